@@ -1,0 +1,1 @@
+//! Builds transactions under the locks and runs them in CKB-VM.

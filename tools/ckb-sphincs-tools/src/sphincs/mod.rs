@@ -1,0 +1,1 @@
+//! SPHINCS+ round 3.1 and FIPS 205.
