@@ -1,1 +1,34 @@
-//! SPHINCS+ round 3.1 and FIPS 205.
+//! SPHINCS+ round 3.1 and FIPS 205: key generation, signing and verification for 48 parameter
+//! sets, chosen at run time. Nothing here knows of CKB.
+//!
+//! ```
+//! use ckb_sphincs_tools::sphincs::{ParamSet, SecretKey};
+//!
+//! let set: ParamSet = "slh-dsa-sha2-128f".parse()?;
+//! let key = SecretKey::generate(set)?;
+//! let signature = key.sign(b"message")?;
+//! key.public_key().verify(b"message", &signature)?;
+//! # Ok::<(), ckb_sphincs_tools::sphincs::Error>(())
+//! ```
+//!
+//! Branches and indices depend only on the parameter set and on values that anyone can compute
+//! from the finished signature.
+
+#![deny(unsafe_code)]
+
+mod address;
+mod error;
+mod fors;
+mod hash;
+mod keys;
+mod merkle;
+mod node;
+mod params;
+mod scheme;
+mod tasks;
+mod wots;
+mod xmss;
+
+pub use error::Error;
+pub use keys::{PublicKey, SecretKey};
+pub use params::{HashFamily, ParamSet};

@@ -1,0 +1,28 @@
+/// A hash value of n bytes, as little-endian words. The words past n are zero.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[repr(align(32))]
+pub struct Node(pub [u64; 4]);
+
+impl zeroize::DefaultIsZeroes for Node {}
+
+impl Node {
+    /// `bytes` is n long.
+    #[inline]
+    pub fn from_bytes(bytes: &[u8]) -> Self {
+        let mut node = Self::default();
+        for (word, chunk) in node.0.iter_mut().zip(bytes.as_chunks().0) {
+            *word = u64::from_le_bytes(*chunk);
+        }
+        node
+    }
+
+    /// The value, followed by zeros.
+    #[inline]
+    pub fn to_bytes(self) -> [u8; 32] {
+        let mut bytes = [0; 32];
+        for (chunk, word) in bytes.as_chunks_mut().0.iter_mut().zip(self.0) {
+            *chunk = word.to_le_bytes();
+        }
+        bytes
+    }
+}

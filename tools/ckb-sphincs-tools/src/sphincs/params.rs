@@ -1,0 +1,173 @@
+//! The 48 parameter sets: their names and their numbers.
+
+use std::{fmt, str::FromStr};
+
+use super::Error;
+
+/// The hash function that a parameter set is built on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum HashFamily {
+    Shake,
+    Sha2,
+    Haraka,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Variant {
+    Simple,
+    Robust,
+    Fips205,
+}
+
+/// The numbers of a set, which all hash families share (FIPS 205, table 2).
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Shape {
+    label: &'static str,
+    /// Bytes in a hash value.
+    pub n: usize,
+    /// Layers of the hypertree, d.
+    pub layers: usize,
+    /// Height of the tree on each layer, h'.
+    pub tree_height: usize,
+    /// Number of FORS trees, k.
+    pub fors_trees: usize,
+    /// Height of a FORS tree, a.
+    pub fors_height: usize,
+}
+
+#[rustfmt::skip]
+const SHAPES: &[Shape; 6] = &[
+    Shape { label: "128s", n: 16, layers: 7,  tree_height: 9, fors_trees: 14, fors_height: 12 },
+    Shape { label: "128f", n: 16, layers: 22, tree_height: 3, fors_trees: 33, fors_height: 6 },
+    Shape { label: "192s", n: 24, layers: 7,  tree_height: 9, fors_trees: 17, fors_height: 14 },
+    Shape { label: "192f", n: 24, layers: 22, tree_height: 3, fors_trees: 33, fors_height: 8 },
+    Shape { label: "256s", n: 32, layers: 8,  tree_height: 8, fors_trees: 22, fors_height: 14 },
+    Shape { label: "256f", n: 32, layers: 17, tree_height: 4, fors_trees: 35, fors_height: 9 },
+];
+
+impl Shape {
+    /// Chains in a WOTS key: two digits for each message byte, and three of checksum.
+    pub const fn chains(&self) -> usize {
+        2 * self.n + 3
+    }
+
+    /// Hash values in a FORS signature.
+    pub const fn fors_nodes(&self) -> usize {
+        self.fors_trees * (1 + self.fors_height)
+    }
+
+    /// Hash values in the signature of one hypertree layer.
+    pub const fn layer_nodes(&self) -> usize {
+        self.chains() + self.tree_height
+    }
+}
+
+/// One of the 36 sets of SPHINCS+ round 3.1 or the 12 of FIPS 205.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ParamSet {
+    family: HashFamily,
+    shape: &'static Shape,
+    variant: Variant,
+}
+
+impl ParamSet {
+    /// `sphincs-shake-128f-simple`.
+    pub const DEFAULT: Self = Self {
+        family: HashFamily::Shake,
+        shape: &SHAPES[1],
+        variant: Variant::Simple,
+    };
+
+    /// All 48 sets, those of round 3.1 first.
+    pub fn all() -> impl Iterator<Item = Self> {
+        use {HashFamily::*, Variant::*};
+        let groups: [(HashFamily, &[Variant]); 5] = [
+            (Shake, &[Simple, Robust]),
+            (Sha2, &[Simple, Robust]),
+            (Haraka, &[Simple, Robust]),
+            (Sha2, &[Fips205]),
+            (Shake, &[Fips205]),
+        ];
+        groups.into_iter().flat_map(|(family, variants)| {
+            SHAPES.iter().flat_map(move |shape| {
+                variants.iter().map(move |&variant| Self {
+                    family,
+                    shape,
+                    variant,
+                })
+            })
+        })
+    }
+
+    /// The name in lower case, such as `sphincs-shake-128f-simple` or `slh-dsa-sha2-256s`.
+    pub fn name(self) -> String {
+        let family = match self.family {
+            HashFamily::Shake => "shake",
+            HashFamily::Sha2 => "sha2",
+            HashFamily::Haraka => "haraka",
+        };
+        let size = self.shape.label;
+        match self.variant {
+            Variant::Simple => format!("sphincs-{family}-{size}-simple"),
+            Variant::Robust => format!("sphincs-{family}-{size}-robust"),
+            Variant::Fips205 => format!("slh-dsa-{family}-{size}"),
+        }
+    }
+
+    /// The security parameter in bytes: 16, 24 or 32.
+    pub const fn n(self) -> usize {
+        self.shape.n
+    }
+
+    /// Bytes in a public key.
+    pub const fn public_key_len(self) -> usize {
+        2 * self.n()
+    }
+
+    /// Bytes in a signature.
+    pub const fn signature_len(self) -> usize {
+        let shape = self.shape;
+        (1 + shape.fors_nodes() + shape.layers * shape.layer_nodes()) * shape.n
+    }
+
+    /// Whether this is a set of FIPS 205 rather than of round 3.1.
+    pub const fn is_fips205(self) -> bool {
+        matches!(self.variant, Variant::Fips205)
+    }
+
+    /// The hash function that the set is built on.
+    pub const fn hash_family(self) -> HashFamily {
+        self.family
+    }
+
+    pub(super) const fn is_robust(self) -> bool {
+        matches!(self.variant, Variant::Robust)
+    }
+
+    pub(super) const fn shape(self) -> &'static Shape {
+        self.shape
+    }
+}
+
+impl fmt::Display for ParamSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.name())
+    }
+}
+
+impl fmt::Debug for ParamSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl FromStr for ParamSet {
+    type Err = Error;
+
+    /// Takes a name in any letter case, with or without white space around it.
+    fn from_str(name: &str) -> Result<Self, Error> {
+        Self::all()
+            .find(|set| set.name().eq_ignore_ascii_case(name.trim()))
+            .ok_or(Error::UnknownSet)
+    }
+}
