@@ -1,1 +1,34 @@
 //! Builds transactions under the locks and runs them in CKB-VM.
+//!
+//! The formats and signing messages here are written from their specification, apart from both
+//! the C and the tool, so that a test compares two implementations. Only the signer is the tool's.
+
+pub mod artifacts;
+pub mod host;
+pub mod message;
+pub mod multisig;
+pub mod operations;
+pub mod single_key;
+pub mod transaction;
+pub mod vm;
+
+use ckb_sphincs_tools::sphincs::{ParamSet, SecretKey};
+use rand::{RngCore, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+/// Above this a node queues a transaction as "large".
+pub const CYCLE_BUDGET: u64 = 70_000_000;
+
+pub fn seeded_bytes(seed: u64, len: usize) -> Vec<u8> {
+    let mut bytes = vec![0; len];
+    ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
+    bytes
+}
+
+pub fn seeded_key(set: ParamSet, seed: u64) -> SecretKey {
+    SecretKey::from_seed(set, &seeded_bytes(seed, 3 * set.n())).expect("a seed of 3n bytes")
+}
+
+pub fn named_set(name: &str) -> ParamSet {
+    name.parse().expect("a known set")
+}

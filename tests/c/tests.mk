@@ -1,0 +1,66 @@
+# The C test programs: for the host under $(HOST), for CKB-VM beside the locks.
+
+HOST := $(BUILD)/host
+TEST_HEADERS := $(wildcard tests/c/*/*.h)
+
+# --- The host, under ASan and UBSan
+
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+compile_host = $(QUIET)mkdir -p $(@D) && \
+  $(CC) -std=gnu11 -O2 $(SANITIZERS) $(INCLUDES) $1 $(filter %.c %.o,$^) -o $@
+
+upstream_host = $(upstream_ref) merkle utilsx1 wotsx1
+host_objects = $(HOST)/$1/layer.o \
+  $(foreach file,$(upstream_host),$(call upstream_object,$(HOST),$1,$(file)))
+
+$(HOST)/upstream/%.o: $(DEPS) c/build.mk
+	$(call compile_host,-c $(upstream_flags))
+$(HOST)/%/layer.o: c/ckb-sphincsplus.c $(C_INPUTS)
+	$(call compile_host,-c $(WARNINGS) $(call layer_flags,$*))
+$(HOST)/%/layer-test: tests/c/host/layer-test.c $(TEST_HEADERS) $$(call host_objects,$$*)
+	$(call compile_host,$(WARNINGS) $(call layer_flags,$*))
+$(HOST)/%/layer-tool: tests/c/host/layer-tool.c $(TEST_HEADERS) $$(call host_objects,$$*)
+	$(call compile_host,$(WARNINGS) $(call layer_flags,$*) -Xlinker --wrap=thash)
+
+# Upstream's signature of a seed, a message and randomness: 4n + 32 bytes. An `s`
+# set takes many seconds under the sanitizers, so it is kept like any other output.
+$(HOST)/%/signed.in:
+	$(QUIET)mkdir -p $(@D) && python3 -c \
+	  'import random, sys; sys.stdout.buffer.write(random.Random("$*").randbytes($(call bits,$*) // 2 + 32))' >$@
+$(HOST)/%/signed.out: $(HOST)/%/signed.in $(HOST)/%/layer-tool
+	$(QUIET)$(@D)/layer-tool sign <$< >$@
+	@echo "signed with upstream's $*"
+
+HOST_TESTS := $(SETS:%=test-host-%)
+.PHONY: $(HOST_TESTS)
+$(HOST_TESTS): test-host-%: $(HOST)/%/layer-test $(HOST)/%/signed.out
+	@$< <$(HOST)/$*/signed.out
+	@echo "test thin layer, $* ... ok"
+
+# --- CKB-VM
+
+VM_TESTS := $(VM)/tests
+$(VM_TESTS)/%.o: tests/c/vm/$$(*F).c $(VM_INPUTS) $(TEST_HEADERS)
+	$(call compile_vm,$(WARNINGS) $(if $(filter $(SETS),$(*D)),$(call tuned_flags,$(*D))))
+$(VM_TESTS)/registers.o: tests/c/vm/registers.s $(VM_INPUTS)
+	$(assemble_vm)
+
+# The `ref` back end under other names, so that it links beside the tuned one.
+$(VM_TESTS)/oracle-%.o: $(VM)/ckb/runtime.o $(HASH_OBJECTS_ref) $$(call objects_ref,$$*)
+	$(QUIET)mkdir -p $(@D) && $(VM_LD) -r --unique $^ -o $@
+	$(QUIET)$(CROSS)objcopy --prefix-symbols=oracle_ $@
+
+$(BUILD)/%/verify-probe: c/lock.ld $(VM)/ckb/runtime.o $(VM_TESTS)/verify-probe.o \
+    $$(call objects_$$(*D),$$(*F))
+	$(link_vm)
+$(BUILD)/tuned/%/backend-test: c/lock.ld $(VM)/ckb/runtime.o $(VM_TESTS)/%/backend-test.o \
+    $(VM_TESTS)/registers.o $(VM_TESTS)/oracle-%.o $$(call objects_tuned,$$*)
+	$(link_vm)
+$(BUILD)/tuned/%/blake2b-test: c/lock.ld $(VM)/ckb/runtime.o $(VM_TESTS)/blake2b-test.o \
+    $(VM_TESTS)/registers.o $(VM_TESTS)/oracle-%.o $(HASH_OBJECTS_tuned)
+	$(link_vm)
+
+# A set's kernels depend on its family, n and thash, so the round 3.1 `f` sets have them all.
+VM_TEST_PROGRAMS := $(SETS:%=$(BUILD)/tuned/%/verify-probe) \
+  $(patsubst %,$(BUILD)/tuned/%/backend-test,$(filter %f-simple %f-robust,$(ROUND3_SETS))) \
+  $(BUILD)/tuned/$(DEFAULT_SET)/blake2b-test

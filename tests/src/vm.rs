@@ -1,0 +1,140 @@
+//! Runs scripts in the node's own verifier. A VM fault is a panic: no input may cause one.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use ckb_mock_tx_types::Resource;
+use ckb_testtool::bytes::Bytes;
+use ckb_testtool::ckb_chain_spec::consensus::ConsensusBuilder;
+use ckb_testtool::ckb_script::types::{Machine, SgData, VmContext, VmId};
+use ckb_testtool::ckb_script::{
+    ScriptError, ScriptGroupType, TransactionScriptError, TransactionScriptsVerifier, TxVerifyEnv,
+    generate_ckb_syscalls,
+};
+use ckb_testtool::ckb_types::core::cell::resolve_transaction;
+use ckb_testtool::ckb_types::core::hardfork::HardForks;
+use ckb_testtool::ckb_types::core::{HeaderBuilder, ScriptHashType};
+use ckb_testtool::context::Context;
+use ckb_vm::registers::A0;
+use ckb_vm::{CoreMachine, DefaultMachineRunner, Syscalls};
+
+use crate::transaction::{Spend, lock_by_data};
+
+/// The cycles of a run that succeeded, or its exit code.
+pub type Outcome = Result<u64, i8>;
+
+/// What a block can hold.
+const MAX_CYCLES: u64 = 3_500_000_000;
+
+fn exit_code(error: &ScriptError) -> i8 {
+    match error {
+        ScriptError::ValidationFailure(_, code) => *code,
+        fault => panic!("the script did not exit: {fault}"),
+    }
+}
+
+fn verify_with_output(spend: &Spend) -> (Outcome, Vec<String>) {
+    let mut context = Context::default();
+    context.set_capture_debug(true);
+    let info = &spend.0.mock_info;
+    for dep in &info.cell_deps {
+        let cell = (dep.output.clone(), dep.data.clone());
+        context.cells.insert(dep.cell_dep.out_point(), cell);
+    }
+    for input in &info.inputs {
+        let cell = (input.output.clone(), input.data.clone());
+        context.cells.insert(input.input.previous_output(), cell);
+    }
+    let outcome = context
+        .verify_tx(&spend.0.core_transaction(), MAX_CYCLES)
+        .map_err(
+            |error| match error.downcast_ref::<TransactionScriptError>() {
+                Some(failure) => exit_code(failure.script_error()),
+                None => panic!("the transaction is malformed: {error}"),
+            },
+        );
+    let messages = context.captured_messages().into_iter();
+    (outcome, messages.map(|line| line.message).collect())
+}
+
+/// Runs every script of the transaction on ckb-testtool.
+pub fn verify(spend: &Spend) -> Outcome {
+    verify_with_output(spend).0
+}
+
+/// Runs a test program as a lock, and returns what it printed too.
+pub fn run_program(code: &Bytes, vm: ScriptHashType, input: &[&[u8]]) -> (Outcome, Vec<String>) {
+    let spend = Spend::new(0, &[lock_by_data(code, vm, &[])])
+        .with_code(code)
+        .edit_witnesses(|witnesses| *witnesses = input.iter().map(|part| part.to_vec()).collect());
+    verify_with_output(&spend)
+}
+
+/// Runs `tests/c/vm/verify-probe.c`: the verdict on a signature, and the cycles that it took.
+pub fn probe(code: &Bytes, key: &[u8], message: &[u8], signature: &[u8]) -> (bool, u64) {
+    let (outcome, output) = run_program(code, ScriptHashType::Data2, &[key, message, signature]);
+    assert!(matches!(outcome, Ok(_) | Err(1)), "probe: {outcome:?}");
+    let cycles = u64::from_str_radix(&output[0], 16).expect("a cycle count");
+    (outcome.is_ok(), cycles)
+}
+
+type Core = <Machine as DefaultMachineRunner>::Inner;
+
+/// Answers one syscall with an error, after letting this many through.
+struct FailingSyscall(Option<usize>);
+
+impl Syscalls<Core> for FailingSyscall {
+    fn initialize(&mut self, _: &mut Core) -> Result<(), ckb_vm::Error> {
+        Ok(())
+    }
+
+    fn ecall(&mut self, machine: &mut Core) -> Result<bool, ckb_vm::Error> {
+        const ITEM_MISSING: u64 = 2;
+        let fails = self.0 == Some(0);
+        self.0 = self.0.and_then(|remaining| remaining.checked_sub(1));
+        if fails {
+            machine.set_register(A0, ITEM_MISSING);
+        }
+        Ok(fails)
+    }
+}
+
+fn syscalls(
+    id: &VmId,
+    data: &SgData<Resource>,
+    context: &VmContext<Resource>,
+    failing: &Option<usize>,
+) -> Vec<Box<dyn Syscalls<Core>>> {
+    let mut syscalls =
+        generate_ckb_syscalls(id, data, context, &(Arc::new(|_: &_, _: &_| ()) as _));
+    syscalls.insert(0, Box::new(FailingSyscall(*failing)));
+    syscalls
+}
+
+/// Prepares the lock of one input to be run alone, any number of times. With `failing_syscall`,
+/// the syscall of that number, counted from 0, fails.
+pub fn lock_runner(
+    spend: &Spend,
+    input: usize,
+    failing_syscall: Option<usize>,
+) -> impl Fn() -> Outcome + use<> {
+    let cells = Resource::from_mock_tx(&spend.0).expect("every cell is given");
+    let transaction = spend.0.core_transaction();
+    let resolved = resolve_transaction(transaction, &mut HashSet::new(), &cells, &cells);
+    let consensus = ConsensusBuilder::default().hardfork_switch(HardForks::new_dev());
+    let verifier: TransactionScriptsVerifier<_, _, Machine> =
+        TransactionScriptsVerifier::new_with_generator(
+            Arc::new(resolved.expect("every cell is live")),
+            cells,
+            Arc::new(consensus.build()),
+            Arc::new(TxVerifyEnv::new_submit(&HeaderBuilder::default().build())),
+            syscalls,
+            failing_syscall,
+        );
+    let lock = spend.0.mock_info.inputs[input].output.calc_lock_hash();
+    move || {
+        verifier
+            .verify_single(ScriptGroupType::Lock, &lock, MAX_CYCLES)
+            .map_err(|error| exit_code(&error))
+    }
+}
