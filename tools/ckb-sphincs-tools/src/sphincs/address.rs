@@ -25,6 +25,9 @@ fn word(first: usize, second: usize) -> u64 {
 }
 
 impl Address {
+    /// What a step along a chain adds to the last word. Chains are short, so nothing carries.
+    pub const STEP: u64 = 1 << 56;
+
     /// A tree of the hypertree.
     pub fn new(layer: usize, tree: u64) -> Self {
         Self([word(layer, 0), tree.swap_bytes(), 0, 0])
@@ -43,10 +46,10 @@ impl Address {
         self
     }
 
-    /// The next step of a chain. Chains are short, so only the last byte changes.
+    /// The next step of a chain.
     #[inline]
     pub fn next_step(mut self) -> Self {
-        self.0[3] = self.0[3].wrapping_add(1 << 56);
+        self.0[3] = self.0[3].wrapping_add(Self::STEP);
         self
     }
 

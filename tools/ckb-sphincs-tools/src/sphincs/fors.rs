@@ -6,7 +6,7 @@ use super::{
     merkle::{self, BATCH, Tree},
     node::Node,
     params::ParamSet,
-    tasks,
+    tasks, wipe,
 };
 
 /// The FORS key under one leaf of the hypertree, and the leaves that a digest opens in it.
@@ -52,7 +52,7 @@ impl<'a> Fors<'a> {
     /// The signature and the public key.
     pub fn sign(&self, sk_seed: &Node) -> (Vec<Node>, Node) {
         let trees = tasks::map(self.opened.len(), |tree| {
-            self.open(sk_seed, self.opened[tree])
+            wipe::after(|| self.open(sk_seed, self.opened[tree]))
         });
         let (parts, roots): (Vec<_>, Vec<_>) = trees.into_iter().unzip();
         (parts.concat(), self.public_key(&roots))
@@ -80,6 +80,7 @@ impl<'a> Fors<'a> {
         let (secret, public) = (self.address(Kind::ForsSecret), self.address(Kind::ForsTree));
         let mut part = Vec::with_capacity(1 + self.height);
         let mut leaves = Vec::with_capacity(2 * width);
+        const { assert!(BATCH <= 1 << 6, "the smallest tree must fill a batch") };
         let mut addresses = [Address::default(); BATCH];
         // Each secret is overwritten by its own hash.
         let mut values = [Node::default(); BATCH];

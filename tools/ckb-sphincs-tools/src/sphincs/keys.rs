@@ -10,6 +10,7 @@ use super::{
     merkle::Tree,
     node::Node,
     scheme::{Message, Scheme},
+    tasks, wipe,
 };
 
 /// A key that verifies signatures: `PK.seed ‖ PK.root`.
@@ -82,7 +83,17 @@ impl SecretKey {
     /// Derives the key of the 3n bytes `SK.seed ‖ SK.prf ‖ PK.seed`.
     pub fn from_seed(set: ParamSet, seed: &[u8]) -> Result<Self, Error> {
         check_length("seed", set, 3 * set.n(), seed)?;
-        Ok(Self::derive(set, seed, Kernels::fastest()))
+        let n = set.n();
+        let (secrets, pk_seed) = seed.split_at(2 * n);
+        let scheme = Scheme::new(set, pk_seed, Kernels::fastest());
+        let top = with_sk_seed(&secrets[..n], |sk_seed| scheme.top_tree(sk_seed));
+        let bytes = [pk_seed, &top.root().to_bytes()[..n]].concat();
+        Ok(Self {
+            secrets: Zeroizing::new(secrets.to_vec()),
+            public: PublicKey { set, bytes },
+            scheme,
+            top,
+        })
     }
 
     /// Takes the 4n bytes `SK.seed ‖ SK.prf ‖ PK.seed ‖ PK.root`, and refuses them if the seeds
@@ -127,27 +138,11 @@ impl SecretKey {
         let set = self.set();
         check_length("randomness", set, set.n(), opt_rand)?;
         let (sk_seed, sk_prf) = self.secrets.split_at(set.n());
-        let sk_seed = Zeroizing::new(Node::from_bytes(sk_seed));
-        self.scheme.sign(
-            &sk_seed,
-            sk_prf,
-            &self.top,
-            opt_rand,
-            with_context(set, message),
-        )
-    }
-
-    fn derive(set: ParamSet, seed: &[u8], kernels: Kernels) -> Self {
-        let (secrets, pk_seed) = seed.split_at(2 * set.n());
-        let scheme = Scheme::new(set, pk_seed, kernels);
-        let top = scheme.top_tree(&Zeroizing::new(Node::from_bytes(&secrets[..set.n()])));
-        let bytes = [pk_seed, &top.root().to_bytes()[..set.n()]].concat();
-        Self {
-            secrets: Zeroizing::new(secrets.to_vec()),
-            public: PublicKey { set, bytes },
-            scheme,
-            top,
-        }
+        let message = with_context(set, message);
+        with_sk_seed(sk_seed, |sk_seed| {
+            self.scheme
+                .sign(sk_seed, sk_prf, &self.top, opt_rand, message)
+        })
     }
 }
 
@@ -157,6 +152,11 @@ impl fmt::Debug for SecretKey {
             .field("public", &self.public)
             .finish_non_exhaustive()
     }
+}
+
+/// Runs `work` on the signer's threads, and leaves no copy of the seed behind.
+fn with_sk_seed<T: Send>(sk_seed: &[u8], work: impl FnOnce(&Node) -> T + Send) -> T {
+    tasks::enter(|| wipe::after(|| work(&Zeroizing::new(Node::from_bytes(sk_seed)))))
 }
 
 /// FIPS 205 puts the mode, pure, and the length of the context, none, before the message.

@@ -26,6 +26,9 @@ mod node;
 mod params;
 mod scheme;
 mod tasks;
+#[cfg(test)]
+mod tests;
+mod wipe;
 mod wots;
 mod xmss;
 

@@ -1,3 +1,8 @@
+use std::{
+    array::from_fn,
+    ops::{BitAnd, BitXor},
+};
+
 /// A hash value of n bytes, as little-endian words. The words past n are zero.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 #[repr(align(32))]
@@ -24,5 +29,23 @@ impl Node {
             *chunk = word.to_le_bytes();
         }
         bytes
+    }
+}
+
+impl BitXor for Node {
+    type Output = Self;
+
+    #[inline]
+    fn bitxor(self, other: Self) -> Self {
+        Self(from_fn(|i| self.0[i] ^ other.0[i]))
+    }
+}
+
+impl BitAnd for Node {
+    type Output = Self;
+
+    #[inline]
+    fn bitand(self, other: Self) -> Self {
+        Self(from_fn(|i| self.0[i] & other.0[i]))
     }
 }

@@ -8,7 +8,7 @@ use super::{
     merkle::Tree,
     node::Node,
     params::ParamSet,
-    tasks,
+    tasks, wipe,
     wots::Wots,
     xmss,
 };
@@ -53,18 +53,17 @@ impl Scheme {
         let n = self.set.n();
         let mut signature = Vec::with_capacity(self.set.signature_len());
         signature.resize(n, 0);
-        self.hashes
-            .randomizer(sk_prf, opt_rand, message, &mut signature);
+        wipe::after(|| {
+            self.hashes
+                .randomizer(sk_prf, opt_rand, message, &mut signature)
+        });
         let route = self.route(&signature, top.root(), message);
 
         // No tree depends on what it signs, so all are built at once.
         let build_layer = |layer: usize| {
             let (wots, leaf) = route.layers[layer];
             if layer + 1 == route.layers.len() {
-                return (
-                    None,
-                    wots.public_keys(sk_seed, leaf..leaf + 1, Some(leaf)).1,
-                );
+                return (None, xmss::chains(wots, sk_seed, leaf));
             }
             let (tree, chains) = xmss::build(wots, sk_seed, Some(leaf));
             (Some(tree), chains)

@@ -25,3 +25,11 @@ pub fn join<A: Send, B: Send>(
     #[cfg(not(feature = "threads"))]
     (a(), b())
 }
+
+/// Moves `work` onto the pool, so that the threads are woken once for all its tasks.
+pub fn enter<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    #[cfg(feature = "threads")]
+    return rayon::scope(|_| work());
+    #[cfg(not(feature = "threads"))]
+    work()
+}

@@ -5,7 +5,7 @@ use super::{
     hash::LANES,
     merkle::{self, Tree},
     node::Node,
-    tasks,
+    tasks, wipe,
     wots::{Chains, Wots},
 };
 
@@ -13,7 +13,7 @@ use super::{
 pub fn build(wots: Wots, sk_seed: &Node, signer: Option<usize>) -> (Tree, Option<Chains>) {
     let width = 1 << wots.shape.tree_height;
     let groups = tasks::map(width / LANES, |group| {
-        wots.public_keys(sk_seed, group * LANES..(group + 1) * LANES, signer)
+        wipe::after(|| wots.public_keys(sk_seed, group * LANES..(group + 1) * LANES, signer))
     });
     let mut leaves = Vec::with_capacity(2 * width);
     let mut chains = None;
@@ -25,6 +25,11 @@ pub fn build(wots: Wots, sk_seed: &Node, signer: Option<usize>) -> (Tree, Option
         Tree::build(wots.hashes, wots.tree.of(Kind::Tree, 0), 0, leaves),
         chains,
     )
+}
+
+/// The chains of `leaf` alone, for a tree that is already built.
+pub fn chains(wots: Wots, sk_seed: &Node, leaf: usize) -> Option<Chains> {
+    wipe::after(|| wots.public_keys(sk_seed, leaf..leaf + 1, Some(leaf)).1)
 }
 
 /// The root under which `signature`, made by `leaf`, signs `message`.

@@ -3,6 +3,8 @@
 mod fips205_crate;
 mod interface;
 mod vectors;
+#[cfg(target_os = "linux")]
+mod wiping;
 
 use ckb_sphincs_tools::sphincs::{ParamSet, SecretKey};
 use rand::{Rng, SeedableRng};

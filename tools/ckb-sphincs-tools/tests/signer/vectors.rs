@@ -8,11 +8,8 @@ use serde_json::Value;
 fn load(file: &str) -> Option<Value> {
     let Some(folder) = std::env::var_os("SPHINCS_VECTORS") else {
         // The harness would swallow eprintln!.
-        writeln!(
-            std::io::stderr(),
-            "SKIPPED {file}: SPHINCS_VECTORS is not set"
-        )
-        .unwrap();
+        let notice = format!("SKIPPED {file}: SPHINCS_VECTORS is not set\n");
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
         return None;
     };
     let json = std::fs::read(Path::new(&folder).join(file)).unwrap();

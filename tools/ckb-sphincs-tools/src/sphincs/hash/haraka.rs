@@ -1,114 +1,130 @@
-//! The Haraka sets (SPHINCS+ round 3.1, 7.2.3).
+//! The Haraka sets of SPHINCS+ round 3.1. PK.seed enters through the round keys.
+//!
+//! PRF and F are Haraka-512(ADRS ‖ input ‖ zeros). H and T are HarakaS(ADRS ‖ input), a sponge
+//! over the same permutation. The robust sets first XOR Haraka-256(ADRS) into the input of F, and
+//! HarakaS(ADRS) into that of H and T.
 
-use zeroize::Zeroizing;
+use std::array::from_fn;
 
 use super::{
-    Address, Hashes, Kernels, Message, Node, haraka_constants::ROUND_CONSTANTS, xor_nodes,
+    Address, Hashes, Kernels, Message, Node,
+    haraka_constants::ROUND_CONSTANTS,
+    kernels::{HarakaKeys, HarakaWalk},
 };
 
+/// Sponges that run side by side.
+const GROUP: usize = 16;
+
+/// The part of a sponge that takes input, and the part that does not.
+type Sponge = [Node; 2];
+
 pub struct Haraka<const W: usize> {
-    keys: [[u8; 16]; 40],
+    keys: HarakaKeys,
     robust: bool,
+    kernels: Kernels,
 }
 
 impl<const W: usize> Haraka<W> {
-    pub fn new(pk_seed: &[u8], robust: bool, _: Kernels) -> Self {
-        let standard = Self {
-            keys: ROUND_CONSTANTS.map(u128::to_le_bytes),
+    pub fn new(pk_seed: &[u8], robust: bool, kernels: Kernels) -> Self {
+        let keys = ROUND_CONSTANTS.map(|constant| [constant as u64, (constant >> 64) as u64]);
+        let mut haraka = Self {
+            keys,
             robust,
+            kernels,
         };
-        let mut keys = [[0; 16]; 40];
-        standard.sponge(&[pk_seed], keys.as_flattened_mut());
-        Self { keys, robust }
+        let mut bytes = [[[0; 8]; 2]; 40];
+        haraka.sponge(&[pk_seed], bytes.as_flattened_mut().as_flattened_mut());
+        haraka.keys = bytes.map(|key| key.map(u64::from_le_bytes));
+        haraka
     }
 
-    fn permute<const B: usize>(&self, state: &mut [u8; B], mix: &[usize]) {
-        let mut keys = self.keys.iter();
-        for _ in 0..5 {
-            for _ in 0..2 {
-                for (block, key) in state.chunks_mut(16).zip(&mut keys) {
-                    aes::hazmat::cipher_round(block.into(), key.into());
-                }
-            }
-            let before = *state;
-            for (column, from) in state.chunks_mut(4).zip(mix) {
-                column.copy_from_slice(&before[4 * from..][..4]);
-            }
-        }
+    /// Ones in the first n bytes.
+    #[inline]
+    fn keep() -> Node {
+        Node(from_fn(|i| if i < W { u64::MAX } else { 0 }))
     }
 
+    fn walk(&self, masked: bool, addresses: &[Address], steps: usize, values: &mut [Node]) {
+        let walk = HarakaWalk {
+            steps,
+            masked,
+            keep: Self::keep(),
+        };
+        (self.kernels.haraka_chains)(&self.keys, walk, addresses, values);
+    }
+
+    fn permute(&self, sponges: &mut [Sponge]) {
+        (self.kernels.haraka_permute)(&self.keys, sponges);
+    }
+
+    /// HarakaS of any bytes.
     fn sponge(&self, parts: &[&[u8]], out: &mut [u8]) {
-        let mut state = Zeroizing::new([0; 64]);
+        let mut sponge = [Sponge::default()];
         let mut used = 0;
-        for byte in parts.iter().copied().flatten() {
-            state[used] ^= byte;
+        for &byte in parts.iter().copied().flatten() {
+            sponge[0][0].0[used / 8] ^= u64::from(byte) << (used % 8 * 8);
             used = (used + 1) % 32;
             if used == 0 {
-                self.permute(&mut state, &MIX_512);
+                self.permute(&mut sponge);
             }
         }
-        state[used] ^= 0x1f;
-        state[31] ^= 0x80;
+        pad(&mut sponge, used);
         for chunk in out.chunks_mut(32) {
-            self.permute(&mut state, &MIX_512);
-            chunk.copy_from_slice(&state[..chunk.len()]);
+            self.permute(&mut sponge);
+            chunk.copy_from_slice(&sponge[0][0].to_bytes()[..chunk.len()]);
         }
-    }
-
-    fn hash(&self, address: Address, input: &[Node], masked: bool) -> Node {
-        let address = Node(address.0).to_bytes();
-        if input.len() > 1 {
-            let mut bytes = vec![0; 8 * W * input.len()];
-            if masked {
-                self.sponge(&[&address], &mut bytes);
-            }
-            xor_nodes::<W>(&mut bytes, input);
-            let mut out = [0; 32];
-            self.sponge(&[&address, &bytes], &mut out[..8 * W]);
-            return Node::from_bytes(&out);
-        }
-        let mut block = [0; 64];
-        block[..32].copy_from_slice(&address);
-        if masked {
-            let mut mask = address;
-            self.permute(&mut mask, &MIX_256);
-            (0..8 * W).for_each(|i| block[32 + i] = mask[i] ^ address[i]);
-        }
-        xor_nodes::<W>(&mut block[32..], input);
-        let mut state = block;
-        self.permute(&mut state, &MIX_512);
-        let out: [u8; 32] = std::array::from_fn(|i| {
-            let at = [8, 24, 32, 48][i / 8] + i % 8;
-            state[at] ^ block[at]
-        });
-        Node::from_bytes(&out[..8 * W])
     }
 }
 
-/// Where each 32-bit column comes from after two AES rounds.
-const MIX_512: [usize; 16] = [3, 11, 7, 15, 8, 0, 12, 4, 9, 1, 13, 5, 2, 10, 6, 14];
-const MIX_256: [usize; 8] = [0, 4, 1, 5, 2, 6, 3, 7];
-
 impl<const W: usize> Hashes for Haraka<W> {
     fn secrets(&self, addresses: &[Address], sk_seed: &Node, out: &mut [Node]) {
-        for (&address, out) in addresses.iter().zip(out) {
-            *out = self.hash(address, std::slice::from_ref(sk_seed), false);
-        }
+        out.fill(*sk_seed);
+        self.walk(false, addresses, 1, out);
     }
 
     fn chains(&self, addresses: &[Address], steps: usize, values: &mut [Node]) {
-        for (&(mut address), value) in addresses.iter().zip(values) {
-            for _ in 0..steps {
-                *value = self.hash(address, &[*value], self.robust);
-                address = address.next_step();
-            }
-        }
+        self.walk(self.robust, addresses, steps, values);
     }
 
     fn compress(&self, addresses: &[Address], inputs: &[Node], out: &mut [Node]) {
-        let shares = inputs.chunks(inputs.len() / out.len());
-        for ((&address, share), out) in addresses.iter().zip(shares).zip(out) {
-            *out = self.hash(address, share, self.robust);
+        let share = inputs.len() / out.len();
+        let words = share * W;
+        let mut buffers = [[Sponge::default(); GROUP]; 2];
+        let groups = addresses.chunks(GROUP).zip(inputs.chunks(GROUP * share));
+        for ((addresses, inputs), out) in groups.zip(out.chunks_mut(GROUP)) {
+            let [sponges, masks] = buffers.each_mut().map(|buffer| &mut buffer[..out.len()]);
+            for (sponge, address) in sponges.iter_mut().zip(addresses) {
+                *sponge = [Node(address.0), Node::default()];
+            }
+            self.permute(sponges);
+            // ADRS fills a block, so the mask and the hash share that permutation.
+            if self.robust {
+                masks.copy_from_slice(sponges);
+                pad(masks, 0);
+            }
+            for start in (0..words).step_by(4) {
+                let count = (words - start).min(4);
+                if self.robust {
+                    self.permute(masks);
+                    let used = Node(from_fn(|i| if i < count { u64::MAX } else { 0 }));
+                    for (sponge, mask) in sponges.iter_mut().zip(&*masks) {
+                        sponge[0] = sponge[0] ^ (mask[0] & used);
+                    }
+                }
+                for word in start..start + count {
+                    for (sponge, input) in sponges.iter_mut().zip(inputs.chunks_exact(share)) {
+                        sponge[0].0[word % 4] ^= input[word / W].0[word % W];
+                    }
+                }
+                if count == 4 {
+                    self.permute(sponges);
+                }
+            }
+            pad(sponges, words % 4 * 8);
+            self.permute(sponges);
+            for (node, sponge) in out.iter_mut().zip(sponges) {
+                *node = sponge[0] & Self::keep();
+            }
         }
     }
 
@@ -120,5 +136,15 @@ impl<const W: usize> Hashes for Haraka<W> {
     /// HarakaS(R ‖ PK.root ‖ M)
     fn digest(&self, randomizer: &[u8], pk_root: &[u8], message: Message, out: &mut [u8]) {
         self.sponge(&[randomizer, pk_root, message[0], message[1]], out);
+    }
+}
+
+/// Adds the padding after the first `used` bytes of each block.
+#[inline]
+fn pad(sponges: &mut [Sponge], used: usize) {
+    let mut padding = Node([0, 0, 0, 1 << 63]);
+    padding.0[used / 8] |= 0x1f << (used % 8 * 8);
+    for sponge in sponges {
+        sponge[0] = sponge[0] ^ padding;
     }
 }

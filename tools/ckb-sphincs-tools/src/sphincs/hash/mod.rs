@@ -44,17 +44,7 @@ fn keyed_words<const W: usize>(set: ParamSet, pk_seed: &[u8], kernels: Kernels) 
     let robust = set.is_robust();
     match set.hash_family() {
         HashFamily::Shake => Box::new(shake::Shake::<W>::new(pk_seed, robust, kernels)),
-        HashFamily::Sha2 => Box::new(sha2::Sha2::<W>::new(pk_seed, robust, kernels)),
+        HashFamily::Sha2 => Box::new(sha2::Sha2::<W>::new(pk_seed, robust)),
         HashFamily::Haraka => Box::new(haraka::Haraka::<W>::new(pk_seed, robust, kernels)),
-    }
-}
-
-/// Writes the nodes in a row over `bytes`, by XOR.
-fn xor_nodes<const W: usize>(bytes: &mut [u8], nodes: &[Node]) {
-    for (chunk, node) in bytes.chunks_mut(8 * W).zip(nodes) {
-        chunk
-            .iter_mut()
-            .zip(node.to_bytes())
-            .for_each(|(byte, input)| *byte ^= input);
     }
 }

@@ -1,74 +1,251 @@
 //! The SHA-2 sets (FIPS 205, 11.2).
+//!
+//! PRF, F, H and T are SHA-X(PK.seed ‖ zeros to a full block ‖ ADRSc ‖ input), where X is 512 for
+//! H and T above n = 16, and 256 otherwise. The robust sets first XOR MGF1-SHA-X(PK.seed ‖ ADRSc)
+//! into the input of all but PRF. The `sha2` crate picks SHA-NI at run time; calls on independent
+//! blocks come back to back, so that the CPU overlaps them.
+
+use std::array::from_fn;
 
 use hmac::{Mac, SimpleHmac};
 use sha2::{Digest, Sha256, Sha512, digest::core_api::BlockSizeUser};
-use zeroize::Zeroizing;
 
-use super::{Address, Hashes, Kernels, Message, Node, xor_nodes};
+use super::{Address, Hashes, Message, Node};
+
+/// Hashes that advance side by side.
+const GROUP: usize = 8;
+
+/// Bytes in ADRSc.
+const ADDRESS: usize = 22;
+
+/// The chaining value of SHA-256 or SHA-512.
+trait State: Copy {
+    const BLOCK: usize;
+    const INITIAL: Self;
+    fn compress(&mut self, block: &[u8]);
+    /// Word `i` of the digest's bytes, read as little endian.
+    fn word(&self, i: usize) -> u64;
+}
+
+impl State for [u32; 8] {
+    const BLOCK: usize = 64;
+    const INITIAL: Self = [
+        0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a, 0x510e527f, 0x9b05688c, 0x1f83d9ab,
+        0x5be0cd19,
+    ];
+
+    #[inline]
+    fn compress(&mut self, block: &[u8]) {
+        sha2::compress256(self, std::slice::from_ref(block.into()));
+    }
+
+    #[inline]
+    fn word(&self, i: usize) -> u64 {
+        (u64::from(self[2 * i]) << 32 | u64::from(self[2 * i + 1])).swap_bytes()
+    }
+}
+
+impl State for [u64; 8] {
+    const BLOCK: usize = 128;
+    const INITIAL: Self = [
+        0x6a09e667f3bcc908,
+        0xbb67ae8584caa73b,
+        0x3c6ef372fe94f82b,
+        0xa54ff53a5f1d36f1,
+        0x510e527fade682d1,
+        0x9b05688c2b3e6c1f,
+        0x1f83d9abfb41bd6b,
+        0x5be0cd19137e2179,
+    ];
+
+    #[inline]
+    fn compress(&mut self, block: &[u8]) {
+        sha2::compress512(self, std::slice::from_ref(block.into()));
+    }
+
+    #[inline]
+    fn word(&self, i: usize) -> u64 {
+        self[i].swap_bytes()
+    }
+}
+
+/// Messages of one length, padded once and then rewritten in place.
+struct Messages<S> {
+    start: S,
+    stride: usize,
+    bytes: Vec<u8>,
+}
+
+impl<S: State> Messages<S> {
+    /// `count` messages of `len` bytes, which follow the `blocks` blocks that led to `start`.
+    fn new(start: S, blocks: usize, len: usize, count: usize) -> Self {
+        let stride = (len + 1 + S::BLOCK / 8).next_multiple_of(S::BLOCK);
+        let bits = 8 * (blocks * S::BLOCK + len) as u64;
+        let mut bytes = vec![0; stride * count.min(GROUP)];
+        for message in bytes.chunks_exact_mut(stride) {
+            message[len] = 0x80;
+            message[stride - 8..].copy_from_slice(&bits.to_be_bytes());
+        }
+        Self {
+            start,
+            stride,
+            bytes,
+        }
+    }
+
+    #[inline]
+    fn message(&mut self, lane: usize) -> &mut [u8] {
+        &mut self.bytes[lane * self.stride..][..self.stride]
+    }
+
+    /// The digests of the first `lanes` messages.
+    #[inline]
+    fn hash(&self, lanes: usize) -> [S; GROUP] {
+        let mut states = [self.start; GROUP];
+        for block in 0..self.stride / S::BLOCK {
+            for (lane, state) in states[..lanes].iter_mut().enumerate() {
+                state.compress(&self.bytes[lane * self.stride + block * S::BLOCK..][..S::BLOCK]);
+            }
+        }
+        states
+    }
+}
+
+impl<S> Drop for Messages<S> {
+    /// The messages may hold secrets.
+    fn drop(&mut self) {
+        zeroize::zeroize_bytes(&mut self.bytes);
+    }
+}
 
 pub struct Sha2<const W: usize> {
     pk_seed: Vec<u8>,
     robust: bool,
-    narrow: Sha256,
-    wide: Sha512,
+    /// The states after the block of PK.seed.
+    seeded_256: [u32; 8],
+    seeded_512: [u64; 8],
 }
 
 impl<const W: usize> Sha2<W> {
-    pub fn new(pk_seed: &[u8], robust: bool, _: Kernels) -> Self {
-        let narrow = Sha256::new_with_prefix(pk_seed).chain_update(&[0; 64][8 * W..]);
-        let wide = Sha512::new_with_prefix(pk_seed).chain_update(&[0; 128][8 * W..]);
+    const N: usize = 8 * W;
+
+    pub fn new(pk_seed: &[u8], robust: bool) -> Self {
         Self {
             pk_seed: pk_seed.to_vec(),
             robust,
-            narrow,
-            wide,
+            seeded_256: seeded(pk_seed),
+            seeded_512: seeded(pk_seed),
         }
     }
 
-    fn hash(&self, address: Address, input: &[Node], masked: bool) -> Node {
-        match W > 2 && input.len() > 1 {
-            true => self.hash_with(self.wide.clone(), address, input, masked),
-            false => self.hash_with(self.narrow.clone(), address, input, masked),
-        }
-    }
-
-    fn hash_with<D: Digest>(
+    /// Writes to `out` the hashes of equal shares of `inputs`, or else replaces each node of `out`
+    /// by its own hash, `steps` times over.
+    #[inline(always)]
+    fn tweak<S: State>(
         &self,
-        seeded: D,
-        address: Address,
-        input: &[Node],
+        seeded: S,
         masked: bool,
-    ) -> Node {
-        let address = address.compressed();
-        let mut bytes = Zeroizing::new(vec![0; 8 * W * input.len()]);
-        if masked {
-            mgf1::<D>(&[&self.pk_seed, &address], &mut bytes);
+        addresses: &[Address],
+        steps: usize,
+        inputs: Option<&[Node]>,
+        out: &mut [Node],
+    ) {
+        let share = inputs.map_or(1, |inputs| inputs.len() / out.len());
+        let mut messages = Messages::new(seeded, 1, ADDRESS + share * Self::N, out.len());
+        let mut masks =
+            masked.then(|| Messages::new(S::INITIAL, 0, Self::N + ADDRESS + 4, out.len()));
+        for (group, (addresses, out)) in addresses
+            .chunks(GROUP)
+            .zip(out.chunks_mut(GROUP))
+            .enumerate()
+        {
+            let lanes = out.len();
+            for (lane, address) in addresses.iter().enumerate() {
+                let address = address.compressed();
+                messages.message(lane)[..ADDRESS].copy_from_slice(&address);
+                if let Some(masks) = &mut masks {
+                    let (seed, rest) = masks.message(lane).split_at_mut(Self::N);
+                    seed.copy_from_slice(&self.pk_seed[..Self::N]);
+                    rest[..ADDRESS].copy_from_slice(&address);
+                }
+            }
+            for _ in 0..steps {
+                let inputs = inputs.map_or(&*out, |inputs| &inputs[group * GROUP * share..]);
+                for (lane, input) in inputs.chunks_exact(share).take(lanes).enumerate() {
+                    let slots = messages.message(lane)[ADDRESS..].chunks_exact_mut(Self::N);
+                    for (slot, node) in slots.zip(input) {
+                        slot.copy_from_slice(&node.to_bytes()[..Self::N]);
+                    }
+                }
+                if let Some(masks) = &mut masks {
+                    Self::mask(masks, &mut messages, lanes, share * W);
+                }
+                let states = messages.hash(lanes);
+                for (lane, node) in out.iter_mut().enumerate() {
+                    *node = Node(from_fn(|i| if i < W { states[lane].word(i) } else { 0 }));
+                    // The last byte of ADRSc counts the steps of a chain.
+                    let step = messages.message(lane)[ADDRESS - 1].wrapping_add(1);
+                    messages.message(lane)[ADDRESS - 1] = step;
+                    if let Some(masks) = &mut masks {
+                        masks.message(lane)[Self::N + ADDRESS - 1] = step;
+                    }
+                }
+            }
         }
-        xor_nodes::<W>(&mut bytes, input);
-        Node::from_bytes(&seeded.chain_update(address).chain_update(&bytes).finalize()[..8 * W])
+    }
+
+    /// XORs MGF1 into the `words` words of input in each message. `masks` hold PK.seed ‖ ADRSc.
+    #[inline(always)]
+    fn mask<S: State>(
+        masks: &mut Messages<S>,
+        messages: &mut Messages<S>,
+        lanes: usize,
+        words: usize,
+    ) {
+        let digest_words = S::BLOCK / 16;
+        for (counter, start) in (0u32..).zip((0..words).step_by(digest_words)) {
+            for lane in 0..lanes {
+                masks.message(lane)[Self::N + ADDRESS..][..4]
+                    .copy_from_slice(&counter.to_be_bytes());
+            }
+            for (lane, state) in masks.hash(lanes)[..lanes].iter().enumerate() {
+                let input = &mut messages.message(lane)[ADDRESS..].as_chunks_mut().0[start..words];
+                for (i, word) in input.iter_mut().take(digest_words).enumerate() {
+                    *word = (u64::from_le_bytes(*word) ^ state.word(i)).to_le_bytes();
+                }
+            }
+        }
     }
 }
 
 impl<const W: usize> Hashes for Sha2<W> {
     fn secrets(&self, addresses: &[Address], sk_seed: &Node, out: &mut [Node]) {
-        for (&address, out) in addresses.iter().zip(out) {
-            *out = self.hash(address, std::slice::from_ref(sk_seed), false);
-        }
+        out.fill(*sk_seed);
+        self.tweak(self.seeded_256, false, addresses, 1, None, out);
     }
 
     fn chains(&self, addresses: &[Address], steps: usize, values: &mut [Node]) {
-        for (&(mut address), value) in addresses.iter().zip(values) {
-            for _ in 0..steps {
-                *value = self.hash(address, &[*value], self.robust);
-                address = address.next_step();
-            }
-        }
+        self.tweak(self.seeded_256, self.robust, addresses, steps, None, values);
     }
 
     fn compress(&self, addresses: &[Address], inputs: &[Node], out: &mut [Node]) {
-        let shares = inputs.chunks(inputs.len() / out.len());
-        for ((&address, share), out) in addresses.iter().zip(shares).zip(out) {
-            *out = self.hash(address, share, self.robust);
+        match W {
+            2 => self.tweak(
+                self.seeded_256,
+                self.robust,
+                addresses,
+                1,
+                Some(inputs),
+                out,
+            ),
+            _ => self.tweak(
+                self.seeded_512,
+                self.robust,
+                addresses,
+                1,
+                Some(inputs),
+                out,
+            ),
         }
     }
 
@@ -96,6 +273,13 @@ impl<const W: usize> Hashes for Sha2<W> {
             ),
         }
     }
+}
+
+fn seeded<S: State>(pk_seed: &[u8]) -> S {
+    let (mut state, mut block) = (S::INITIAL, vec![0; S::BLOCK]);
+    block[..pk_seed.len()].copy_from_slice(pk_seed);
+    state.compress(&block);
+    state
 }
 
 fn absorb<D: Digest>(parts: &[&[u8]]) -> D {

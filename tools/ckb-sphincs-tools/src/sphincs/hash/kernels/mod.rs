@@ -1,0 +1,69 @@
+//! The primitives under the hash functions, and the choice of code for each.
+//!
+//! `portable` calls RustCrypto and runs everywhere. The other kernels are safe Rust too, but only
+//! for a CPU that has their instructions, so calling them takes the `unsafe` of `x86::detect`.
+
+mod portable;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+use std::{array::from_fn, ops::BitXor};
+
+use super::{Address, LANES, Node};
+
+/// The same 64-bit word of each lane.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+pub struct Words(pub [u64; LANES]);
+
+impl BitXor for Words {
+    type Output = Self;
+
+    #[inline]
+    fn bitxor(self, other: Self) -> Self {
+        Self(from_fn(|lane| self.0[lane] ^ other.0[lane]))
+    }
+}
+
+pub type KeccakState = [Words; 25];
+
+/// The 40 AES round keys of Haraka.
+pub type HarakaKeys = [[u64; 2]; 40];
+
+/// A `usize` argument counts the lanes in use. The other lanes may be left in any state.
+#[derive(Clone, Copy)]
+pub struct Kernels {
+    /// Keccak-f\[1600\].
+    pub keccak: fn(&mut KeccakState, usize),
+    /// The first four words that `keccak` gives, which cost less than all.
+    pub keccak_head: fn(&KeccakState, usize) -> [Words; 4],
+    /// The Haraka-512 permutation of each state.
+    pub haraka_permute: fn(&HarakaKeys, &mut [[Node; 2]]),
+    /// Steps along Haraka chains.
+    pub haraka_chains: fn(&HarakaKeys, HarakaWalk, &[Address], &mut [Node]),
+}
+
+/// How to walk a Haraka chain.
+#[derive(Clone, Copy)]
+pub struct HarakaWalk {
+    pub steps: usize,
+    /// Whether to XOR Haraka-256(ADRS) into each input.
+    pub masked: bool,
+    /// Ones in the first n bytes.
+    pub keep: Node,
+}
+
+impl Kernels {
+    /// Every choice that this CPU runs, from the portable to the fastest.
+    pub fn available() -> Vec<Self> {
+        #[allow(unused_mut, reason = "other CPUs have one choice")]
+        let mut found = vec![Self::PORTABLE];
+        #[cfg(target_arch = "x86_64")]
+        x86::detect(Self::PORTABLE, &mut found);
+        found
+    }
+
+    pub fn fastest() -> Self {
+        Self::available().pop().unwrap_or(Self::PORTABLE)
+    }
+}

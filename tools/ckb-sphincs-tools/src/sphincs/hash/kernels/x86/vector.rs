@@ -1,0 +1,43 @@
+//! Words into registers and back, without pointers. Each compiles to a single move.
+
+use std::arch::x86_64::*;
+
+#[inline]
+#[target_feature(enable = "avx2")]
+pub fn load256(words: [u64; 4]) -> __m256i {
+    _mm256_set_epi64x(
+        words[3] as i64,
+        words[2] as i64,
+        words[1] as i64,
+        words[0] as i64,
+    )
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+pub fn store256(vector: __m256i) -> [u64; 4] {
+    [
+        _mm256_extract_epi64::<0>(vector) as u64,
+        _mm256_extract_epi64::<1>(vector) as u64,
+        _mm256_extract_epi64::<2>(vector) as u64,
+        _mm256_extract_epi64::<3>(vector) as u64,
+    ]
+}
+
+/// Gives the caller a 32-byte aligned frame. Else half of its spills can straddle two cache lines.
+#[inline(always)]
+pub fn align_stack() {
+    std::hint::black_box(&mut super::super::Words::default());
+}
+
+/// Repeats `$body` with `$name` bound to each number, so that indices and shifts are constants
+/// and arrays stay in registers at any optimisation level.
+macro_rules! unroll {
+    ($name:ident in [$($number:literal)*] $body:block) => {
+        $({
+            let $name: usize = $number;
+            $body
+        })*
+    };
+}
+pub(super) use unroll;
