@@ -4,6 +4,7 @@ mod haraka;
 mod haraka_constants;
 mod kernels;
 mod sha2;
+mod sha2_batch;
 mod shake;
 
 pub use kernels::Kernels;
@@ -44,7 +45,7 @@ fn keyed_words<const W: usize>(set: ParamSet, pk_seed: &[u8], kernels: Kernels) 
     let robust = set.is_robust();
     match set.hash_family() {
         HashFamily::Shake => Box::new(shake::Shake::<W>::new(pk_seed, robust, kernels)),
-        HashFamily::Sha2 => Box::new(sha2::Sha2::<W>::new(pk_seed, robust)),
+        HashFamily::Sha2 => Box::new(sha2::Sha2::<W>::new(pk_seed, robust, kernels)),
         HashFamily::Haraka => Box::new(haraka::Haraka::<W>::new(pk_seed, robust, kernels)),
     }
 }

@@ -2,125 +2,25 @@
 //!
 //! PRF, F, H and T are SHA-X(PK.seed ‖ zeros to a full block ‖ ADRSc ‖ input), where X is 512 for
 //! H and T above n = 16, and 256 otherwise. The robust sets first XOR MGF1-SHA-X(PK.seed ‖ ADRSc)
-//! into the input of all but PRF. The `sha2` crate picks SHA-NI at run time; calls on independent
-//! blocks come back to back, so that the CPU overlaps them.
+//! into the input of all but PRF.
 
 use std::array::from_fn;
 
 use hmac::{Mac, SimpleHmac};
 use sha2::{Digest, Sha256, Sha512, digest::core_api::BlockSizeUser};
 
-use super::{Address, Hashes, Message, Node};
-
-/// Hashes that advance side by side.
-const GROUP: usize = 8;
+use super::{
+    Address, Hashes, Kernels, Message, Node,
+    sha2_batch::{GROUP, Messages, State},
+};
 
 /// Bytes in ADRSc.
 const ADDRESS: usize = 22;
 
-/// The chaining value of SHA-256 or SHA-512.
-trait State: Copy {
-    const BLOCK: usize;
-    const INITIAL: Self;
-    fn compress(&mut self, block: &[u8]);
-    /// Word `i` of the digest's bytes, read as little endian.
-    fn word(&self, i: usize) -> u64;
-}
-
-impl State for [u32; 8] {
-    const BLOCK: usize = 64;
-    const INITIAL: Self = [
-        0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a, 0x510e527f, 0x9b05688c, 0x1f83d9ab,
-        0x5be0cd19,
-    ];
-
-    #[inline]
-    fn compress(&mut self, block: &[u8]) {
-        sha2::compress256(self, std::slice::from_ref(block.into()));
-    }
-
-    #[inline]
-    fn word(&self, i: usize) -> u64 {
-        (u64::from(self[2 * i]) << 32 | u64::from(self[2 * i + 1])).swap_bytes()
-    }
-}
-
-impl State for [u64; 8] {
-    const BLOCK: usize = 128;
-    const INITIAL: Self = [
-        0x6a09e667f3bcc908,
-        0xbb67ae8584caa73b,
-        0x3c6ef372fe94f82b,
-        0xa54ff53a5f1d36f1,
-        0x510e527fade682d1,
-        0x9b05688c2b3e6c1f,
-        0x1f83d9abfb41bd6b,
-        0x5be0cd19137e2179,
-    ];
-
-    #[inline]
-    fn compress(&mut self, block: &[u8]) {
-        sha2::compress512(self, std::slice::from_ref(block.into()));
-    }
-
-    #[inline]
-    fn word(&self, i: usize) -> u64 {
-        self[i].swap_bytes()
-    }
-}
-
-/// Messages of one length, padded once and then rewritten in place.
-struct Messages<S> {
-    start: S,
-    stride: usize,
-    bytes: Vec<u8>,
-}
-
-impl<S: State> Messages<S> {
-    /// `count` messages of `len` bytes, which follow the `blocks` blocks that led to `start`.
-    fn new(start: S, blocks: usize, len: usize, count: usize) -> Self {
-        let stride = (len + 1 + S::BLOCK / 8).next_multiple_of(S::BLOCK);
-        let bits = 8 * (blocks * S::BLOCK + len) as u64;
-        let mut bytes = vec![0; stride * count.min(GROUP)];
-        for message in bytes.chunks_exact_mut(stride) {
-            message[len] = 0x80;
-            message[stride - 8..].copy_from_slice(&bits.to_be_bytes());
-        }
-        Self {
-            start,
-            stride,
-            bytes,
-        }
-    }
-
-    #[inline]
-    fn message(&mut self, lane: usize) -> &mut [u8] {
-        &mut self.bytes[lane * self.stride..][..self.stride]
-    }
-
-    /// The digests of the first `lanes` messages.
-    #[inline]
-    fn hash(&self, lanes: usize) -> [S; GROUP] {
-        let mut states = [self.start; GROUP];
-        for block in 0..self.stride / S::BLOCK {
-            for (lane, state) in states[..lanes].iter_mut().enumerate() {
-                state.compress(&self.bytes[lane * self.stride + block * S::BLOCK..][..S::BLOCK]);
-            }
-        }
-        states
-    }
-}
-
-impl<S> Drop for Messages<S> {
-    /// The messages may hold secrets.
-    fn drop(&mut self) {
-        zeroize::zeroize_bytes(&mut self.bytes);
-    }
-}
-
 pub struct Sha2<const W: usize> {
     pk_seed: Vec<u8>,
     robust: bool,
+    kernels: Kernels,
     /// The states after the block of PK.seed.
     seeded_256: [u32; 8],
     seeded_512: [u64; 8],
@@ -129,10 +29,11 @@ pub struct Sha2<const W: usize> {
 impl<const W: usize> Sha2<W> {
     const N: usize = 8 * W;
 
-    pub fn new(pk_seed: &[u8], robust: bool) -> Self {
+    pub fn new(pk_seed: &[u8], robust: bool, kernels: Kernels) -> Self {
         Self {
             pk_seed: pk_seed.to_vec(),
             robust,
+            kernels,
             seeded_256: seeded(pk_seed),
             seeded_512: seeded(pk_seed),
         }
@@ -178,9 +79,9 @@ impl<const W: usize> Sha2<W> {
                     }
                 }
                 if let Some(masks) = &mut masks {
-                    Self::mask(masks, &mut messages, lanes, share * W);
+                    self.mask(masks, &mut messages, lanes, share * W);
                 }
-                let states = messages.hash(lanes);
+                let states = messages.hash(&self.kernels, lanes);
                 for (lane, node) in out.iter_mut().enumerate() {
                     *node = Node(from_fn(|i| if i < W { states[lane].word(i) } else { 0 }));
                     // The last byte of ADRSc counts the steps of a chain.
@@ -197,6 +98,7 @@ impl<const W: usize> Sha2<W> {
     /// XORs MGF1 into the `words` words of input in each message. `masks` hold PK.seed ‖ ADRSc.
     #[inline(always)]
     fn mask<S: State>(
+        &self,
         masks: &mut Messages<S>,
         messages: &mut Messages<S>,
         lanes: usize,
@@ -208,7 +110,7 @@ impl<const W: usize> Sha2<W> {
                 masks.message(lane)[Self::N + ADDRESS..][..4]
                     .copy_from_slice(&counter.to_be_bytes());
             }
-            for (lane, state) in masks.hash(lanes)[..lanes].iter().enumerate() {
+            for (lane, state) in masks.hash(&self.kernels, lanes)[..lanes].iter().enumerate() {
                 let input = &mut messages.message(lane)[ADDRESS..].as_chunks_mut().0[start..words];
                 for (i, word) in input.iter_mut().take(digest_words).enumerate() {
                     *word = (u64::from_le_bytes(*word) ^ state.word(i)).to_le_bytes();
@@ -276,10 +178,10 @@ impl<const W: usize> Hashes for Sha2<W> {
 }
 
 fn seeded<S: State>(pk_seed: &[u8]) -> S {
-    let (mut state, mut block) = (S::INITIAL, vec![0; S::BLOCK]);
+    let (mut state, mut block) = ([S::INITIAL], vec![0; S::BLOCK]);
     block[..pk_seed.len()].copy_from_slice(pk_seed);
-    state.compress(&block);
-    state
+    S::compress(&Kernels::PORTABLE, &mut state, &block, S::BLOCK);
+    state[0]
 }
 
 fn absorb<D: Digest>(parts: &[&[u8]]) -> D {

@@ -30,13 +30,15 @@ pub type KeccakState = [Words; 25];
 /// The 40 AES round keys of Haraka.
 pub type HarakaKeys = [[u64; 2]; 40];
 
-/// A `usize` argument counts the lanes in use. The other lanes may be left in any state.
+/// SHA-256 has no kernel here: the `sha2` crate picks SHA-NI by itself.
 #[derive(Clone, Copy)]
 pub struct Kernels {
-    /// Keccak-f\[1600\].
+    /// Keccak-f\[1600\] on the given number of lanes. The others may be left in any state.
     pub keccak: fn(&mut KeccakState, usize),
     /// The first four words that `keccak` gives, which cost less than all.
     pub keccak_head: fn(&KeccakState, usize) -> [Words; 4],
+    /// Compresses a block into each state. The blocks start the given number of bytes apart.
+    pub sha512: fn(&mut [[u64; 8]], &[u8], usize),
     /// The Haraka-512 permutation of each state.
     pub haraka_permute: fn(&HarakaKeys, &mut [[Node; 2]]),
     /// Steps along Haraka chains.

@@ -8,6 +8,7 @@ impl Kernels {
     pub const PORTABLE: Self = Self {
         keccak,
         keccak_head,
+        sha512,
         haraka_permute,
         haraka_chains,
     };
@@ -28,6 +29,12 @@ fn keccak_head(state: &KeccakState, lanes: usize) -> [Words; 4] {
     let mut state = *state;
     keccak(&mut state, lanes);
     from_fn(|i| state[i])
+}
+
+pub fn sha512(states: &mut [[u64; 8]], blocks: &[u8], stride: usize) {
+    for (state, block) in states.iter_mut().zip(blocks.chunks(stride)) {
+        sha2::compress512(state, std::slice::from_ref(block[..128].into()));
+    }
 }
 
 /// Where each 32-bit column of a Haraka state comes from after two AES rounds.

@@ -4,7 +4,7 @@ use std::arch::x86_64::{_mm256_xor_si256 as xor, *};
 
 use super::{
     super::{KeccakState, Words},
-    vector::{align_stack, load256, store256, unroll},
+    vector::{align_stack, load256, rotate_left, store256, unroll},
 };
 
 /// ι's constants, from the shift register of algorithm 5.
@@ -38,13 +38,13 @@ macro_rules! round {
         });
         let mut theta = parities;
         unroll!(x in [0 1 2 3 4] {
-            theta[x] = xor(parities[(x + 4) % 5], rotate(parities[(x + 1) % 5], 1));
+            theta[x] = xor(parities[(x + 4) % 5], rotate_left(parities[(x + 1) % 5], 1));
         });
         unroll!(y in [0 1 2 3 4] {
             let mut row = theta;
             unroll!(x in [0 1 2 3 4] {
                 let source = (x + 3 * y) % 5 + 5 * x;
-                row[x] = rotate(xor(before[source], theta[source % 5]), RHO[source]);
+                row[x] = rotate_left(xor(before[source], theta[source % 5]), RHO[source]);
             });
             unroll!(x in [0 1 2 3 4] {
                 let chi = _mm256_andnot_si256(row[(x + 1) % 5], row[(x + 2) % 5]);
@@ -77,13 +77,4 @@ pub fn permute<const OUT: usize>(input: &KeccakState) -> [Words; OUT] {
         });
     });
     out
-}
-
-#[inline]
-#[target_feature(enable = "avx2")]
-fn rotate(words: __m256i, left: i32) -> __m256i {
-    _mm256_or_si256(
-        _mm256_sll_epi64(words, _mm_cvtsi32_si128(left)),
-        _mm256_srl_epi64(words, _mm_cvtsi32_si128(64 - left)),
-    )
 }

@@ -2,6 +2,7 @@
 
 mod haraka;
 mod keccak;
+mod sha512;
 mod vector;
 
 use haraka::{aes_ni, vaes};
@@ -18,6 +19,7 @@ pub fn detect(mut kernels: Kernels, found: &mut Vec<Kernels>) {
     }
     kernels.keccak = |state, _| *state = unsafe { keccak::permute(state) };
     kernels.keccak_head = |state, _| unsafe { keccak::permute(state) };
+    kernels.sha512 = |states, blocks, stride| unsafe { sha512::compress(states, blocks, stride) };
     found.push(kernels);
 
     if !is_x86_feature_detected!("aes") {

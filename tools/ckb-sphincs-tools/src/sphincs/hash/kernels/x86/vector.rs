@@ -1,4 +1,4 @@
-//! Words into registers and back, without pointers. Each compiles to a single move.
+//! What the kernels share. Loads and stores take values, not pointers, and so need no `unsafe`.
 
 use std::arch::x86_64::*;
 
@@ -22,6 +22,15 @@ pub fn store256(vector: __m256i) -> [u64; 4] {
         _mm256_extract_epi64::<2>(vector) as u64,
         _mm256_extract_epi64::<3>(vector) as u64,
     ]
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+pub fn rotate_left(words: __m256i, bits: i32) -> __m256i {
+    _mm256_or_si256(
+        _mm256_sll_epi64(words, _mm_cvtsi32_si128(bits)),
+        _mm256_srl_epi64(words, _mm_cvtsi32_si128(64 - bits)),
+    )
 }
 
 /// Gives the caller a 32-byte aligned frame. Else half of its spills can straddle two cache lines.
