@@ -44,15 +44,6 @@ impl<const W: usize> Haraka<W> {
         Node(from_fn(|i| if i < W { u64::MAX } else { 0 }))
     }
 
-    fn walk(&self, masked: bool, addresses: &[Address], steps: usize, values: &mut [Node]) {
-        let walk = HarakaWalk {
-            steps,
-            masked,
-            keep: Self::keep(),
-        };
-        (self.kernels.haraka_chains)(&self.keys, walk, addresses, values);
-    }
-
     fn permute(&self, sponges: &mut [Sponge]) {
         (self.kernels.haraka_permute)(&self.keys, sponges);
     }
@@ -77,13 +68,17 @@ impl<const W: usize> Haraka<W> {
 }
 
 impl<const W: usize> Hashes for Haraka<W> {
-    fn secrets(&self, addresses: &[Address], sk_seed: &Node, out: &mut [Node]) {
-        out.fill(*sk_seed);
-        self.walk(false, addresses, 1, out);
+    fn is_robust(&self) -> bool {
+        self.robust
     }
 
-    fn chains(&self, addresses: &[Address], steps: usize, values: &mut [Node]) {
-        self.walk(self.robust, addresses, steps, values);
+    fn walk(&self, masked: bool, addresses: &[Address], steps: usize, values: &mut [Node]) {
+        let walk = HarakaWalk {
+            steps,
+            masked,
+            keep: Self::keep(),
+        };
+        (self.kernels.haraka_chains)(&self.keys, walk, addresses, values);
     }
 
     fn compress(&self, addresses: &[Address], inputs: &[Node], out: &mut [Node]) {

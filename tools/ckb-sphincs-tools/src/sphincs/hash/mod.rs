@@ -16,11 +16,22 @@ pub const LANES: usize = 4;
 
 /// The hash functions of one set under one PK.seed. A batch has one address for each output.
 pub trait Hashes: Send + Sync {
-    /// PRF: the secret at each address.
-    fn secrets(&self, addresses: &[Address], sk_seed: &Node, out: &mut [Node]);
+    /// Whether F, H and T mask their input.
+    fn is_robust(&self) -> bool;
+
+    /// [`Self::chains`], with or without the masks of the robust sets.
+    fn walk(&self, masked: bool, addresses: &[Address], steps: usize, values: &mut [Node]);
+
+    /// PRF: the secret at each address. In every family it is F of SK.seed, never masked.
+    fn secrets(&self, addresses: &[Address], sk_seed: &Node, out: &mut [Node]) {
+        out.fill(*sk_seed);
+        self.walk(false, addresses, 1, out);
+    }
 
     /// F, `steps` times over on each value, moving its address one step along each time.
-    fn chains(&self, addresses: &[Address], steps: usize, values: &mut [Node]);
+    fn chains(&self, addresses: &[Address], steps: usize, values: &mut [Node]) {
+        self.walk(self.is_robust(), addresses, steps, values);
+    }
 
     /// H and T: each output takes an equal share of `inputs`, two nodes or more.
     fn compress(&self, addresses: &[Address], inputs: &[Node], out: &mut [Node]);

@@ -121,13 +121,12 @@ impl<const W: usize> Sha2<W> {
 }
 
 impl<const W: usize> Hashes for Sha2<W> {
-    fn secrets(&self, addresses: &[Address], sk_seed: &Node, out: &mut [Node]) {
-        out.fill(*sk_seed);
-        self.tweak(self.seeded_256, false, addresses, 1, None, out);
+    fn is_robust(&self) -> bool {
+        self.robust
     }
 
-    fn chains(&self, addresses: &[Address], steps: usize, values: &mut [Node]) {
-        self.tweak(self.seeded_256, self.robust, addresses, steps, None, values);
+    fn walk(&self, masked: bool, addresses: &[Address], steps: usize, values: &mut [Node]) {
+        self.tweak(self.seeded_256, masked, addresses, steps, None, values);
     }
 
     fn compress(&self, addresses: &[Address], inputs: &[Node], out: &mut [Node]) {

@@ -48,6 +48,19 @@ impl<const W: usize> Shake<W> {
         state
     }
 
+    #[inline]
+    fn deinterleave(words: &[Words; 4], out: &mut [Node]) {
+        for (lane, node) in out.iter_mut().enumerate() {
+            *node = Node(from_fn(|i| if i < W { words[i].0[lane] } else { 0 }));
+        }
+    }
+}
+
+impl<const W: usize> Hashes for Shake<W> {
+    fn is_robust(&self) -> bool {
+        self.robust
+    }
+
     /// The whole message fits one block, so each step changes only the input and the address.
     fn walk(&self, masked: bool, addresses: &[Address], steps: usize, values: &mut [Node]) {
         for (addresses, values) in addresses.chunks(LANES).zip(values.chunks_mut(LANES)) {
@@ -68,24 +81,6 @@ impl<const W: usize> Shake<W> {
             }
             Self::deinterleave(&value, values);
         }
-    }
-
-    #[inline]
-    fn deinterleave(words: &[Words; 4], out: &mut [Node]) {
-        for (lane, node) in out.iter_mut().enumerate() {
-            *node = Node(from_fn(|i| if i < W { words[i].0[lane] } else { 0 }));
-        }
-    }
-}
-
-impl<const W: usize> Hashes for Shake<W> {
-    fn secrets(&self, addresses: &[Address], sk_seed: &Node, out: &mut [Node]) {
-        out.fill(*sk_seed);
-        self.walk(false, addresses, 1, out);
-    }
-
-    fn chains(&self, addresses: &[Address], steps: usize, values: &mut [Node]) {
-        self.walk(self.robust, addresses, steps, values);
     }
 
     fn compress(&self, addresses: &[Address], inputs: &[Node], out: &mut [Node]) {

@@ -2,6 +2,9 @@
 //!
 //! `portable` calls RustCrypto and runs everywhere. The other kernels are safe Rust too, but only
 //! for a CPU that has their instructions, so calling them takes the `unsafe` of `x86::detect`.
+//!
+//! The `keccak` crate has AVX2 lanes too from version 0.2, but it transposes the states on every
+//! call and computes all 25 words, which makes a step along a chain about a third slower.
 
 mod portable;
 #[cfg(target_arch = "x86_64")]
