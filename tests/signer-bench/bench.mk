@@ -1,0 +1,56 @@
+# `make bench-signer`: the Rust signer beside its peers. SIGNER_SETS="haraka 128f" keeps the sets
+# whose names hold one of those words. Needs SPHINCSPLUS, upstream's top folder, and `deps`.
+
+SIGNER_BENCH := tests/signer-bench
+SIGNER_PEERS := build/bench/signer-peers
+
+signer_sets = $(foreach family,$1,$(foreach size,128s 128f 192s 192f 256s 256f,\
+	sphincs-$(family)-$(size)-simple sphincs-$(family)-$(size)-robust))
+signer_libs = $(patsubst %,$(SIGNER_PEERS)/$1/%.so,$(call signer_sets,$2))
+
+# Upstream's vector folders, where the host can run them.
+SIGNER_CPU = $(shell $(CC) -march=native -dM -E - </dev/null)
+SIGNER_LIBS = $(call signer_libs,ref,shake sha2 haraka) \
+	$(if $(filter __AVX2__,$(SIGNER_CPU)),$(call signer_libs,shake-avx2,shake) $(call signer_libs,sha2-avx2,sha2)) \
+	$(if $(filter __AES__,$(SIGNER_CPU)),$(call signer_libs,haraka-aesni,haraka))
+
+# $1 is the hash family and $2 is simple or robust.
+signer_common = address fors merkle randombytes sign utils wots hash_$1 thash_$1_$2
+signer_ref = utilsx1 wotsx1 $(subst shake,fips202,$1)
+signer_shake-avx2 = utilsx4 hash_shakex4 thash_shake_$2x4 fips202 fips202x4
+signer_sha2-avx2 = utilsx8 hash_sha2x8 thash_sha2_$2x8 sha2 sha256x8 sha256avx sha512x4
+signer_haraka-aesni = utilsx4 hash_harakax4 thash_haraka_$2x4 haraka
+
+SIGNER_CFLAGS := -std=gnu99 -O3 -march=native -fPIC -fno-semantic-interposition
+
+# Upstream's package lacks KeccakP-1600-unrolling.macros. A peer crate ships that file.
+signer_keccak_macros = $(dir $(shell cargo metadata --locked --format-version 1 \
+	--manifest-path $(SIGNER_BENCH)/Cargo.toml | grep -o '[^"]*/pqcrypto-internals-[^/"]*/Cargo.toml'))cfiles/keccak4x
+
+$(call signer_libs,shake-avx2,shake): $(SIGNER_PEERS)/keccak4x.o
+$(SIGNER_PEERS)/keccak4x.o: | deps
+	@mkdir -p $(@D)
+	@echo "CC $@"
+	@$(CC) $(SIGNER_CFLAGS) -idirafter $(signer_keccak_macros) \
+		-c $(SPHINCSPLUS)/shake-avx2/keccak4x/KeccakP-1600-times4-SIMD256.c -o $@
+
+# The words of a target's stem: folder, "sphincs", family, size, simple or robust.
+signer_word = $(word $1,$(*D) $(subst -, ,$(*F)))
+signer_sources = $(foreach list,common $(*D),$(call signer_$(list),$(call signer_word,3),$(call signer_word,5)))
+
+# -Bsymbolic makes calls inside a library as direct as in a static build. GCC warns of overflows
+# in loops of upstream that it unrolls past their real bounds.
+$(SIGNER_PEERS)/%.so: | deps
+	@mkdir -p $(@D)
+	@echo "CC $@"
+	@$(CC) $(SIGNER_CFLAGS) -flto=auto -shared -Wl,-Bsymbolic,--no-undefined -Wno-stringop-overflow \
+		-DPARAMS=sphincs-$(call signer_word,3)-$(call signer_word,4) \
+		$(patsubst %,$(SPHINCSPLUS)/$(*D)/%.c,$(signer_sources)) $^ -o $@
+
+.PHONY: bench-signer signer-peers
+signer-peers: $(SIGNER_LIBS)
+
+bench-signer: ## time the signer beside its peers [SIGNER_SETS="haraka 128f"]
+	@$(MAKE) -s $(PARALLEL) signer-peers
+	cargo run --release --locked --manifest-path $(SIGNER_BENCH)/Cargo.toml --target-dir target/signer-bench \
+		-- $(SIGNER_PEERS) build/bench/signer.json $(SIGNER_SETS)
