@@ -20,5 +20,8 @@ params = sphincs-$(family)-$(word 3,$(fields))
 # What the tuned back end's code depends on: sha2_128_simple.
 variant = $(family)_$(bits)_$(thash)
 
+# The round 3.1 `f` set with the same variant.
+variant_set = sphincs-$(family)-$(bits)f-$(thash)
+
 # Upstream's file with the hash function itself.
 primitive = $(patsubst shake,fips202,$(family))

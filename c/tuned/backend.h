@@ -1,12 +1,11 @@
 /*
- * The contract of the tuned back end. seams.c builds upstream's thash,
- * wots_pk_from_sig and compute_root from these three operations. Each hash
- * family supplies them, in its file here or as a kernel from gen/.
+ * The contract of the tuned back end. seams.c builds the upstream functions that
+ * it replaces from these four operations. Each hash family supplies them, in
+ * its file here or as a kernel from gen/.
  *
  * They give the bytes that upstream's thash gives, and only verify: they branch
  * on their input and index by it, so they must never see a secret. They run in
  * CKB-VM alone. Pointers need no alignment, and `out` may equal an input.
- * `context` has been through upstream's initialize_hash_function.
  */
 #ifndef TUNED_BACKEND_H
 #define TUNED_BACKEND_H
@@ -26,9 +25,13 @@ _Static_assert(SPX_FORS_TREES <= SPX_WOTS_LEN, "a WOTS key is the longest");
  */
 #define TUNED_PASTE(prefix, name) prefix##_##name
 #define TUNED_NAME(prefix, name) TUNED_PASTE(prefix, name)
+#define tuned_prepare TUNED_NAME(TUNED_PREFIX, prepare)
 #define tuned_chains TUNED_NAME(TUNED_PREFIX, chains)
 #define tuned_node TUNED_NAME(TUNED_PREFIX, node)
 #define tuned_compress TUNED_NAME(TUNED_PREFIX, compress)
+
+/* Given pub_seed, does what the others need done once for each key. */
+void tuned_prepare(spx_ctx *context);
 
 /*
  * F: takes each of `count` nodes from position starts[i] to the end of its

@@ -3,7 +3,7 @@
  * gen/haraka.py, which also explains the order of rows and the tables.
  *
  * The round keys are global, so the context that counts is the one that went
- * through tweak_constants last.
+ * through tuned_prepare last.
  */
 #include "haraka.h"
 
@@ -64,7 +64,7 @@ static void set_keys(const uint64_t keys[KEY_WORDS]) {
 }
 
 /* The round keys are HarakaS(PK.seed) under the standard ones. */
-void tweak_constants(spx_ctx *ctx) {
+void tuned_prepare(spx_ctx *context) {
   const uint32_t(*rows)[256] = tuned_haraka_row_tables;
   fill_table(tuned_haraka_even_rows, rows[0], rows[2]);
   fill_table(tuned_haraka_odd_rows, rows[1], rows[3]);
@@ -73,7 +73,7 @@ void tweak_constants(spx_ctx *ctx) {
   uint64_t state[STATE_WORDS];
   uint64_t keys[KEY_WORDS];
   sponge hash = sponge_start(state);
-  sponge_absorb_all(&hash, ctx->pub_seed, NODE_WORDS);
+  sponge_absorb_all(&hash, context->pub_seed, NODE_WORDS);
   sponge_pad(&hash);
   for (size_t i = 0; i < KEY_WORDS; i++) {
     keys[i] = reorder(sponge_squeeze(&hash));

@@ -1,5 +1,6 @@
-/* The three upstream functions that the tuned back end replaces. */
+/* The upstream functions that the tuned back end replaces. */
 #include "backend.h"
+#include "hash.h"
 #include "thash.h"
 #include "utils.h"
 #include "words.h"
@@ -10,6 +11,8 @@ enum { LAST_STEP = SPX_WOTS_W - 2 };
 static void set_byte(uint32_t address[8], size_t offset, uint32_t value) {
   ((uint8_t *)address)[offset] = (uint8_t)value;
 }
+
+void initialize_hash_function(spx_ctx *ctx) { tuned_prepare(ctx); }
 
 void thash(unsigned char *out, const unsigned char *in, unsigned int inblocks,
            const spx_ctx *ctx, uint32_t addr[8]) {

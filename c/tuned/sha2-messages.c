@@ -1,6 +1,6 @@
 /*
  * SHA-2 on bytes, in place of upstream's sha2.c, whose own compression functions
- * would add some 25 KB to a lock. It serves hash_message and the seeded states.
+ * would add some 25 KB to a lock. It serves upstream's hash_message.
  * A state is the chaining value, then the number of bytes hashed.
  */
 #include <string.h>

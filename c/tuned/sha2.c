@@ -31,16 +31,20 @@ enum {
   PADDING_ROOM = ADDRESS_SIZE + 2 * BLOCK_SIZE,
 };
 
-_Static_assert(__builtin_offsetof(spx_ctx, pub_seed) == 0 &&
-                   __builtin_offsetof(spx_ctx, state_seeded) == 2 * (size_t)SPX_N,
-               "the kernel looks there");
+#define LIES_AT(field, offset) \
+  _Static_assert(__builtin_offsetof(spx_ctx, field) == (size_t)(offset), \
+                 "the kernels look there")
+LIES_AT(pub_seed, 0);
+LIES_AT(state_seeded, 2 * SPX_N);
+LIES_AT(sha_x_seeded, 2 * SPX_N + 40 * SPX_SHA512);
 
-void seed_state(spx_ctx *ctx) {
+/* Every hash but the masks starts with a block of PK.seed || zeros. */
+void tuned_prepare(spx_ctx *context) {
   uint8_t block[BLOCK_SIZE] = {0};
-  copy_words(block, ctx->pub_seed, NODE_WORDS);
-  tuned_sha256(ctx->state_seeded, tuned_sha256_iv, block);
+  copy_words(block, context->pub_seed, NODE_WORDS);
+  tuned_sha256(context->state_seeded, tuned_sha256_iv, block);
   if (SPX_SHA512) {
-    sha_x(ctx->sha_x_seeded, sha_x_iv, block);
+    sha_x(context->sha_x_seeded, sha_x_iv, block);
   }
 }
 
@@ -102,7 +106,8 @@ TUNED_INLINE void finish(uint8_t *out, uint8_t *message, size_t count,
   copy_words(out, digest, NODE_WORDS);
 }
 
-void tuned_node(uint8_t *out, const uint8_t *left, const uint8_t *right,
+/* The simple sets have a kernel for this, in locks that have room for it. */
+__attribute__((weak)) void tuned_node(uint8_t *out, const uint8_t *left, const uint8_t *right,
                 const spx_ctx *context, const uint32_t address[8]) {
   uint8_t message[2 * SPX_N + PADDING_ROOM];
   uint8_t *nodes = begin(message, address);

@@ -12,6 +12,8 @@ TUNED_INLINE uint64_t reorder(uint64_t word) { return word; }
 
 _Static_assert(__builtin_offsetof(spx_ctx, pub_seed) == 0, "the kernels look there");
 
+void tuned_prepare(spx_ctx *context) { (void)context; }
+
 /* T = SHAKE256(PK.seed || ADRS || M) */
 void tuned_compress(uint8_t *out, const uint8_t *in, size_t count,
                     const spx_ctx *context, const uint32_t address[8]) {

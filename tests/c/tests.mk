@@ -11,10 +11,10 @@ compile_host = $(QUIET)mkdir -p $(@D) && \
 
 upstream_host = $(upstream_ref) merkle utilsx1 wotsx1
 host_objects = $(HOST)/$1/layer.o \
-  $(foreach file,$(upstream_host),$(call upstream_object,$(HOST),$1,$(file)))
+  $(foreach file,$(upstream_host),$(call upstream_object,$(HOST)/upstream,$1,$(file)))
 
-$(HOST)/upstream/%.o: $(DEPS) c/build.mk
-	$(call compile_host,-c $(upstream_flags))
+$(HOST)/upstream/%.o: $(RULES)
+	$(call compile_host,-c $(call upstream_flags,ref))
 $(HOST)/%/layer.o: c/ckb-sphincsplus.c $(C_INPUTS)
 	$(call compile_host,-c $(WARNINGS) $(call layer_flags,$*))
 $(HOST)/%/layer-test: tests/c/host/layer-test.c $(TEST_HEADERS) $$(call host_objects,$$*)
@@ -41,22 +41,22 @@ $(HOST_TESTS): test-host-%: $(HOST)/%/layer-test $(HOST)/%/signed.out
 
 VM_TESTS := $(VM)/tests
 $(VM_TESTS)/%.o: tests/c/vm/$$(*F).c $(VM_INPUTS) $(TEST_HEADERS)
-	$(call compile_vm,$(WARNINGS) $(if $(filter $(SETS),$(*D)),$(call tuned_flags,$(*D))))
+	$(call compile_vm,ref,$(WARNINGS) $(if $(filter $(SETS),$(*D)),$(call tuned_flags,$(*D))))
 $(VM_TESTS)/registers.o: tests/c/vm/registers.s $(VM_INPUTS)
 	$(assemble_vm)
 
 # The `ref` back end under other names, so that it links beside the tuned one.
-$(VM_TESTS)/oracle-%.o: $(VM)/ckb/runtime.o $(HASH_OBJECTS_ref) $$(call objects_ref,$$*)
-	$(QUIET)mkdir -p $(@D) && $(VM_LD) -r --unique $^ -o $@
+$(VM_TESTS)/oracle-%.o: $(RUNTIME) $(HASH_OBJECTS_ref) $$(call objects_ref,$$*)
+	$(link_partly)
 	$(QUIET)$(CROSS)objcopy --prefix-symbols=oracle_ $@
 
-$(BUILD)/%/verify-probe: c/lock.ld $(VM)/ckb/runtime.o $(VM_TESTS)/verify-probe.o \
+$(BUILD)/%/verify-probe: c/lock.ld $(RUNTIME) $(VM_TESTS)/verify-probe.o \
     $$(call objects_$$(*D),$$(*F))
 	$(link_vm)
-$(BUILD)/tuned/%/backend-test: c/lock.ld $(VM)/ckb/runtime.o $(VM_TESTS)/%/backend-test.o \
+$(BUILD)/tuned/%/backend-test: c/lock.ld $(RUNTIME) $(VM_TESTS)/%/backend-test.o \
     $(VM_TESTS)/registers.o $(VM_TESTS)/oracle-%.o $$(call objects_tuned,$$*)
 	$(link_vm)
-$(BUILD)/tuned/%/blake2b-test: c/lock.ld $(VM)/ckb/runtime.o $(VM_TESTS)/blake2b-test.o \
+$(BUILD)/tuned/%/blake2b-test: c/lock.ld $(RUNTIME) $(VM_TESTS)/blake2b-test.o \
     $(VM_TESTS)/registers.o $(VM_TESTS)/oracle-%.o $(HASH_OBJECTS_tuned)
 	$(link_vm)
 

@@ -19,6 +19,8 @@ KERNELS: dict[str, Callable[[str], str]] = {
     "blake2b": partial(blake2b.compression, zeros=False),
     "blake2b_zeros": partial(blake2b.compression, zeros=True),
 }
+for bits in (128, 192, 256):
+    KERNELS[f"sha2_{bits}_simple_node"] = partial(sha2.simple_node, n=bits // 8)
 for bits, thash in product((128, 192, 256), ("simple", "robust")):
     for family, role, generate in (
         ("shake", "chains", keccak.chains),

@@ -13,6 +13,9 @@ CALLEE_SAVED = [*(f"s{i}" for i in range(12)), "ra", "gp", "tp"]
 REGISTERS = CALLER_SAVED + CALLEE_SAVED
 # A subroutine gets its return address here and keeps it in its caller's first slot.
 LINK = REGISTERS[-1]
+# Most two-byte instructions reach only these, so they go to values that live a few steps.
+COMPRESSIBLE = {"a0", "a1", "a2", "a3", "a4", "a5", "s0", "s1"}
+SHORT_LIFE = 14
 
 
 @dataclass
@@ -77,13 +80,14 @@ class BlockWriter:
                 self.wanted.update(zip(step.args, REGISTERS, strict=False))
             elif step in self.wanted and step.args and self.uses[step.args[0]][-1] == position:
                 self.wanted.setdefault(step.args[0], self.wanted[step])
-        reserved = set(self.wanted.values())
-        self.preference = sorted(REGISTERS, key=lambda register: register in reserved)
+        self.reserved = set(self.wanted.values())
+        self.position = 0
+        self.calls = any(step.op == 'call' for step in self.steps)
 
     def write(self, inputs: Sequence[Value]) -> None:
         for value, register in zip(inputs, REGISTERS, strict=False):
             self._define(value, register)
-        for step in self.steps:
+        for self.position, step in enumerate(self.steps):
             if step.op == "call":
                 self._call(step)
             elif step.op == "result":
@@ -141,11 +145,21 @@ class BlockWriter:
             self.frame.constants.add(value.known)
             self._emit("ld", register, f"%lo(.L{value.known:x})(zero)")
 
-    def _free_register(self, value: Value, keep: Sequence[Value], ideal: Sequence[str]) -> str:
-        busy = set(self.register_of.values())
-        for register in [self.wanted.get(value), *ideal, *self.preference]:
-            if register and register not in busy:
-                return register
+    def _free_register(self, value: Value, keep: Sequence[Value], spent: Sequence[str]) -> str:
+        short_lived = max(self.uses[value], default=0) - self.position <= SHORT_LIFE
+
+        def drawbacks(register: str) -> tuple[bool, ...]:
+            return (
+                register != self.wanted.get(value),
+                register in self.reserved and self.calls,
+                not (value.op == "add" and register in spent),
+                (register in COMPRESSIBLE) != short_lived,
+                register not in spent,
+            )
+
+        free = [register for register in REGISTERS if register not in self.register_of.values()]
+        if free:
+            return min(free, key=drawbacks)
         victim = max(
             (held for held in self.register_of if held not in keep),
             key=lambda held: self.uses[held][0],
@@ -184,9 +198,7 @@ class BlockWriter:
             self._add_three(*sources)
             self._define(step, sources[0])
         else:
-            # Writing over an operand often allows a two-byte instruction.
-            in_place = [source for source in sources if source not in self.wanted.values()]
-            target = self._free_register(step, [], in_place)
+            target = self._free_register(step, [], sources)
             if step.op in ("ld", "lwu"):
                 self._emit(step.op, target, f"{step.imm}({sources[0]})")
             else:

@@ -1,4 +1,4 @@
-"""SHA-256 and SHA-512 (FIPS 180-4), and the SHA-256 instance of F."""
+"""SHA-256 and SHA-512 (FIPS 180-4), and their instances of F and H."""
 
 import functools
 import itertools
@@ -28,6 +28,8 @@ from values import (
 )
 
 Amounts = tuple[int, int, int]
+
+ADDRESS_SIZE = 22
 
 
 def root_fractions(degree: int, count: int, bits: int) -> list[int]:
@@ -90,6 +92,13 @@ class Sha2:
     def feed_forward(self, state: Sequence[Value], working: Sequence[Value]) -> list[Value]:
         return [add(old, new, bits=self.bits) for old, new in zip(state, working, strict=True)]
 
+    def finish(self, state: list[Value], words: list[Value], size: int) -> list[Value]:
+        """The hash of `size` bytes in all. `words` are the last of them, and the 0x80 after."""
+        words = words + [ZERO] * (-(len(words) + 2) % 16) + [ZERO, const(8 * size)]
+        for start in range(0, len(words), 16):
+            state = self.feed_forward(state, self.advance(state, words[start : start + 16]))
+        return state
+
     def decode(self, doublewords: Sequence[Value]) -> list[Value]:
         """Big-endian words from what `ld` gives."""
         swapped = [instruction("rev8", doubleword) for doubleword in doublewords]
@@ -109,13 +118,25 @@ SHA256 = Sha2(32, 64, (2, 13, 22), (6, 11, 25), (7, 18, 3), (17, 19, 10))
 SHA512 = Sha2(64, 80, (28, 34, 39), (14, 18, 41), (1, 8, 7), (19, 61, 6))
 
 
-def _finish(state: Sequence[Value], words: list[Value], size: int) -> list[Value]:
-    """SHA-256 of `size` bytes in all. `words` are the last of them, and the 0x80 after."""
-    words = words + [ZERO] * (-(len(words) + 2) % 16) + [ZERO, const(8 * size)]
-    result = list(state)
-    for start in range(0, len(words), 16):
-        result = SHA256.feed_forward(result, SHA256.advance(result, words[start : start + 16]))
-    return result
+def _splice(sha: Sha2, address: list[Value], data: Sequence[Value]) -> list[Value]:
+    """ADRSc || data || 0x80 as words. ADRSc ends two bytes before the end of its last word."""
+    shift = shr32 if sha.bits == 32 else shr
+    *words, tail = address
+    for word in data:
+        words.append(xor(tail, shift(word, sha.bits - 16)))
+        tail = shl(word, 16)
+    return [*words, xor(tail, const(0x8000))]
+
+
+def _address(sha: Sha2, pointer: Value) -> list[Value]:
+    *words, last = sha.load(pointer, 24 * 8 // sha.bits)
+    return [*words, shl(shr(last, 16), 16)]
+
+
+def _seeded_state(sha: Sha2, context: Value, n: int) -> list[Value]:
+    """In spx_ctx two seeds come first, then SHA-256's 40 bytes of state, then SHA-512's."""
+    start = 2 * n + (40 if sha is SHA512 else 0)
+    return sha.decode([load(context, start + i) for i in range(0, sha.bits, 8)])
 
 
 def chains(name: str, n: int, robust: bool) -> str:
@@ -123,31 +144,34 @@ def chains(name: str, n: int, robust: bool) -> str:
 
     Robust: M is XORed with SHA-256(PK.seed || ADRSc || 0x00000000), MGF1's first block.
     """
-    address_size = 22
-    count = n // 4
+    sha = SHA256
 
     def f(step: ChainStep) -> list[Value]:
-        # Bytes 17 and 21 of ADRSc count chains and steps. It ends in the middle of a word.
-        *head, chain_word, tail = SHA256.load(step.address, 6)
-        head.append(xor(chain_word, shl(step.chain, 16)))
-        tail = xor(shl(shr32(tail, 16), 16), shl(step.position, 16))
+        # Bytes 17 and 21 of ADRSc count chains and steps.
+        address = _address(sha, step.address)
+        address[4] = xor(address[4], shl(step.chain, 16))
+        address[5] = xor(address[5], shl(step.position, 16))
 
         data = step.node
         if robust:
-            words = [*SHA256.load(step.context, count), *head, tail, const(0x8000)]
-            mask = _finish(list(map(const, SHA256.initial_state())), words, n + address_size + 4)
+            words = sha.load(step.context, len(data)) + _splice(sha, address, [ZERO])
+            mask = sha.finish(list(map(const, sha.initial_state())), words, n + ADDRESS_SIZE + 4)
             data = list(map(xor, data, mask))
+        state = _seeded_state(sha, step.context, n)
+        return sha.finish(state, _splice(sha, address, data), 64 + ADDRESS_SIZE + n)[: len(data)]
 
-        words = head
-        for word in data:
-            words.append(xor(tail, shr32(word, 16)))
-            tail = shl(word, 16)
-        words.append(xor(tail, const(0x8000)))
-        # In spx_ctx, state_seeded follows two seeds.
-        seeded = SHA256.decode([load(step.context, 2 * n + 8 * i) for i in range(4)])
-        return _finish(seeded, words, 64 + address_size + n)[:count]
+    return chains_kernel(name, ChainHash(n, f, sha.decode, sha.encode))
 
-    return chains_kernel(name, ChainHash(n, f, SHA256.decode, SHA256.encode))
+
+def simple_node(name: str, n: int) -> str:
+    """H of the simple sets: like F, on two nodes, and with SHA-512 for n above 16."""
+    sha = SHA256 if n == 16 else SHA512
+    count = 8 * n // sha.bits
+    out, left, right, context, address = arguments = inputs(5)
+    words = _splice(sha, _address(sha, address), sha.load(left, count) + sha.load(right, count))
+    size = 2 * sha.bits + ADDRESS_SIZE + 2 * n
+    parent = sha.finish(_seeded_state(sha, context, n), words, size)[:count]
+    return kernel(name, [Block(arguments)], store_words(out, sha.encode(parent)))
 
 
 def compression(name: str, sha: Sha2) -> str:
