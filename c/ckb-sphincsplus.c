@@ -95,7 +95,7 @@ void ckb_sphincs_keygen(uint8_t *public_key, uint8_t *secret_key,
 
 void ckb_sphincs_sign(uint8_t *signature, const uint8_t *secret_key,
                       const uint8_t *message, const uint8_t *randomness) {
-  const uint8_t *public_seed = secret_key + SPX_SK_BYTES - SPX_PK_BYTES;
+  const uint8_t *public_seed = secret_key + 2 * (size_t)SPX_N;
   prefixed_message prefixed = prefix(message);
   size_t signature_size = 0;
   pending_randomness = randomness ? randomness : public_seed;

@@ -1,21 +1,25 @@
-/* A lock in CKB-VM's memory: one read-only segment, then zeroed data. */
+/* A lock in CKB-VM's memory. Nothing that is writable can be run. */
 ENTRY(_start)
 
 PHDRS {
+  constants PT_LOAD FLAGS(4);
   code PT_LOAD FLAGS(5);
   data PT_LOAD FLAGS(6);
 }
 
 SECTIONS {
-  /* The kernels load their constants from here with no base register. */
-  .constants 0 : { *(.kernel_constants) } :code
+  /*
+   * The kernels load their constants from here with no base register. The first
+   * word keeps the segment from being empty in a lock without kernels.
+   */
+  .constants 0 : { QUAD(0) *(.kernel_constants) } :constants
   ASSERT(SIZEOF(.constants) <= 2048, "kernel constants are out of reach of x0")
 
-  /* Nothing that C can point at lies at address 0. */
-  .text MAX(., 8) : { *(.text .text.*) } :code
+  /* Debug information places dropped functions at 0: code must not be there. */
+  .text 64K : { *(.text .text.*) } :code
   .rodata : { *(.rodata .rodata.* .srodata .srodata.*) } :code
 
-  . = ALIGN(4096);
+  . = ALIGN(4K);
   __global_pointer$ = . + 2048;
   .data : { *(.data .data.* .sdata .sdata.*) } :data
   .bss : { *(.sbss .sbss.* .bss .bss.* COMMON) } :data

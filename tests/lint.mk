@@ -1,0 +1,46 @@
+# Linters and formatters, for all code of ours and none of upstream's.
+
+C_FILES := $(wildcard c/*.[ch] c/*/*.[ch] tests/c/*/*.[ch] tests/signer-bench/*.[ch] tests/signer-bench/*/*.[ch])
+PYTHON_TOOLS := build/python-tools
+TIDY := clang-tidy-19 --quiet
+
+.PHONY: lint lint-c lint-python lint-rust format
+
+lint: lint-c lint-python lint-rust ## clang-format, clang-tidy, ruff, mypy, rustfmt and clippy
+
+$(PYTHON_TOOLS)/installed: tests/lint.mk | toolchain
+	python3 -m venv $(@D) && $(@D)/bin/pip install -q ruff==0.14.0 mypy==1.18.2
+	@touch $@
+
+# Each file is checked for the machine that it runs on, and with each family that it serves.
+tidy_vm = $(TIDY) $1 -- --target=riscv64 $(VM_CFLAGS) $(WARNINGS) $(call tuned_flags,$2) \
+  -DCKB_SPHINCS_FIPS205=$(call is_fips205,$2)
+tidy_family = $(call tidy_vm,c/tuned/seams.c c/tuned/$(family).c tests/c/vm/backend-test.c,$1)
+FAMILY_FILES := $(patsubst %,c/tuned/%.c,seams shake sha2 haraka) tests/c/vm/backend-test.c
+PLAIN_FILES := $(filter-out $(FAMILY_FILES),$(filter c/%.c tests/c/vm/%.c,$(C_FILES)))
+
+lint-c: $(DEPS)
+	@$(SETUP) need-packages clang-format-19 clang-tidy-19
+	clang-format-19 --dry-run --Werror $(C_FILES)
+	@echo "$(TIDY)"
+	@$(call tidy_vm,$(PLAIN_FILES),slh-dsa-sha2-256f)
+	@$(foreach set,sphincs-shake-128f-robust sphincs-sha2-128f-simple sphincs-sha2-256f-robust \
+	  sphincs-haraka-192f-robust,$(call tidy_family,$(set)) &&) true
+	@$(TIDY) c/ckb-sphincsplus.c $(wildcard tests/c/host/*.c) -- \
+	  $(INCLUDES) $(WARNINGS) $(call layer_flags,$(DEFAULT_SET))
+
+lint-python: $(PYTHON_TOOLS)/installed
+	$(PYTHON_TOOLS)/bin/ruff format --check --no-cache
+	$(PYTHON_TOOLS)/bin/ruff check --no-cache
+	$(PYTHON_TOOLS)/bin/mypy --strict --cache-dir build/mypy c/tuned/gen
+
+lint-rust: toolchain
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+	cargo clippy --locked -p ckb-sphincs-tools --no-default-features -- -D warnings
+
+format: $(PYTHON_TOOLS)/installed ## apply the formatters
+	@$(SETUP) need-packages clang-format-19
+	clang-format-19 -i $(C_FILES)
+	$(PYTHON_TOOLS)/bin/ruff format --no-cache
+	cargo fmt --all

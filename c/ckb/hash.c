@@ -7,8 +7,11 @@
 _Static_assert(sizeof(blake2b_state) <= sizeof(lock_hash), "state size");
 
 void lock_hash_init(lock_hash *hash, const char *personal) {
-  blake2b_param parameters = {
-      .digest_length = LOCK_HASH_SIZE, .fanout = 1, .depth = 1};
+  blake2b_param parameters;
+  memset(&parameters, 0, sizeof parameters);
+  parameters.digest_length = LOCK_HASH_SIZE;
+  parameters.fanout = 1;
+  parameters.depth = 1;
   memcpy(parameters.personal, personal, LOCK_HASH_PERSONAL_SIZE);
   blake2b_init_param((blake2b_state *)hash, &parameters);
 }

@@ -1,7 +1,7 @@
 /*
- * The contract of the tuned back end. seams.c builds the upstream functions that
- * it replaces from these four operations. Each hash family supplies them, in
- * its file here or as a kernel from gen/.
+ * The contract of the tuned back end. seams.c builds the upstream functions
+ * that it replaces from these four operations. Each hash family supplies them,
+ * in its file here or as a kernel from gen/.
  *
  * They give the bytes that upstream's thash gives, and only verify: they branch
  * on their input and index by it, so they must never see a secret. They run in

@@ -1,6 +1,6 @@
 /*
- * SHA-2 on bytes, in place of upstream's sha2.c, whose own compression functions
- * would add some 25 KB to a lock. It serves upstream's hash_message.
+ * SHA-2 on bytes, in place of upstream's sha2.c, whose own compression
+ * functions would add some 25 KB to a lock. It serves upstream's hash_message.
  * A state is the chaining value, then the number of bytes hashed.
  */
 #include <string.h>
@@ -74,19 +74,19 @@ static void mgf1(const variant *sha, uint8_t *out, size_t size,
   }
 }
 
-#define DEFINE_UPSTREAM_API(bits)                                             \
-  void sha##bits##_inc_init(uint8_t *state) { start(&sha_##bits, state); }    \
-  void sha##bits##_inc_blocks(uint8_t *state, const uint8_t *in,              \
-                              size_t inblocks) {                              \
-    add_blocks(&sha_##bits, state, in, inblocks);                             \
-  }                                                                           \
-  void sha##bits##_inc_finalize(uint8_t *out, uint8_t *state,                 \
-                                const uint8_t *in, size_t inlen) {            \
-    finish(&sha_##bits, out, state, in, inlen);                               \
-  }                                                                           \
-  void mgf1_##bits(unsigned char *out, unsigned long outlen,                  \
-                   const unsigned char *in, unsigned long inlen) {            \
-    mgf1(&sha_##bits, out, outlen, in, inlen);                                \
+#define DEFINE_UPSTREAM_API(bits)                                          \
+  void sha##bits##_inc_init(uint8_t *state) { start(&sha_##bits, state); } \
+  void sha##bits##_inc_blocks(uint8_t *state, const uint8_t *in,           \
+                              size_t inblocks) {                           \
+    add_blocks(&sha_##bits, state, in, inblocks);                          \
+  }                                                                        \
+  void sha##bits##_inc_finalize(uint8_t *out, uint8_t *state,              \
+                                const uint8_t *in, size_t inlen) {         \
+    finish(&sha_##bits, out, state, in, inlen);                            \
+  }                                                                        \
+  void mgf1_##bits(unsigned char *out, unsigned long outlen,               \
+                   const unsigned char *in, unsigned long inlen) {         \
+    mgf1(&sha_##bits, out, outlen, in, inlen);                             \
   }
 
 DEFINE_UPSTREAM_API(256)

@@ -31,7 +31,7 @@ enum {
   PADDING_ROOM = ADDRESS_SIZE + 2 * BLOCK_SIZE,
 };
 
-#define LIES_AT(field, offset) \
+#define LIES_AT(field, offset)                                           \
   _Static_assert(__builtin_offsetof(spx_ctx, field) == (size_t)(offset), \
                  "the kernels look there")
 LIES_AT(pub_seed, 0);
@@ -107,8 +107,10 @@ TUNED_INLINE void finish(uint8_t *out, uint8_t *message, size_t count,
 }
 
 /* The simple sets have a kernel for this, in locks that have room for it. */
-__attribute__((weak)) void tuned_node(uint8_t *out, const uint8_t *left, const uint8_t *right,
-                const spx_ctx *context, const uint32_t address[8]) {
+__attribute__((weak)) void tuned_node(uint8_t *out, const uint8_t *left,
+                                      const uint8_t *right,
+                                      const spx_ctx *context,
+                                      const uint32_t address[8]) {
   uint8_t message[2 * SPX_N + PADDING_ROOM];
   uint8_t *nodes = begin(message, address);
   copy_words(nodes, left, NODE_WORDS);

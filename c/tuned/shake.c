@@ -10,7 +10,8 @@ TUNED_INLINE uint64_t reorder(uint64_t word) { return word; }
 
 #include "sponge.h"
 
-_Static_assert(__builtin_offsetof(spx_ctx, pub_seed) == 0, "the kernels look there");
+_Static_assert(__builtin_offsetof(spx_ctx, pub_seed) == 0,
+               "the kernels look there");
 
 void tuned_prepare(spx_ctx *context) { (void)context; }
 

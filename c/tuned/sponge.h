@@ -1,10 +1,9 @@
 /*
- * The sponge that SHAKE256 and HarakaS share, for whole words, and the tweakable
- * hash on it. The including file first defines
- *   STATE_WORDS, RATE_WORDS   the sizes,
- *   permute(state)            the permutation,
- *   reorder(word)             the map between a word's bytes in a message and in
- *                             the state, which is its own inverse.
+ * The sponge that SHAKE256 and HarakaS share, for whole words, and the
+ * tweakable hash on it. The including file first defines STATE_WORDS,
+ * RATE_WORDS   the sizes, permute(state)            the permutation,
+ *   reorder(word)             the map between a word's bytes in a message and
+ * in the state, which is its own inverse.
  */
 #ifndef TUNED_SPONGE_H
 #define TUNED_SPONGE_H
@@ -38,7 +37,8 @@ TUNED_INLINE void sponge_absorb(sponge *self, uint64_t word) {
   }
 }
 
-TUNED_INLINE void sponge_absorb_all(sponge *self, const void *in, size_t count) {
+TUNED_INLINE void sponge_absorb_all(sponge *self, const void *in,
+                                    size_t count) {
   TUNED_UNROLL
   for (size_t i = 0; i < count; i++) {
     sponge_absorb(self, reorder(load_word(in, i)));

@@ -80,14 +80,16 @@ class BlockWriter:
                 self.wanted.update(zip(step.args, REGISTERS, strict=False))
             elif step in self.wanted and step.args and self.uses[step.args[0]][-1] == position:
                 self.wanted.setdefault(step.args[0], self.wanted[step])
-        self.reserved = set(self.wanted.values())
+        # A subroutine's arguments fill most registers: other values keep out of them.
+        calls = any(step.op == "call" for step in self.steps)
+        self.reserved = set(self.wanted.values()) if calls else set()
         self.position = 0
-        self.calls = any(step.op == 'call' for step in self.steps)
 
     def write(self, inputs: Sequence[Value]) -> None:
         for value, register in zip(inputs, REGISTERS, strict=False):
             self._define(value, register)
-        for self.position, step in enumerate(self.steps):
+        for position, step in enumerate(self.steps):
+            self.position = position
             if step.op == "call":
                 self._call(step)
             elif step.op == "result":
@@ -149,9 +151,10 @@ class BlockWriter:
         short_lived = max(self.uses[value], default=0) - self.position <= SHORT_LIFE
 
         def drawbacks(register: str) -> tuple[bool, ...]:
+            """Moves cost cycles and come first. The rest is size: c.add takes any register."""
             return (
                 register != self.wanted.get(value),
-                register in self.reserved and self.calls,
+                register in self.reserved,
                 not (value.op == "add" and register in spent),
                 (register in COMPRESSIBLE) != short_lived,
                 register not in spent,

@@ -1,8 +1,8 @@
 /* Compares one family's tuned back end with upstream's functions. */
+#include "tuned/backend.h"
 #include "check.h"
 #include "hash.h"
 #include "thash.h"
-#include "tuned/backend.h"
 #include "utils.h"
 #include "wots.h"
 
@@ -121,7 +121,7 @@ static bool digest_agrees(size_t size) {
   uint64_t tree[2];
   uint32_t leaf[2];
   const uint8_t *key = in + SPX_N;
-  const uint8_t *message = key + SPX_PK_BYTES;
+  const uint8_t *message = key + (size_t)SPX_PK_BYTES;
   hash_message(tuned.out, &tree[0], &leaf[0], in, key, message, size,
                &tuned.context);
   oracle_hash_message(oracle.out, &tree[1], &leaf[1], in, key, message, size,
