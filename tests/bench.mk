@@ -1,0 +1,59 @@
+# Benchmarks, profiles and the cycle gate.
+
+# The dev profile optimises the VM, and shares its build with the tests.
+BENCH := cargo run -q --locked -p ckb-sphincs-tests --bin bench --
+BASELINE := tests/cycles-baseline.json
+RESULTS := build/bench
+
+.PHONY: bench bench-variants bench-docs check-cycles update-cycles ppref
+
+bench: ## cycles, VM time and size of every lock; writes build/bench/locks.json
+	@$(MAKE) -s $(PARALLEL) $(ALL_LOCKS) $(SETS:%=$(HOST)/%/layer-tool) \
+	  $(foreach backend,$(BACKENDS),$(SETS:%=build/$(backend)/%/verify-probe))
+	@mkdir -p $(RESULTS) && $(BENCH) locks $(RESULTS)/locks.json
+
+# Other ways to build, each in its own folder under build/variants.
+VARIANT_SETS := $(foreach family,shake sha2 haraka,sphincs-$(family)-128f-simple)
+VARIANT_no-b := MARCH=rv64imc
+VARIANT_Os := OPT=-Os
+VARIANT_O2 := OPT=-O2
+VARIANT_O3 := OPT=-O3
+VARIANT_clang := OPT=-O3 VM_CC='clang-19 --target=riscv64'
+VARIANT_BUILDS := ref variants/no-b/ref $(patsubst %,variants/%/ref,Os O2 clang) \
+  tuned $(patsubst %,variants/%/tuned,Os O2 O3 clang)
+# For a folder $1 of VARIANT_BUILDS.
+variant_name = $(word 2,$(subst /, ,$1))
+variant_settings = $(if $(variant_name),BUILD=build/variants/$(variant_name) $(VARIANT_$(variant_name)))
+
+bench-variants: ## the same for -Os, -O2, -O3, clang and no B extension, on three sets
+	@$(SETUP) need-packages clang-19
+	@$(foreach build,$(VARIANT_BUILDS),$(MAKE) -s $(PARALLEL) $(call variant_settings,$(build)) \
+	  $(VARIANT_SETS:%=build/$(build)/%/sphincsplus_lock) &&) mkdir -p $(RESULTS)
+	@$(BENCH) variants $(RESULTS)/variants.json $(VARIANT_SETS:%=--set %) $(VARIANT_BUILDS:%=--build %)
+
+bench-docs: ## run both, and rewrite the tables and chart of docs/performance.md
+	@$(MAKE) bench-variants
+	@$(MAKE) bench
+	@$(BENCH) docs $(RESULTS)/locks.json $(RESULTS)/variants.json
+
+TUNED_LOCKS = $(filter $(BUILD)/tuned/%,$(ALL_LOCKS))
+
+check-cycles: ## fail if a lock got slower or larger than the baseline
+	@$(MAKE) -s $(PARALLEL) $(TUNED_LOCKS)
+	@$(call with_pinned_compiler,$(BENCH) check $(BASELINE))
+
+update-cycles: ## rewrite that baseline
+	@$(MAKE) -s $(PARALLEL) $(TUNED_LOCKS)
+	@$(call with_pinned_compiler,$(BENCH) update $(BASELINE))
+
+PROGRAM_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ckb-sphincs
+DEBUGGER := $(PROGRAM_CACHE)/bin/ckb-debugger
+
+$(DEBUGGER):
+	@echo "installing ckb-debugger 1.1.1 into $(PROGRAM_CACHE), which takes a few minutes"
+	@$(SETUP) need-packages gcc protobuf-compiler
+	CARGO_PROFILE_RELEASE_OPT_LEVEL=1 CARGO_PROFILE_RELEASE_LTO=off \
+	  cargo install ckb-debugger --version 1.1.1 --locked --root $(PROGRAM_CACHE)
+
+ppref: lock $(DEBUGGER) ## a flame graph in build/ppref.svg [SET=<name>] [BACKEND=tuned|ref]
+	@$(BENCH) flame $(DEBUGGER) $(CHOSEN_BACKEND) $(CHOSEN_SET) build/ppref.svg

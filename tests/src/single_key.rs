@@ -4,10 +4,10 @@ use ckb_sphincs_tools::sphincs::{ParamSet, SecretKey};
 use ckb_testtool::ckb_types::packed::WitnessArgs;
 use ckb_testtool::ckb_types::prelude::*;
 
-use crate::artifacts::Build;
+use crate::artifacts::{Build, TUNED};
 use crate::message::{blake2b, sighash_all};
 use crate::transaction::{Spend, lock_by_type};
-use crate::{seeded_key, vm};
+use crate::{seeded_bytes, seeded_key, vm};
 
 pub fn args(key: &SecretKey) -> [u8; 32] {
     blake2b(b"ckb-default-hash", key.public_key().as_bytes())
@@ -39,7 +39,7 @@ pub fn signed_parts(spend: &Spend, set: ParamSet) -> [Vec<u8>; 3] {
     [key.to_vec(), message, signature.to_vec()]
 }
 
-#[derive(Clone, Copy, Debug, serde::Serialize)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Cost {
     pub transaction_cycles: u64,
     pub verification_cycles: u64,
@@ -62,4 +62,12 @@ pub fn cost(build: Build, spend: &Spend, set: ParamSet) -> Cost {
         transaction_cycles: vm::verify(&spend.with_code(&build.lock(set))).expect("accepted"),
         verification_cycles,
     }
+}
+
+/// The cost on the default set, with this many inputs and this much in a witness past them.
+pub fn cost_of_shape(inputs: usize, extra_witness_size: usize) -> Cost {
+    let key = seeded_key(ParamSet::DEFAULT, 0);
+    let spend = Spend::new(0, &vec![lock_by_type(&args(&key)); inputs])
+        .edit_witnesses(|witnesses| witnesses.push(seeded_bytes(0, extra_witness_size)));
+    cost(TUNED, &sign(&spend, 0, &key), key.set())
 }

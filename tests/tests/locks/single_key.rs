@@ -2,7 +2,7 @@
 
 use ckb_sphincs_tests::artifacts::{BACKENDS, TUNED};
 use ckb_sphincs_tests::transaction::{Spend, lock_by_type};
-use ckb_sphincs_tests::{named_set, seeded_bytes, seeded_key, single_key, vm};
+use ckb_sphincs_tests::{named_set, seeded_key, single_key, vm};
 use ckb_sphincs_tools::sphincs::ParamSet;
 
 use crate::{FIELD_START, exit};
@@ -69,13 +69,7 @@ fn checks_the_key_before_it_reads_the_rest() {
 
 #[test]
 fn cost_grows_linearly() {
-    let key = seeded_key(SET, 0);
-    let lock = lock_by_type(&single_key::args(&key));
-    let overhead = |inputs: usize, size: usize| {
-        let spend = Spend::new(0, &vec![lock.clone(); inputs])
-            .edit_witnesses(|witnesses| witnesses.push(seeded_bytes(0, size)));
-        single_key::cost(TUNED, &single_key::sign(&spend, 0, &key), SET).overhead() as f64
-    };
+    let overhead = |inputs, size| single_key::cost_of_shape(inputs, size).overhead() as f64;
     let base = overhead(1, 0);
     let by_inputs = (overhead(1001, 0) - base) / (overhead(101, 0) - base);
     let by_bytes = (overhead(1, 400_000) - base) / (overhead(1, 40_000) - base);

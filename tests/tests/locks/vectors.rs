@@ -129,6 +129,10 @@ fn acvp_verification() {
 #[test]
 fn acvp_key_generation() {
     for_each_acvp_case("acvp/keyGen.json", 120, |set, case| {
+        // Slow under the sanitizers: one of each set's ten. The Rust signer's tests take them all.
+        if case["tcId"].as_u64().unwrap() % 10 != 1 {
+            return;
+        }
         let seed = ["skSeed", "skPrf", "pkSeed"].map(|field| bytes(&case[field]));
         let key = host::layer_tool(set, &["keygen"], &seed.concat());
         assert_eq!(key, bytes(&case["sk"]), "case {}", case["tcId"]);

@@ -1,0 +1,63 @@
+#!/usr/bin/env bash
+# Tests the make interface and the build's own guards, in a copy of the project's C.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+project=$PWD
+unset MAKEFLAGS SET PARAMS THASH BACKEND
+
+passed=0
+pass() { echo "test make: $1 ... ok" && passed=$((passed + 1)); }
+fail() { echo "test make: $1 ... FAILED" >&2 && exit 1; }
+
+# refuses NAME TEXT COMMAND...: the command fails and says TEXT.
+refuses() {
+  local output
+  if output=$("${@:3}" 2>&1); then fail "$1"; fi
+  grep -qE -- "$2" <<<"$output" || { echo "$output" >&2 && fail "$1"; }
+  pass "$1"
+}
+
+# builds LOCK ARGUMENT...: `make` gives the same bytes as the project's own build of LOCK.
+builds() {
+  make -s "${@:2}" >/dev/null
+  cmp build/sphincsplus_lock "$project/build/$1/sphincsplus_lock" || fail "make ${*:2}"
+  pass "make ${*:2}"
+}
+
+# The copy has its dependencies where checked-out submodules would be.
+copy=$(mktemp -d)
+trap 'rm -rf "$copy"' EXIT
+mkdir -p "$copy/deps" "$copy/tests"
+cp -r Makefile c "$copy"
+cp -r tests/c tests/*.mk "$copy/tests"
+for name in sphincsplus ckb-c-stdlib; do
+  cp "deps/$name.sha256" "$copy/deps"
+  if [ -n "$(ls -A "deps/$name" 2>/dev/null)" ]; then from=deps; else from=build/deps; fi
+  cp -r "$from/$name" "$copy/deps"
+done
+cd "$copy"
+
+builds tuned/sphincs-shake-256f-robust PARAMS=sphincs-shake-256f THASH=robust
+builds tuned/sphincs-shake-128f-simple
+builds tuned/slh-dsa-shake-128f 'PARAMS= SLH-DSA-SHAKE-128f '
+builds ref/sphincs-shake-128f-simple BACKEND=ref
+[ ! -e build/deps/sphincsplus ] || fail "a checked-out submodule is used"
+pass "a checked-out submodule is used"
+
+known='sphincs-shake-128s-simple .* slh-dsa-shake-256f'
+refuses "an unknown set" "unknown set \"sphincs-md5\".*$known" make lock SET=sphincs-md5
+refuses "a pattern for a set" "unknown set" make lock SET=%
+refuses "an unknown THASH" "unknown set" make THASH=plain
+refuses "a robust FIPS 205 set" "unknown set" make PARAMS=slh-dsa-sha2-128f THASH=robust
+refuses "an unknown back end" "tuned ref" make lock BACKEND=fast
+
+# A lock that really is slower: the same source, unoptimised.
+make -s lock OPT=-O0 >/dev/null
+refuses "the cycle gate on a slower lock" "sphincs-shake-128f-simple: [0-9]+ more cycles" \
+  cargo run -q --locked --manifest-path "$project/tests/Cargo.toml" --bin bench -- \
+  check "$project/tests/cycles-baseline.json" --build "$copy/build/tuned" --set sphincs-shake-128f-simple
+
+echo >>deps/sphincsplus/ref/wots.c
+refuses "a changed upstream file" "ref/wots.c: FAILED" make lock
+
+echo "make: $passed passed, 0 failed"
