@@ -1,0 +1,73 @@
+//! The `ckb-sphincs-tools` program: arguments, prompts and printing. Not part of the library's API.
+
+mod accounts;
+mod args;
+mod context;
+mod demo;
+mod deploy;
+mod holder;
+mod keys;
+mod payments;
+mod review;
+mod secrets;
+mod sender;
+mod shared;
+mod ui;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use self::args::{Cli, Command, DeploymentCommand, MultisigCommand, TxCommand};
+use self::context::Context;
+use crate::{ErrorKind, Result};
+
+/// The exit code when a transaction may still commit. Usage errors have clap's 2.
+const UNSETTLED: u8 = 3;
+
+/// Runs the program on the process's arguments.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse_from(args::with_hyphens(std::env::args_os()));
+    let context = Context::new(cli.global);
+    let Err(error) = run(&context, cli.command) else {
+        return ExitCode::SUCCESS;
+    };
+    context.ui.fail(&error);
+    match error.kind() {
+        ErrorKind::Unsettled => ExitCode::from(UNSETTLED),
+        _ => ExitCode::FAILURE,
+    }
+}
+
+fn run(context: &Context, command: Command) -> Result<()> {
+    let ui = &context.ui;
+    match command {
+        Command::Demo(args) => demo::run(ui, &args),
+        Command::Sets => keys::sets(ui),
+        Command::GenKey(args) => keys::generate(ui, &args),
+        Command::Recover(args) => keys::recover(ui, &args),
+        Command::ChangePassphrase(args) => keys::change_passphrase(ui, &args),
+        Command::PublicKey(args) => keys::public_key(ui, &args),
+        Command::Signature(args) => keys::sign(ui, &args),
+        Command::Verify(args) => keys::verify(ui, args),
+        Command::Address(args) => accounts::address(context, &args),
+        Command::Balance(args) => accounts::balance(context, &args),
+        Command::CcToSphincsplus(args) => payments::to_sphincs(context, &args),
+        Command::CcToSecp(args) => payments::to_secp(context, &args),
+        Command::Transfer(args) => payments::transfer(context, &args),
+        Command::Deploy(args) => deploy::deploy(context, &args),
+        Command::Deployment(DeploymentCommand::Add(args)) => deploy::add(context, &args),
+        Command::Deployment(DeploymentCommand::List) => deploy::list(context),
+        Command::Multisig(MultisigCommand::Create(args)) => shared::create_multisig(context, args),
+        Command::Tx(TxCommand::Build(args)) => shared::build(context, &args),
+        Command::Tx(TxCommand::Show { file }) => shared::show(context, &file),
+        Command::Tx(TxCommand::Sign(args)) => shared::sign(context, &args),
+        Command::Tx(TxCommand::Combine(args)) => shared::combine(context, &args),
+        Command::Tx(TxCommand::Send(args)) => shared::send(context, &args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "ckb-sphincs-tools", &mut script);
+            ui.print(String::from_utf8_lossy(&script).trim_end())
+        }
+    }
+}

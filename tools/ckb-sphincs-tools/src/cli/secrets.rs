@@ -1,0 +1,113 @@
+//! Getting secrets from the user: by prompt, environment or file.
+
+use std::env::VarError;
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+use zeroize::Zeroizing;
+
+use super::args::SecpArgs;
+use super::ui::Ui;
+use crate::error::{ensure, error};
+use crate::keyfile::{KeyFile, Phrase, SecpKey};
+use crate::sphincs::{ParamSet, SecretKey};
+use crate::{Result, files};
+
+pub const PASSPHRASE: &str = "CKB_SPHINCS_PASSPHRASE";
+pub const NEW_PASSPHRASE: &str = "CKB_SPHINCS_NEW_PASSPHRASE";
+
+type Secret = Zeroizing<String>;
+
+pub fn unlock(ui: &Ui, file: &KeyFile) -> Result<SecretKey> {
+    if !file.is_encrypted() {
+        return file.unlock(None);
+    }
+    let passphrase = match from_environment(PASSPHRASE)? {
+        Some(passphrase) => passphrase,
+        None => prompt(ui, "Passphrase", &format!("set {PASSPHRASE}"))?,
+    };
+    file.unlock(Some(&passphrase))
+}
+
+/// Wraps `key` under a passphrase from `variable`, or one that is typed twice.
+pub fn protect(ui: &Ui, key: &SecretKey, plaintext: bool, variable: &str) -> Result<KeyFile> {
+    if plaintext {
+        return KeyFile::new(key, None);
+    }
+    if let Some(passphrase) = from_environment(variable)? {
+        return KeyFile::new(key, Some(&passphrase));
+    }
+    let otherwise = format!("set {variable}, or pass --plaintext");
+    let passphrase = prompt(ui, "New passphrase", &otherwise)?;
+    let same = passphrase == prompt(ui, "The same again", &otherwise)?;
+    ensure!(same, Passphrase, "the two passphrases differ");
+    KeyFile::new(key, Some(&passphrase))
+}
+
+pub fn secp_key(ui: &Ui, args: &SecpArgs) -> Result<SecpKey> {
+    match (&args.prikey, &args.prikey_file) {
+        (Some(key), _) => {
+            ui.warn(
+                "--prikey leaves the key in the shell's history and the process list: prefer \
+                 --prikey-file or the prompt",
+            );
+            SecpKey::parse(key)
+        }
+        (None, Some(path)) => SecpKey::read(path),
+        (None, None) => SecpKey::parse(&prompt(ui, "secp256k1 private key", "pass --prikey-file")?),
+    }
+}
+
+pub fn phrase(ui: &Ui, path: Option<&Path>, set: ParamSet) -> Result<Phrase> {
+    if let Some(path) = path {
+        return files::load(path, files::SMALL_FILE, Phrase::parse);
+    }
+    if !io::stdin().is_terminal() {
+        return Phrase::parse(&files::decode(&files::read_from(
+            io::stdin(),
+            files::SMALL_FILE,
+        )?));
+    }
+    let (mut text, mut typed, wanted) =
+        (Secret::new(String::with_capacity(4096)), 0, set.n() * 9 / 4);
+    while typed < wanted {
+        let line = prompt(
+            ui,
+            &format!("Words {} to {wanted}", typed + 1),
+            "pass --phrase-file",
+        )?;
+        let words = line.split(|it: char| !it.is_alphabetic());
+        match words.filter(|word| !word.is_empty()).count() {
+            0 => break,
+            count => typed += count,
+        }
+        text.extend([&line, " "]);
+    }
+    Phrase::parse(&text)
+}
+
+fn from_environment(variable: &str) -> Result<Option<Secret>> {
+    match std::env::var(variable) {
+        Ok(value) => Ok(Some(Secret::new(value))),
+        Err(VarError::NotPresent) => Ok(None),
+        Err(VarError::NotUnicode(_)) => Err(error!(Input, "{variable} is not valid UTF-8")),
+    }
+}
+
+fn prompt(ui: &Ui, label: &str, otherwise: &str) -> Result<Secret> {
+    let has_terminal = io::stdin().is_terminal() || io::stderr().is_terminal();
+    ensure!(
+        has_terminal,
+        Input,
+        "there is no terminal to ask on: {otherwise}"
+    );
+    ui.stop_progress();
+    rpassword::prompt_password(format!("{label}: "))
+        .map(Secret::new)
+        .map_err(|cause| {
+            error!(
+                Input,
+                "cannot read from the terminal ({cause}): {otherwise}"
+            )
+        })
+}

@@ -1,0 +1,110 @@
+//! The terminal. Results go to standard output; progress, reviews and questions to standard error.
+
+use std::cell::RefCell;
+use std::io::{self, IsTerminal, Write};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::{Value, json};
+
+use crate::error::{ensure, error};
+use crate::{Error, Result};
+
+pub struct Ui {
+    pub json: bool,
+    spinner: RefCell<Option<ProgressBar>>,
+}
+
+impl Ui {
+    pub fn new(json: bool) -> Self {
+        let spinner = RefCell::new(None);
+        Self { json, spinner }
+    }
+
+    /// Prints a command's result in the form that was asked for.
+    pub fn report(&self, text: &str, json: &Value) -> Result<()> {
+        match self.json {
+            true => self.print(&format!("{json:#}")),
+            false => self.print(text.trim_end()),
+        }
+    }
+
+    pub fn print(&self, text: &str) -> Result<()> {
+        self.stop_progress();
+        writeln!(io::stdout(), "{text}")
+            .map_err(|cause| error!(File, "cannot write to standard output: {cause}"))
+    }
+
+    pub fn note(&self, text: &str) {
+        self.stop_progress();
+        // There is nowhere left to report that standard error is closed.
+        let _ = writeln!(io::stderr(), "{}", text.trim_end());
+    }
+
+    pub fn warn(&self, text: &str) {
+        self.note(&format!("warning: {text}"));
+    }
+
+    pub fn fail(&self, error: &Error) {
+        self.note(&format!("error: {error}"));
+        if self.json {
+            let report = json!({ "error": { "kind": error.kind(), "message": error.to_string() } });
+            let _ = self.report("", &report);
+        }
+    }
+
+    /// Shows what is going on until the next output: a spinner on a terminal, otherwise a line.
+    pub fn progress(&self, step: &str) {
+        if !io::stderr().is_terminal() {
+            return self.note(&format!("{step}..."));
+        }
+        self.stop_progress();
+        let style = ProgressStyle::with_template("{spinner} {msg} ({elapsed})");
+        let spinner = ProgressBar::new_spinner()
+            .with_style(style.expect("the template is valid"))
+            .with_message(step.to_owned());
+        spinner.enable_steady_tick(Duration::from_millis(100));
+        self.spinner.replace(Some(spinner));
+    }
+
+    pub fn stop_progress(&self) {
+        if let Some(spinner) = self.spinner.take() {
+            spinner.finish_and_clear();
+        }
+    }
+
+    /// Fails before any work is done if a question could not be asked later.
+    pub fn ensure_can_ask(&self, is_answered: bool) -> Result<()> {
+        let can_ask = is_answered || io::stdin().is_terminal();
+        ensure!(
+            can_ask,
+            Input,
+            "there is no terminal to ask on: pass --yes to go ahead"
+        );
+        Ok(())
+    }
+
+    pub fn confirm(&self, question: &str, is_answered: bool) -> Result<()> {
+        if is_answered {
+            return Ok(());
+        }
+        self.stop_progress();
+        let mut answer = String::new();
+        write!(io::stderr(), "{question} [y/N] ")
+            .and_then(|()| io::stdin().read_line(&mut answer))
+            .map_err(|cause| error!(Input, "cannot read the answer: {cause}"))?;
+        let agreed = matches!(answer.trim().to_lowercase().as_str(), "y" | "yes");
+        ensure!(agreed, Refused, "cancelled: nothing was done");
+        Ok(())
+    }
+}
+
+/// A count with its thousands grouped.
+pub fn count(number: u64) -> String {
+    indicatif::HumanCount(number).to_string()
+}
+
+/// Shannons in JSON are decimal strings, as many parsers round numbers above 2^53.
+pub fn shannons(amount: u64) -> Value {
+    amount.to_string().into()
+}

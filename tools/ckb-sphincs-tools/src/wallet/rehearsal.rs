@@ -1,0 +1,220 @@
+//! Proving in the embedded VM, with the deployed code, that a new cell could be spent by its
+//! owner and by nobody else.
+
+use ckb_types::bytes::Bytes;
+use ckb_types::core::TransactionView;
+use ckb_types::packed::{CellInput, OutPoint};
+
+use super::{Deployment, Destination, LockKind, Wallet, check_fit, code_dep};
+use crate::chain::vm;
+use crate::error::{ensure, error};
+use crate::lock::all_in_one::Config;
+use crate::sphincs::{ParamSet, SecretKey};
+use crate::tx::{Cell, Owner, plain_output, witness_with_lock};
+use crate::{Error, Result};
+
+const CAPACITY: u64 = 1000 * 100_000_000;
+/// More than a transaction with a few inputs and outputs needs beside its lock field.
+const FRAME_LEN: usize = 1000;
+/// Quick to sign with.
+const PROBE_SET: &str = "slh-dsa-sha2-128f";
+
+impl Wallet<'_> {
+    /// The lock of `key` under `deployment`, once the deployed code has accepted its signature
+    /// and refused wrong ones.
+    pub fn rehearse(&self, key: &SecretKey, deployment: &Deployment) -> Result<Destination> {
+        let owner = sole_owner(key, deployment.kind)?;
+        check_fit(&owner, deployment)?;
+        let stage = self.stage(deployment, self.code(deployment)?);
+        stage.rehearse(&owner, std::slice::from_ref(key), &[vec![0]])?;
+        Ok(Destination {
+            lock: deployment.lock(&owner),
+            is_own: true,
+        })
+    }
+
+    /// The lock of a k-of-n configuration. As its keys are elsewhere, throwaway keys of the same
+    /// sets stand in for them, and every set that can sign does.
+    pub fn rehearse_shared(&self, config: &Config, deployment: &Deployment) -> Result<Destination> {
+        let owner = Owner::AllInOne(config.clone());
+        check_fit(&owner, deployment)?;
+        let (len, limit) = (config.max_lock_field_len(), self.info.max_tx_size);
+        ensure!(
+            len + FRAME_LEN <= limit,
+            Refused,
+            "these keys and signatures take up to {len} bytes, which do not fit in a transaction \
+             of at most {limit}: lower the threshold, or use sets with smaller signatures"
+        );
+        let sets: Vec<ParamSet> = config.keys().iter().map(|key| key.set()).collect();
+        ensure!(
+            deployment.can_mix_sets() || sets.iter().all(|set| *set == sets[0]),
+            Refused,
+            "this deployment cannot verify keys of different sets: use one set, or deploy this \
+             tool's all-in-one lock"
+        );
+        let stage = self.stage(deployment, self.code(deployment)?);
+
+        let (mut keys, mut public_keys) = (Vec::<SecretKey>::new(), Vec::new());
+        for set in &sets {
+            let known = keys.iter().position(|key| key.set() == *set);
+            if known.is_none() {
+                keys.push(SecretKey::generate(*set)?);
+            }
+            public_keys.push(keys[known.unwrap_or(keys.len() - 1)].public_key().clone());
+        }
+        let stand_in =
+            Config::allowing_duplicates(config.required(), config.threshold(), public_keys)?;
+        stage.rehearse(&Owner::AllInOne(stand_in), &keys, &quorums(config, &sets))?;
+        Ok(Destination {
+            lock: deployment.lock(&owner),
+            is_own: false,
+        })
+    }
+
+    /// Tests with a throwaway key that `code` is the lock that it is said to be.
+    pub(super) fn probe(&self, deployment: &Deployment, code: Cell) -> Result<()> {
+        let key = SecretKey::generate(deployment.kind.set().unwrap_or(PROBE_SET.parse()?))?;
+        let owner = sole_owner(&key, deployment.kind)?;
+        self.stage(deployment, code)
+            .rehearse(&owner, &[key], &[vec![0]])
+    }
+
+    fn stage<'a>(&self, deployment: &'a Deployment, code: Cell) -> Stage<'a> {
+        Stage {
+            deployment,
+            code,
+            max_cycles: self.info.max_cycles,
+        }
+    }
+}
+
+fn sole_owner(key: &SecretKey, kind: LockKind) -> Result<Owner> {
+    let key = key.public_key().clone();
+    Ok(match kind {
+        LockKind::Single(_) => Owner::Single(key),
+        LockKind::AllInOne => Owner::AllInOne(Config::new(1, 1, vec![key])?),
+    })
+}
+
+/// The signers with the longest witness, and variants that bring in each set that those leave out.
+fn quorums(config: &Config, sets: &[ParamSet]) -> Vec<Vec<usize>> {
+    let mut quorums = vec![config.longest_signers()];
+    if config.required() < config.threshold() {
+        for (index, set) in sets.iter().enumerate() {
+            if !quorums.iter().flatten().any(|signer| sets[*signer] == *set) {
+                let mut variant = quorums[0].clone();
+                variant[config.threshold() - 1] = index;
+                quorums.push(variant);
+            }
+        }
+    }
+    quorums
+}
+
+struct Stage<'a> {
+    deployment: &'a Deployment,
+    code: Cell,
+    max_cycles: u64,
+}
+
+/// A signed spend of a cell that does not exist, so that its signatures are worth nothing.
+#[derive(Clone)]
+struct Spend {
+    cell: Cell,
+    tx: TransactionView,
+    /// By the index of the owner's key.
+    signatures: Vec<Option<Vec<u8>>>,
+}
+
+impl Stage<'_> {
+    fn rehearse(&self, owner: &Owner, keys: &[SecretKey], quorums: &[Vec<usize>]) -> Result<()> {
+        let failed = |cause: Error| {
+            let kind = self.deployment.kind;
+            error!(
+                Refused,
+                "the rehearsal failed: the code is not a working {kind}: {cause}"
+            )
+        };
+        let honest = self.spend(owner, owner.args(), keys)?;
+        for quorum in quorums {
+            let accepted = self.run(owner, &honest, quorum)?;
+            accepted.map_err(|cause| failed(cause.about("it refuses the owner's signature")))?;
+        }
+
+        let quorum = &quorums[0];
+        let mut forgeries = Vec::new();
+        for signer in [quorum.first(), quorum[1..].last()].into_iter().flatten() {
+            let mut forged = honest.clone();
+            if let Some(signature) = &mut forged.signatures[*signer] {
+                let middle = signature.len() / 2;
+                signature[middle] ^= 1;
+            }
+            forgeries.push(("a wrong signature", forged));
+        }
+        let mut redirected = honest.clone();
+        redirected.tx = self.transaction(&honest.cell, CAPACITY / 2);
+        forgeries.push(("the signature of another transaction", redirected));
+        let mut other_args = owner.args().to_vec();
+        other_args[31] ^= 1;
+        forgeries.push((
+            "a stranger's key",
+            self.spend(owner, other_args.into(), keys)?,
+        ));
+
+        for (what, forged) in forgeries {
+            if self.run(owner, &forged, quorum)?.is_ok() {
+                return Err(failed(error!(Refused, "it accepts {what}")));
+            }
+        }
+        Ok(())
+    }
+
+    fn spend(&self, owner: &Owner, args: Bytes, keys: &[SecretKey]) -> Result<Spend> {
+        let cell = Cell {
+            // No transaction hashes to this.
+            out_point: OutPoint::new([0xff; 32].into(), 0),
+            output: plain_output(&self.deployment.lock_with_args(args), CAPACITY),
+            data: Bytes::new(),
+        };
+        let tx = self.transaction(&cell, CAPACITY);
+        let unsigned = with_lock_field(&tx, vec![0; owner.max_lock_field_len()]);
+        let message = owner.message(&unsigned, &[0], std::slice::from_ref(&cell))?;
+        let mut signatures = vec![None; owner.keys().len()];
+        for key in keys {
+            let signature = key.sign(&message)?;
+            let slots = owner.keys().iter().zip(&mut signatures);
+            for (_, slot) in slots.filter(|(listed, _)| *listed == key.public_key()) {
+                *slot = Some(signature.clone());
+            }
+        }
+        Ok(Spend {
+            cell,
+            tx,
+            signatures,
+        })
+    }
+
+    fn transaction(&self, cell: &Cell, paid: u64) -> TransactionView {
+        TransactionView::new_advanced_builder()
+            .cell_dep(code_dep(&self.code))
+            .input(CellInput::new(cell.out_point.clone(), 0))
+            .output(plain_output(&cell.output.lock(), paid))
+            .output_data(Bytes::new())
+            .build()
+    }
+
+    /// The inner result is the VM's verdict.
+    fn run(&self, owner: &Owner, spend: &Spend, quorum: &[usize]) -> Result<Result<u64>> {
+        let signatures = spend.signatures.iter().enumerate();
+        let signatures = signatures.map(|(at, it)| it.as_deref().filter(|_| quorum.contains(&at)));
+        let tx = with_lock_field(&spend.tx, owner.lock_field(signatures.collect())?);
+        let (inputs, deps) = ([spend.cell.clone()], [self.code.clone()]);
+        Ok(vm::run(&tx, &inputs, &deps, self.max_cycles))
+    }
+}
+
+fn with_lock_field(tx: &TransactionView, field: Vec<u8>) -> TransactionView {
+    tx.as_advanced_builder()
+        .witness(witness_with_lock(field))
+        .build()
+}

@@ -1,0 +1,255 @@
+//! Nodes that hang, lose messages, talk nonsense or lie.
+
+use ckb_sphincs_tools::chain::Chain;
+use ckb_types::packed;
+use ckb_types::prelude::*;
+use serde_json::{Value, json};
+
+use crate::support::mock_node::Fault;
+use crate::support::world::World;
+use crate::support::*;
+
+fn funded() -> World {
+    let (world, lock) = World::new();
+    world.fund(&lock, 1000 * CKB);
+    world.fund(&lock, 900 * CKB);
+    world
+}
+
+#[test]
+fn a_node_that_hangs_is_given_up_on() {
+    let world = funded();
+    world.node.on("get_cells", |_, _| Fault::Hang);
+    world.refuses(
+        &world.transfer("--amount 100 --rpc-timeout 2"),
+        "did not answer get_cells",
+    );
+    world.node.on("get_cells", |_, _| Fault::Stall);
+    world.refuses(&world.transfer("--amount 100 --rpc-timeout 2"), "timed out");
+    world.assert_nothing_sent();
+}
+
+#[test]
+fn garbage_in_any_reply_is_an_error_and_never_reaches_the_terminal() {
+    let world = funded();
+    let bodies = [
+        "<html>\u{1b}[2J",
+        "",
+        "[]",
+        r#"{"id":0,"result":"\u001b[2J"}"#,
+        r#"{"id":7,"result":null}"#,
+        r#"{"id":0,"error":{"code":1,"message":"\u001b[2J\nCommitted"}}"#,
+    ];
+    let methods = [
+        "get_consensus",
+        "tx_pool_info",
+        "get_tip_header",
+        "get_indexer_tip",
+        "get_cells",
+        "get_live_cell",
+        "get_transaction",
+    ];
+    for method in methods {
+        for body in bodies {
+            world.node.on(method, move |_, _| Fault::Body(body.into()));
+            let run = world.refuses(&world.transfer("--amount 100"), method);
+            assert!(!run.stderr.contains('\u{1b}') && !run.stderr.contains("\nCommitted"));
+        }
+        world.node.behave();
+    }
+    world
+        .node
+        .on("get_cells", |_, _| Fault::Body(vec![b' '; (64 << 20) + 1]));
+    world.refuses("balance --key-file key.json", "over 64 MiB");
+    world
+        .node
+        .set("get_cells", "last_cursor", json!("0x0000000000000000"));
+    world.refuses("balance --key-file key.json", "lists a cell twice");
+    world.assert_nothing_sent();
+}
+
+#[test]
+fn a_missing_or_lagging_indexer_is_named() {
+    let world = funded();
+    world.node.on("get_indexer_tip", |_, _| {
+        Fault::Error(-32601, "Method not found".into())
+    });
+    world.refuses("balance --key-file key.json", "ckb run --indexer");
+    world
+        .node
+        .set("get_indexer_tip", "block_number", json!("0x5"));
+    world.refuses(
+        "balance --key-file key.json --rpc-timeout 2",
+        "indexer is at block 5 of 1050",
+    );
+}
+
+#[test]
+fn a_nodes_url_is_checked_and_its_secrets_are_not_shown() {
+    let world = funded();
+    world.refuses(
+        "deployment list --ckb-rpc localhost:1",
+        "starts with http://",
+    );
+    world.node.on("get_consensus", |_, _| Fault::Close);
+    let url = world.node.url.replace("//", "//me:hunter2@") + "/hunter2";
+    let run = world.refuses(
+        &format!("deployment list --ckb-rpc {url}"),
+        "did not answer",
+    );
+    assert!(!run.stderr.contains("hunter2"));
+}
+
+#[test]
+fn a_cell_that_does_not_match_its_transaction_hash_is_refused() {
+    let world = funded();
+    // Were this believed, the other 800 CKB would go to the miner.
+    world.node.on("get_cells", |_, page| {
+        for cell in page["objects"].as_array_mut().unwrap() {
+            cell["output"]["capacity"] = json!(format!("{:#x}", 200 * CKB));
+        }
+        Fault::None
+    });
+    for flags in ["--amount 100", "--all"] {
+        world.refuses(
+            &world.transfer(flags),
+            "does not match its transaction hash",
+        );
+    }
+
+    let cell = world.fund(&world.secp, 1000 * CKB);
+    let real = world
+        .node
+        .state()
+        .chain
+        .transactions(&[cell.tx_hash()])
+        .unwrap()
+        .remove(0)
+        .unwrap();
+    let forged = real
+        .as_advanced_builder()
+        .set_outputs(vec![output(&world.secp, 100 * CKB)])
+        .build();
+    let forged: packed::Transaction = forged.data();
+    world.node.set(
+        "get_transaction",
+        "transaction",
+        json!(format!("0x{}", hex::encode(forged.as_slice()))),
+    );
+    world.refuses(&world.to_sphincs(&cell), "does not match its hash");
+    world.assert_nothing_sent();
+}
+
+#[test]
+fn a_nodes_absurd_minimum_fee_is_refused() {
+    let world = funded();
+    world
+        .node
+        .set("tx_pool_info", "min_fee_rate", json!("0xffffffff"));
+    world.refuses(&world.transfer("--amount 100"), "over the cap");
+    world.assert_nothing_sent();
+}
+
+#[test]
+fn a_send_that_took_effect_is_a_success_whatever_the_reply() {
+    let world = funded();
+    let replies: [fn() -> Fault; 4] = [
+        || Fault::Close,
+        || Fault::Hang,
+        || Fault::Body("garbage".into()),
+        // What a node says of a transaction that it has already committed.
+        || Fault::Error(-301, "Unknown(OutPoint)".into()),
+    ];
+    for (earlier, reply) in replies.into_iter().enumerate() {
+        world.node.on("send_transaction", move |_, _| reply());
+        let report = world.json(&world.transfer("--amount 100 --rpc-timeout 3"));
+        assert_eq!(report["transactions"][0]["resumed"], false);
+        assert_eq!(world.held(&world.secp), vec![100 * CKB; earlier + 1]);
+    }
+}
+
+#[test]
+fn a_send_that_was_lost_is_repeated() {
+    let world = funded();
+    world.node.state().offers_to_lose = 1;
+    world.json(&world.transfer("--amount 100"));
+    let offered = world.node.state().offered.clone();
+    assert!(offered.len() == 2 && offered[0] == offered[1]);
+    assert_eq!(world.held(&world.secp), [100 * CKB]);
+}
+
+#[test]
+fn a_transaction_that_never_commits_is_never_a_success() {
+    let world = funded();
+    world.node.state().paused = true;
+    let run = world
+        .run(&world.transfer("--amount 100 --timeout 1 --json"))
+        .fails(3, "still may be");
+    assert_eq!(
+        serde_json::from_str::<Value>(&run.stdout).unwrap()["error"]["kind"],
+        "unsettled"
+    );
+
+    world.node.on("get_transaction", |params, reply| {
+        if params[1] == "0x1" {
+            reply["tx_status"] = json!({ "status": "rejected", "reason": "Expiry" });
+        }
+        Fault::None
+    });
+    world.refuses(&world.transfer("--amount 200"), "dropped transaction");
+}
+
+#[test]
+fn a_rerun_never_pays_twice() {
+    let world = funded();
+    let line = world.transfer("--amount 100 --timeout 0");
+    world.node.state().paused = true;
+    world.run(&line).fails(3, "still may be");
+    world.run(&line).fails(3, "still may be");
+    world.node.mine();
+    assert_eq!(world.json(&line)["transactions"][0]["resumed"], true);
+    assert_eq!(world.node.state().offered.len(), 1);
+    assert_eq!(world.held(&world.secp), [100 * CKB]);
+
+    // Once the user has been told, the same command is a new payment.
+    world.node.state().paused = false;
+    assert_eq!(world.json(&line)["transactions"][0]["resumed"], false);
+    assert_eq!(world.held(&world.secp), [100 * CKB; 2]);
+}
+
+#[test]
+fn a_rerun_conflicts_with_an_attempt_that_the_node_forgot() {
+    let (world, lock) = World::new();
+    world.fund(&lock, 1000 * CKB);
+    world.node.state().paused = true;
+    world
+        .run(&world.transfer("--amount 100 --timeout 0"))
+        .fails(3, "still may be");
+    let forgotten = world.node.state().pool.remove(0);
+
+    // Coin selection alone would now take this cell, and both attempts could commit.
+    world.fund(&lock, 5000 * CKB);
+    world.node.state().paused = false;
+    world.json(&world.transfer("--amount 100 --fee-rate 2000"));
+    assert_fails(world.node.state().chain.send(&forgotten), "not live");
+    assert_eq!(world.held(&world.secp), [100 * CKB]);
+}
+
+#[test]
+fn a_rerun_of_a_conversion_or_a_sweep_reports_the_first_runs_commit() {
+    let (world, lock) = World::new();
+    world.node.state().paused = true;
+    let cell = world.fund(&world.secp, 500 * CKB);
+    for line in [world.to_sphincs(&cell), world.transfer("--all")] {
+        world
+            .run(&format!("{line} --timeout 0"))
+            .fails(3, "still may be");
+        world.node.mine();
+        assert_has(&world.text(&line), "An earlier run already sent this");
+    }
+    assert_eq!(
+        (world.held(&lock).len(), world.node.state().offered.len()),
+        (0, 2)
+    );
+    world.refuses(&world.to_sphincs(&cell), "already spent");
+}

@@ -1,0 +1,293 @@
+//! `deploy`, `deployment`, the rehearsal, and Nervos's deployments, against a mock node.
+
+use ckb_sphincs_tools::chain::Chain;
+use ckb_sphincs_tools::keyfile::SecpKey;
+use ckb_sphincs_tools::tx::{Network, Owner};
+use ckb_sphincs_tools::wallet::{Deployment, LockKind};
+use ckb_types::bytes::Bytes;
+use ckb_types::core::TransactionView;
+use ckb_types::packed::{CellInput, CellOutput, OutPoint, Script};
+use serde_json::json;
+
+use crate::support::mock_node::Fault;
+use crate::support::user::User;
+use crate::support::world::{SECP_KEY, World};
+use crate::support::*;
+
+const DEFAULT_SET: &str = "sphincs-shake-128f-simple";
+const DEPLOY: &str = "deploy --prikey-file secp.key --yes";
+
+#[test]
+fn deploy_shows_its_cost_and_records_the_code_once() {
+    let world = World::bare(DEFAULT_SET);
+    world.fund(&world.secp, 1_000_000 * CKB);
+    let binary = embedded(SINGLE).binary;
+    let cost = binary.len() as u64 + 61;
+    assert_has(
+        &world.run(&format!("{DEPLOY} --dry-run")).ok().stderr,
+        &format!("locks up {cost} CKB"),
+    );
+    assert_eq!(world.json("deployment list")["deployments"], json!([]));
+
+    let report = world.json(DEPLOY);
+    assert_eq!(
+        world.held(&world.secp),
+        [cost * CKB, (1_000_000 - cost) * CKB - fee_of(&report)]
+    );
+    let listed = &world.json("deployment list")["deployments"][0];
+    assert_eq!(*listed, report["deployment"]);
+    assert_eq!(
+        listed["code_hash"],
+        format!("{:#x}", CellOutput::calc_data_hash(&binary))
+    );
+    assert_eq!(
+        (&listed["hash_type"], &listed["status"]),
+        (&json!("data1"), &json!("live"))
+    );
+    world.refuses(DEPLOY, "already deployed");
+
+    let report = world.json(&format!("{DEPLOY} --permanent"));
+    assert_eq!(
+        world.cell(&first_output(&report)).unwrap().output.lock(),
+        Script::default()
+    );
+    assert_eq!(report["deployment"]["status"], "permanent");
+
+    // Records belong to one genesis hash.
+    world.node.set(
+        "get_consensus",
+        "genesis_hash",
+        json!(format!("0x{}", "11".repeat(32))),
+    );
+    assert_eq!(world.json("deployment list")["deployments"], json!([]));
+}
+
+#[test]
+fn a_deploy_that_timed_out_is_recorded_by_its_rerun() {
+    let world = World::bare(DEFAULT_SET);
+    world.fund(&world.secp, 1_000_000 * CKB);
+    world.node.state().paused = true;
+    let line = format!("{DEPLOY} --lock all-in-one --timeout 0");
+    world.run(&line).fails(3, "still may be");
+    world.node.mine();
+    assert_eq!(world.json(&line)["deployment"]["lock"], "all-in-one");
+    assert_eq!(world.node.state().offered.len(), 1);
+}
+
+#[test]
+fn code_that_is_not_the_lock_is_neither_deployed_nor_recorded() {
+    let world = World::bare(DEFAULT_SET);
+    world.fund(&world.secp, 1_000_000 * CKB);
+    for (binary, flags, message) in [
+        (program_exiting_with(0), "", "it accepts a wrong signature"),
+        (program_exiting_with(1), "", "refuses the owner's signature"),
+        (
+            Bytes::from("#!/bin/sh"),
+            "",
+            "refuses the owner's signature",
+        ),
+        (
+            embedded(SINGLE).binary,
+            "--set sphincs-shake-128f-robust",
+            "refuses the owner's signature",
+        ),
+        (
+            embedded(SINGLE).binary,
+            "--lock all-in-one",
+            "refuses the owner's signature",
+        ),
+    ] {
+        world.write("lock", &binary);
+        world.refuses(&format!("{DEPLOY} --bin lock {flags}"), message);
+        world.refuses(
+            &format!(
+                "deployment add {} {flags}",
+                cell_flags("", &world.code_cell(binary))
+            ),
+            message,
+        );
+    }
+    assert_eq!(world.json("deployment list")["deployments"], json!([]));
+    world.assert_nothing_sent();
+}
+
+#[test]
+fn no_funds_move_under_code_that_is_missing_or_for_another_set() {
+    let world = World::bare("sphincs-shake-128f-robust");
+    let convert = world.to_sphincs(&world.fund(&world.secp, 1000 * CKB));
+    world.refuses(&convert, "no deployment");
+    world.refuses("address --key-file key.json", "no deployment");
+
+    let cell = world.code_cell(embedded(SINGLE).binary);
+    let record = world.json(&format!("deployment add {}", cell_flags("", &cell)))["record"].clone();
+    world.refuses(&convert, "fits a key of sphincs-shake-128f-robust");
+    // Even a record that claims the key's set is not believed.
+    let record = record.as_str().unwrap();
+    world.write(record, world.read(record).replace("simple", "robust"));
+    world.refuses(&convert, "the rehearsal failed");
+    world.assert_nothing_sent();
+}
+
+#[test]
+fn a_spent_code_cell_is_reported_and_a_copy_takes_its_place() {
+    let world = World::bare(DEFAULT_SET);
+    let (open, code) = (program_exiting_with(0), embedded(SINGLE));
+    let cell = world.issue(
+        output(&script_of(&open, &[]), 500_000 * CKB),
+        code.binary.clone(),
+    );
+    world.json(&format!("deployment add {}", cell_flags("", &cell)));
+    let address = world.address("--key-file key.json");
+    world.fund(
+        &code
+            .deployed_at(cell.clone())
+            .lock(&Owner::Single(world.key.public_key().clone())),
+        1000 * CKB,
+    );
+    let spend = TransactionView::new_advanced_builder()
+        .cell_dep(dep(&world.code_cell(open)))
+        .input(CellInput::new(cell, 0))
+        .output(output(&secp_lock(&[1; 20]), 499_999 * CKB))
+        .output_data(Bytes::new());
+    world.node.state().chain.send(&spend.build()).unwrap();
+
+    assert_eq!(
+        world.json("deployment list")["deployments"][0]["status"],
+        "spent"
+    );
+    world.refuses(&world.transfer("--all"), "has been spent");
+    world.refuses(
+        &world.to_sphincs(&world.fund(&world.secp, 100 * CKB)),
+        "has been spent",
+    );
+    world.refuses(
+        "address --key-file key.json",
+        "another cell with the same data hash",
+    );
+    assert_eq!(world.balance("--key-file key.json"), 1000 * CKB);
+
+    world.deploy(SINGLE);
+    assert_eq!(world.address("--key-file key.json"), address);
+    world.json(&world.transfer("--all"));
+}
+
+#[test]
+fn two_builds_of_one_lock_must_be_told_apart() {
+    let (world, lock) = World::new();
+    let rebuilt = Bytes::from([&embedded(SINGLE).binary[..], &[0]].concat());
+    world.json(&format!(
+        "deployment add {}",
+        cell_flags("", &world.code_cell(rebuilt))
+    ));
+    world.refuses("address --key-file key.json", "several deployments");
+    let start = format!("{:#x}", lock.code_hash())[..10].to_uppercase();
+    assert_eq!(
+        world.address(&format!("--key-file key.json --deployment {start}")),
+        world.address_of(&lock)
+    );
+    assert_eq!(
+        world.json("balance --key-file key.json")["addresses"]
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
+}
+
+#[test]
+fn a_ckb_cli_migration_file_is_checked_against_the_chain() {
+    let world = World::bare(DEFAULT_SET);
+    let binary = embedded(SINGLE).binary;
+    let recipe = |name: &str, cell: &OutPoint, data: &[u8]| {
+        json!({
+            "name": name,
+            "tx_hash": format!("{:#x}", cell.tx_hash()),
+            "index": 0,
+            "data_hash": format!("{:#x}", CellOutput::calc_data_hash(data)),
+            "type_id": null,
+        })
+    };
+    let cell = world.code_cell(binary.clone());
+    let recipes = [
+        recipe("lock", &cell, &binary),
+        recipe("stale", &cell, b"old"),
+        recipe("elsewhere", &OutPoint::default(), &binary),
+    ];
+    world.write(
+        "migration.json",
+        json!({ "cell_recipes": recipes, "dep_group_recipes": [] }).to_string(),
+    );
+    let add = "deployment add --migration migration.json";
+    world.refuses(add, "--name: [lock, stale, elsewhere]");
+    world.refuses(&format!("{add} --name stale"), "expected data hash");
+    world.refuses(&format!("{add} --name elsewhere"), "on another chain");
+    assert_eq!(
+        world.json(&format!("{add} --name lock"))["deployment"]["out_point"],
+        cell_name(&cell)
+    );
+    world.refuses(
+        "deployment add --migration key.json",
+        "missing field `cell_recipes`",
+    );
+}
+
+#[test]
+fn mainnets_deployment_is_called_upgradable_and_used_only_on_request() {
+    let user = User::offline();
+    user.save_key("key.json", &key("slh-dsa-sha2-128f", 1));
+    let line = "address --key-file key.json --offline mainnet";
+    user.refuses(line, "UPGRADABLE");
+    assert_has(
+        &user.text(&format!("{line} --lock all-in-one")),
+        "UPGRADABLE: a 3-of-5 secp256k1 multisig",
+    );
+    let report = user.json(&format!("{line} --lock all-in-one"));
+    assert!(
+        report["address"].as_str().unwrap().starts_with("ckb1") && report["upgradable"] == true
+    );
+    assert_eq!(
+        report["script"]["code_hash"],
+        "0x302d35982f865ebcbedb9a9360e40530ed32adb8e10b42fbbe70d8312ff7cedf"
+    );
+    assert_eq!(report["script"]["hash_type"], "type");
+
+    let report = user.json("address --key-file key.json --offline testnet --lock all-in-one");
+    assert_eq!(
+        report["script"]["code_hash"],
+        "0x147ecbb5c5127d982ee1362d2c2bb4267803da2eb006d150e88af6caaa0a7eaf"
+    );
+    assert!(report["script"]["hash_type"] == "data1" && report["upgradable"] == false);
+}
+
+#[test]
+fn existing_deployments_are_checked_on_chain_before_use() {
+    for network in [Network::MAINNET, Network::TESTNET] {
+        let world = World::bare("slh-dsa-sha2-128f");
+        world
+            .node
+            .set("get_consensus", "genesis_hash", json!(network.0));
+        let existing = Deployment::existing(&network).unwrap();
+        let purse = Owner::forms_of(world.key.public_key()).pop().unwrap();
+        world.fund(&existing.lock(&purse), 1000 * CKB);
+        assert_eq!(world.balance("--key-file key.json"), 1000 * CKB);
+
+        let convert = world.to_sphincs(&world.fund(&world.secp, 1000 * CKB)) + " --lock all-in-one";
+        world.refuses(&convert, "has been spent, or is not on this chain");
+        // A working lock of the same format, but not the binary that the tool knows.
+        let other = format!("0x{}", hex::encode(embedded(LockKind::AllInOne).binary));
+        let lock = ckb_jsonrpc_types::Script::from(secp_lock(
+            &SecpKey::parse(SECP_KEY).unwrap().lock_arg(),
+        ));
+        world.node.on("get_live_cell", move |_, reply| {
+            let data = json!({ "content": other, "hash": format!("0x{}", "00".repeat(32)) });
+            *reply = json!({ "status": "live", "cell": { "output": { "capacity": "0x0", "lock": lock }, "data": data } });
+            Fault::None
+        });
+        world.refuses(&convert, "does not have the expected data hash");
+        assert_eq!(
+            world.json("deployment list")["deployments"][0]["status"],
+            "mismatch"
+        );
+        world.assert_nothing_sent();
+    }
+}

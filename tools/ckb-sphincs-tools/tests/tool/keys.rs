@@ -1,0 +1,407 @@
+//! Key files, phrases and the commands that need no node.
+
+use ckb_sphincs_tools::keyfile::{KeyFile, Phrase, SecpKey};
+use ckb_sphincs_tools::lock::all_in_one::Config;
+use ckb_sphincs_tools::sphincs::ParamSet;
+use serde_json::{Value, json};
+
+use crate::support::user::{Run, User};
+use crate::support::world::SECP_KEY;
+use crate::support::{assert_fails, assert_has, key, read_json, unhex, vector_file};
+
+const MESSAGE: &str = "00112233445566778899aabbccddeeff00112233445566778899aabbccddeeff";
+
+fn with_passphrase(user: &User, passphrase: &str, line: &str) -> Run {
+    Run::of(user.command(line).env("CKB_SPHINCS_PASSPHRASE", passphrase))
+}
+
+fn signing(file: &str) -> String {
+    format!("signature --key_file {file} --message {MESSAGE} --deterministic")
+}
+
+#[test]
+fn a_new_key_is_private_encrypted_named_and_recoverable() {
+    let user = User::offline();
+    let made = with_passphrase(&user, "horse", "gen-key key.json --json").json();
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        assert_eq!(
+            user.path("key.json")
+                .metadata()
+                .unwrap()
+                .permissions()
+                .mode()
+                & 0o777,
+            0o600
+        );
+    }
+    let stored = read_json(user.path("key.json"));
+    assert_eq!(stored["set"], "sphincs-shake-128f-simple");
+    assert_eq!(stored["version"], 1);
+    let phrase = made["phrase"].as_str().unwrap();
+    let secret = Phrase::parse(phrase)
+        .unwrap()
+        .derive(ParamSet::DEFAULT, 0)
+        .unwrap()
+        .to_bytes();
+    assert!(!user.read("key.json").contains(&hex::encode(&secret[..16])));
+    assert_eq!(
+        user.text("public-key --key-file key.json"),
+        made["public_key"]
+    );
+
+    user.write("phrase.txt", phrase);
+    let mut recover =
+        user.command("recover again.json --set SPHINCS-shake-128f-simple --plaintext");
+    Run::of(recover.stdin(std::fs::File::open(user.path("phrase.txt")).unwrap())).ok();
+    let signature = with_passphrase(&user, "horse", &signing("key.json"))
+        .ok()
+        .stdout;
+    assert_eq!(signature.trim(), user.text(&signing("again.json")));
+}
+
+#[test]
+fn a_key_file_is_never_overwritten_or_left_half_written() {
+    let user = User::offline();
+    user.write("key.json", "precious");
+    user.refuses(
+        "gen-key key.json --plaintext",
+        "exists and is not overwritten",
+    );
+    user.refuses(
+        "recover key.json --set slh-dsa-sha2-128f --plaintext",
+        "is not overwritten",
+    );
+    let file = KeyFile::new(&key("slh-dsa-sha2-128f", 1), None).unwrap();
+    assert_fails(file.create(&user.path("key.json")), "is not overwritten");
+    assert_eq!(user.read("key.json"), "precious");
+    user.save_key("other.json", &key("slh-dsa-sha2-128f", 2));
+    assert_fails(file.replace(&user.path("other.json")), "holds another key");
+
+    user.refuses(
+        "gen-key new.json",
+        "set CKB_SPHINCS_PASSPHRASE, or pass --plaintext",
+    );
+    with_passphrase(&user, "", "gen-key new.json").fails(1, "the passphrase is empty");
+    let run = user.refuses("gen-key no/such/folder.json --plaintext", "folder.json");
+    assert_eq!(run.stdout, "");
+    assert_eq!(user.path("").read_dir().unwrap().count(), 2);
+}
+
+#[test]
+fn the_passphrase_can_be_changed_only_with_the_old_one() {
+    let user = User::offline();
+    with_passphrase(&user, "caf\u{e9}", "gen-key key.json").ok();
+    let change = |old| {
+        let mut command = user.command("change-passphrase --key-file key.json");
+        Run::of(
+            command
+                .env("CKB_SPHINCS_PASSPHRASE", old)
+                .env("CKB_SPHINCS_NEW_PASSPHRASE", "new"),
+        )
+    };
+    let before = user.read("key.json");
+    change("cafe").fails(1, "wrong passphrase");
+    assert_eq!(user.read("key.json"), before);
+    // The same accent, as macOS spells it.
+    change("cafe\u{301}").ok();
+    with_passphrase(&user, "caf\u{e9}", &signing("key.json")).fails(1, "wrong passphrase");
+    with_passphrase(
+        &user,
+        "new",
+        "change-passphrase --key-file key.json --plaintext",
+    )
+    .ok();
+    user.text(&signing("key.json"));
+    assert!(
+        before.contains(
+            read_json(user.path("key.json"))["public_key"]
+                .as_str()
+                .unwrap()
+        )
+    );
+}
+
+#[test]
+fn damage_is_told_from_a_wrong_passphrase_and_never_quoted() {
+    let user = User::offline();
+    let file = KeyFile::new(&key("sphincs-shake-128f-simple", 1), Some("horse")).unwrap();
+    file.create(&user.path("key.json")).unwrap();
+    let good = read_json(user.path("key.json"));
+    let zeros = |len| Value::from("00".repeat(len));
+    for (pointer, value, message) in [
+        ("/public_key", zeros(32), "its checksum does not match"),
+        ("/public_key", zeros(31), "is damaged"),
+        ("/secret_key", zeros(80), "its checksum does not match"),
+        (
+            "/set",
+            json!("sphincs-shake-128f-robust"),
+            "its checksum does not match",
+        ),
+        ("/set", json!("\u{1b}[2J"), "is damaged"),
+        ("/encryption/salt", zeros(16), "its checksum does not match"),
+        ("/encryption/nonce", zeros(3), "bad salt or nonce"),
+        (
+            "/encryption/memory_kib",
+            json!(1u64 << 40),
+            "absurd KDF cost",
+        ),
+        ("/encryption/passes", json!(u32::MAX), "absurd KDF cost"),
+        ("/encryption/passes", json!(0), "bad KDF cost"),
+        ("/encryption/passes", json!("hunter2"), "has a bad value"),
+        (
+            "/encryption/kdf",
+            json!("md5"),
+            "is not encrypted with argon2id",
+        ),
+        ("/version", json!(2), "update the tool"),
+        (
+            "/format",
+            json!("ckb-sphincs-multisig"),
+            "is not a ckb-sphincs-key file",
+        ),
+    ] {
+        let mut bad = good.clone();
+        *bad.pointer_mut(pointer).unwrap() = value;
+        user.write("bad.json", bad.to_string());
+        let run = user.refuses("public-key --key-file bad.json", message);
+        assert!(!run.stderr.contains("hunter2") && !run.stderr.contains('\u{1b}'));
+    }
+    for (content, message) in [
+        (Vec::new(), "empty or cut short"),
+        (user.read("key.json")[..200].into(), "empty or cut short"),
+        (vec![0xff; 99], "not JSON"),
+        (vec![b' '; (1 << 20) + 1], "over the limit"),
+    ] {
+        user.write("bad.json", content);
+        user.refuses("public-key --key-file bad.json", message);
+    }
+}
+
+#[test]
+fn a_key_file_opens_however_an_editor_saved_it() {
+    let user = User::offline();
+    user.save_key("key.json", &key("sphincs-shake-128f-simple", 1));
+    let (text, expected) = (user.read("key.json"), user.text(&signing("key.json")));
+    let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for content in [
+        windows.into_bytes(),
+        utf16,
+        text.replace("0x", "").into_bytes(),
+    ] {
+        user.write("saved.json", content);
+        assert_eq!(user.text(&signing("saved.json")), expected);
+    }
+}
+
+/// Files that version 0.1.0 wrote. They must open in every release.
+#[test]
+fn released_key_files_still_open() {
+    let fixtures = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/tool/released");
+    let phrase = Phrase::parse(&std::fs::read_to_string(fixtures.join("phrase.txt")).unwrap());
+    let expected = phrase
+        .unwrap()
+        .derive(ParamSet::DEFAULT, 0)
+        .unwrap()
+        .to_bytes();
+    for (name, passphrase) in [
+        ("key-encrypted.json", Some("example")),
+        ("key-plaintext.json", None),
+    ] {
+        let file = KeyFile::read(&fixtures.join(name)).unwrap();
+        assert_eq!(file.unlock(passphrase).unwrap().to_bytes(), expected);
+    }
+}
+
+#[test]
+fn the_set_of_a_2023_key_file_is_found_from_its_root() {
+    let user = User::offline();
+    for set in [
+        "sphincs-haraka-128f-robust",
+        "sphincs-sha2-128s-simple",
+        "sphincs-shake-256f-robust",
+    ] {
+        let key = key(set, 5);
+        let old = json!({ "pubkey": key.public_key().as_bytes(), "prikey": *key.to_bytes() });
+        user.write("old.json", old.to_string());
+        assert_eq!(user.json("public-key --key-file old.json")["set"], set);
+    }
+    let mut bytes = key("sphincs-shake-128f-simple", 5).to_bytes().to_vec();
+    bytes[0] ^= 1;
+    user.write(
+        "old.json",
+        json!({ "pubkey": bytes[32..], "prikey": bytes }).to_string(),
+    );
+    user.refuses(
+        "public-key --key-file old.json",
+        "damaged: its key fits none of the 36 sets",
+    );
+    user.write(
+        "old.json",
+        json!({ "pubkey": bytes[..32], "prikey": bytes }).to_string(),
+    );
+    user.refuses(
+        "public-key --key-file old.json",
+        "damaged: its two keys do not match",
+    );
+}
+
+#[test]
+fn the_2023_tools_key_file_opens_as_it_is() {
+    let Some(path) = vector_file("key-2023.json") else {
+        return;
+    };
+    let key = KeyFile::read(&path).unwrap().unlock(None).unwrap();
+    assert_eq!(key.set(), ParamSet::DEFAULT);
+    assert_eq!(json!(*key.to_bytes()), read_json(&path)["prikey"]);
+}
+
+#[test]
+fn quantum_purse_phrases_give_their_keys_and_both_args() {
+    let Some(path) = vector_file("phrases.json") else {
+        return;
+    };
+    let (user, mut checked) = (User::offline(), 0);
+    for case in read_json(path).as_array().unwrap() {
+        user.write("phrase.txt", case["phrase"].as_str().unwrap());
+        for account in case["accounts"].as_array().unwrap() {
+            let (set, index) = (case["set"].as_str().unwrap(), &account["index"]);
+            let name = format!("{set}-{index}.json");
+            user.text(&format!(
+                "recover {name} --set {set} --account {index} --phrase-file phrase.txt --plaintext"
+            ));
+            let file = KeyFile::read(&user.path(&name)).unwrap();
+            assert_eq!(file.public_key().as_bytes(), unhex(&account["public_key"]));
+            let [documented, purse] = Config::single_key_forms(file.public_key()).unwrap();
+            assert_eq!(documented.args()[..], unhex(&account["args_r1"]));
+            assert_eq!(purse.args()[..], unhex(&account["args_r0"]));
+            checked += 1;
+        }
+    }
+    assert_eq!(checked, 4);
+}
+
+#[test]
+fn phrases_are_read_as_people_write_them_down() {
+    let words = format!("{}about ", "abandon ".repeat(11)).repeat(3);
+    let phrase = Phrase::parse(&words).unwrap();
+    let numbered = words.split_whitespace().enumerate();
+    let numbered: String = numbered
+        .map(|(at, word)| format!("{}. {},\r\n", at + 1, word.to_uppercase()))
+        .collect();
+    assert_eq!(*Phrase::parse(&numbered).unwrap().words(), words.trim());
+
+    assert_fails(Phrase::parse(&words[8..]), "this has 35");
+    let typo = format!("{}secrett{}", &words[..94], &words[101..]);
+    let error = Phrase::parse(&typo).err().unwrap().to_string();
+    assert_eq!(error, "word 13 is not an English BIP-39 word");
+    assert_fails(
+        Phrase::parse(&words.replacen("about", "zoo", 1)),
+        "words 1 to 12",
+    );
+    assert_fails(
+        phrase.derive("slh-dsa-sha2-256f".parse().unwrap(), 0),
+        "has 72 words, and this has 36",
+    );
+
+    let seed = |set: &str, account| {
+        phrase
+            .derive(set.parse().unwrap(), account)
+            .unwrap()
+            .to_bytes()[..16]
+            .to_vec()
+    };
+    assert_ne!(
+        seed("sphincs-sha2-128f-simple", 0),
+        seed("sphincs-sha2-128f-robust", 0)
+    );
+    assert_ne!(
+        seed("sphincs-sha2-128f-simple", 0),
+        seed("sphincs-sha2-128f-simple", 1)
+    );
+}
+
+#[test]
+fn secp_keys_are_read_as_ckb_cli_exports_them_and_never_quoted() {
+    // A key and its args from the node's dev chain spec.
+    let key = "d00c06bfd800d27397002dca6fb0993d5ba6399b4238b2f29ee9deb97593d2bc";
+    for text in [
+        key.into(),
+        format!(" 0X{}\r\n", key.to_uppercase()),
+        format!("{key}\n{SECP_KEY}"),
+    ] {
+        let arg = SecpKey::parse(&text).unwrap().lock_arg();
+        assert_eq!(hex::encode(arg), "c8328aabcd9b9e8e64fbc566c4385c3bdeb219d7");
+    }
+    for text in [
+        &key[2..],
+        &key.replace('d', "x"),
+        &"00".repeat(32),
+        &"ff".repeat(32),
+        "",
+        &format!("{key}\n").repeat(3),
+    ] {
+        let error = SecpKey::parse(text).err().unwrap().to_string();
+        assert_has(&error, "secp256k1 key");
+        assert!(!error.contains("06bf"));
+    }
+}
+
+#[test]
+fn signature_prints_only_hex_and_verify_rejects_anything_else() {
+    let user = User::offline();
+    user.save_key("key.json", &key("sphincs-shake-128f-simple", 1));
+    let printed = user
+        .run(&format!(
+            "signature --key_file key.json --message {MESSAGE}"
+        ))
+        .ok()
+        .stdout;
+    assert_eq!(printed.len(), 2 + 2 * 17088 + 1);
+    assert!(printed.starts_with("0x") && hex::decode(printed[2..].trim_end()).is_ok());
+    let spelled = format!(
+        "signature --key-file=key.json --message 0X{} --deterministic",
+        MESSAGE.to_uppercase()
+    );
+    assert_eq!(user.text(&spelled), user.text(&signing("key.json")));
+    assert_ne!(user.text(&spelled), printed.trim());
+
+    user.write("signature.txt", &printed);
+    let public_key = user.text("public-key --key-file key.json");
+    let verify =
+        format!("verify --public-key {public_key} --signature-file signature.txt --message");
+    assert_eq!(
+        user.json(&format!("{verify} {MESSAGE}")),
+        json!({ "valid": true })
+    );
+    user.refuses(
+        &format!("{verify} {}", MESSAGE.replace('f', "e")),
+        "not valid",
+    );
+    let short = format!("verify --key-file key.json --message {MESSAGE} --signature 0x00 --json");
+    let report: Value =
+        serde_json::from_str(&user.refuses(&short, "it has 1 bytes").stdout).unwrap();
+    assert_eq!(report["error"]["kind"], "verification");
+    user.run("signature --key_file key.json --message 0x12")
+        .fails(2, "expected 32 bytes of hex, found 1");
+}
+
+#[test]
+fn sets_and_completions_are_listed() {
+    let user = User::offline();
+    assert_eq!(user.json("sets")["sets"].as_array().unwrap().len(), 48);
+    assert_has(
+        &user.text("sets"),
+        "sphincs-shake-128f-simple           32      17088  single (the default set)",
+    );
+    user.run("gen-key key.json --set sphincs-1")
+        .fails(2, "slh-dsa-shake-256s");
+    for shell in ["bash", "zsh", "fish"] {
+        assert_has(
+            &user.text(&format!("completions {shell}")),
+            "cc-to-sphincsplus",
+        );
+    }
+}

@@ -1,0 +1,383 @@
+//! `multisig create` and the `tx` commands.
+
+use ckb_jsonrpc_types as rpc;
+use ckb_sphincs_tools::tx::Network;
+use ckb_sphincs_tools::wallet::LockKind;
+use ckb_types::packed::{self, CellOutput, Script};
+use ckb_types::prelude::*;
+use serde_json::{Value, json};
+
+use crate::support::user::User;
+use crate::support::world::World;
+use crate::support::*;
+
+const SETS: [&str; 3] = [
+    "slh-dsa-sha2-128f",
+    "slh-dsa-shake-128f",
+    "slh-dsa-sha2-192f",
+];
+
+fn key_flag(set: &str, seed: u8) -> String {
+    format!(
+        " --public-key {set}:{}",
+        hex::encode(key(set, seed).public_key().as_bytes())
+    )
+}
+
+/// A funded mixed-set multisig in `team.json`, whose keys are on a machine with no node.
+fn team(counts: &str) -> (World, User, Script) {
+    let (world, signers) = (World::bare(SETS[0]), User::offline());
+    world.deploy(LockKind::AllInOne);
+    for (index, set) in SETS.iter().enumerate() {
+        signers.save_key(&format!("{index}.key"), &key(set, 7));
+    }
+    let keys: String = SETS.iter().map(|set| key_flag(set, 7)).collect();
+    let made = world.json(&format!("multisig create {counts} --out team.json {keys}"));
+    let lock = Network::TESTNET
+        .parse_address(made["address"].as_str().unwrap())
+        .unwrap();
+    world.fund(&lock, 1000 * CKB);
+    (world, signers, lock)
+}
+
+fn build(world: &World, holder: &str, amount: u64, out: &str) -> Value {
+    let to = world.address_of(&world.secp);
+    world.json(&format!(
+        "tx build {holder} --to {to} --amount {amount} --out {out}"
+    ))
+}
+
+#[test]
+fn a_mixed_two_of_three_is_funded_signed_apart_combined_and_spent() {
+    let (world, signers, lock) = team("--threshold 2");
+    assert_eq!(
+        world.address("--multisig team.json"),
+        world.address_of(&lock)
+    );
+    world.fund(&world.secp, 500 * CKB);
+    let funding =
+        world.json("cc_to_sphincsplus --all --multisig team.json --prikey-file secp.key --yes");
+    let built = build(&world, "--multisig team.json", 1200, "pay.json");
+    signers.write("pay.json", world.read("pay.json"));
+
+    signers.refuses("tx sign pay.json --key-file 0.key", "pass --yes");
+    for index in 0..3 {
+        let run = signers
+            .run(&format!(
+                "tx sign pay.json --key-file {index}.key --out {index}.json --yes"
+            ))
+            .ok();
+        assert_has(
+            &run.stderr,
+            &format!(
+                "to      1200 CKB\n          {}",
+                world.address_of(&world.secp)
+            ),
+        );
+        assert_has(
+            &run.stdout,
+            "Not ready: the transaction has 1 of the 2 signatures",
+        );
+    }
+    world.write("one.json", signers.read("0.json"));
+    world.refuses("tx send one.json --yes", "1 of the 2 signatures");
+    assert_eq!(
+        signers.json("tx combine 0.json 0.json --out same.json")["complete"],
+        false
+    );
+    assert_eq!(
+        signers.json("tx combine 0.json 1.json 2.json --out all.json")["complete"],
+        true
+    );
+
+    world.write("all.json", signers.read("all.json"));
+    let sent = world.json("tx send all.json --yes");
+    assert_eq!(sent["transactions"][0]["tx_hash"], built["tx_hash"]);
+    // The fee allowed for the longest two signatures, and the shortest two were sent.
+    assert_eq!(
+        sent["transactions"][0]["size"],
+        shannons(&built["fee"]) - (35664 - 17088)
+    );
+    assert_eq!(
+        world.json("tx send all.json --yes")["transactions"][0]["resumed"],
+        true
+    );
+    assert_eq!(world.held(&world.secp), [1200 * CKB]);
+    assert_eq!(
+        world.balance("--multisig team.json"),
+        300 * CKB - fee_of(&funding) - fee_of(&sent)
+    );
+}
+
+#[test]
+fn a_required_key_cannot_be_left_out_and_a_stranger_cannot_sign() {
+    let (world, signers, _) = team("--threshold 2 --required 1");
+    build(&world, "--multisig team.json", 100, "pay.json");
+    signers.write("pay.json", world.read("pay.json"));
+    world.refuses(
+        "tx sign pay.json --key-file key.json --yes",
+        "not one of the signers",
+    );
+    signers.text("tx sign pay.json --key-file 1.key --yes");
+    assert_has(
+        &signers.text("tx sign pay.json --key-file 2.key --yes"),
+        "key 1 is required",
+    );
+    signers.text("tx sign pay.json --key-file 0.key --yes");
+    world.write("pay.json", signers.read("pay.json"));
+    world.json("tx send pay.json --yes");
+    assert_eq!(world.held(&world.secp), [100 * CKB]);
+
+    world.write(
+        "edited.json",
+        world
+            .read("team.json")
+            .replace("\"required\": 1", "\"required\": 0"),
+    );
+    world.refuses("address --multisig edited.json", "do not give its address");
+}
+
+#[test]
+fn multisigs_that_could_not_be_spent_are_not_created() {
+    let world = World::bare(SETS[0]);
+    let create = |threshold: usize, keys: &str| {
+        format!("multisig create --threshold {threshold} --out team.json {keys}")
+    };
+    let mixed = key_flag(SETS[0], 1) + &key_flag(SETS[1], 1);
+    world.refuses(&create(2, &mixed), "no deployment");
+    world.deploy(LockKind::AllInOne);
+    world.refuses(
+        &create(2, &(mixed.clone() + &key_flag(SETS[0], 1))),
+        "keys 1 and 3 are the same",
+    );
+    world.refuses(&create(3, &mixed), "is impossible");
+    world.refuses(
+        &create(1, &key_flag("sphincs-sha2-128f-simple", 1)),
+        "only the FIPS 205 sets",
+    );
+    let large: String = (0..11)
+        .map(|seed| key_flag("slh-dsa-sha2-256f", seed))
+        .collect();
+    world.refuses(&create(11, &large), "do not fit in a transaction");
+
+    world
+        .node
+        .set("get_consensus", "genesis_hash", json!(Network::TESTNET.0));
+    world.refuses(&create(1, &mixed), "cannot verify keys of different sets");
+    world
+        .node
+        .set("get_consensus", "genesis_hash", json!(Network::MAINNET.0));
+    world.refuses(&create(1, &mixed), "UPGRADABLE");
+    assert!(!world.path("team.json").exists());
+    world.node.behave();
+    world.json(&create(10, &large));
+    world.refuses(&create(2, &mixed), "is not overwritten");
+}
+
+/// Makes the hash and the checksum fit an edited transaction, as a careful forger would.
+fn reseal(file: &mut Value) {
+    let tx: rpc::Transaction = serde_json::from_value(file["transaction"].clone()).unwrap();
+    let hash = packed::Transaction::from(tx).calc_tx_hash();
+    let covered = [&unhex(&file["genesis_hash"]), hash.as_slice()].concat();
+    file["tx_hash"] = json!(format!("{hash:#x}"));
+    file["checksum"] = json!(hex::encode(
+        &CellOutput::calc_data_hash(&covered).as_slice()[..8]
+    ));
+}
+
+#[test]
+fn an_edited_file_is_refused_with_the_reason() {
+    let (world, lock) = World::new();
+    world.fund(&lock, 1000 * CKB);
+    let token = world.issue(
+        typed(&lock, 1000 * CKB, &script_of(b"token", &[])),
+        Default::default(),
+    );
+    let public_key = world.text("public-key --key-file key.json");
+    build(
+        &world,
+        &format!("--public-key {public_key}"),
+        100,
+        "unsigned.json",
+    );
+    world.text("tx sign unsigned.json --key-file key.json --out signed.json --yes");
+    let [unsigned, signed] =
+        ["unsigned.json", "signed.json"].map(|name| read_json(world.path(name)));
+    let edit = |file: &Value, pointer: &str, value: Value, resealed: bool| {
+        let mut file = file.clone();
+        *file.pointer_mut(pointer).unwrap() = value;
+        if resealed {
+            reseal(&mut file);
+        }
+        world.write("edited.json", file.to_string());
+    };
+    let sign = "tx sign edited.json --key-file key.json --yes";
+    let (thief, payee) = (
+        json!(format!("0x{}", "66".repeat(20))),
+        "/transaction/outputs/0/lock/args",
+    );
+    let parent = signed["parents"][0].as_str().unwrap();
+    let poorer = parent.replace(
+        &hex::encode((1000 * CKB).to_le_bytes()),
+        &hex::encode((999 * CKB).to_le_bytes()),
+    );
+    for (pointer, value, resealed, message) in [
+        (payee, thief.clone(), false, "does not match its hash"),
+        (
+            payee,
+            thief.clone(),
+            true,
+            "signature of key 1 is not valid",
+        ),
+        (
+            "/genesis_hash",
+            json!(Network::TESTNET.0),
+            false,
+            "do not match the checksum",
+        ),
+        (
+            "/parents/0",
+            json!(poorer),
+            false,
+            "no parent transaction proves input",
+        ),
+        ("/parents/0", json!("0x00"), false, "malformed"),
+        (
+            "/owners/0/key",
+            json!(format!("sphincs-shake-128f-simple:{}", "00".repeat(32))),
+            false,
+            "does not belong",
+        ),
+        (
+            "/signatures/0/signature",
+            json!("00".repeat(17088)),
+            false,
+            "not valid",
+        ),
+        ("/signatures/0/key", json!(9), false, "none of the keys"),
+        (
+            "/transaction/inputs/0/since",
+            json!("0x1"),
+            true,
+            "time lock",
+        ),
+        ("/version", json!(2), false, "update the tool"),
+    ] {
+        edit(&signed, pointer, value, resealed);
+        for line in [
+            sign,
+            "tx send edited.json --yes",
+            "tx combine signed.json edited.json --out out.json",
+        ] {
+            world.refuses(line, message);
+        }
+    }
+
+    // With no signature yet, any transaction is well formed: it is judged and shown as it is.
+    edit(
+        &unsigned,
+        "/transaction/outputs/1/capacity",
+        json!(format!("{:#x}", 73 * CKB)),
+        true,
+    );
+    world.refuses(sign, "a fee of 827 CKB is over the cap");
+    edit(
+        &unsigned,
+        "/transaction/outputs/1/lock/hash_type",
+        json!("data"),
+        true,
+    );
+    world.refuses(sign, "output 1 is refused");
+    let mut burning = unsigned.clone();
+    let parent = ckb_sphincs_tools::chain::Chain::transactions(
+        &world.node.state().chain,
+        &[token.tx_hash()],
+    );
+    burning["parents"][0] = json!(hex::encode(
+        parent.unwrap()[0].as_ref().unwrap().data().raw().as_slice()
+    ));
+    edit(
+        &burning,
+        "/transaction/inputs/0/previous_output",
+        json!(rpc::OutPoint::from(token)),
+        true,
+    );
+    world.refuses(sign, "would be destroyed");
+    edit(&unsigned, payee, thief, true);
+    assert_has(
+        &world.text("tx show edited.json"),
+        &world.address_of(&secp_lock(&[0x66; 20])),
+    );
+    world.refuses(
+        "tx combine signed.json edited.json --out out.json",
+        "holds another transaction",
+    );
+
+    world
+        .node
+        .set("get_consensus", "genesis_hash", json!(Network::TESTNET.0));
+    world.refuses("tx send signed.json --yes", "the node is on testnet");
+    world.assert_nothing_sent();
+    world.node.behave();
+    world.json("tx send signed.json --yes");
+}
+
+#[test]
+fn a_file_never_replaces_a_transaction_in_the_pool() {
+    let (world, lock) = World::new();
+    world.fund(&lock, 1000 * CKB);
+    for (amount, name) in [(100, "first.json"), (200, "second.json")] {
+        build(&world, "--key-file key.json", amount, name);
+        world.text(&format!("tx sign {name} --key-file key.json --yes"));
+    }
+    world.node.state().paused = true;
+    world
+        .run("tx send first.json --yes --timeout 0")
+        .fails(3, "still may be");
+    world.refuses(
+        "tx send second.json --yes",
+        "another transaction spends cell",
+    );
+    world
+        .run("tx send first.json --yes --timeout 0")
+        .fails(3, "still may be");
+    world.node.mine();
+    assert_eq!(world.held(&world.secp), [100 * CKB]);
+}
+
+/// Files that version 0.1.0 wrote. They must open in every release.
+#[test]
+fn released_transaction_multisig_and_record_files_still_open() {
+    let released = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/tool/released");
+    let (world, read) = (World::bare(SETS[0]), |name: &str| {
+        read_json(released.join(name))
+    });
+    world.write("pay.json", read("transaction.json").to_string());
+    let shown = world.json("tx show pay.json");
+    assert_eq!(shown["outputs"][0]["capacity"], (250 * CKB).to_string());
+    let signed: Vec<_> = shown["signers"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it["signed"] == true)
+        .collect();
+    assert_eq!(signed, [true, false, false]);
+
+    let (multisig, record) = (read("multisig.json"), read("deployment.json"));
+    let folder = format!(
+        "home/{}/deployments",
+        record["genesis_hash"].as_str().unwrap()
+    );
+    std::fs::create_dir_all(world.path(&folder)).unwrap();
+    world.write(&format!("{folder}/record.json"), record.to_string());
+    world.write("team.json", multisig.to_string());
+    world.node.set(
+        "get_consensus",
+        "genesis_hash",
+        record["genesis_hash"].clone(),
+    );
+    assert_eq!(
+        world.json("balance --multisig team.json")["addresses"][0]["address"],
+        multisig["address"]
+    );
+}

@@ -1,0 +1,130 @@
+//! A real `ckb` dev chain on loopback ports, with a miner.
+
+use std::fs::{self, File};
+use std::net::TcpListener;
+use std::process::{Child, Command};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use ckb_sphincs_tools::chain::{Chain, RpcChain, TxStatus};
+use ckb_types::core::TransactionView;
+use serde_json::json;
+use tempfile::TempDir;
+
+use super::user::Run;
+
+/// Funded by the dev chain's genesis block.
+pub const RICH_KEY: &str = "d00c06bfd800d27397002dca6fb0993d5ba6399b4238b2f29ee9deb97593d2bc";
+const PATIENCE: Duration = Duration::from_secs(600);
+
+pub struct DevNode {
+    pub url: String,
+    pub chain: RpcChain,
+    process: Child,
+    miner: Option<JoinHandle<()>>,
+    stopped: Arc<AtomicBool>,
+    _folder: TempDir,
+}
+
+impl DevNode {
+    pub fn start() -> Self {
+        let folder = TempDir::new().unwrap();
+        let listeners = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
+        let [rpc, p2p] = listeners.map(|it| it.local_addr().unwrap().port().to_string());
+        let ckb = || {
+            let mut command = Command::new("ckb");
+            command.current_dir(folder.path());
+            command
+        };
+        let miner_arg = format!("0x{}", "ee".repeat(20));
+        let init = [
+            "init",
+            "-c",
+            "dev",
+            "--rpc-port",
+            &rpc,
+            "--p2p-port",
+            &p2p,
+            "--ba-arg",
+            &miner_arg,
+        ];
+        Run::of(ckb().args(init)).ok();
+        let config = folder.path().join("ckb.toml");
+        let edited = fs::read_to_string(&config)
+            .unwrap()
+            .replace("/ip4/0.0.0.0/", "/ip4/127.0.0.1/");
+        let edited = edited.replace("\nmodules = [", "\nmodules = [\"IntegrationTest\", ");
+        fs::write(config, edited).unwrap();
+
+        let log_path = folder.path().join("run.log");
+        let log = File::create(&log_path).unwrap();
+        let process = ckb()
+            .args(["run", "--indexer"])
+            .stdout(log.try_clone().unwrap())
+            .stderr(log)
+            .spawn();
+        let url = format!("http://127.0.0.1:{rpc}");
+        let mut node = Self {
+            chain: RpcChain::new(&url, PATIENCE).unwrap(),
+            url: url.clone(),
+            process: process.unwrap(),
+            miner: None,
+            stopped: Arc::default(),
+            _folder: folder,
+        };
+        wait_until("the node answers", || {
+            let has_exited = node.process.try_wait().unwrap().is_some();
+            assert!(!has_exited, "{}", fs::read_to_string(&log_path).unwrap());
+            node.chain.info().is_ok()
+        });
+        let stopped = node.stopped.clone();
+        node.miner = Some(std::thread::spawn(move || {
+            let client = reqwest::blocking::Client::builder()
+                .no_proxy()
+                .timeout(PATIENCE)
+                .build()
+                .unwrap();
+            let request =
+                json!({ "jsonrpc": "2.0", "id": 0, "method": "generate_block", "params": [] });
+            while !stopped.load(Ordering::Relaxed) {
+                client.post(&url).json(&request).send().unwrap();
+                std::thread::sleep(Duration::from_millis(300));
+            }
+        }));
+        node
+    }
+
+    pub fn commit(&self, transactions: &[TransactionView]) {
+        for tx in transactions {
+            self.chain.send(tx).unwrap();
+        }
+        for tx in transactions {
+            let is_committed = || {
+                matches!(
+                    self.chain.status(&tx.hash()).unwrap(),
+                    TxStatus::Committed(_)
+                )
+            };
+            wait_until("a transaction commits", is_committed);
+        }
+    }
+}
+
+impl Drop for DevNode {
+    fn drop(&mut self) {
+        self.stopped.store(true, Ordering::Relaxed);
+        let _ = self.miner.take().map(JoinHandle::join);
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+fn wait_until(what: &str, mut is_done: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !is_done() {
+        assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(200));
+    }
+}

@@ -1,0 +1,141 @@
+//! Runs the program as a user would, in a folder of their own.
+
+use std::ffi::OsStr;
+use std::path::PathBuf;
+use std::process::{Command, Output, Stdio};
+
+use ckb_sphincs_tools::keyfile::KeyFile;
+use ckb_sphincs_tools::sphincs::SecretKey;
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::assert_has;
+
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_ckb-sphincs-tools");
+
+pub struct User {
+    folder: TempDir,
+    url: String,
+}
+
+pub struct Run {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl User {
+    pub fn new(url: &str) -> Self {
+        let (folder, url) = (TempDir::new().unwrap(), url.to_owned());
+        Self { folder, url }
+    }
+
+    /// Any use of a node fails, as the address is not a URL.
+    pub fn offline() -> Self {
+        Self::new("offline")
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn save_key(&self, name: &str, key: &SecretKey) {
+        KeyFile::new(key, None)
+            .unwrap()
+            .create(&self.path(name))
+            .unwrap();
+    }
+
+    /// Any program, with this user's folder and settings.
+    pub fn spawnable(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command
+            .current_dir(self.folder.path())
+            .env("CKB_SPHINCS_HOME", self.path("home"))
+            .env("CKB_SPHINCS_RPC", &self.url)
+            .env_remove("CKB_SPHINCS_PASSPHRASE")
+            .env_remove("CKB_SPHINCS_NEW_PASSPHRASE")
+            .stdin(Stdio::null());
+        command
+    }
+
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = self.spawnable(PROGRAM);
+        command.args(line.split_whitespace());
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Run {
+        Run::of(&mut self.command(line))
+    }
+
+    #[track_caller]
+    pub fn json(&self, line: &str) -> Value {
+        self.run(&format!("{line} --json")).json()
+    }
+
+    #[track_caller]
+    pub fn refuses(&self, line: &str, message: &str) -> Run {
+        self.run(line).fails(1, message)
+    }
+
+    #[track_caller]
+    pub fn text(&self, line: &str) -> String {
+        self.run(line).ok().stdout.trim().to_owned()
+    }
+
+    #[track_caller]
+    pub fn address(&self, flags: &str) -> String {
+        self.json(&format!("address {flags}"))["address"]
+            .as_str()
+            .unwrap()
+            .into()
+    }
+
+    #[track_caller]
+    pub fn balance(&self, flags: &str) -> u64 {
+        super::shannons(&self.json(&format!("balance {flags}"))["total"])
+    }
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Self {
+        let Output {
+            status,
+            stdout,
+            stderr,
+        } = command.output().unwrap();
+        Self {
+            code: status.code(),
+            stdout: String::from_utf8(stdout).unwrap(),
+            stderr: String::from_utf8(stderr).unwrap(),
+        }
+    }
+
+    #[track_caller]
+    pub fn ok(self) -> Self {
+        assert_eq!(self.code, Some(0), "{}{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(self) -> Value {
+        serde_json::from_str(&self.ok().stdout).unwrap()
+    }
+
+    #[track_caller]
+    pub fn fails(self, code: i32, message: &str) -> Self {
+        assert_eq!(self.code, Some(code), "{}{}", self.stdout, self.stderr);
+        assert_has(&self.stderr, message);
+        assert!(!self.stdout.contains("Committed"), "{}", self.stdout);
+        self
+    }
+}

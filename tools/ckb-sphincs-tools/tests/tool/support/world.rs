@@ -1,0 +1,123 @@
+//! A user with a secp256k1 key and a SPHINCS+ key, and a mock node.
+
+use std::ops::Deref;
+
+use ckb_sphincs_tools::chain::Chain;
+use ckb_sphincs_tools::keyfile::SecpKey;
+use ckb_sphincs_tools::sphincs::SecretKey;
+use ckb_sphincs_tools::tx::{Cell, Network, Owner};
+use ckb_sphincs_tools::wallet::{Deployment, LockKind};
+use ckb_types::bytes::Bytes;
+use ckb_types::packed::{CellOutput, OutPoint, Script};
+
+use super::mock_node::MockNode;
+use super::user::User;
+use super::{CKB, SINGLE, cell_flags, embedded, key, output, secp_lock};
+
+/// Starts with a zero, as one key in sixteen does.
+pub const SECP_KEY: &str = "0a1b2c3d4e5f60718293a4b5c6d7e8f90a1b2c3d4e5f60718293a4b5c6d7e8f9";
+
+pub struct World {
+    pub node: MockNode,
+    pub user: User,
+    /// The lock of `secp.key`.
+    pub secp: Script,
+    /// In `key.json`.
+    pub key: SecretKey,
+}
+
+impl Deref for World {
+    type Target = User;
+
+    fn deref(&self) -> &User {
+        &self.user
+    }
+}
+
+impl World {
+    /// With nothing deployed.
+    pub fn bare(set: &str) -> Self {
+        let node = MockNode::start();
+        let (user, key) = (User::new(&node.url), key(set, 1));
+        user.write("secp.key", SECP_KEY);
+        user.save_key("key.json", &key);
+        let secp = secp_lock(&SecpKey::parse(SECP_KEY).unwrap().lock_arg());
+        Self {
+            node,
+            user,
+            secp,
+            key,
+        }
+    }
+
+    /// With the default lock deployed and recorded. Also returns the lock script of `key.json`.
+    pub fn new() -> (Self, Script) {
+        let world = Self::bare("sphincs-shake-128f-simple");
+        let lock = world
+            .deploy(SINGLE)
+            .lock(&Owner::Single(world.key.public_key().clone()));
+        (world, lock)
+    }
+
+    /// Puts an embedded lock on the chain and records it.
+    pub fn deploy(&self, kind: LockKind) -> Deployment {
+        let code = embedded(kind);
+        let cell = self.code_cell(code.binary.clone());
+        self.json(&format!("deployment add {}", cell_flags("", &cell)));
+        code.deployed_at(cell)
+    }
+
+    pub fn code_cell(&self, code: Bytes) -> OutPoint {
+        self.issue(output(&Script::default(), 500_000 * CKB), code)
+    }
+
+    pub fn issue(&self, output: CellOutput, data: Bytes) -> OutPoint {
+        self.node.state().chain.issue(output, data, &[])
+    }
+
+    pub fn fund(&self, lock: &Script, capacity: u64) -> OutPoint {
+        self.issue(output(lock, capacity), Bytes::new())
+    }
+
+    pub fn cell(&self, out_point: &OutPoint) -> Option<Cell> {
+        self.node.state().chain.live_cell(out_point).unwrap()
+    }
+
+    /// The capacities of the committed cells under `lock`, in ascending order.
+    pub fn held(&self, lock: &Script) -> Vec<u64> {
+        let cells = self.node.state().chain.cells(lock).unwrap();
+        let mut capacities: Vec<u64> = cells.iter().map(|it| it.cell.capacity()).collect();
+        capacities.sort();
+        capacities
+    }
+
+    pub fn address_of(&self, lock: &Script) -> String {
+        Network::TESTNET.address(lock).unwrap()
+    }
+
+    /// A transfer from `key.json` to the secp256k1 key.
+    pub fn transfer(&self, flags: &str) -> String {
+        format!(
+            "transfer --key-file key.json --to {} --yes {flags}",
+            self.address_of(&self.secp)
+        )
+    }
+
+    pub fn to_sphincs(&self, cell: &OutPoint) -> String {
+        let cell = cell_flags("", cell);
+        format!("cc_to_sphincsplus {cell} --key_file key.json --prikey-file secp.key --yes")
+    }
+
+    pub fn to_secp(&self, cell: &OutPoint) -> String {
+        let (cell, arg) = (
+            cell_flags("", cell),
+            hex::encode(self.secp.args().raw_data()),
+        );
+        format!("cc_to_secp {cell} --key_file key.json --lock_arg 0x{arg} --yes")
+    }
+
+    #[track_caller]
+    pub fn assert_nothing_sent(&self) {
+        assert_eq!(self.node.state().offered, []);
+    }
+}
