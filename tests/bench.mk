@@ -18,7 +18,8 @@ VARIANT_no-b := MARCH=rv64imc
 VARIANT_Os := OPT=-Os
 VARIANT_O2 := OPT=-O2
 VARIANT_O3 := OPT=-O3
-VARIANT_clang := OPT=-O3 VM_CC='clang-19 --target=riscv64'
+# ld 2.40 crashes on the relocations of clang's DWARF 5.
+VARIANT_clang := OPT=-O3 VM_CC='clang-19 --target=riscv64 -gdwarf-4'
 VARIANT_BUILDS := ref variants/no-b/ref $(patsubst %,variants/%/ref,Os O2 clang) \
   tuned $(patsubst %,variants/%/tuned,Os O2 O3 clang)
 # For a folder $1 of VARIANT_BUILDS.
