@@ -12,10 +12,11 @@ use super::sender::Sender;
 use crate::Result;
 use crate::error::{ensure, error};
 use crate::keyfile::KeyFile;
+use crate::sphincs::SecretKey;
 use crate::text::{out_point_to_text, to_hex};
 use crate::tx::{Account, Cell, Draft, Owner, secp_lock};
 use crate::wallet::multisig::Multisig;
-use crate::wallet::{Destination, Sweep, Wallet};
+use crate::wallet::{Deployment, Destination, Sweep, Wallet};
 
 pub fn to_sphincs(context: &Context, args: &ToSphincs) -> Result<()> {
     let (ui, mut sender) = (&context.ui, Sender::new(context, &args.send)?);
@@ -104,9 +105,19 @@ pub fn transfer(context: &Context, args: &Transfer) -> Result<()> {
     let node = context.node()?;
     let mut wallet = context.wallet(&node)?;
     wallet.fees = args.payment.fee.fees();
-    let to = recipient(&wallet, &args.payment)?;
-    let from = Holder::Key(file.public_key().clone()).accounts(&wallet, &args.choice)?;
+    let holder = Holder::Key(file.public_key().clone());
+    let to = recipient(context, &wallet, &args.payment)?;
+    let from = holder.accounts(&wallet, &args.choice)?;
     let key = secrets::unlock(&context.ui, &file)?;
+    // A move to this key's address under another lock can be rehearsed with the key itself.
+    let is_own = |deployment: &&Deployment| {
+        let mut owners = holder.owners(deployment).into_iter();
+        owners.any(|owner| deployment.lock(&owner) == *to.lock())
+    };
+    if let Some(deployment) = wallet.registry.deployments.iter().find(is_own) {
+        context.ui.progress("Rehearsing a spend with this key");
+        wallet.rehearse(&key, deployment)?;
+    }
 
     let amount = args.payment.amount.map(|amount| amount.0);
     let source = to_hex(from[0].lock().calc_script_hash().raw_data());
@@ -135,12 +146,13 @@ pub fn transfer(context: &Context, args: &Transfer) -> Result<()> {
     }
 }
 
-pub fn recipient(wallet: &Wallet, args: &PaymentArgs) -> Result<Destination> {
+pub fn recipient(context: &Context, wallet: &Wallet, args: &PaymentArgs) -> Result<Destination> {
+    context.ui.progress("Checking the destination");
     let lock = wallet.network().parse_address(&args.to)?;
     wallet.destination(lock, args.allow_unknown_lock)
 }
 
-pub fn unlock_to_sign(context: &Context, file: &KeyFile) -> Result<crate::sphincs::SecretKey> {
+pub fn unlock_to_sign(context: &Context, file: &KeyFile) -> Result<SecretKey> {
     let key = secrets::unlock(&context.ui, file)?;
     context.ui.progress("Signing");
     Ok(key)

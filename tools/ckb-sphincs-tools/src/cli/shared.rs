@@ -68,7 +68,7 @@ pub fn build(context: &Context, args: &TxBuild) -> Result<()> {
     let mut wallet = context.wallet(&node)?;
     wallet.fees = args.payment.fee.fees();
     wallet.patience = Duration::ZERO;
-    let to = recipient(&wallet, &args.payment)?;
+    let to = recipient(context, &wallet, &args.payment)?;
     let from = holder.accounts(&wallet, &args.holder.choice)?;
 
     context.ui.progress("Collecting cells");

@@ -1,6 +1,6 @@
 //! The transaction file, which carries a draft between signers who trust neither it nor a node.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use ckb_jsonrpc_types as json;
 use ckb_types::H256;
@@ -165,7 +165,7 @@ impl TxFile {
         });
         let owners = owners.collect::<Result<Vec<_>>>()?;
         let inputs = proven_inputs(&tx, &parents)?;
-        let locks: std::collections::HashSet<_> = inputs.iter().map(|c| c.output.lock()).collect();
+        let locks: HashSet<_> = inputs.iter().map(|c| c.output.lock()).collect();
         let one_each = locks.len() == owners.len();
         ensure!(
             one_each,

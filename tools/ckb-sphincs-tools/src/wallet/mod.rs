@@ -147,11 +147,12 @@ impl<'c> Wallet<'c> {
     }
 
     /// Someone's lock as a destination. Refuses a known lock in a form that cannot be spent, a
-    /// SPHINCS+ lock whose code is not live, and unless `allow_unknown`, any other lock.
+    /// SPHINCS+ lock whose code is not live or fails a rehearsal with a throwaway key, and unless
+    /// `allow_unknown`, any other lock.
     pub fn destination(&self, lock: Script, allow_unknown: bool) -> Result<Destination> {
         let check = || match self.registry.recognise(&lock)? {
             Recognised::System(_) => Ok(()),
-            Recognised::Deployed(deployment) => self.code(deployment).map(drop),
+            Recognised::Deployed(deployment) => self.probe(deployment, self.code(deployment)?),
             Recognised::Unknown if allow_unknown => Ok(()),
             Recognised::Unknown => Err(error!(
                 Refused,

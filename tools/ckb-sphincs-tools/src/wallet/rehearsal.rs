@@ -161,12 +161,19 @@ impl Stage<'_> {
             self.spend(owner, other_args.into(), keys)?,
         ));
 
+        let mut accepted = Vec::new();
         for (what, forged) in forgeries {
-            if self.run(owner, &forged, quorum)?.is_ok() {
-                return Err(failed(error!(Refused, "it accepts {what}")));
-            }
+            accepted.extend(self.run(owner, &forged, quorum)?.ok().map(|_| what));
         }
-        Ok(())
+        accepted.dedup();
+        match accepted.is_empty() {
+            true => Ok(()),
+            false => Err(failed(error!(
+                Refused,
+                "it accepts {}",
+                accepted.join(", ")
+            ))),
+        }
     }
 
     fn spend(&self, owner: &Owner, args: Bytes, keys: &[SecretKey]) -> Result<Spend> {

@@ -79,7 +79,11 @@ fn code_that_is_not_the_lock_is_neither_deployed_nor_recorded() {
     let world = World::bare(DEFAULT_SET);
     world.fund(&world.secp, 1_000_000 * CKB);
     for (binary, flags, message) in [
-        (program_exiting_with(0), "", "it accepts a wrong signature"),
+        (
+            program_exiting_with(0),
+            "",
+            "it accepts a wrong signature, the signature of another transaction, a stranger's key",
+        ),
         (program_exiting_with(1), "", "refuses the owner's signature"),
         (
             Bytes::from("#!/bin/sh"),
@@ -125,6 +129,9 @@ fn no_funds_move_under_code_that_is_missing_or_for_another_set() {
     let record = record.as_str().unwrap();
     world.write(record, world.read(record).replace("simple", "robust"));
     world.refuses(&convert, "the rehearsal failed");
+    let to = world.address("--key-file key.json");
+    let pay = format!("transfer --key-file key.json --to {to} --all --yes");
+    world.refuses(&pay, "the destination is refused: the rehearsal failed");
     world.assert_nothing_sent();
 }
 

@@ -237,6 +237,24 @@ fn a_transfer_leaves_alone_the_cells_of_one_in_the_pool() {
 }
 
 #[test]
+fn a_move_between_two_addresses_of_one_key_is_rehearsed_with_it() {
+    let (world, old) = World::new();
+    world.fund(&old, 1000 * CKB);
+    let rebuilt = [&embedded(SINGLE).binary[..], &[0]].concat();
+    let new = script_of(&rebuilt, &old.args().raw_data());
+    world.json(&format!(
+        "deployment add {}",
+        cell_flags("", &world.code_cell(rebuilt.into()))
+    ));
+    let (from, to) = (old.code_hash(), world.address_of(&new));
+    let run = world.run(&format!(
+        "transfer --key-file key.json --deployment {from:#x} --to {to} --all --yes --json"
+    ));
+    assert_has(&run.stderr, "Rehearsing a spend with this key");
+    assert_eq!([1000 * CKB - fee_of(&run.json())], world.held(&new)[..]);
+}
+
+#[test]
 fn a_fips_key_uses_the_lock_that_it_is_told_and_both_header_forms() {
     let world = World::bare("slh-dsa-sha2-128f");
     let deployment = world.deploy(LockKind::AllInOne);
