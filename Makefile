@@ -7,8 +7,15 @@ include c/build.mk tests/c/tests.mk tests/bench.mk tests/lint.mk
 -include tools/tool.mk tests/signer-bench/bench.mk
 
 # Targets with many files to build use every core, while their steps stay in order.
-PARALLEL := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
+# Two goals at once would each start a make on the same files.
+ifeq ($(MAKELEVEL),0)
+.NOTPARALLEL:
+endif
 
+ifneq ($(and $(SET),$(PARAMS)$(THASH)),)
+$(error give either SET, or PARAMS and THASH)
+endif
 BACKEND ?= tuned
 PARAMS ?= sphincs-shake-128f
 THASH ?= simple
@@ -47,7 +54,7 @@ demo: lock ## convert a cell and spend it on an embedded chain [SET=<name>]
 test: ## every test that needs no node
 	@$(MAKE) -s $(PARALLEL) test-programs $(HOST_TESTS) check-released
 	tests/make-test.sh
-	cargo test --locked --workspace
+	$(is_pinned) || export SPHINCS_OTHER_COMPILER=1; cargo test --locked --workspace
 
 test-programs: $(ALL_LOCKS) $(VM_TEST_PROGRAMS) $(SETS:%=$(HOST)/%/signed.out)
 
@@ -64,6 +71,7 @@ check-released: ## fail if the tool's embedded locks differ from a fresh build
 	  { echo "run 'make release-locks' if the change is meant" >&2; false; })
 
 release-locks: ## copy fresh builds into the tool
+	@$(require_pinned_compiler)
 	$(call for_released,install -D -m 644)
 
 clean: ## remove build/

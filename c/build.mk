@@ -5,11 +5,13 @@
 
 include c/sets.mk c/deps.mk
 
-BUILD ?= build
+BUILD := build
 BACKENDS := tuned ref
-MARCH ?= rv64imc_zba_zbb_zbc_zbs
-CROSS ?= riscv64-unknown-elf-
-VM_CC ?= $(CROSS)gcc
+DEFAULT_MARCH := rv64imc_zba_zbb_zbc_zbs
+MARCH := $(DEFAULT_MARCH)
+OPT :=
+CROSS := riscv64-unknown-elf-
+VM_CC := $(CROSS)gcc
 VM_LD := $(CROSS)ld
 UPSTREAM := $(SPHINCSPLUS)/ref
 VM := $(BUILD)/vm
@@ -29,12 +31,10 @@ VM_TARGET := -march=$(MARCH) -mabi=lp64
 VM_CFLAGS := -std=gnu11 $(VM_TARGET) -g -ffunction-sections -fdata-sections $(VM_INCLUDES)
 
 # Objects are rebuilt when the settings, these rules or any header of ours change.
-VM_SETTINGS := $(strip $(VM_CC) $(OPT) $(VM_CFLAGS))
-ifneq ($(file <$(VM)/settings),$(VM_SETTINGS))
-.PHONY: $(VM)/settings
-endif
-$(VM)/settings:
-	@mkdir -p $(@D) && echo '$(VM_SETTINGS)' >$@
+.PHONY: always
+$(VM)/settings: always | toolchain
+	@mkdir -p $(@D) && echo "$(VM_CC) $$($(VM_CC) -dumpversion) $(OPT) $(VM_CFLAGS)" >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 RULES := $(DEPS) c/build.mk c/sets.mk
 C_INPUTS := $(RULES) $(wildcard c/*.h c/*/*.h)
 VM_INPUTS := $(C_INPUTS) $(VM)/settings

@@ -6,15 +6,17 @@ dependency = $(if $(wildcard deps/$1/$2),deps/$1,build/deps/$1)
 SPHINCSPLUS := $(call dependency,sphincsplus,ref/sign.c)
 CKB_C_STDLIB := $(call dependency,ckb-c-stdlib,ckb_syscalls.h)
 
-# One stamp for each location, so that moving to the submodule checks it too.
-stamp = build/deps/$(subst /,-,$1).checked
+# A fetched folder holds its own stamp, so that both vanish together. A submodule stays clean.
+stamp = $(if $(filter build/%,$1),$1/.checked,build/$1-submodule.checked)
 DEPS := $(call stamp,$(SPHINCSPLUS)) $(call stamp,$(CKB_C_STDLIB))
 
 .PHONY: deps toolchain
 deps: $(DEPS)
 
 toolchain:
-	@$(SETUP) need-packages gcc gcc-riscv64-unknown-elf python3 python3-venv
+	@$(SETUP) need-packages gcc libc6-dev gcc-riscv64-unknown-elf python3 python3-venv
+	@$(VM_CC) $(VM_TARGET) -c -x c /dev/null -o /dev/null || { echo "$(VM_CC) cannot build for \
+	$(MARCH). It takes gcc 12 or later, as in Debian 12 or Ubuntu 24.04." >&2; exit 1; }
 
 build/deps/sphincsplus build/deps/ckb-c-stdlib: | toolchain
 	@$(SETUP) fetch $(@F) $@
@@ -29,7 +31,10 @@ $(call stamp,$1): deps/$(notdir $1).sha256 \
 endef
 $(foreach folder,$(SPHINCSPLUS) $(CKB_C_STDLIB),$(eval $(call check_dependency,$(folder))))
 
-# Exact bytes and cycles hold for one compiler. With another, the command $1 is skipped.
+# Exact bytes and cycles hold for one compiler and its default settings. With others a
+# check $1 is skipped, and what would record them is refused.
 PINNED_GCC := 12.2.0
-with_pinned_compiler = if [ "$$($(VM_CC) -dumpversion)" = $(PINNED_GCC) ]; then $1; \
-  else echo "skipped $@: it needs $(CROSS)gcc $(PINNED_GCC)"; fi
+is_pinned = [ "$$($(VM_CC) -dumpversion) $(OPT) $(MARCH)" = "$(PINNED_GCC)  $(DEFAULT_MARCH)" ]
+NOT_PINNED = it needs $(CROSS)gcc $(PINNED_GCC), without OPT or MARCH
+with_pinned_compiler = if $(is_pinned); then $1; else echo "skipped $@: $(NOT_PINNED)"; fi
+require_pinned_compiler = $(is_pinned) || { echo "refused $@: $(NOT_PINNED)" >&2; exit 1; }

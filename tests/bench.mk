@@ -45,7 +45,8 @@ check-cycles: ## fail if a lock got slower or larger than the baseline
 
 update-cycles: ## rewrite that baseline
 	@$(MAKE) -s $(PARALLEL) $(TUNED_LOCKS)
-	@$(call with_pinned_compiler,$(BENCH) update $(BASELINE))
+	@$(require_pinned_compiler)
+	@$(BENCH) update $(BASELINE)
 
 PROGRAM_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ckb-sphincs
 DEBUGGER := $(PROGRAM_CACHE)/bin/ckb-debugger

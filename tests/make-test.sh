@@ -49,6 +49,8 @@ refuses "an unknown set" "unknown set \"sphincs-md5\".*$known" make lock SET=sph
 refuses "a pattern for a set" "unknown set" make lock SET=%
 refuses "an unknown THASH" "unknown set" make THASH=plain
 refuses "a robust FIPS 205 set" "unknown set" make PARAMS=slh-dsa-sha2-128f THASH=robust
+refuses "two ways to name a set" "either SET" make SET=sphincs-shake-128f-simple THASH=robust
+refuses "a release with other settings" "refused release-locks" make release-locks OPT=-Os
 refuses "an unknown back end" "tuned ref" make lock BACKEND=fast
 
 # A lock that really is slower: the same source, unoptimised.

@@ -1,9 +1,11 @@
 /*
  * The sponge that SHAKE256 and HarakaS share, for whole words, and the
- * tweakable hash on it. The including file first defines STATE_WORDS,
- * RATE_WORDS   the sizes, permute(state)            the permutation,
- *   reorder(word)             the map between a word's bytes in a message and
- * in the state, which is its own inverse.
+ * tweakable hash on it. The including file first defines:
+ *
+ * - STATE_WORDS and RATE_WORDS;
+ * - permute(state);
+ * - reorder(word), which maps a word of a message to its form in the state, and
+ *   is its own inverse.
  */
 #ifndef TUNED_SPONGE_H
 #define TUNED_SPONGE_H

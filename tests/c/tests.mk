@@ -24,7 +24,7 @@ $(HOST)/%/layer-tool: tests/c/host/layer-tool.c $(TEST_HEADERS) $$(call host_obj
 
 # Upstream's signature of a seed, a message and randomness: 4n + 32 bytes. An `s`
 # set takes many seconds under the sanitizers, so it is kept like any other output.
-$(HOST)/%/signed.in:
+$(HOST)/%/signed.in: | toolchain
 	$(QUIET)mkdir -p $(@D) && python3 -c \
 	  'import random, sys; sys.stdout.buffer.write(random.Random("$*").randbytes($(call bits,$*) // 2 + 32))' >$@
 $(HOST)/%/signed.out: $(HOST)/%/signed.in $(HOST)/%/layer-tool
@@ -53,8 +53,12 @@ $(VM_TESTS)/oracle-%.o: $(RUNTIME) $(HASH_OBJECTS_ref) $$(call objects_ref,$$*)
 $(BUILD)/%/verify-probe: c/lock.ld $(RUNTIME) $(VM_TESTS)/verify-probe.o \
     $$(call objects_$$(*D),$$(*F))
 	$(link_vm)
-$(BUILD)/tuned/%/backend-test: c/lock.ld $(RUNTIME) $(VM_TESTS)/%/backend-test.o \
-    $(VM_TESTS)/registers.o $(VM_TESTS)/oracle-%.o $$(call objects_tuned,$$*)
+backend_test_inputs = c/lock.ld $(RUNTIME) $(VM_TESTS)/$1/backend-test.o \
+  $(VM_TESTS)/registers.o $(VM_TESTS)/oracle-$1.o $(objects_tuned)
+$(BUILD)/tuned/%/backend-test: $$(call backend_test_inputs,$$*)
+	$(link_vm)
+# The back end as the all-in-one lock has it.
+$(BUILD)/tuned/%/small-backend-test: $$(filter-out $$(TOO_LARGE),$$(call backend_test_inputs,$$*))
 	$(link_vm)
 $(BUILD)/tuned/%/blake2b-test: c/lock.ld $(RUNTIME) $(VM_TESTS)/blake2b-test.o \
     $(VM_TESTS)/registers.o $(VM_TESTS)/oracle-%.o $(HASH_OBJECTS_tuned)
@@ -63,4 +67,5 @@ $(BUILD)/tuned/%/blake2b-test: c/lock.ld $(RUNTIME) $(VM_TESTS)/blake2b-test.o \
 # A set's kernels depend on its family, n and thash, so the round 3.1 `f` sets have them all.
 VM_TEST_PROGRAMS := $(SETS:%=$(BUILD)/tuned/%/verify-probe) \
   $(patsubst %,$(BUILD)/tuned/%/backend-test,$(filter %f-simple %f-robust,$(ROUND3_SETS))) \
+  $(patsubst %,$(BUILD)/tuned/sphincs-sha2-%f-simple/small-backend-test,128 192 256) \
   $(BUILD)/tuned/$(DEFAULT_SET)/blake2b-test

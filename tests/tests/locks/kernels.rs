@@ -32,6 +32,14 @@ fn sha2_matches_upstream() {
 }
 
 #[test]
+fn sha2_without_its_node_kernel_matches_upstream() {
+    for bits in [128, 192, 256] {
+        let set = format!("sphincs-sha2-{bits}f-simple").parse().unwrap();
+        passes_under_both_vms(set, "small-backend-test");
+    }
+}
+
+#[test]
 fn haraka_matches_upstream() {
     family_matches_upstream("haraka");
 }

@@ -8,6 +8,8 @@ mod single_key;
 mod upstream;
 mod vectors;
 
+use std::io::Write;
+
 /// The documented exit codes.
 mod exit {
     pub const SYSCALL: i8 = 1;
@@ -26,3 +28,8 @@ mod exit {
 
 /// Where the lock field's content starts in a `WitnessArgs`.
 const FIELD_START: usize = 20;
+
+/// The harness would hide `eprintln!`.
+fn say_skipped(what: &str) {
+    writeln!(std::io::stderr(), "skipped {what}").unwrap();
+}

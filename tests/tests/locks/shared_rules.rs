@@ -176,13 +176,19 @@ fn every_syscall_that_fails_stops_the_lock() {
         let spend = owner.signed(&locks, &[first, large.clone(), vec![], large], 0);
         let spend = spend.with_code(&owner.code);
 
+        // Counted from the formats. The single-key lock makes 6 loads up to its message, then 1
+        // for the hash, 1 for the first witness, 4 to count inputs and 6 for other witnesses. The
+        // all-in-one lock makes 8, then 1, 7 for cells, 2 and 6, and 1 for the signature.
+        let syscalls = if owner.name.starts_with("single") {
+            18
+        } else {
+            25
+        };
         let run = |failing| vm::lock_runner(&spend, 0, Some(failing))();
-        let syscalls = (0..).take_while(|&n| run(n) == Err(exit::SYSCALL)).count();
-        // Only a number past the last syscall leaves the run as it was.
-        let undisturbed = vm::lock_runner(&spend, 0, None)();
-        assert!(undisturbed.is_ok() && syscalls >= 15, "{}", owner.name);
-        assert_eq!(run(syscalls), undisturbed, "{}", owner.name);
-        assert_eq!(run(syscalls + 1), undisturbed, "{}", owner.name);
+        for failing in 0..syscalls {
+            assert_eq!(run(failing), Err(exit::SYSCALL), "{} {failing}", owner.name);
+        }
+        assert!(run(syscalls).is_ok(), "{}", owner.name);
     }
 }
 

@@ -1,6 +1,5 @@
 //! Transactions and signatures made outside the project, from the folder in `SPHINCS_VECTORS`.
 
-use std::io::Write;
 use std::path::Path;
 
 use ckb_mock_tx_types::ReprMockTransaction;
@@ -14,12 +13,7 @@ use serde_json::Value;
 
 fn read<T: DeserializeOwned>(name: &str) -> Option<T> {
     let Some(folder) = std::env::var_os("SPHINCS_VECTORS") else {
-        // The harness would hide eprintln!.
-        writeln!(
-            std::io::stderr(),
-            "skipped {name}: SPHINCS_VECTORS is not set"
-        )
-        .unwrap();
+        crate::say_skipped(&format!("{name}: SPHINCS_VECTORS is not set"));
         return None;
     };
     let text = std::fs::read(Path::new(&folder).join(name)).unwrap();
