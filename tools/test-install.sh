@@ -7,8 +7,10 @@ repository=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-# One folder and no optimisation or debug info, so that the dependencies are built once, quickly.
-export CARGO_TARGET_DIR=$repository/target/install CARGO_PROFILE_DEV_DEBUG=false
+# With the checkout's target folder and profile, the dependencies that it has built are reused.
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$repository/target}
+sed -n '/^\[profile/,$p' "$repository/Cargo.toml" >"$work/profile.toml"
+profile=(--debug --config "$work/profile.toml" --config "profile.dev.package.$tool.opt-level=0")
 
 # A cross compiler on this machine must go unused: these come first on PATH, and fail.
 mkdir "$work/absent"
@@ -20,7 +22,7 @@ export PATH=$work/absent:$PATH
 install_and_run() {
   local name=$1
   shift
-  cargo install --quiet --debug --root "$work/$name" "$@"
+  cargo install --quiet "${profile[@]}" --root "$work/$name" "$@"
   "$work/$name/bin/$tool" demo
   echo "test install from $name ... ok"
 }

@@ -218,3 +218,27 @@ fn a_key_is_refused_under_the_lock_of_another_set() {
         "refuses the owner's signature",
     );
 }
+
+#[test]
+fn a_sweep_fills_a_transaction_to_the_nodes_limit_and_then_splits() {
+    let (chain, key) = (EmbeddedChain::new(), SecpKey::generate().unwrap());
+    let wallet = Wallet::new(&chain).unwrap();
+    let from = [wallet.secp_account(key.lock_arg()).unwrap()];
+    let to = wallet.destination(secp_lock(&[1; 20]), false).unwrap();
+    fund(&chain, &from[0], 100 * CKB);
+    let room = 512_000 - wallet.sweep(&from, &to).unwrap().drafts[0].size();
+    for _ in 0..room / 44 {
+        fund(&chain, &from[0], 61 * CKB);
+    }
+    let [mut full] = wallet.sweep(&from, &to).unwrap().drafts.try_into().unwrap();
+    full.sign_secp(&key).unwrap();
+    assert_eq!(wallet.check(&full).unwrap().size(), 512_000 - room % 44);
+
+    fund(&chain, &from[0], 61 * CKB);
+    let [first, second] = wallet.sweep(&from, &to).unwrap().drafts.try_into().unwrap();
+    assert_eq!(first.inputs().len() + second.inputs().len(), room / 44 + 2);
+    assert_fails(
+        wallet.transfer(&from, &to, outputs(&full)[0] + 1),
+        "over the node's limit",
+    );
+}

@@ -266,9 +266,11 @@ fn a_token_is_carried_through_and_quick_transfers_all_land() {
             bench.secp_address()
         )
     };
+    let pause = bench.node.mining.lock().unwrap();
     bench
         .run(&pay("--amount 100 --timeout 0"))
         .fails(3, "still may be");
+    drop(pause);
     let fees: u64 = std::thread::scope(|scope| {
         let user = &bench.user;
         let lines = [

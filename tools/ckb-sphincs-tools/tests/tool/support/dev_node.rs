@@ -3,8 +3,8 @@
 use std::fs::{self, File};
 use std::net::TcpListener;
 use std::process::{Child, Command};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -22,6 +22,8 @@ const PATIENCE: Duration = Duration::from_secs(600);
 pub struct DevNode {
     pub url: String,
     pub chain: RpcChain,
+    /// No block is mined while this is held.
+    pub mining: Arc<Mutex<()>>,
     process: Child,
     miner: Option<JoinHandle<()>>,
     stopped: Arc<AtomicBool>,
@@ -70,6 +72,7 @@ impl DevNode {
             chain: RpcChain::new(&url, PATIENCE).unwrap(),
             url: url.clone(),
             process: process.unwrap(),
+            mining: Arc::default(),
             miner: None,
             stopped: Arc::default(),
             _folder: folder,
@@ -79,7 +82,7 @@ impl DevNode {
             assert!(!has_exited, "{}", fs::read_to_string(&log_path).unwrap());
             node.chain.info().is_ok()
         });
-        let stopped = node.stopped.clone();
+        let (stopped, mining) = (node.stopped.clone(), node.mining.clone());
         node.miner = Some(std::thread::spawn(move || {
             let client = reqwest::blocking::Client::builder()
                 .no_proxy()
@@ -89,7 +92,9 @@ impl DevNode {
             let request =
                 json!({ "jsonrpc": "2.0", "id": 0, "method": "generate_block", "params": [] });
             while !stopped.load(Ordering::Relaxed) {
+                let turn = mining.lock().unwrap();
                 client.post(&url).json(&request).send().unwrap();
+                drop(turn);
                 std::thread::sleep(Duration::from_millis(300));
             }
         }));
