@@ -2,6 +2,8 @@
 # used; otherwise a package with the same files is unpacked under build/deps.
 
 SETUP := c/setup.sh
+# Programs that take long to build are installed here, to outlive `make clean`.
+PROGRAM_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ckb-sphincs
 dependency = $(if $(wildcard deps/$1/$2),deps/$1,build/deps/$1)
 SPHINCSPLUS := $(call dependency,sphincsplus,ref/sign.c)
 CKB_C_STDLIB := $(call dependency,ckb-c-stdlib,ckb_syscalls.h)

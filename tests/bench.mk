@@ -48,7 +48,6 @@ update-cycles: ## rewrite that baseline
 	@$(require_pinned_compiler)
 	@$(BENCH) update $(BASELINE)
 
-PROGRAM_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ckb-sphincs
 DEBUGGER := $(PROGRAM_CACHE)/bin/ckb-debugger
 
 $(DEBUGGER):

@@ -1,6 +1,6 @@
 # Linters and formatters, for all code of ours and none of upstream's.
 
-C_FILES := $(wildcard c/*.[ch] c/*/*.[ch] tests/c/*/*.[ch] tests/signer-bench/*.[ch] tests/signer-bench/*/*.[ch])
+C_FILES := $(wildcard c/*.[ch] c/*/*.[ch] tests/c/*/*.[ch])
 PYTHON_TOOLS := build/python-tools
 TIDY := clang-tidy-19 --quiet
 
@@ -38,9 +38,13 @@ lint-rust: toolchain
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	cargo clippy --locked -p ckb-sphincs-tools --no-default-features -- -D warnings
+	cargo fmt --check --manifest-path $(SIGNER_BENCH)/Cargo.toml
+	cargo clippy --locked --all-targets --manifest-path $(SIGNER_BENCH)/Cargo.toml \
+	  --target-dir target/signer-bench -- -D warnings
 
 format: $(PYTHON_TOOLS)/installed ## apply the formatters
 	@$(SETUP) need-packages clang-format-19
 	clang-format-19 -i $(C_FILES)
 	$(PYTHON_TOOLS)/bin/ruff format --no-cache
 	cargo fmt --all
+	cargo fmt --manifest-path $(SIGNER_BENCH)/Cargo.toml

@@ -27,9 +27,8 @@ builds() {
 # The copy has its dependencies where checked-out submodules would be.
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
-mkdir -p "$copy/deps" "$copy/tests"
-cp -r Makefile c "$copy"
-cp -r tests/c tests/*.mk "$copy/tests"
+mkdir "$copy/deps"
+cp -r --parents Makefile c tests/c tests/*.mk tests/signer-bench/*.mk tools/*.mk "$copy"
 for name in sphincsplus ckb-c-stdlib; do
   cp "deps/$name.sha256" "$copy/deps"
   if [ -n "$(ls -A "deps/$name" 2>/dev/null)" ]; then from=deps; else from=build/deps; fi

@@ -1,8 +1,7 @@
 # The tool's tests that need more than Cargo: a real node, and the two ways to install.
 
 TOOL := ckb-sphincs-tools
-TOOL_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ckb-sphincs
-WITH_NODE := PATH="$$PATH:$(TOOL_CACHE)/bin"
+WITH_NODE := PATH="$$PATH:$(PROGRAM_CACHE)/bin"
 TOOL_TESTS := cargo test --locked -p $(TOOL) --test tool --
 
 # The sets that tests/tool/node.rs deploys.
@@ -12,7 +11,7 @@ NODE_SETS := sphincs-shake-128f-simple sphincs-sha2-192f-robust sphincs-haraka-1
 .PHONY: test-node test-node-if-present test-install bench-sweep node-programs
 
 node-programs:
-	@$(WITH_NODE) tools/install-node.sh "$(TOOL_CACHE)"
+	@$(WITH_NODE) tools/install-node.sh "$(PROGRAM_CACHE)"
 
 test-node: node-programs $(NODE_SETS:%=$(BUILD)/tuned/%/sphincsplus_lock) ## the tool on a ckb dev chain; builds ckb if need be
 	$(WITH_NODE) $(TOOL_TESTS) --ignored --skip benchmark_ node::
@@ -23,8 +22,8 @@ test-node-if-present: ## test-node, where ckb and ckb-cli are installed
 	  else echo "SKIPPED the node tests: ckb and ckb-cli are not installed; 'make test-node' builds them" >&2; fi
 
 bench-sweep: node-programs ## time and memory of sweeping 2,000 cells on a ckb dev chain
-	@c/setup.sh need-packages time
+	@$(SETUP) need-packages time
 	$(WITH_NODE) $(TOOL_TESTS) --ignored --nocapture node::benchmark_sweep
 
-test-install: ## install the tool from git and from its package, and run each demo
+test-install: toolchain ## install the tool from git and from its package, and run each demo
 	tools/test-install.sh
