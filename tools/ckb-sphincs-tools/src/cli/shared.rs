@@ -118,6 +118,7 @@ pub fn sign(context: &Context, args: &TxSign) -> Result<()> {
     fees.check_cap(file.draft.fee())?;
     let (text, mut fields) = review(&registry, &file.draft, None)?;
     ui.note(&(text + &signers(&file, &mut fields)));
+    ui.note("The network is only the file's claim: a signature is valid wherever these cells are.");
     ui.confirm("Sign?", args.yes)?;
 
     file.draft.sign(&unlock_to_sign(context, &key_file)?)?;

@@ -20,8 +20,8 @@ use crate::text::{Hex, key_to_text, out_point_to_text, parse_public_key};
 pub const MAX_FILE_LEN: u64 = 64 << 20;
 /// No block holds a longer transaction.
 const MAX_TX_LEN: usize = 597_000;
-/// The tool writes one owner, or both header forms of one key.
-const MAX_OWNERS: usize = 8;
+/// One owner, or both header forms of one key.
+const MAX_OWNERS: usize = 2;
 
 pub struct TxFile {
     pub network: Network,
@@ -174,6 +174,12 @@ impl TxFile {
         );
 
         let mut draft = Draft::new(&tx, inputs, &owners)?;
+        // Otherwise a thief could add a small cell, and have the rest shown as its "change".
+        ensure!(
+            has_one_holder(&draft),
+            File,
+            "was edited: its inputs belong to more than one key or multisig"
+        );
         for entry in stored.signatures {
             let group = draft.groups().get(entry.owner);
             let slot = group.and_then(|group| group.signatures.get(entry.key));
@@ -205,6 +211,25 @@ impl TxFile {
         }
         Ok(())
     }
+}
+
+/// Whether the same keys, under the same rules and code, control every input.
+fn has_one_holder(draft: &Draft) -> bool {
+    let code_of = |cell: &Cell| {
+        (
+            cell.output.lock().code_hash(),
+            cell.output.lock().hash_type(),
+        )
+    };
+    let (inputs, groups) = (draft.inputs(), draft.groups());
+    let forms = match groups[0].owner.keys() {
+        [key] => Owner::forms_of(key),
+        _ => vec![groups[0].owner.clone()],
+    };
+    inputs
+        .iter()
+        .all(|cell| code_of(cell) == code_of(&inputs[0]))
+        && groups.iter().all(|group| forms.contains(&group.owner))
 }
 
 fn without_witnesses(raw: RawTransaction) -> TransactionView {

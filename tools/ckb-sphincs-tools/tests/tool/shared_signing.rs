@@ -323,6 +323,41 @@ fn an_edited_file_is_refused_with_the_reason() {
 }
 
 #[test]
+fn a_cosigner_cannot_pass_off_a_cell_of_their_own_as_the_change() {
+    let (world, signers, _) = team("--threshold 2");
+    let keys: String = SETS.iter().map(|set| key_flag(set, 7)).collect();
+    let weak = world.json(&format!(
+        "multisig create --threshold 1 --out weak.json {keys}"
+    ));
+    let weak = Network::TESTNET
+        .parse_address(weak["address"].as_str().unwrap())
+        .unwrap();
+    world.fund(&weak, 200 * CKB);
+    build(&world, "--multisig team.json", 100, "team-pays.json");
+    build(&world, "--multisig weak.json", 100, "weak-pays.json");
+
+    let [mut file, theirs] =
+        ["team-pays.json", "weak-pays.json"].map(|name| read_json(world.path(name)));
+    for list in ["/transaction/inputs", "/owners", "/parents"] {
+        let item = theirs.pointer(list).unwrap()[0].clone();
+        file.pointer_mut(list)
+            .unwrap()
+            .as_array_mut()
+            .unwrap()
+            .push(item);
+    }
+    let change = &mut file["transaction"]["outputs"][1];
+    change["lock"] = json!(rpc::Script::from(weak));
+    change["capacity"] = json!(format!("{:#x}", 1100 * CKB - 100_000));
+    reseal(&mut file);
+    signers.write("pay.json", file.to_string());
+    signers.refuses(
+        "tx sign pay.json --key-file 0.key --yes",
+        "more than one key or multisig",
+    );
+}
+
+#[test]
 fn a_file_never_replaces_a_transaction_in_the_pool() {
     let (world, lock) = World::new();
     world.fund(&lock, 1000 * CKB);
