@@ -344,6 +344,23 @@ impl CellArgs {
 }
 
 #[derive(Args)]
+#[group(skip)]
+pub struct CodeCellArgs {
+    /// The transaction that made the lock's code cell [default: a recorded deployment]
+    #[arg(long, value_name = "HASH", requires_all = ["sp_tx_index", "tx_hash"], value_parser = parse_hex_array::<32>)]
+    pub sp_tx_hash: Option<[u8; 32]>,
+    /// The code cell's index among that transaction's outputs
+    #[arg(long, value_name = "N", requires = "sp_tx_hash", value_parser = parse_index)]
+    pub sp_tx_index: Option<u32>,
+}
+
+impl CodeCellArgs {
+    pub fn out_point(&self) -> Option<OutPoint> {
+        Some(OutPoint::new(self.sp_tx_hash?.into(), self.sp_tx_index?))
+    }
+}
+
+#[derive(Args)]
 pub struct TypeDeps {
     /// Code that the cell's type script needs, if the tool does not find it; may be repeated
     #[arg(long, value_name = "HASH:INDEX[:group]", value_parser = parse_cell_dep)]
@@ -397,12 +414,8 @@ pub struct ToSecp {
     /// The args of the secp256k1 lock that will own the cell
     #[arg(long, value_name = "HEX", value_parser = parse_hex_array::<20>)]
     pub lock_arg: [u8; 20],
-    /// The transaction that made the lock's code cell [default: a recorded deployment]
-    #[arg(long, value_name = "HASH", requires = "sp_tx_index", value_parser = parse_hex_array::<32>)]
-    pub sp_tx_hash: Option<[u8; 32]>,
-    /// The code cell's index among that transaction's outputs
-    #[arg(long, value_name = "N", requires = "sp_tx_hash", value_parser = parse_index)]
-    pub sp_tx_index: Option<u32>,
+    #[command(flatten)]
+    pub code: CodeCellArgs,
     #[command(flatten)]
     pub type_deps: TypeDeps,
     #[command(flatten)]
@@ -511,11 +524,20 @@ pub struct MultisigCreate {
 }
 
 #[derive(Args)]
+#[command(mut_group("how_much", |group| group.arg("tx_hash")))]
+#[command(mut_arg("cell_dep", |arg| arg.conflicts_with_all(["amount", "all"])))]
+#[command(mut_arg("sp_tx_hash", |arg| arg.conflicts_with_all(["amount", "all"])))]
 pub struct TxBuild {
     #[command(flatten)]
     pub holder: HolderArgs,
     #[command(flatten)]
     pub payment: PaymentArgs,
+    #[command(flatten)]
+    pub cell: CellArgs,
+    #[command(flatten)]
+    pub code: CodeCellArgs,
+    #[command(flatten)]
+    pub type_deps: TypeDeps,
     /// The file to write; it must not exist
     #[arg(long, value_name = "FILE")]
     pub out: PathBuf,
@@ -551,6 +573,9 @@ pub struct TxCombine {
 pub struct TxSend {
     /// A file with enough signatures
     pub file: PathBuf,
+    /// Send to a lock that the tool cannot check
+    #[arg(long)]
+    pub allow_unknown_lock: bool,
     #[command(flatten)]
     pub cap: FeeCap,
     #[command(flatten)]

@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
-use super::args::{HolderArgs, LockChoice, LockName};
+use ckb_types::packed::OutPoint;
+
+use super::args::{CodeCellArgs, HolderArgs, LockChoice, LockName};
 use crate::Result;
 use crate::error::{ensure, error};
 use crate::keyfile::KeyFile;
 use crate::sphincs::PublicKey;
+use crate::text::out_point_to_text;
 use crate::tx::{Account, Network, Owner};
 use crate::wallet::multisig::Multisig;
 use crate::wallet::registry::Registry;
@@ -33,17 +36,50 @@ impl Holder {
         }
     }
 
-    /// How the holder can own cells under `deployment`, the documented way first.
-    pub fn owners(&self, deployment: &Deployment) -> Vec<Owner> {
-        let mut owners = match self {
+    /// How the holder can own cells under any code, the documented way first.
+    fn forms(&self) -> Vec<Owner> {
+        match self {
             Self::Key(key) => Owner::forms_of(key),
-            Self::Multisig(it) if deployment.runs(&it.lock) => {
-                vec![Owner::AllInOne(it.config.clone())]
-            }
-            Self::Multisig(_) => Vec::new(),
-        };
-        owners.retain(|owner| LockKind::of(owner) == Some(deployment.kind));
+            Self::Multisig(it) => vec![Owner::AllInOne(it.config.clone())],
+        }
+    }
+
+    /// The forms that fit `deployment`.
+    pub fn owners(&self, deployment: &Deployment) -> Vec<Owner> {
+        let is_other_code = matches!(self, Self::Multisig(it) if !deployment.runs(&it.lock));
+        let mut owners = self.forms();
+        owners.retain(|owner| !is_other_code && LockKind::of(owner) == Some(deployment.kind));
         owners
+    }
+
+    /// The account that spends `cell`, which itself says what lock and header form it uses.
+    pub fn account_of(
+        &self,
+        wallet: &Wallet,
+        cell: &OutPoint,
+        code: &CodeCellArgs,
+    ) -> Result<Account> {
+        self.check_network(wallet.network())?;
+        let (name, cell) = (out_point_to_text(cell), wallet.movable_cell(cell)?.0);
+        let lock = cell.output.lock();
+        let owner = self
+            .forms()
+            .into_iter()
+            .find(|owner| owner.args() == lock.args().raw_data());
+        let owner =
+            owner.ok_or_else(|| error!(Refused, "cell {name} does not belong to this key"))?;
+        if let Some(code_cell) = code.out_point() {
+            return wallet.account_with_code(owner, &cell, &code_cell);
+        }
+        let deployment = wallet.registry.deployments.iter().find(|it| it.runs(&lock));
+        let deployment = deployment.ok_or_else(|| {
+            error!(
+                Refused,
+                "the code of the lock of cell {name} is not recorded: name its cell with \
+                 --sp-tx-hash and --sp-tx-index, or use `deployment add`"
+            )
+        })?;
+        wallet.account(owner, deployment)
     }
 
     pub fn check_network(&self, network: &Network) -> Result<()> {

@@ -1,6 +1,5 @@
 //! `cc-to-sphincsplus`, `cc-to-secp` and `transfer`.
 
-use ckb_types::packed::OutPoint;
 use serde_json::json;
 
 use super::args::{PaymentArgs, ToSecp, ToSphincs, Transfer};
@@ -10,11 +9,11 @@ use super::review::left_cells;
 use super::secrets;
 use super::sender::Sender;
 use crate::Result;
-use crate::error::{ensure, error};
+use crate::error::ensure;
 use crate::keyfile::KeyFile;
 use crate::sphincs::SecretKey;
 use crate::text::{out_point_to_text, to_hex};
-use crate::tx::{Account, Cell, Draft, Owner, secp_lock};
+use crate::tx::{Account, Draft, secp_lock};
 use crate::wallet::multisig::Multisig;
 use crate::wallet::{Deployment, Destination, Sweep, Wallet};
 
@@ -72,31 +71,11 @@ pub fn to_secp(context: &Context, args: &ToSecp) -> Result<()> {
     sender.settle(&mut wallet, file.public_key().as_bytes(), &what)?;
 
     let plan = || {
-        let from = account_of(&wallet, &file, &wallet.movable_cell(&cell)?.0, args)?;
+        let from = Holder::Key(file.public_key().clone()).account_of(&wallet, &cell, &args.code)?;
         wallet.convert(&cell, &from, &to, &args.type_deps.cell_dep)
     };
     let sign = |draft: &mut Draft| draft.sign(&unlock_to_sign(context, &file)?);
     pay_once(context, sender, &wallet, plan, sign)
-}
-
-/// The cell itself says which lock and which header form it uses.
-fn account_of(wallet: &Wallet, file: &KeyFile, cell: &Cell, args: &ToSecp) -> Result<Account> {
-    let (lock, name) = (cell.output.lock(), out_point_to_text(&cell.out_point));
-    let mut forms = Owner::forms_of(file.public_key()).into_iter();
-    let owner = forms.find(|owner| owner.args() == lock.args().raw_data());
-    let owner = owner.ok_or_else(|| error!(Refused, "cell {name} does not belong to this key"))?;
-    if let (Some(hash), Some(index)) = (args.sp_tx_hash, args.sp_tx_index) {
-        return wallet.account_with_code(owner, cell, &OutPoint::new(hash.into(), index));
-    }
-    let deployment = wallet.registry.deployments.iter().find(|it| it.runs(&lock));
-    let deployment = deployment.ok_or_else(|| {
-        error!(
-            Refused,
-            "the code of the lock of cell {name} is not recorded: name its cell with \
-             --sp-tx-hash and --sp-tx-index, or use `deployment add`"
-        )
-    })?;
-    wallet.account(owner, deployment)
 }
 
 pub fn transfer(context: &Context, args: &Transfer) -> Result<()> {

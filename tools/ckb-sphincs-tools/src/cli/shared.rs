@@ -20,7 +20,7 @@ use crate::text::key_to_text;
 use crate::tx::file::{MAX_FILE_LEN, TxFile};
 use crate::tx::{Fees, Owner};
 use crate::wallet::multisig::Multisig;
-use crate::wallet::registry::{Recognised, Registry};
+use crate::wallet::registry::Registry;
 use crate::wallet::{LockKind, Sweep};
 use crate::{Result, files};
 
@@ -69,13 +69,17 @@ pub fn build(context: &Context, args: &TxBuild) -> Result<()> {
     wallet.fees = args.payment.fee.fees();
     wallet.patience = Duration::ZERO;
     let to = recipient(context, &wallet, &args.payment)?;
-    let from = holder.accounts(&wallet, &args.holder.choice)?;
+    let accounts = || holder.accounts(&wallet, &args.holder.choice);
 
     context.ui.progress("Collecting cells");
-    let draft = match args.payment.amount {
-        Some(amount) => wallet.transfer(&from, &to, amount.0)?,
-        None => {
-            let Sweep { drafts, left } = wallet.sweep(&from, &to)?;
+    let draft = match (args.cell.out_point(), args.payment.amount) {
+        (Some(cell), _) => {
+            let from = holder.account_of(&wallet, &cell, &args.code)?;
+            wallet.convert(&cell, &from, &to, &args.type_deps.cell_dep)?
+        }
+        (None, Some(amount)) => wallet.transfer(&accounts()?, &to, amount.0)?,
+        (None, None) => {
+            let Sweep { drafts, left } = wallet.sweep(&accounts()?, &to)?;
             if !left.is_empty() {
                 context.ui.note(&left_cells(&left, "Left ").0);
             }
@@ -162,8 +166,14 @@ pub fn send(context: &Context, args: &TxSend) -> Result<()> {
         return sender.finish("", json!({}));
     }
     for lock in tx.outputs().into_iter().map(|output| output.lock()) {
-        if let Recognised::Deployed(_) = wallet.registry.recognise(&lock)? {
-            wallet.destination(lock, false)?;
+        // This very transaction shows that the lock of its inputs can be spent.
+        if !file
+            .draft
+            .inputs()
+            .iter()
+            .any(|cell| cell.output.lock() == lock)
+        {
+            wallet.destination(lock, args.allow_unknown_lock)?;
         }
     }
     wallet.prove(file.draft.inputs(), |_| ())?;

@@ -143,8 +143,13 @@ impl Registry {
         match self.recognise(lock) {
             _ if *lock == permanent_lock() => "no key: this cell can never be spent".into(),
             Ok(Recognised::System(name)) => name.into(),
-            Ok(Recognised::Deployed(known) | Recognised::Unrecorded(known)) => {
-                format!("{} ({})", known.kind, known.origin())
+            Ok(Recognised::Deployed(known)) => format!("{} ({})", known.kind, known.origin()),
+            Ok(Recognised::Unrecorded(known)) => {
+                format!(
+                    "{} ({}, no deployment recorded here)",
+                    known.kind,
+                    known.origin()
+                )
             }
             Ok(Recognised::Unknown) => format!(
                 "UNKNOWN lock (code hash {}, hash type {})",

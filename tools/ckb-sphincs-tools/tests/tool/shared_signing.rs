@@ -110,6 +110,51 @@ fn a_mixed_two_of_three_is_funded_signed_apart_combined_and_spent() {
 }
 
 #[test]
+fn a_token_cell_leaves_a_multisig_even_where_its_code_is_not_recorded() {
+    let (world, _, lock) = team("--threshold 1");
+    let program = program_exiting_with(0);
+    let (token, token_code) = (script_of(&program, &[]), world.code_cell(program));
+    let cell = world.issue(typed(&lock, 500 * CKB, &token), "amount".into());
+    let lock_code = world.code_cell(embedded(LockKind::AllInOne).binary);
+    std::fs::remove_dir_all(world.path("home")).unwrap();
+
+    let line = format!(
+        "tx build --multisig team.json --to {} {} --cell-dep {} --out pay.json",
+        world.address_of(&world.secp),
+        cell_flags("", &cell),
+        cell_name(&token_code)
+    );
+    world
+        .run(&format!("{line} --amount 100"))
+        .fails(2, "cannot be used with");
+    world.refuses(&line, "--sp-tx-hash");
+    world.json(&format!("{line} {}", cell_flags("sp_", &lock_code)));
+    world.save_key("0.key", &key(SETS[0], 7));
+    world.text("tx sign pay.json --key-file 0.key --yes");
+    let sent = world.json("tx send pay.json --yes");
+
+    let moved = world.cell(&first_output(&sent)).unwrap();
+    let capacity = 500 * CKB - fee_of(&sent);
+    assert_eq!(moved.output, typed(&world.secp, capacity, &token));
+    assert_eq!(moved.data, "amount");
+}
+
+#[test]
+fn the_sender_of_a_file_judges_its_destination_too() {
+    let (world, lock) = World::new();
+    world.fund(&lock, 1000 * CKB);
+    let unknown = script_of(b"some lock", &[]);
+    world.json(&format!(
+        "tx build --key-file key.json --to {} --amount 100 --allow-unknown-lock --out pay.json",
+        world.address_of(&unknown)
+    ));
+    world.text("tx sign pay.json --key-file key.json --yes");
+    world.refuses("tx send pay.json --yes", "--allow-unknown-lock");
+    world.json("tx send pay.json --yes --allow-unknown-lock");
+    assert_eq!(world.held(&unknown), [100 * CKB]);
+}
+
+#[test]
 fn a_required_key_cannot_be_left_out_and_a_stranger_cannot_sign() {
     let (world, signers, _) = team("--threshold 2 --required 1");
     build(&world, "--multisig team.json", 100, "pay.json");
