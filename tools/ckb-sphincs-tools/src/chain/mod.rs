@@ -40,6 +40,7 @@ pub struct ListedCell {
 
 /// Whether a cell can be spent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum CellState {
     /// Nothing spends it.
     Live,
@@ -51,6 +52,7 @@ pub enum CellState {
 
 /// Where a transaction is.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum TxStatus {
     /// The node does not have it.
     Unknown,

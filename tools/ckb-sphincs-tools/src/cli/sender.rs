@@ -92,11 +92,12 @@ impl<'a> Sender<'a> {
 
         for (done, (checked, mut report)) in ready.into_iter().enumerate() {
             let hash: H256 = checked.transaction().hash().into();
-            if let Some(journal) = &mut self.journal {
-                journal.record(checked.transaction())?;
-            }
             ui.progress(&format!("Sending {hash:#x} and waiting for its block"));
-            let block = wallet.submit(&checked).map_err(|error| match done {
+            let outcome = match &mut self.journal {
+                Some(journal) => journal.submit(wallet, &checked),
+                None => wallet.submit(&checked),
+            };
+            let block = outcome.map_err(|error| match done {
                 0 => error,
                 _ => error.about(format!(
                     "{done} of {} transactions are committed",
@@ -132,7 +133,7 @@ impl<'a> Sender<'a> {
             });
         }
         // The payment stands whether or not this works, so it must not turn into a failure.
-        if let Some(Err(error)) = self.journal.map(Journal::close) {
+        if let Some(Err(error)) = self.journal.map(|mut journal| journal.close()) {
             ui.warn(&error.to_string());
         }
         Ok(())

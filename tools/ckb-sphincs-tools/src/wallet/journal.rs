@@ -10,15 +10,15 @@ use ckb_types::H256;
 use ckb_types::core::TransactionView;
 use serde::{Deserialize, Serialize};
 
-use super::Wallet;
 use super::deployment::data_hash;
 use super::records::folder;
 use super::submit::Clock;
+use super::{Checked, Wallet};
 use crate::chain::{CellState, TxStatus};
 use crate::error::ensure;
 use crate::files::{self, Format};
 use crate::text::{out_point_to_text, parse_out_point};
-use crate::{ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 
 pub struct Journal {
     path: PathBuf,
@@ -80,54 +80,70 @@ impl Journal {
     }
 
     /// The hash and block of an earlier attempt that commits. If none does, a new attempt is
-    /// safe, as the wallet is given the anchor or the anchor is gone.
+    /// safe, as the wallet is given the anchor.
     pub fn settle(&self, wallet: &mut Wallet) -> Result<Option<(H256, u64)>> {
         let Some(entry) = &self.entry else {
             return Ok(None);
         };
         let anchor = parse_out_point(&entry.anchor)?;
+        let attempts: Vec<_> = entry.attempts.iter().map(|it| format!("{it:#x}")).collect();
+        let attempts = attempts.join(", ");
         let mut clock = Clock::start(wallet.patience);
         loop {
             // Read first: an attempt that commits meanwhile is then still seen below.
             let state = wallet.state(&anchor)?;
-            let mut was_dropped = false;
+            let mut is_pending = state == CellState::SpentInPool;
             for hash in &entry.attempts {
-                if let TxStatus::Pending | TxStatus::Committed(_) =
-                    wallet.chain.status(&hash.into())?
-                {
-                    match wallet.follow(&hash.into(), None) {
-                        Err(error) if error.kind() == ErrorKind::Rejected => was_dropped = true,
-                        outcome => return Ok(Some((hash.clone(), outcome?))),
-                    }
+                match wallet.chain.status(&hash.into())? {
+                    TxStatus::Committed(block) => return Ok(Some((hash.clone(), block))),
+                    status => is_pending |= status == TxStatus::Pending,
                 }
             }
-            match state {
-                _ if was_dropped => {}
-                CellState::SpentInPool => {}
-                CellState::Live => {
-                    wallet.anchor = Some(anchor);
-                    return Ok(None);
-                }
-                // A node that is behind knows neither the anchor nor the attempt that spent it.
-                CellState::Gone if wallet.is_committed(&anchor.tx_hash())? => return Ok(None),
-                CellState::Gone => {}
+            if !is_pending {
+                // Behind a balancer, one node can know of the spend and the next not of the
+                // attempt that made it. So this does not show that another transaction did.
+                ensure!(
+                    state == CellState::Live,
+                    Unsettled,
+                    "cell {} of an earlier attempt at this payment is gone, and the node does not \
+                     know the attempt: try again. If an explorer shows none of {attempts} as \
+                     committed, delete {} to pay anew",
+                    entry.anchor,
+                    files::name(&self.path)
+                );
+                wallet.anchor = Some(anchor);
+                return Ok(None);
             }
             ensure!(
                 clock.tick(),
                 Unsettled,
-                "an earlier attempt at this payment, recorded in {}, is not settled: try again",
-                files::name(&self.path)
+                "an earlier attempt at this payment, {attempts}, is not committed and still may \
+                 be: try again"
             );
         }
     }
 
-    /// Must be called before `tx` is sent.
-    pub fn record(&mut self, tx: &TransactionView) -> Result<()> {
+    /// Sends `checked`, having written it down first.
+    pub fn submit(&mut self, wallet: &Wallet, checked: &Checked) -> Result<u64> {
+        let has_rival = self.record(checked.transaction())?;
+        wallet.submit(checked).or_else(|error| match error.kind() {
+            // An earlier attempt can be the very reason for the refusal.
+            _ if has_rival => Err(Error::new(ErrorKind::Unsettled, error.to_string())
+                .about("an earlier attempt at this payment may still commit")),
+            // It reached no pool, so there is nothing to settle.
+            ErrorKind::Refused | ErrorKind::Rejected => self.close().and(Err(error)),
+            _ => Err(error),
+        })
+    }
+
+    /// Returns whether an earlier attempt spends one of the same cells.
+    fn record(&mut self, tx: &TransactionView) -> Result<bool> {
         let inputs: Vec<_> = tx
             .input_pts_iter()
             .map(|it| out_point_to_text(&it))
             .collect();
         let earlier = self.entry.take().filter(|it| inputs.contains(&it.anchor));
+        let has_rival = earlier.is_some();
         let entry = self.entry.insert(earlier.unwrap_or_else(|| Entry {
             anchor: inputs[0].clone(),
             attempts: Vec::new(),
@@ -135,12 +151,13 @@ impl Journal {
         if !entry.attempts.contains(&tx.hash().into()) {
             entry.attempts.push(tx.hash().into());
         }
-        files::replace(&self.path, &entry.to_text())
+        files::replace(&self.path, &entry.to_text())?;
+        Ok(has_rival)
     }
 
     /// To be called once the user has been told of the commit.
-    pub fn close(self) -> Result<()> {
-        match self.entry {
+    pub fn close(&mut self) -> Result<()> {
+        match self.entry.take() {
             Some(_) => std::fs::remove_file(&self.path).map_err(|e| files::io_error(&self.path, e)),
             None => Ok(()),
         }

@@ -91,8 +91,9 @@ impl Wallet<'_> {
                 (Ok(_), Some(refusal)) => return Err(refusal.clone()),
                 (Ok(TxStatus::Rejected(reason)), None) if failure.is_none() => {
                     return Err(error!(
-                        Rejected,
-                        "the node dropped transaction {name}: {reason}"
+                        Unsettled,
+                        "the node dropped transaction {name} ({reason}), but its peers may have \
+                         it: run the same command again, which never pays twice"
                     ));
                 }
                 (Ok(_), None) => {
@@ -113,10 +114,6 @@ impl Wallet<'_> {
                 ));
             }
         }
-    }
-
-    pub(crate) fn is_committed(&self, hash: &Byte32) -> Result<bool> {
-        Ok(matches!(self.chain.status(hash)?, TxStatus::Committed(_)))
     }
 
     fn taken_input(&self, tx: &TransactionView) -> Result<Option<String>> {

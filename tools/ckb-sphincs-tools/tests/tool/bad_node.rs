@@ -196,7 +196,10 @@ fn a_transaction_that_never_commits_is_never_a_success() {
         }
         Fault::None
     });
-    world.refuses(&world.transfer("--amount 200"), "dropped transaction");
+    // It was relayed before it was dropped, so this is no final failure either.
+    world
+        .run(&world.transfer("--amount 200"))
+        .fails(3, "dropped transaction");
 }
 
 #[test]
@@ -215,6 +218,57 @@ fn a_rerun_never_pays_twice() {
     world.node.state().paused = false;
     assert_eq!(world.json(&line)["transactions"][0]["resumed"], false);
     assert_eq!(world.held(&world.secp), [100 * CKB; 2]);
+}
+
+#[test]
+fn a_rerun_does_not_pay_again_where_one_node_lags_behind_another() {
+    let world = funded();
+    let line = world.transfer("--amount 100 --timeout 0");
+    world.node.state().paused = true;
+    world.run(&line).fails(3, "still may be");
+    world.node.mine();
+
+    let attempt = json!(format!("{:#x}", world.node.state().offered[0]));
+    world.node.on("get_transaction", move |params, reply| {
+        if params[0] == attempt {
+            *reply = json!({ "transaction": null, "tx_status": { "status": "unknown" } });
+        }
+        Fault::None
+    });
+    world.run(&line).fails(3, "does not know the attempt");
+    world.node.behave();
+    assert_eq!(world.json(&line)["transactions"][0]["resumed"], true);
+    assert_eq!(world.node.state().offered.len(), 1);
+}
+
+#[test]
+fn a_refusal_is_final_only_without_an_earlier_attempt() {
+    let world = funded();
+    let line = world.transfer("--amount 100 --timeout 0");
+    world.node.state().paused = true;
+    let refuse_sends = || {
+        world.node.on("send_transaction", |_, _| {
+            Fault::Error(-1106, "Full".into())
+        });
+        world.node.on("get_transaction", |params, reply| {
+            if params[1] == "0x1" {
+                reply["tx_status"] = json!({ "status": "unknown" });
+            }
+            Fault::None
+        });
+    };
+    refuse_sends();
+    // Were the first one kept as an attempt, the second would be unsettled.
+    for _ in 0..2 {
+        world.refuses(&line, "Full");
+        world.node.state().pool.clear();
+    }
+
+    world.node.behave();
+    world.run(&line).fails(3, "still may be");
+    world.node.state().pool.clear();
+    refuse_sends();
+    world.run(&line).fails(3, "may still commit");
 }
 
 #[test]
