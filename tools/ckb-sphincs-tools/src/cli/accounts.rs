@@ -22,7 +22,7 @@ pub fn address(context: &Context, args: &Address) -> Result<()> {
             let node = context.node()?;
             let wallet = context.wallet(&node)?;
             let deployment = holder.target(&wallet.registry, choice)?;
-            wallet.code(&deployment)?;
+            wallet.destination(deployment.lock(&holder.owners(&deployment)[0]), false)?;
             (wallet.network().clone(), deployment)
         }
         Some(network) => {

@@ -119,7 +119,11 @@ pub fn deploy(context: &Context, args: &Deploy) -> Result<()> {
     } else {
         Status::Live
     };
-    let (text, report) = record(context, &wallet, &deployment, status).map_err(|cause| {
+    // A rerun that found the commit has not rehearsed the code as what it is now said to be.
+    let recorded = wallet
+        .add_deployment(deployment.clone())
+        .and_then(|()| record(context, &wallet, &deployment, status));
+    let (text, report) = recorded.map_err(|cause| {
         cause.about(format!(
             "the code is in cell {}, but not recorded",
             out_point_to_text(&deployment.out_point)

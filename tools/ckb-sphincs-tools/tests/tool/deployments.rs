@@ -298,3 +298,21 @@ fn existing_deployments_are_checked_on_chain_before_use() {
         world.assert_nothing_sent();
     }
 }
+
+#[test]
+fn a_rerun_of_deploy_cannot_record_the_code_as_another_set() {
+    let world = World::bare(DEFAULT_SET);
+    world.fund(&world.secp, 1_000_000 * CKB);
+    world.write("lock", embedded(SINGLE).binary);
+    let line = format!("{DEPLOY} --bin lock --timeout 0");
+    world.node.state().paused = true;
+    world.run(&line).fails(3, "still may be");
+    world.node.mine();
+
+    world.refuses(
+        &format!("{line} --set sphincs-sha2-128f-simple"),
+        "rehearsal failed",
+    );
+    assert_eq!(world.json("deployment list")["deployments"], json!([]));
+    assert_eq!(world.json(&line)["transactions"][0]["resumed"], true);
+}
