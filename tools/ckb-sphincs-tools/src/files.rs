@@ -47,6 +47,13 @@ pub fn load<T>(path: &Path, limit: u64, parse: impl FnOnce(&str) -> Result<T>) -
     parse(&decode(&read(path, limit)?)).map_err(|cause| cause.about(name(path)))
 }
 
+/// Like [`load`], but does not repeat a path that names no file: it may be the secret itself.
+pub fn load_secret<T>(path: &Path, what: &str, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    path.metadata()
+        .map_err(|cause| error!(File, "the file with the {what}: {cause}"))?;
+    load(path, SMALL_FILE, parse)
+}
+
 pub fn ensure_absent(path: &Path) -> Result<()> {
     let absent = path.symlink_metadata().is_err();
     ensure!(absent, File, "{} exists and is not overwritten", name(path));

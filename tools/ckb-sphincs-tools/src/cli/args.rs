@@ -9,6 +9,7 @@ use ckb_types::prelude::*;
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 
 use crate::Result;
+use crate::error::ensure;
 use crate::sphincs::{ParamSet, PublicKey};
 use crate::text::{parse_hex_array, parse_index, parse_out_point, parse_public_key};
 use crate::tx::{Ckb, Fees};
@@ -228,7 +229,7 @@ pub struct LockChoice {
     #[arg(long, ignore_case = true)]
     pub lock: Option<LockName>,
     /// Which deployment, where there are several: the start of its code hash
-    #[arg(long, value_name = "HEX")]
+    #[arg(long, value_name = "HEX", value_parser = parse_hash_start)]
     pub deployment: Option<String>,
 }
 
@@ -365,6 +366,15 @@ pub struct TypeDeps {
     /// Code that the cell's type script needs, if the tool does not find it; may be repeated
     #[arg(long, value_name = "HASH:INDEX[:group]", value_parser = parse_cell_dep)]
     pub cell_dep: Vec<CellDep>,
+}
+
+/// An unset shell variable must not pass for the choice of a deployment.
+fn parse_hash_start(text: &str) -> Result<String> {
+    let text = text.trim().to_ascii_lowercase();
+    let digits = text.strip_prefix("0x").unwrap_or(&text);
+    let is_hex = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
+    ensure!(is_hex, Input, "give the first hex digits of the code hash");
+    Ok(digits.into())
 }
 
 fn parse_cell_dep(text: &str) -> Result<CellDep> {
@@ -516,7 +526,7 @@ pub struct MultisigCreate {
     #[arg(long, value_name = "SET:HEX", required = true, value_parser = parse_public_key)]
     pub public_key: Vec<PublicKey>,
     /// Which deployment, where there are several: the start of its code hash
-    #[arg(long, value_name = "HEX")]
+    #[arg(long, value_name = "HEX", value_parser = parse_hash_start)]
     pub deployment: Option<String>,
     /// The file to write; it must not exist
     #[arg(long, value_name = "FILE")]

@@ -133,15 +133,9 @@ impl LockChoice {
             LockKind::Single(_) => LockName::Single,
             LockKind::AllInOne => LockName::AllInOne,
         };
-        let start = self
-            .deployment
-            .as_deref()
-            .unwrap_or("")
-            .trim()
-            .to_lowercase();
-        let code_hash = format!("{:x}", deployment.code_hash);
+        let start = self.deployment.as_deref().unwrap_or("");
         self.lock.is_none_or(|lock| lock == name)
-            && code_hash.starts_with(start.strip_prefix("0x").unwrap_or(&start))
+            && format!("{:x}", deployment.code_hash).starts_with(start)
     }
 }
 

@@ -52,7 +52,12 @@ pub fn generate(ui: &Ui, args: &GenKey) -> Result<()> {
         text += &format!("    {}\n", line.join(" "));
     }
     report["phrase"] = words.as_str().into();
-    ui.report(&text, &report)
+    ui.report(&text, &report).map_err(|cause| {
+        let name = files::name(&args.output.file);
+        cause.about(format!(
+            "the recovery phrase was not shown, so delete {name} and start again"
+        ))
+    })
 }
 
 pub fn recover(ui: &Ui, args: &Recover) -> Result<()> {

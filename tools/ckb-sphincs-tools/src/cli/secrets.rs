@@ -60,7 +60,7 @@ pub fn secp_key(ui: &Ui, args: &SecpArgs) -> Result<SecpKey> {
 
 pub fn phrase(ui: &Ui, path: Option<&Path>, set: ParamSet) -> Result<Phrase> {
     if let Some(path) = path {
-        return files::load(path, files::SMALL_FILE, Phrase::parse);
+        return files::load_secret(path, "phrase", Phrase::parse);
     }
     if !io::stdin().is_terminal() {
         return Phrase::parse(&files::decode(&files::read_from(
@@ -88,7 +88,10 @@ pub fn phrase(ui: &Ui, path: Option<&Path>, set: ParamSet) -> Result<Phrase> {
 
 fn from_environment(variable: &str) -> Result<Option<Secret>> {
     match std::env::var(variable) {
-        Ok(value) => Ok(Some(Secret::new(value))),
+        // A file of settings saved on Windows leaves a CR, which nobody could type at the prompt.
+        Ok(value) => Ok(Some(Secret::new(
+            Secret::new(value).trim_end_matches(['\r', '\n']).into(),
+        ))),
         Err(VarError::NotPresent) => Ok(None),
         Err(VarError::NotUnicode(_)) => Err(error!(Input, "{variable} is not valid UTF-8")),
     }

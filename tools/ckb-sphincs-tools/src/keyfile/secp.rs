@@ -36,7 +36,7 @@ impl SecpKey {
 
     /// Reads a file in a form that [`parse`](Self::parse) takes.
     pub fn read(path: &Path) -> Result<Self> {
-        files::load(path, files::SMALL_FILE, Self::parse)
+        files::load_secret(path, "secp256k1 key", Self::parse)
     }
 
     /// The args of this key's default lock.

@@ -405,3 +405,38 @@ fn sets_and_completions_are_listed() {
         );
     }
 }
+
+#[test]
+fn a_line_ending_is_no_part_of_a_passphrase() {
+    let user = User::offline();
+    with_passphrase(&user, "horse\r", "gen-key key.json").ok();
+    with_passphrase(&user, "horse", &signing("key.json")).ok();
+    with_passphrase(&user, "horse ", &signing("key.json")).fails(1, "passphrase");
+}
+
+#[test]
+fn a_secret_in_the_place_of_its_file_is_not_repeated() {
+    let line = "recover key.json --set slh-dsa-sha2-128f --plaintext --phrase-file abandon-ability";
+    let run = User::offline().refuses(line, "the file with the phrase");
+    assert!(!run.stderr.contains("abandon"));
+    let error = SecpKey::read(SECP_KEY.as_ref()).err().unwrap().to_string();
+    assert!(!error.contains(SECP_KEY), "{error}");
+}
+
+#[test]
+fn an_empty_deployment_is_no_choice_of_the_upgradable_lock() {
+    let user = User::offline();
+    user.save_key("key.json", &key("slh-dsa-sha2-128f", 1));
+    let line = "address --key-file key.json --offline mainnet --deployment=";
+    user.run(line).fails(2, "hex digits");
+    assert_has(&user.text(&format!("{line}0X302D")), "UPGRADABLE");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_key_whose_phrase_was_not_shown_says_so() {
+    let user = User::offline();
+    let full = std::fs::File::create("/dev/full").unwrap();
+    Run::of(user.command("gen-key key.json --plaintext").stdout(full))
+        .fails(1, "the recovery phrase was not shown");
+}
