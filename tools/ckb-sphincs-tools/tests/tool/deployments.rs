@@ -129,7 +129,9 @@ fn no_funds_move_under_code_that_is_missing_or_for_another_set() {
     let record = record.as_str().unwrap();
     world.write(record, world.read(record).replace("simple", "robust"));
     world.refuses(&convert, "the rehearsal failed");
-    let to = world.address("--key-file key.json");
+    world.refuses("address --key-file key.json", "the rehearsal failed");
+    let owner = Owner::Single(world.key.public_key().clone());
+    let to = world.address_of(&embedded(SINGLE).deployed_at(cell).lock(&owner));
     let pay = format!("transfer --key-file key.json --to {to} --all --yes");
     world.refuses(&pay, "the destination is refused: the rehearsal failed");
     world.assert_nothing_sent();
