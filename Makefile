@@ -54,7 +54,7 @@ demo: lock ## convert a cell and spend it on an embedded chain [SET=<name>]
 test: ## every test that needs no node
 	@$(MAKE) -s $(PARALLEL) test-programs $(HOST_TESTS) check-released
 	tests/make-test.sh
-	$(is_pinned) || export SPHINCS_OTHER_COMPILER=1; cargo test --locked --workspace
+	@$(is_pinned) || export SPHINCS_OTHER_COMPILER=1; cargo test --locked --workspace
 
 test-programs: $(ALL_LOCKS) $(VM_TEST_PROGRAMS) $(SETS:%=$(HOST)/%/signed.out)
 

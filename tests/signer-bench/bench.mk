@@ -47,10 +47,8 @@ $(SIGNER_PEERS)/%.so: | deps
 		-DPARAMS=sphincs-$(call signer_word,3)-$(call signer_word,4) \
 		$(patsubst %,$(SPHINCSPLUS)/$(*D)/%.c,$(signer_sources)) $^ -o $@
 
-.PHONY: bench-signer signer-peers
-signer-peers: $(SIGNER_LIBS)
-
-bench-signer: ## time the signer beside its peers [SIGNER_SETS="haraka 128f"]
-	@$(MAKE) -s $(PARALLEL) signer-peers
+.PHONY: bench-signer
+bench-signer: toolchain ## time the signer beside its peers [SIGNER_SETS="haraka 128f"]
+	@$(MAKE) -s $(PARALLEL) $(SIGNER_LIBS)
 	cargo run --release --locked --manifest-path $(SIGNER_BENCH)/Cargo.toml --target-dir target/signer-bench \
 		-- $(SIGNER_PEERS) build/bench/signer.json $(SIGNER_SETS)

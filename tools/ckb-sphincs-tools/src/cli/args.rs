@@ -122,7 +122,7 @@ pub enum MultisigCommand {
 #[derive(Subcommand)]
 pub enum TxCommand {
     /// Write an unsigned payment to a file; needs no secret key
-    Build(TxBuild),
+    Build(Box<TxBuild>),
     /// Check a file and show what it does; needs no node
     Show { file: PathBuf },
     /// Add a signature to a file; needs no node
