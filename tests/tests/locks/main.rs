@@ -31,5 +31,6 @@ const FIELD_START: usize = 20;
 
 /// The harness would hide `eprintln!`.
 fn say_skipped(what: &str) {
-    writeln!(std::io::stderr(), "skipped {what}").unwrap();
+    let line = format!("skipped {what}\n");
+    std::io::stderr().write_all(line.as_bytes()).unwrap();
 }
