@@ -11,8 +11,10 @@ pub fn project_dir() -> &'static Path {
         .expect("this crate is a folder of the project")
 }
 
+/// `SPHINCS_BUILD` points the tests at a mutant's build.
 pub fn build_path(path: impl AsRef<Path>) -> PathBuf {
-    project_dir().join("build").join(path)
+    let folder = std::env::var_os("SPHINCS_BUILD").unwrap_or("build".into());
+    project_dir().join(folder).join(path)
 }
 
 pub fn read_built(path: impl AsRef<Path>) -> Vec<u8> {

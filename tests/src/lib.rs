@@ -4,11 +4,17 @@
 //! the C and the tool, so that a test compares two implementations. Only the signer is the tool's.
 
 pub mod artifacts;
+pub mod cases;
+pub mod differential;
+pub mod elf;
+pub mod exit;
 pub mod host;
 pub mod message;
+pub mod model;
 pub mod multisig;
 pub mod operations;
 pub mod single_key;
+pub mod stack;
 pub mod transaction;
 pub mod vm;
 
@@ -19,9 +25,16 @@ use rand_chacha::ChaCha8Rng;
 /// Above this a node queues a transaction as "large".
 pub const CYCLE_BUDGET: u64 = 70_000_000;
 
+/// The size of the locks' streaming buffer.
+pub const CHUNK: usize = 32_768;
+
+pub fn seeded_rng(seed: u64) -> ChaCha8Rng {
+    ChaCha8Rng::seed_from_u64(seed)
+}
+
 pub fn seeded_bytes(seed: u64, len: usize) -> Vec<u8> {
     let mut bytes = vec![0; len];
-    ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
+    seeded_rng(seed).fill_bytes(&mut bytes);
     bytes
 }
 

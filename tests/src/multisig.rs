@@ -21,6 +21,10 @@ pub fn set_id(set: ParamSet) -> u8 {
     48 + index.expect("a FIPS 205 set") as u8
 }
 
+pub fn set_of(id: u8) -> Option<ParamSet> {
+    ParamSet::all().find(|&set| set.is_fips205() && set_id(set) == id)
+}
+
 impl Multisig {
     pub fn new(required: u8, threshold: u8, sets: &[ParamSet]) -> Self {
         let count = u8::try_from(sets.len()).expect("at most 255 keys");

@@ -11,6 +11,9 @@ use ckb_testtool::ckb_types::prelude::*;
 
 use crate::seeded_bytes;
 
+/// Where the lock field's content starts in a `WitnessArgs`.
+pub const FIELD_START: usize = 20;
+
 const CELL_CAPACITY: u64 = 1_000_000 * 100_000_000;
 
 /// The first cell dep holds the lock under test.

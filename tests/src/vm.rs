@@ -16,7 +16,7 @@ use ckb_testtool::ckb_types::core::hardfork::HardForks;
 use ckb_testtool::ckb_types::core::{HeaderBuilder, ScriptHashType};
 use ckb_testtool::context::Context;
 use ckb_vm::registers::A0;
-use ckb_vm::{CoreMachine, DefaultMachineRunner, Syscalls};
+use ckb_vm::{DefaultMachineRunner, Register, SupportMachine, Syscalls};
 
 use crate::transaction::{Spend, lock_by_data};
 
@@ -78,28 +78,26 @@ pub fn probe(code: &Bytes, key: &[u8], message: &[u8], signature: &[u8]) -> (boo
     (outcome.is_ok(), cycles)
 }
 
-type Core = <Machine as DefaultMachineRunner>::Inner;
-
 /// Answers one syscall with an error, after letting this many through.
 struct FailingSyscall(Option<usize>);
 
-impl Syscalls<Core> for FailingSyscall {
+impl<Core: SupportMachine> Syscalls<Core> for FailingSyscall {
     fn initialize(&mut self, _: &mut Core) -> Result<(), ckb_vm::Error> {
         Ok(())
     }
 
     fn ecall(&mut self, machine: &mut Core) -> Result<bool, ckb_vm::Error> {
-        const ITEM_MISSING: u64 = 2;
+        const ITEM_MISSING: u8 = 2;
         let fails = self.0 == Some(0);
         self.0 = self.0.and_then(|remaining| remaining.checked_sub(1));
         if fails {
-            machine.set_register(A0, ITEM_MISSING);
+            machine.set_register(A0, Core::REG::from_u8(ITEM_MISSING));
         }
         Ok(fails)
     }
 }
 
-fn syscalls(
+fn syscalls<Core: SupportMachine>(
     id: &VmId,
     data: &SgData<Resource>,
     context: &VmContext<Resource>,
@@ -118,11 +116,20 @@ pub fn lock_runner(
     input: usize,
     failing_syscall: Option<usize>,
 ) -> impl Fn() -> Outcome + use<> {
+    lock_runner_on::<Machine>(spend, input, failing_syscall)
+}
+
+/// The same on another interpreter than the node's.
+pub fn lock_runner_on<M: DefaultMachineRunner>(
+    spend: &Spend,
+    input: usize,
+    failing_syscall: Option<usize>,
+) -> impl Fn() -> Outcome + use<M> {
     let cells = Resource::from_mock_tx(&spend.0).expect("every cell is given");
     let transaction = spend.0.core_transaction();
     let resolved = resolve_transaction(transaction, &mut HashSet::new(), &cells, &cells);
     let consensus = ConsensusBuilder::default().hardfork_switch(HardForks::new_dev());
-    let verifier: TransactionScriptsVerifier<_, _, Machine> =
+    let verifier: TransactionScriptsVerifier<_, _, M> =
         TransactionScriptsVerifier::new_with_generator(
             Arc::new(resolved.expect("every cell is live")),
             cells,

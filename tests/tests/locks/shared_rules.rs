@@ -5,16 +5,13 @@ use ckb_sphincs_tests::multisig::Multisig;
 use ckb_sphincs_tests::transaction::{
     Spend, foreign_lock, lock_by_data, lock_by_type, witness_args,
 };
-use ckb_sphincs_tests::{named_set, seeded_bytes, seeded_key, single_key, vm};
+use ckb_sphincs_tests::{CHUNK, named_set, seeded_bytes, seeded_key, single_key, vm};
 use ckb_sphincs_tools::sphincs::ParamSet;
 use ckb_testtool::bytes::Bytes;
 use ckb_testtool::ckb_types::core::ScriptHashType;
 use ckb_testtool::ckb_types::packed::Script;
 
 use crate::{FIELD_START, exit};
-
-/// The size of the locks' streaming buffer.
-const CHUNK: usize = 32_768;
 
 type Signer = Box<dyn Fn(&Spend, usize) -> Spend>;
 
