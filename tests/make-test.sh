@@ -28,7 +28,7 @@ builds() {
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
 mkdir "$copy/deps"
-cp -r --parents Makefile c tests/c tests/*.mk tests/signer-bench/*.mk tools/*.mk "$copy"
+cp -r --parents Makefile c tests/*.mk tests/*/*.mk tools/*.mk "$copy"
 for name in sphincsplus ckb-c-stdlib; do
   cp "deps/$name.sha256" "$copy/deps"
   if [ -n "$(ls -A "deps/$name" 2>/dev/null)" ]; then from=deps; else from=build/deps; fi

@@ -1,0 +1,59 @@
+/* What the C fuzz targets share. */
+#ifndef FUZZ_H
+#define FUZZ_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "ckb-sphincsplus.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+#define REQUIRE(condition) require(condition, #condition, __FILE__, __LINE__)
+void require(bool holds, const char *text, const char *file, int line);
+
+typedef struct {
+  const uint8_t *data;
+  size_t size;
+} bytes;
+
+/* Removes and returns the first `size` bytes of `from`, or all that it has. */
+bytes take(bytes *from, size_t size);
+/* Zero once `from` is empty. */
+uint8_t take_byte(bytes *from);
+bool same_bytes(bytes first, bytes second);
+
+/* BLAKE2b-256 of `count` parts in a row. */
+void hash_parts(uint8_t *digest, const char *personal, const bytes *parts,
+                size_t count);
+
+typedef struct {
+  const char *name;
+  const ckb_sphincs_scheme *scheme;
+} named_set;
+
+enum { SET_COUNT = 48 };
+
+/* In the order of c/sets.mk, and then again from the first. */
+named_set set_by_number(uint8_t number);
+
+/* One call of upstream's verifier. The message includes its prefix. */
+typedef struct {
+  const char *set;
+  bytes key;
+  bytes message;
+  bytes signature;
+} claim;
+
+/* The seed generator lists what it signed in the file $FUZZ_GENUINE. */
+bool is_genuine_claim(const claim *checked);
+/* True for a seed that must be accepted. */
+bool is_genuine_input(bytes input);
+
+typedef enum { ASK_UPSTREAM, ASSUME_GOOD, ASSUME_BAD } verdict;
+
+/* Each target defines this. spy.c calls it before every verification. */
+verdict observe(const claim *checked);
+
+#endif

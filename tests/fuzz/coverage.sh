@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Measures our portable C under the fuzz targets' seeds, which are the same each time, and under
+# the thin layer's test. Fails unless every line of every FILE ran.
+#
+#   coverage.sh FUZZ_DIR SIGNING_INPUT FILE...
+set -euo pipefail
+folder=$1/coverage seeds=$1/seeds signing_input=$2 files=("${@:3}")
+
+rm -rf "$folder/profiles"
+export LLVM_PROFILE_FILE=$folder/profiles/%p.profraw
+programs=("$folder/layer-tool")
+for fuzzer in "$folder"/*.fuzzer; do
+  programs+=(-object "$fuzzer")
+  "$fuzzer" -runs=0 -artifact_prefix="$folder/" "$seeds/$(basename "$fuzzer" .fuzzer)" 2>"$folder/log" ||
+    { cat "$folder/log" >&2 && exit 1; }
+done
+# With the randomness at the end of the input, and without.
+for size in -0 -16; do
+  head -c "$size" "$signing_input" | "$folder/layer-tool" sign | "$folder/layer-test"
+done
+
+llvm-profdata-19 merge "$folder"/profiles/*.profraw -o "$folder/merged.profdata"
+measure() { llvm-cov-19 "$@" -instr-profile "$folder/merged.profdata" "${programs[@]}" -sources "${files[@]}"; }
+measure show -show-branches=count >"$folder/annotated.txt"
+measure report -show-region-summary=false | sed -E 's/^(-{60})-*/\1/'
+
+lines=$(measure export -format=lcov)
+if [ "$(grep -c '^SF:' <<<"$lines")" != ${#files[@]} ]; then
+  echo "coverage: a file is in no program that was measured" >&2
+  exit 1
+elif grep -q '^DA:[0-9]*,0$' <<<"$lines"; then
+  echo "coverage: below 100% of the lines in C; see $folder/annotated.txt" >&2
+  exit 1
+fi

@@ -1,0 +1,100 @@
+# The fuzz targets, and the C coverage that replays their seeds. Under $(FUZZ):
+#   asan/, coverage/   our C, built for each purpose; upstream/ serves both
+#   seeds/             generated; corpus/ and findings/ are what the fuzzer adds
+
+FUZZ := $(BUILD)/fuzz
+FUZZ_SECONDS := 60
+C_TARGETS := verify single-key all-in-one
+FUZZ_INPUTS := $(C_INPUTS) tests/fuzz/fuzz.mk $(wildcard tests/fuzz/c/*.h) $(FUZZ)/sets.inc
+
+.PHONY: fuzz fuzz-programs fuzz-toolchain coverage-c
+
+fuzz-toolchain: toolchain
+	@$(SETUP) need-packages clang-19 libclang-rt-19-dev libstdc++-12-dev llvm-19
+
+# --- C
+
+FUZZ_INCLUDES := $(INCLUDES) -I$(FUZZ) -isystem $(CKB_C_STDLIB)
+compile_fuzz = $(QUIET)mkdir -p $(@D) && \
+  clang-19 -std=gnu11 -O2 -g $(SANITIZERS) $(FUZZ_INCLUDES) $1 $(filter %.c %.o,$^) -o $@
+
+# Only our code guides the fuzzer. The branches of a hash function would tell it nothing.
+instrument_asan := -fsanitize=fuzzer-no-link
+instrument_coverage := -fprofile-instr-generate -fcoverage-mapping
+flavour = $(word 1,$(subst /, ,$(@:$(FUZZ)/%=%)))
+compile_ours = $(call compile_fuzz,$(WARNINGS) $(instrument_$(flavour)) $1)
+
+$(FUZZ)/sets.inc: c/sets.mk | fuzz-toolchain
+	$(QUIET)mkdir -p $(@D) && printf 'SET(%s, "%s")\n' $(foreach set,$(SETS),$(subst -,_,$(set)) $(set)) >$@
+
+$(FUZZ)/upstream/%.o: $(RULES) | fuzz-toolchain
+	$(call compile_fuzz,-c $(call upstream_flags,ref))
+fuzz_upstream = $(foreach file,$(upstream_host),$(call upstream_object,$(FUZZ)/upstream,$1,$(file)))
+
+$(FUZZ)/harness/%.o: tests/fuzz/c/%.c $(FUZZ_INPUTS)
+	$(call compile_fuzz,-c $(WARNINGS) $(HARNESS_FLAGS))
+$(FUZZ)/harness/transaction.o: HARNESS_FLAGS := $(instrument_asan)
+# molecule's reader loads numbers at any alignment.
+$(FUZZ)/harness/model.o: HARNESS_FLAGS := $(instrument_asan) -fno-sanitize=alignment
+$(FUZZ)/harness/%/spy.o: tests/fuzz/c/spy.c $(FUZZ_INPUTS)
+	$(call compile_fuzz,-c $(WARNINGS) $(call layer_flags,$*) -DSET_NAME='"$*"')
+$(FUZZ)/harness/single-key.o $(FUZZ)/harness/all-in-one.o: tests/fuzz/c/lock.c $(FUZZ_INPUTS)
+	$(call compile_fuzz,-c $(WARNINGS) -DALL_IN_ONE=$(if $(findstring all-in-one,$(@F)),1,0))
+
+# For the stem <flavour>/<set>: as in the all-in-one lock, a set keeps one global symbol.
+$(FUZZ)/%/layer.o: c/ckb-sphincsplus.c $(FUZZ_INPUTS)
+	$(call compile_ours,-c $(call layer_flags,$(*F)) -Dcrypto_sign_verify=spied_verify)
+$(FUZZ)/%/set.o: $(FUZZ)/%/layer.o $(FUZZ)/harness/$$(*F)/spy.o $$(call fuzz_upstream,$$(*F))
+	$(QUIET)ld -r --force-group-allocation $^ -o $@
+	$(QUIET)objcopy --redefine-sym ckb_sphincs=$(subst -,_,$(*F)) -G $(subst -,_,$(*F)) $@
+
+# For the stem <flavour>/<file>. The single-key lock takes its set from the input.
+$(FUZZ)/%.ckb.o: c/ckb/$$(*F).c $(FUZZ_INPUTS)
+	$(call compile_ours,-c $(if $(filter asan/hash,$*),-fno-sanitize=fuzzer-no-link))
+$(FUZZ)/%.lock.o: c/ckb-$$(*F)-lock.c $(FUZZ_INPUTS)
+	$(call compile_ours,-c -Dmain=lock_main '-Dckb_sphincs=(*chosen_scheme)')
+
+whole_lock = $(patsubst %,$(FUZZ)/harness/%.o,transaction syscalls model) \
+  $(patsubst %,$(FUZZ)/$1/%.o,args.ckb witness.ckb message.ckb $2.lock)
+objects_single-key = $(call whole_lock,$1,sphincsplus)
+objects_all-in-one = $(call whole_lock,$1,all-in-one)
+
+# For the stem <flavour>/<target>.
+$(FUZZ)/%.fuzzer: $(FUZZ)/harness/fuzz.o $(FUZZ)/harness/$$(*F).o $(FUZZ)/$$(*D)/hash.ckb.o \
+    $$(call objects_$$(*F),$$(*D)) $$(addprefix $(FUZZ)/$$(*D)/,$(SETS:%=%/set.o))
+	$(call compile_ours,-fsanitize=fuzzer)
+
+$(FUZZ)/seeds/genuine: $(wildcard tests/src/*.rs) tests/src/bin/assure/seeds.rs c/sets.mk | toolchain
+	rm -rf $(@D)
+	@$(ASSURE) seeds $(@D) $(SETS)
+
+WITH_SEEDS := FUZZ_GENUINE=$(FUZZ)/seeds/genuine
+
+# --- Running
+
+FUZZ_TARGETS := $(C_TARGETS)
+
+fuzz: ## run each fuzz target [FUZZ_SECONDS=60] [FUZZ_TARGETS=<names>]
+	@$(MAKE) -s $(PARALLEL) fuzz-programs
+	@$(MAKE) -s $(PARALLEL) $(FUZZ_TARGETS:%=fuzz-run-%)
+
+fuzz-programs: $(FUZZ_TARGETS:%=$(FUZZ)/asan/%.fuzzer) $(FUZZ)/seeds/genuine
+
+fuzz-run-%: always
+	@$(WITH_SEEDS) tests/fuzz/run.sh $(FUZZ) $* '$(FUZZ_SECONDS)'
+
+# --- Coverage
+
+# Everything of ours that also builds for the host. runtime.c has no code of its own.
+PORTABLE_C := $(filter-out c/ckb/runtime.c,$(wildcard c/*.c c/ckb/*.c))
+COVERAGE := $(FUZZ)/coverage
+COVERED_FUZZERS := $(C_TARGETS:%=$(COVERAGE)/%.fuzzer)
+
+$(COVERAGE)/layer-%: tests/c/host/layer-%.c c/ckb-sphincsplus.c $(FUZZ_INPUTS) $(TEST_HEADERS) \
+    $(call fuzz_upstream,$(DEFAULT_SET))
+	$(call compile_ours,$(call layer_flags,$(DEFAULT_SET)) $(if $(filter tool,$*),-Xlinker --wrap=thash))
+
+coverage-c:
+	@$(MAKE) -s $(PARALLEL) $(COVERED_FUZZERS) $(COVERAGE)/layer-tool $(COVERAGE)/layer-test \
+	  $(FUZZ)/seeds/genuine $(HOST)/$(DEFAULT_SET)/signed.in
+	@$(WITH_SEEDS) tests/fuzz/coverage.sh $(FUZZ) $(HOST)/$(DEFAULT_SET)/signed.in $(PORTABLE_C)
