@@ -58,6 +58,16 @@ pub mod wallet;
 #[doc(hidden)]
 pub mod cli;
 
+/// The private parsers, for the targets in `tests/fuzz/rust/`.
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzzing {
+    pub use crate::text::*;
+    pub use crate::tx::file::TxFile;
+    pub use crate::wallet::multisig::Multisig;
+    pub use crate::wallet::records;
+}
+
 #[cfg(feature = "wallet")]
 mod error;
 #[cfg(feature = "wallet")]

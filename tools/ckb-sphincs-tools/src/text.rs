@@ -12,14 +12,19 @@ use crate::sphincs::{ParamSet, PublicKey};
 
 /// Reads hex in any case, with or without `0x` and white space. Errors never quote the text.
 pub fn parse_hex(text: &str) -> Result<Vec<u8>> {
-    let compact = Zeroizing::new(text.split_whitespace().collect::<String>());
+    // Both buffers are sized at once, since growing would leave the start of a secret behind.
+    let mut compact = Zeroizing::new(String::with_capacity(text.len()));
+    compact.extend(text.split_whitespace());
     let digits = ["0x", "0X"].iter().find_map(|x| compact.strip_prefix(x));
-    hex::decode(digits.unwrap_or(&compact)).map_err(|cause| match cause {
+    let digits = digits.unwrap_or(&compact);
+    let mut bytes = Zeroizing::new(vec![0; digits.len() / 2]);
+    hex::decode_to_slice(digits, &mut bytes).map_err(|cause| match cause {
         hex::FromHexError::InvalidHexCharacter { index, .. } => {
             error!(Input, "digit {} is not hex", index + 1)
         }
         _ => error!(Input, "the number of hex digits is odd"),
-    })
+    })?;
+    Ok(std::mem::take(&mut bytes))
 }
 
 pub fn parse_hex_array<const N: usize>(text: &str) -> Result<[u8; N]> {

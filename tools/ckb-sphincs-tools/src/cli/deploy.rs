@@ -124,9 +124,11 @@ pub fn deploy(context: &Context, args: &Deploy) -> Result<()> {
         .add_deployment(deployment.clone())
         .and_then(|()| record(context, &wallet, &deployment, status));
     let (text, report) = recorded.map_err(|cause| {
+        let cell = out_point_to_text(&deployment.out_point);
+        let pending = sender.pending_file().map(files::name).unwrap_or_default();
         cause.about(format!(
-            "the code is in cell {}, but not recorded",
-            out_point_to_text(&deployment.out_point)
+            "the code is in cell {cell}, but not recorded (run this again, or to deploy another \
+             copy first delete {pending})"
         ))
     })?;
     sender.finish(&text, report)

@@ -8,7 +8,6 @@ use super::holder::Holder;
 use super::review::left_cells;
 use super::secrets;
 use super::sender::Sender;
-use crate::Result;
 use crate::error::ensure;
 use crate::keyfile::KeyFile;
 use crate::sphincs::SecretKey;
@@ -16,6 +15,7 @@ use crate::text::{out_point_to_text, to_hex};
 use crate::tx::{Account, Draft, secp_lock};
 use crate::wallet::multisig::Multisig;
 use crate::wallet::{Deployment, Destination, Sweep, Wallet};
+use crate::{Error, Result};
 
 pub fn to_sphincs(context: &Context, args: &ToSphincs) -> Result<()> {
     let (ui, mut sender) = (&context.ui, Sender::new(context, &args.send)?);
@@ -170,16 +170,27 @@ fn sweep(
     to: &Destination,
     sign: impl Fn(&mut Draft) -> Result<()>,
 ) -> Result<()> {
+    let resumed = sender.committed.clone();
+    let after_resumed = |error: Error| match &resumed {
+        Some(hash) => error.about(format!("an earlier run's {hash:#x} is committed")),
+        None => error,
+    };
     context.ui.progress("Collecting cells");
-    let Sweep { mut drafts, left } = wallet.sweep(from, to)?;
+    let Sweep { mut drafts, left } = wallet.sweep(from, to).map_err(after_resumed)?;
+    let (staying, _) = left_cells(&left, "Leaving ");
     let (left_text, left) = left_cells(&left, "Left ");
     if drafts.is_empty() {
         let address = wallet.network().address(from[0].lock())?;
         let message = format!("{address} has nothing to move\n{left_text}");
         ensure!(sender.committed.is_some(), Funds, "{}", message.trim_end());
     } else {
-        drafts.iter_mut().try_for_each(sign)?;
-        sender.send(wallet, &drafts)?;
+        // Before the question: what stays under secp256k1 will stay under a published key.
+        if !left.is_empty() {
+            context.ui.note(&staying);
+        }
+        let signed = drafts.iter_mut().try_for_each(sign);
+        let sent = signed.and_then(|()| sender.send(wallet, &drafts));
+        sent.map_err(after_resumed)?;
     }
     sender.finish(&left_text, json!({ "left": left }))
 }

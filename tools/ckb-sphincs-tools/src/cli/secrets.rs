@@ -20,6 +20,12 @@ type Secret = Zeroizing<String>;
 
 pub fn unlock(ui: &Ui, file: &KeyFile) -> Result<SecretKey> {
     if !file.is_encrypted() {
+        // Whoever can write to the file could have put a key of their own there.
+        if std::env::var_os(PASSPHRASE).is_some() {
+            ui.warn(&format!(
+                "{PASSPHRASE} is set, but the key file is not encrypted: check that it is yours"
+            ));
+        }
         return file.unlock(None);
     }
     let passphrase = match from_environment(PASSPHRASE)? {

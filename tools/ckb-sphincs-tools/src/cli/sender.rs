@@ -1,5 +1,6 @@
 //! The steps that every sending command shares: settle, check, show, ask, send, wait, report.
 
+use std::path::Path;
 use std::time::Duration;
 
 use ckb_types::H256;
@@ -58,6 +59,11 @@ impl<'a> Sender<'a> {
         }
         self.journal = Some(journal);
         Ok(())
+    }
+
+    /// The file that makes a rerun find this payment.
+    pub fn pending_file(&self) -> Option<&Path> {
+        self.journal.as_ref().map(Journal::path)
     }
 
     pub fn found_committed(&mut self, hash: H256, block: u64) {

@@ -180,6 +180,18 @@ impl TxFile {
             File,
             "was edited: its inputs belong to more than one key or multisig"
         );
+        // A type script on the change could freeze it. Those of the inputs are all carried over.
+        let outputs = (0..).map_while(|index| Cell::of(&tx, index));
+        ensure!(
+            outputs.filter(|cell| !cell.is_plain()).count()
+                == draft
+                    .inputs()
+                    .iter()
+                    .filter(|cell| !cell.is_plain())
+                    .count(),
+            File,
+            "was edited: an output has a type script or data that no input has"
+        );
         for entry in stored.signatures {
             let group = draft.groups().get(entry.owner);
             let slot = group.and_then(|group| group.signatures.get(entry.key));

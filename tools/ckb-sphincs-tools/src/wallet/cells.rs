@@ -53,7 +53,9 @@ impl fmt::Display for Reason {
                 "it is in the Nervos DAO, whose cells keep their lock's size: withdraw it first"
             }
             Self::TypeScript => "it has a type script, as tokens do: convert it by its out point",
-            Self::Data => "it holds data: convert it by its out point",
+            Self::Data => {
+                "it holds data: unless that is deployed code, convert it by its out point"
+            }
             Self::Immature => "it is a mining reward that is not mature yet",
             Self::BeingSpent => "another transaction is spending it",
             Self::TooSmall => "it is too small for a cell under the new lock",

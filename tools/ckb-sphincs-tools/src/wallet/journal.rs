@@ -15,7 +15,7 @@ use super::records::folder;
 use super::submit::Clock;
 use super::{Checked, Wallet};
 use crate::chain::{CellState, TxStatus};
-use crate::error::ensure;
+use crate::error::{ensure, error};
 use crate::files::{self, Format};
 use crate::text::{out_point_to_text, parse_out_point};
 use crate::{Error, ErrorKind, Result};
@@ -75,6 +75,10 @@ impl Journal {
         })
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub fn has_attempts(&self) -> bool {
         self.entry.is_some()
     }
@@ -88,13 +92,20 @@ impl Journal {
         let anchor = parse_out_point(&entry.anchor)?;
         let attempts: Vec<_> = entry.attempts.iter().map(|it| format!("{it:#x}")).collect();
         let attempts = attempts.join(", ");
+        let unknown = |cause: Error| {
+            error!(
+                Unsettled,
+                "an earlier attempt at this payment, {attempts}, cannot be looked up ({cause}): \
+                 try again"
+            )
+        };
         let mut clock = Clock::start(wallet.patience);
         loop {
             // Read first: an attempt that commits meanwhile is then still seen below.
-            let state = wallet.state(&anchor)?;
+            let state = wallet.state(&anchor).map_err(unknown)?;
             let mut is_pending = state == CellState::SpentInPool;
             for hash in &entry.attempts {
-                match wallet.chain.status(&hash.into())? {
+                match wallet.chain.status(&hash.into()).map_err(unknown)? {
                     TxStatus::Committed(block) => return Ok(Some((hash.clone(), block))),
                     status => is_pending |= status == TxStatus::Pending,
                 }
@@ -130,9 +141,9 @@ impl Journal {
             // An earlier attempt can be the very reason for the refusal.
             _ if has_rival => Err(Error::new(ErrorKind::Unsettled, error.to_string())
                 .about("an earlier attempt at this payment may still commit")),
+            ErrorKind::Unsettled => Err(error),
             // It reached no pool, so there is nothing to settle.
-            ErrorKind::Refused | ErrorKind::Rejected => self.close().and(Err(error)),
-            _ => Err(error),
+            _ => self.close().and(Err(error)),
         })
     }
 

@@ -156,7 +156,7 @@ impl Registry {
                 to_hex(lock.code_hash().raw_data()),
                 hash_type_name(lock)
             ),
-            Err(error) => format!("UNSPENDABLE: {error}"),
+            Err(error) => format!("REFUSED, as it may be unspendable: {error}"),
         }
     }
 }

@@ -57,18 +57,26 @@ impl Wallet<'_> {
 
     /// Sends a transaction and returns the number of its block once it is committed.
     ///
-    /// It never replaces another transaction in the pool, and can safely be called again. After
-    /// an error of kind [`Unsettled`](ErrorKind::Unsettled), the transaction may still commit.
+    /// It sends nothing if the pool is spending an input, and can safely be called again. After
+    /// an error of kind [`Unsettled`](ErrorKind::Unsettled) the transaction may still commit,
+    /// whatever error a later call gives.
     pub fn submit(&self, checked: &Checked) -> Result<u64> {
         let hash = checked.tx.hash();
-        let Some(taken) = self.taken_input(&checked.tx)? else {
+        let Some((cell, state)) = self.taken_input(&checked.tx)? else {
             return self.follow(&hash, Some(&checked.tx));
         };
         match self.chain.status(&hash)? {
             TxStatus::Committed(_) | TxStatus::Pending => self.follow(&hash, None),
+            _ if state == CellState::SpentInPool => Err(error!(
+                Refused,
+                "another transaction spends cell {cell}: nothing was sent"
+            )),
+            // Behind a balancer, one node can know of the spend and the next not of its maker.
             _ => Err(error!(
                 Refused,
-                "another transaction spends cell {taken}: nothing was sent"
+                "cell {cell} is spent, and the node does not know transaction {}: nothing was \
+                 sent now. If it was sent before, look it up in an explorer before you pay anew",
+                to_hex(hash.raw_data())
             )),
         }
     }
@@ -116,14 +124,14 @@ impl Wallet<'_> {
         }
     }
 
-    fn taken_input(&self, tx: &TransactionView) -> Result<Option<String>> {
+    fn taken_input(&self, tx: &TransactionView) -> Result<Option<(String, CellState)>> {
         let inputs: Vec<_> = tx.input_pts_iter().collect();
         let states = self.chain.cell_states(&inputs)?;
         let taken = inputs
             .iter()
             .zip(states)
             .find(|(_, state)| *state != CellState::Live);
-        Ok(taken.map(|(out_point, _)| out_point_to_text(out_point)))
+        Ok(taken.map(|(out_point, state)| (out_point_to_text(out_point), state)))
     }
 }
 

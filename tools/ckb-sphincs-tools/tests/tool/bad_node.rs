@@ -9,16 +9,9 @@ use crate::support::mock_node::Fault;
 use crate::support::world::World;
 use crate::support::*;
 
-fn funded() -> World {
-    let (world, lock) = World::new();
-    world.fund(&lock, 1000 * CKB);
-    world.fund(&lock, 900 * CKB);
-    world
-}
-
 #[test]
 fn a_node_that_hangs_is_given_up_on() {
-    let world = funded();
+    let world = World::funded();
     world.node.on("get_cells", |_, _| Fault::Hang);
     world.refuses(
         &world.transfer("--amount 100 --rpc-timeout 2"),
@@ -31,7 +24,7 @@ fn a_node_that_hangs_is_given_up_on() {
 
 #[test]
 fn garbage_in_any_reply_is_an_error_and_never_reaches_the_terminal() {
-    let world = funded();
+    let world = World::funded();
     let bodies = [
         "<html>\u{1b}[2J",
         "",
@@ -70,7 +63,7 @@ fn garbage_in_any_reply_is_an_error_and_never_reaches_the_terminal() {
 
 #[test]
 fn a_missing_or_lagging_indexer_is_named() {
-    let world = funded();
+    let world = World::funded();
     world.node.on("get_indexer_tip", |_, _| {
         Fault::Error(-32601, "Method not found".into())
     });
@@ -86,7 +79,7 @@ fn a_missing_or_lagging_indexer_is_named() {
 
 #[test]
 fn a_nodes_url_is_checked_and_its_secrets_are_not_shown() {
-    let world = funded();
+    let world = World::funded();
     world.refuses(
         "deployment list --ckb-rpc localhost:1",
         "starts with http://",
@@ -102,7 +95,7 @@ fn a_nodes_url_is_checked_and_its_secrets_are_not_shown() {
 
 #[test]
 fn a_cell_that_does_not_match_its_transaction_hash_is_refused() {
-    let world = funded();
+    let world = World::funded();
     // Were this believed, the other 800 CKB would go to the miner.
     world.node.on("get_cells", |_, page| {
         for cell in page["objects"].as_array_mut().unwrap() {
@@ -142,7 +135,7 @@ fn a_cell_that_does_not_match_its_transaction_hash_is_refused() {
 
 #[test]
 fn a_nodes_absurd_minimum_fee_is_refused() {
-    let world = funded();
+    let world = World::funded();
     world
         .node
         .set("tx_pool_info", "min_fee_rate", json!("0xffffffff"));
@@ -152,7 +145,7 @@ fn a_nodes_absurd_minimum_fee_is_refused() {
 
 #[test]
 fn a_send_that_took_effect_is_a_success_whatever_the_reply() {
-    let world = funded();
+    let world = World::funded();
     let replies: [fn() -> Fault; 4] = [
         || Fault::Close,
         || Fault::Hang,
@@ -170,7 +163,7 @@ fn a_send_that_took_effect_is_a_success_whatever_the_reply() {
 
 #[test]
 fn a_send_that_was_lost_is_repeated() {
-    let world = funded();
+    let world = World::funded();
     world.node.state().offers_to_lose = 1;
     world.json(&world.transfer("--amount 100"));
     let offered = world.node.state().offered.clone();
@@ -180,7 +173,7 @@ fn a_send_that_was_lost_is_repeated() {
 
 #[test]
 fn a_transaction_that_never_commits_is_never_a_success() {
-    let world = funded();
+    let world = World::funded();
     world.node.state().paused = true;
     let run = world
         .run(&world.transfer("--amount 100 --timeout 1 --json"))
@@ -200,110 +193,4 @@ fn a_transaction_that_never_commits_is_never_a_success() {
     world
         .run(&world.transfer("--amount 200"))
         .fails(3, "dropped transaction");
-}
-
-#[test]
-fn a_rerun_never_pays_twice() {
-    let world = funded();
-    let line = world.transfer("--amount 100 --timeout 0");
-    world.node.state().paused = true;
-    world.run(&line).fails(3, "still may be");
-    world.run(&line).fails(3, "still may be");
-    world.node.mine();
-    assert_eq!(world.json(&line)["transactions"][0]["resumed"], true);
-    assert_eq!(world.node.state().offered.len(), 1);
-    assert_eq!(world.held(&world.secp), [100 * CKB]);
-
-    // Once the user has been told, the same command is a new payment.
-    world.node.state().paused = false;
-    assert_eq!(world.json(&line)["transactions"][0]["resumed"], false);
-    assert_eq!(world.held(&world.secp), [100 * CKB; 2]);
-}
-
-#[test]
-fn a_rerun_does_not_pay_again_where_one_node_lags_behind_another() {
-    let world = funded();
-    let line = world.transfer("--amount 100 --timeout 0");
-    world.node.state().paused = true;
-    world.run(&line).fails(3, "still may be");
-    world.node.mine();
-
-    let attempt = json!(format!("{:#x}", world.node.state().offered[0]));
-    world.node.on("get_transaction", move |params, reply| {
-        if params[0] == attempt {
-            *reply = json!({ "transaction": null, "tx_status": { "status": "unknown" } });
-        }
-        Fault::None
-    });
-    world.run(&line).fails(3, "does not know the attempt");
-    world.node.behave();
-    assert_eq!(world.json(&line)["transactions"][0]["resumed"], true);
-    assert_eq!(world.node.state().offered.len(), 1);
-}
-
-#[test]
-fn a_refusal_is_final_only_without_an_earlier_attempt() {
-    let world = funded();
-    let line = world.transfer("--amount 100 --timeout 0");
-    world.node.state().paused = true;
-    let refuse_sends = || {
-        world.node.on("send_transaction", |_, _| {
-            Fault::Error(-1106, "Full".into())
-        });
-        world.node.on("get_transaction", |params, reply| {
-            if params[1] == "0x1" {
-                reply["tx_status"] = json!({ "status": "unknown" });
-            }
-            Fault::None
-        });
-    };
-    refuse_sends();
-    // Were the first one kept as an attempt, the second would be unsettled.
-    for _ in 0..2 {
-        world.refuses(&line, "Full");
-        world.node.state().pool.clear();
-    }
-
-    world.node.behave();
-    world.run(&line).fails(3, "still may be");
-    world.node.state().pool.clear();
-    refuse_sends();
-    world.run(&line).fails(3, "may still commit");
-}
-
-#[test]
-fn a_rerun_conflicts_with_an_attempt_that_the_node_forgot() {
-    let (world, lock) = World::new();
-    world.fund(&lock, 1000 * CKB);
-    world.node.state().paused = true;
-    world
-        .run(&world.transfer("--amount 100 --timeout 0"))
-        .fails(3, "still may be");
-    let forgotten = world.node.state().pool.remove(0);
-
-    // Coin selection alone would now take this cell, and both attempts could commit.
-    world.fund(&lock, 5000 * CKB);
-    world.node.state().paused = false;
-    world.json(&world.transfer("--amount 100 --fee-rate 2000"));
-    assert_fails(world.node.state().chain.send(&forgotten), "not live");
-    assert_eq!(world.held(&world.secp), [100 * CKB]);
-}
-
-#[test]
-fn a_rerun_of_a_conversion_or_a_sweep_reports_the_first_runs_commit() {
-    let (world, lock) = World::new();
-    world.node.state().paused = true;
-    let cell = world.fund(&world.secp, 500 * CKB);
-    for line in [world.to_sphincs(&cell), world.transfer("--all")] {
-        world
-            .run(&format!("{line} --timeout 0"))
-            .fails(3, "still may be");
-        world.node.mine();
-        assert_has(&world.text(&line), "An earlier run already sent this");
-    }
-    assert_eq!(
-        (world.held(&lock).len(), world.node.state().offered.len()),
-        (0, 2)
-    );
-    world.refuses(&world.to_sphincs(&cell), "already spent");
 }

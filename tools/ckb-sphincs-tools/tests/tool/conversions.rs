@@ -8,6 +8,7 @@ use ckb_types::packed::OutPoint;
 use serde_json::json;
 
 use crate::support::mock_node::LAST_MATURE_BLOCK;
+use crate::support::user::Run;
 use crate::support::user::User;
 use crate::support::world::{SECP_KEY, World};
 use crate::support::*;
@@ -237,4 +238,24 @@ fn a_strangers_cell_with_longer_args_is_never_counted_or_spent() {
     );
     let fee = fee_of(&world.json(SWEEP));
     assert_eq!(world.held(&lock), [100 * CKB - fee]);
+}
+
+#[test]
+fn a_sweep_says_what_will_stay_behind_before_it_sends() {
+    let (world, _) = World::new();
+    world.fund(&world.secp, 500 * CKB);
+    let staying = world.issue(output(&world.secp, 500 * CKB), vec![1].into());
+    let line = "cc_to_sphincsplus --all --key-file key.json --prikey-file secp.key --yes";
+    let said = world.run(line).ok().stderr;
+    let (before, _) = said.split_once("Sending").unwrap();
+    assert_has(before, &format!("Leaving {}", cell_name(&staying)));
+}
+
+#[test]
+fn a_passphrase_for_a_key_that_needs_none_is_a_warning() {
+    let (world, _) = World::new();
+    let line = world.to_sphincs(&world.fund(&world.secp, 500 * CKB)) + " --dry-run";
+    assert!(!world.run(&line).ok().stderr.contains("warning"));
+    let run = Run::of(world.command(&line).env("CKB_SPHINCS_PASSPHRASE", "mine"));
+    assert_has(&run.ok().stderr, "the key file is not encrypted");
 }

@@ -9,6 +9,7 @@ mod embedded_chain;
 mod formats;
 mod keys;
 mod node;
+mod reruns;
 mod shared_signing;
 mod support;
 mod transfers;

@@ -333,6 +333,14 @@ fn an_edited_file_is_refused_with_the_reason() {
         true,
     );
     world.refuses(sign, "output 1 is refused");
+    let freezer = json!(rpc::Script::from(script_of(b"freezer", &[])));
+    for (pointer, value) in [
+        ("/transaction/outputs/1/type", freezer),
+        ("/transaction/outputs_data/1", json!("0x00")),
+    ] {
+        edit(&unsigned, pointer, value, true);
+        world.refuses(sign, "a type script or data that no input has");
+    }
     let mut burning = unsigned.clone();
     let parent = ckb_sphincs_tools::chain::Chain::transactions(
         &world.node.state().chain,

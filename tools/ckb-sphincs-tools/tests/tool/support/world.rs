@@ -59,6 +59,14 @@ impl World {
         (world, lock)
     }
 
+    /// The same, with cells of 1,000 and 900 CKB under that lock.
+    pub fn funded() -> Self {
+        let (world, lock) = Self::new();
+        world.fund(&lock, 1000 * CKB);
+        world.fund(&lock, 900 * CKB);
+        world
+    }
+
     /// Puts an embedded lock on the chain and records it.
     pub fn deploy(&self, kind: LockKind) -> Deployment {
         let code = embedded(kind);
