@@ -4,7 +4,7 @@
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 include c/build.mk tests/c/tests.mk tests/bench.mk tests/lint.mk
-include tools/tool.mk tests/signer-bench/bench.mk tests/assurance.mk
+include tools/tool.mk tests/signer-bench/bench.mk tests/assurance.mk docker/reproduce.mk
 
 # Targets with many files to build use every core, while their steps stay in order.
 PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))

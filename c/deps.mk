@@ -12,21 +12,25 @@ CKB_C_STDLIB := $(call dependency,ckb-c-stdlib,ckb_syscalls.h)
 stamp = $(if $(filter build/%,$1),$1/.checked,build/$1-submodule.checked)
 DEPS := $(call stamp,$(SPHINCSPLUS)) $(call stamp,$(CKB_C_STDLIB))
 
-.PHONY: deps toolchain
+.PHONY: deps host-tools toolchain
 deps: $(DEPS)
 
-toolchain:
-	@$(SETUP) need-packages gcc libc6-dev gcc-riscv64-unknown-elf python3 python3-venv
+# Enough to fetch the dependencies for a build in Docker.
+host-tools:
+	@$(SETUP) need-packages gcc libc6-dev python3 python3-venv
+
+toolchain: host-tools
+	@$(SETUP) need-packages gcc-riscv64-unknown-elf
 	@$(VM_CC) $(VM_TARGET) -c -x c /dev/null -o /dev/null || { echo "$(VM_CC) cannot build for \
 	$(MARCH). It takes gcc 12 or later, as in Debian 12 or Ubuntu 24.04." >&2; exit 1; }
 
-build/deps/sphincsplus build/deps/ckb-c-stdlib: | toolchain
+build/deps/sphincsplus build/deps/ckb-c-stdlib: | host-tools
 	@$(SETUP) fetch $(@F) $@
 
 # This is what proves that upstream is unmodified. Touching a file repeats it.
 define check_dependency
 $(call stamp,$1): deps/$(notdir $1).sha256 \
-    $(wildcard $(addprefix $1/,$(shell cut -c67- deps/$(notdir $1).sha256))) | $1 toolchain
+    $(wildcard $(addprefix $1/,$(shell cut -c67- deps/$(notdir $1).sha256))) | $1 host-tools
 	@cd $1 && sha256sum --check --quiet "$(CURDIR)/$$<" || \
 	  { echo "$1 differs from $$<" >&2; exit 1; }
 	@mkdir -p $$(@D) && touch $$@

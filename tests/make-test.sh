@@ -24,16 +24,9 @@ builds() {
   pass "make ${*:2}"
 }
 
-# The copy has its dependencies where checked-out submodules would be.
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
-mkdir "$copy/deps"
-cp -r --parents Makefile c tests/*.mk tests/*/*.mk tools/*.mk "$copy"
-for name in sphincsplus ckb-c-stdlib; do
-  cp "deps/$name.sha256" "$copy/deps"
-  if [ -n "$(ls -A "deps/$name" 2>/dev/null)" ]; then from=deps; else from=build/deps; fi
-  cp -r "$from/$name" "$copy/deps"
-done
+docker/copy-sources.sh "$copy"
 cd "$copy"
 
 builds tuned/sphincs-shake-256f-robust PARAMS=sphincs-shake-256f THASH=robust
@@ -57,6 +50,13 @@ make -s lock OPT=-O0 >/dev/null
 refuses "the cycle gate on a slower lock" "sphincs-shake-128f-simple: [0-9]+ more cycles" \
   cargo run -q --locked --manifest-path "$project/tests/Cargo.toml" --bin bench -- \
   check "$project/tests/cycles-baseline.json" --build "$copy/build/tuned" --set sphincs-shake-128f-simple
+
+refuses "an unknown fuzz target" "verify single-key" make fuzz FUZZ_TARGETS=nothing
+refuses "fuzzing for no stated time" "whole number" "$project/tests/fuzz/run.sh" build verify 0
+
+sed -i 's/LOCK_ERROR_SIGNATURE = 8/LOCK_ERROR_SIGNATURE = 18/' c/ckb/errors.h
+refuses "a changed lock, when reproducing" "differ from code-hashes|refused reproduce" \
+  make reproduce LOCKS=tuned/sphincs-shake-128f-simple
 
 echo >>deps/sphincsplus/ref/wots.c
 refuses "a changed upstream file" "ref/wots.c: FAILED" make lock

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Measures our portable C under the fuzz targets' seeds, which are the same each time, and under
-# the thin layer's test. Fails unless every line of every FILE ran.
+# Measures our portable C under the fuzz targets' seeds, which are the same each time, and while it
+# signs for the thin layer's test. Fails unless every line of every FILE ran.
 #
-#   coverage.sh FUZZ_DIR SIGNING_INPUT FILE...
+#   coverage.sh FUZZ_DIR LAYER_TEST_DIR FILE...
 set -euo pipefail
-folder=$1/coverage seeds=$1/seeds signing_input=$2 files=("${@:3}")
+folder=$1/coverage seeds=$1/seeds layer_test=$2 files=("${@:3}")
 
 rm -rf "$folder/profiles"
 export LLVM_PROFILE_FILE=$folder/profiles/%p.profraw
@@ -16,7 +16,7 @@ for fuzzer in "$folder"/*.fuzzer; do
 done
 # With the randomness at the end of the input, and without.
 for size in -0 -16; do
-  head -c "$size" "$signing_input" | "$folder/layer-tool" sign | "$folder/layer-test"
+  head -c "$size" "$layer_test/signed.in" | "$folder/layer-tool" sign | "$layer_test/layer-test"
 done
 
 llvm-profdata-19 merge "$folder"/profiles/*.profraw -o "$folder/merged.profdata"

@@ -1,13 +1,14 @@
 # The fuzz targets, and the C coverage that replays their seeds. Under $(FUZZ):
-#   asan/, coverage/   our C, built for each purpose; upstream/ serves both
-#   seeds/             generated; corpus/ and findings/ are what the fuzzer adds
+#   guided/, coverage/   our code, built for each purpose; upstream/ and harness/ serve both
+#   seeds/               generated; corpus/ and findings/ are what the fuzzer adds
 
 FUZZ := $(BUILD)/fuzz
 FUZZ_SECONDS := 60
 C_TARGETS := verify single-key all-in-one
+RUST_TARGETS := values files
 FUZZ_INPUTS := $(C_INPUTS) tests/fuzz/fuzz.mk $(wildcard tests/fuzz/c/*.h) $(FUZZ)/sets.inc
 
-.PHONY: fuzz fuzz-programs fuzz-toolchain coverage-c
+.PHONY: fuzz fuzz-toolchain coverage-c
 
 fuzz-toolchain: toolchain
 	@$(SETUP) need-packages clang-19 libclang-rt-19-dev libstdc++-12-dev llvm-19
@@ -19,7 +20,7 @@ compile_fuzz = $(QUIET)mkdir -p $(@D) && \
   clang-19 -std=gnu11 -O2 -g $(SANITIZERS) $(FUZZ_INCLUDES) $1 $(filter %.c %.o,$^) -o $@
 
 # Only our code guides the fuzzer. The branches of a hash function would tell it nothing.
-instrument_asan := -fsanitize=fuzzer-no-link
+instrument_guided := -fsanitize=fuzzer-no-link
 instrument_coverage := -fprofile-instr-generate -fcoverage-mapping
 flavour = $(word 1,$(subst /, ,$(@:$(FUZZ)/%=%)))
 compile_ours = $(call compile_fuzz,$(WARNINGS) $(instrument_$(flavour)) $1)
@@ -33,9 +34,9 @@ fuzz_upstream = $(foreach file,$(upstream_host),$(call upstream_object,$(FUZZ)/u
 
 $(FUZZ)/harness/%.o: tests/fuzz/c/%.c $(FUZZ_INPUTS)
 	$(call compile_fuzz,-c $(WARNINGS) $(HARNESS_FLAGS))
-$(FUZZ)/harness/transaction.o: HARNESS_FLAGS := $(instrument_asan)
+$(FUZZ)/harness/transaction.o: HARNESS_FLAGS := $(instrument_guided)
 # molecule's reader loads numbers at any alignment.
-$(FUZZ)/harness/model.o: HARNESS_FLAGS := $(instrument_asan) -fno-sanitize=alignment
+$(FUZZ)/harness/model.o: HARNESS_FLAGS := $(instrument_guided) -fno-sanitize=alignment
 $(FUZZ)/harness/%/spy.o: tests/fuzz/c/spy.c $(FUZZ_INPUTS)
 	$(call compile_fuzz,-c $(WARNINGS) $(call layer_flags,$*) -DSET_NAME='"$*"')
 $(FUZZ)/harness/single-key.o $(FUZZ)/harness/all-in-one.o: tests/fuzz/c/lock.c $(FUZZ_INPUTS)
@@ -50,7 +51,7 @@ $(FUZZ)/%/set.o: $(FUZZ)/%/layer.o $(FUZZ)/harness/$$(*F)/spy.o $$(call fuzz_ups
 
 # For the stem <flavour>/<file>. The single-key lock takes its set from the input.
 $(FUZZ)/%.ckb.o: c/ckb/$$(*F).c $(FUZZ_INPUTS)
-	$(call compile_ours,-c $(if $(filter asan/hash,$*),-fno-sanitize=fuzzer-no-link))
+	$(call compile_ours,-c $(if $(filter guided/hash,$*),-fno-sanitize=fuzzer-no-link))
 $(FUZZ)/%.lock.o: c/ckb-$$(*F)-lock.c $(FUZZ_INPUTS)
 	$(call compile_ours,-c -Dmain=lock_main '-Dckb_sphincs=(*chosen_scheme)')
 
@@ -65,20 +66,32 @@ $(FUZZ)/%.fuzzer: $(FUZZ)/harness/fuzz.o $(FUZZ)/harness/$$(*F).o $(FUZZ)/$$(*D)
 	$(call compile_ours,-fsanitize=fuzzer)
 
 $(FUZZ)/seeds/genuine: $(wildcard tests/src/*.rs) tests/src/bin/assure/seeds.rs c/sets.mk | toolchain
-	rm -rf $(@D)
+	@rm -rf $(C_TARGETS:%=$(@D)/%)
 	@$(ASSURE) seeds $(@D) $(SETS)
 
 WITH_SEEDS := FUZZ_GENUINE=$(FUZZ)/seeds/genuine
 
+# --- Rust
+
+.PHONY: rust-fuzzers
+rust-fuzzers: | fuzz-toolchain
+	@CARGO_BUILD_BUILD_DIR=$(or $(CARGO_TARGET_DIR),target) CARGO_TARGET_DIR=$(FUZZ)/cargo \
+	  RUSTC_WORKSPACE_WRAPPER="$(CURDIR)/tests/fuzz/rust/rustc.sh" \
+	  cargo build -q --locked -p ckb-sphincs-fuzz --features fuzzing
+	@python3 tests/fuzz/rust/seeds.py $(FUZZ)/seeds
+
+$(RUST_TARGETS:%=$(FUZZ)/guided/%.fuzzer): $(FUZZ)/guided/%.fuzzer: rust-fuzzers
+	@install -D $(FUZZ)/cargo/debug/$* $@
+
 # --- Running
 
-FUZZ_TARGETS := $(C_TARGETS)
+FUZZ_TARGETS := $(C_TARGETS) $(RUST_TARGETS)
+CHOSEN_TARGETS = $(foreach name,$(FUZZ_TARGETS),\
+  $(call one_of,$(name),$(C_TARGETS) $(RUST_TARGETS),fuzz target))
 
 fuzz: ## run each fuzz target [FUZZ_SECONDS=60] [FUZZ_TARGETS=<names>]
-	@$(MAKE) -s $(PARALLEL) fuzz-programs
-	@$(MAKE) -s $(PARALLEL) $(FUZZ_TARGETS:%=fuzz-run-%)
-
-fuzz-programs: $(FUZZ_TARGETS:%=$(FUZZ)/asan/%.fuzzer) $(FUZZ)/seeds/genuine
+	@$(MAKE) -s $(PARALLEL) $(CHOSEN_TARGETS:%=$(FUZZ)/guided/%.fuzzer) $(FUZZ)/seeds/genuine
+	@$(MAKE) -s $(PARALLEL) $(CHOSEN_TARGETS:%=fuzz-run-%)
 
 fuzz-run-%: always
 	@$(WITH_SEEDS) tests/fuzz/run.sh $(FUZZ) $* '$(FUZZ_SECONDS)'
@@ -90,11 +103,13 @@ PORTABLE_C := $(filter-out c/ckb/runtime.c,$(wildcard c/*.c c/ckb/*.c))
 COVERAGE := $(FUZZ)/coverage
 COVERED_FUZZERS := $(C_TARGETS:%=$(COVERAGE)/%.fuzzer)
 
-$(COVERAGE)/layer-%: tests/c/host/layer-%.c c/ckb-sphincsplus.c $(FUZZ_INPUTS) $(TEST_HEADERS) \
+$(COVERAGE)/signing-layer.o: c/ckb-sphincsplus.c $(FUZZ_INPUTS)
+	$(call compile_ours,-c $(call layer_flags,$(DEFAULT_SET)))
+$(COVERAGE)/layer-tool: tests/c/host/layer-tool.c $(TEST_HEADERS) $(COVERAGE)/signing-layer.o \
     $(call fuzz_upstream,$(DEFAULT_SET))
-	$(call compile_ours,$(call layer_flags,$(DEFAULT_SET)) $(if $(filter tool,$*),-Xlinker --wrap=thash))
+	$(call compile_ours,$(call layer_flags,$(DEFAULT_SET)) -Xlinker --wrap=thash)
 
 coverage-c:
-	@$(MAKE) -s $(PARALLEL) $(COVERED_FUZZERS) $(COVERAGE)/layer-tool $(COVERAGE)/layer-test \
-	  $(FUZZ)/seeds/genuine $(HOST)/$(DEFAULT_SET)/signed.in
-	@$(WITH_SEEDS) tests/fuzz/coverage.sh $(FUZZ) $(HOST)/$(DEFAULT_SET)/signed.in $(PORTABLE_C)
+	@$(MAKE) -s $(PARALLEL) $(COVERED_FUZZERS) $(COVERAGE)/layer-tool $(FUZZ)/seeds/genuine \
+	  $(addprefix $(HOST)/$(DEFAULT_SET)/,signed.in layer-test)
+	@$(WITH_SEEDS) tests/fuzz/coverage.sh $(FUZZ) $(HOST)/$(DEFAULT_SET) $(PORTABLE_C)

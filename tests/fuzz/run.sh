@@ -11,10 +11,11 @@ if ! [[ $seconds =~ ^0*[1-9][0-9]{0,6}$ ]]; then
   exit 2
 fi
 
+export FUZZ_SCRATCH=$folder/scratch/$target
 log=$folder/$target.log
 mkdir -p "$folder/corpus/$target" "$folder/findings"
 # Inputs that verify a signature are a thousand times slower, so quick ones are chosen more often.
-if ! "$folder/asan/$target.fuzzer" -max_total_time="$seconds" -timeout=60 -max_len=131072 \
+if ! "$folder/guided/$target.fuzzer" -max_total_time="$seconds" -timeout=60 -max_len=131072 \
   -entropic_scale_per_exec_time=1 -print_final_stats=1 -artifact_prefix="$folder/findings/$target-" \
   "$folder/corpus/$target" "$folder/seeds/$target" >"$log" 2>&1; then
   tail -n 60 "$log" >&2

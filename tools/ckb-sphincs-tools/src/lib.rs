@@ -65,7 +65,7 @@ pub mod fuzzing {
     pub use crate::text::*;
     pub use crate::tx::file::TxFile;
     pub use crate::wallet::multisig::Multisig;
-    pub use crate::wallet::records;
+    pub use crate::wallet::records::{load as load_records, read_migration};
 }
 
 #[cfg(feature = "wallet")]

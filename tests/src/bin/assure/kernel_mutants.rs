@@ -1,6 +1,6 @@
 //! Corrupts one instruction of a kernel at a time, and runs that kernel's test in `tests/c/vm/`.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use ckb_sphincs_tests::artifacts::TUNED;
@@ -30,26 +30,33 @@ fn run(program: Vec<u8>, max_cycles: u64) -> Option<u64> {
     (machine.run() == Ok(0)).then(|| machine.machine().cycles())
 }
 
-fn remove(instruction: &mut [u8]) {
-    instruction.as_chunks_mut().0.fill(C_NOP);
+fn without(file: &[u8], instructions: &[Instruction]) -> Vec<u8> {
+    let mut mutant = file.to_vec();
+    for instruction in instructions {
+        mutant[instruction.bytes.clone()]
+            .as_chunks_mut()
+            .0
+            .fill(C_NOP);
+    }
+    mutant
 }
 
-/// Each kernel with a test program and its place there. Of the programs that link a shared
-/// kernel this is the last, since SHA-512 serves only n = 24 and 32.
-fn kernels(generated: &[String]) -> BTreeMap<String, (Bytes, Range<u64>)> {
+/// A test program, and the addresses of one kernel in it.
+type Site = (Bytes, Range<u64>);
+
+/// For each function, the test programs that link it. Those with a large n come first, since they
+/// use most of the shared kernels.
+fn sites() -> HashMap<String, Vec<Site>> {
     let tested = ParamSet::all().filter(|set| set.name().contains("f-"));
     let programs = tested.map(|set| TUNED.program(set, "backend-test"));
-    let mut kernels = BTreeMap::new();
+    let mut sites = HashMap::<_, Vec<_>>::new();
     for file in programs.chain([TUNED.program(ParamSet::DEFAULT, "blake2b-test")]) {
         for (name, code) in Program::parse(&file).functions() {
-            kernels.insert(name.to_owned(), (file.clone(), code));
+            let known = sites.entry(name.to_owned()).or_default();
+            known.insert(0, (file.clone(), code));
         }
     }
-    let wanted = generated.iter().map(|kernel| {
-        let found = kernels.remove_entry(&format!("tuned_{kernel}"));
-        found.unwrap_or_else(|| panic!("no test program links {kernel}"))
-    });
-    wanted.collect()
+    sites
 }
 
 /// The carries of `_add_three` in c/tuned/gen/block.py, then all other instructions.
@@ -62,39 +69,66 @@ fn split_off_carries(instructions: Vec<Instruction>) -> (Vec<Instruction>, Vec<I
     })
 }
 
-/// Tries every `stride`th instruction of these kernels. True if the tests notice each.
-pub fn all_are_caught(generated: &[String], stride: usize) -> bool {
-    let (mut tried, mut unused, mut survived) = (0, 0, 0);
-    for (name, (file, code)) in kernels(generated) {
-        let instructions = Program::parse(&file).decode(code.clone());
-        let (carries, others) = split_off_carries(instructions.expect("valid code"));
+/// One kernel in one test program.
+struct Subject {
+    file: Bytes,
+    instructions: Vec<Instruction>,
+    carries: usize,
+    cycles: u64,
+}
 
+impl Subject {
+    fn new((file, code): &Site) -> Self {
+        let instructions = Program::parse(file).decode(code.clone());
+        let (carries, instructions) = split_off_carries(instructions.expect("valid code"));
         // Passing without any carry shows that they are equivalent, and that a test can pass here.
-        let mut without_carries = file.to_vec();
-        for carry in &carries {
-            remove(&mut without_carries[carry.bytes.clone()]);
+        let cycles = run(without(file, &carries), u64::MAX).expect("the carries are unused");
+        Self {
+            file: file.clone(),
+            instructions,
+            carries: carries.len(),
+            cycles,
         }
-        let cycles = run(without_carries, u64::MAX).expect("the carries are unused");
-
-        let chosen: Vec<_> = others.iter().step_by(stride).collect();
-        let survives = |instruction: &&&Instruction| {
-            let mut mutant = file.to_vec();
-            remove(&mut mutant[instruction.bytes.clone()]);
-            run(mutant, 2 * cycles).is_some()
-        };
-        let survivors: Vec<_> = chosen.par_iter().filter(survives).collect();
-        println!(
-            "{name}: {} removed, {} survived",
-            chosen.len(),
-            survivors.len()
-        );
-        for survivor in &survivors {
-            println!("  survived: {name}+{:#x}", survivor.address - code.start);
-        }
-        tried += chosen.len();
-        unused += carries.len();
-        survived += survivors.len();
     }
-    println!("{tried} mutants, {survived} survived; {unused} unused carries are equivalent");
+
+    fn passes_without(&self, index: usize) -> bool {
+        let mutant = without(&self.file, &self.instructions[index..=index]);
+        run(mutant, 2 * self.cycles).is_some()
+    }
+}
+
+/// Tries every `stride`th instruction of these kernels. True if the tests notice each.
+pub fn all_are_caught(kernels: &[String], stride: usize) -> bool {
+    let sites = sites();
+    let (mut tried, mut carries, mut survived) = (0, 0, 0);
+    for kernel in kernels {
+        let mut subjects = sites[&format!("tuned_{kernel}")].iter().map(Subject::new);
+        let first = subjects.next().expect("a test program");
+        let mut alive = Vec::from_iter((0..first.instructions.len()).step_by(stride));
+        let count = alive.len();
+
+        let survivors = |subject: &Subject, alive: Vec<usize>| {
+            let alive = alive.into_par_iter();
+            alive
+                .filter(|&index| subject.passes_without(index))
+                .collect()
+        };
+        alive = survivors(&first, alive);
+        while !alive.is_empty()
+            && let Some(subject) = subjects.next()
+        {
+            alive = survivors(&subject, alive);
+        }
+
+        println!("{kernel}: {count} removed, {} survived", alive.len());
+        for &index in &alive {
+            let offset = first.instructions[index].address - first.instructions[0].address;
+            println!("  survived: tuned_{kernel}+{offset:#x}");
+        }
+        tried += count;
+        carries += first.carries;
+        survived += alive.len();
+    }
+    println!("{tried} mutants, {survived} survived; {carries} unused carries are equivalent");
     survived == 0
 }

@@ -1,0 +1,139 @@
+"""Breaks each check of the locks' C in turn, in a copy, and runs the tests of `tests/tests/locks/`.
+
+Arguments: the files to mutate (none for all), then `--` and the compiler's flags.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from checks import find_mutants
+
+DEFAULT_SET = "sphincs-shake-128f-simple"
+
+
+@dataclass
+class Area:
+    files: list[str]
+    programs: list[str]
+    tests: list[str]
+    # The file through which its headers are compiled.
+    includer: str = ""
+
+
+def family(name: str, files: list[str], extra: tuple[str, ...] = ()) -> Area:
+    sets = [f"build/tuned/sphincs-{name}-{bits}f" for bits in (128, 192, 256)]
+    programs = ("simple/backend-test", "robust/backend-test", *extra)
+    return Area(
+        [f"c/tuned/{file}" for file in files],
+        [f"{one}-{program}" for one in sets for program in programs],
+        [f"kernels::{name}"],
+        f"c/tuned/{name}.c",
+    )
+
+
+AREAS = [
+    Area(
+        sorted(str(file) for folder in ("c", "c/ckb") for file in Path(folder).glob("*.c")),
+        [
+            f"build/{backend}/{lock}/sphincsplus_lock"
+            for backend in ("tuned", "ref")
+            for lock in (DEFAULT_SET, "all-in-one")
+        ],
+        ["shared_rules::", "all_in_one::", "single_key::"],
+    ),
+    Area(["c/tuned/blake2b.c"], [f"build/tuned/{DEFAULT_SET}/blake2b-test"], ["kernels::blake2b"]),
+    family("shake", ["shake.c", "seams.c", "sponge.h"]),
+    family("sha2", ["sha2.c", "sha2-messages.c"], ("simple/small-backend-test",)),
+    family("haraka", ["haraka.c"]),
+]
+
+
+def output_of(*command: str) -> list[str]:
+    return subprocess.check_output(command, text=True).splitlines()
+
+
+class Suite:
+    """An area's tests. The last one to fail runs first, as it will likely fail again."""
+
+    def __init__(self, harness: str, copy: Path, area: Area) -> None:
+        self.harness, self.copy, self.area = harness, copy, area
+        self.build()
+        listed = output_of(harness, "--list", "--format=terse", *area.tests)
+        self.tests = sorted((line.removesuffix(": test") for line in listed), key=self.baseline)
+
+    def baseline(self, test: str) -> float:
+        start = time.monotonic()
+        if not self.passes(test):
+            sys.exit(f"{test} fails without any mutant")
+        return time.monotonic() - start
+
+    def build(self) -> None:
+        command = ["make", "-s", "-C", str(self.copy), "WARNINGS=-w", *self.area.programs]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+    def passes(self, test: str) -> bool:
+        environment = {**os.environ, "SPHINCS_BUILD": str(self.copy / "build")}
+        command = [self.harness, "--exact", test]
+        return subprocess.run(command, env=environment, capture_output=True).returncode == 0
+
+    def notices(self, file: Path, source: str) -> bool:
+        (self.copy / file).write_text(source)
+        self.build()
+        failed = next((test for test in self.tests if not self.passes(test)), None)
+        self.tests.sort(key=lambda test: test != failed)
+        return failed is not None
+
+
+def test_harness() -> str:
+    build = ["cargo", "test", "-q", "--locked", "--workspace", "--no-run", "--message-format=json"]
+    messages = map(json.loads, output_of(*build))
+    return next(one["executable"] for one in messages if one.get("target", {}).get("name") == "locks")
+
+
+def main() -> None:
+    divider = sys.argv.index("--")
+    chosen, flags = sys.argv[1:divider], sys.argv[divider + 1 :]
+    if unknown := set(chosen).difference(*(area.files for area in AREAS)):
+        sys.exit(f"not among the locks' files: {' '.join(sorted(unknown))}")
+    listed = Path(__file__).with_name("equivalent.txt").read_text().splitlines()
+    equivalent = Counter(line for line in listed if line and not line.startswith("#"))
+    harness = test_harness()
+    counts: Counter[str] = Counter()
+
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder)
+        built = [f"build/{part}" for part in ("deps", "vm", "kernels", "tuned", "ref")]
+        parts = ["Makefile", "c", "deps", "tests", "tools", *built]
+        subprocess.run(["cp", "-a", "--parents", *parts, copy], check=True)
+        for area in AREAS:
+            files = [Path(file) for file in area.files if file in chosen or not chosen]
+            if not files:
+                continue
+            suite = Suite(harness, copy, area)
+            for file in files:
+                source = file.read_text()
+                compiled_in = Path(area.includer) if file.suffix == ".h" else file
+                for mutant in find_mutants(file, compiled_in, flags):
+                    name = f"{file}: {mutant}"
+                    if suite.notices(file, mutant.apply(source)):
+                        result = "caught"
+                    else:
+                        result = "equivalent" if equivalent[name] > 0 else "SURVIVED"
+                        equivalent[name] -= 1
+                    counts[result] += 1
+                    line = source.count("\n", 0, mutant.start) + 1
+                    print(f"{result:10} line {line:3} {name}", flush=True)
+                (copy / file).write_text(source)
+
+    print(", ".join(f"{count} {result}" for result, count in counts.items()))
+    sys.exit(1 if counts["SURVIVED"] else 0)
+
+
+main()
