@@ -1,6 +1,6 @@
 # Linters and formatters, for all code of ours and none of upstream's.
 
-C_FILES := $(wildcard c/*.[ch] c/*/*.[ch] tests/c/*/*.[ch])
+C_FILES := $(wildcard c/*.[ch] c/*/*.[ch] tests/c/*/*.[ch] tests/fuzz/c/*.[ch])
 PYTHON_TOOLS := build/python-tools
 TIDY := clang-tidy-19 --quiet
 
@@ -19,7 +19,7 @@ tidy_family = $(call tidy_vm,c/tuned/seams.c c/tuned/$(family).c tests/c/vm/back
 FAMILY_FILES := $(patsubst %,c/tuned/%.c,seams shake sha2 haraka) tests/c/vm/backend-test.c
 PLAIN_FILES := $(filter-out $(FAMILY_FILES),$(filter c/%.c tests/c/vm/%.c,$(C_FILES)))
 
-lint-c: $(DEPS)
+lint-c: $(DEPS) $(BUILD)/fuzz/sets.inc
 	@$(SETUP) need-packages clang-format-19 clang-tidy-19
 	clang-format-19 --dry-run --Werror $(C_FILES)
 	@echo "$(TIDY)"
@@ -28,16 +28,19 @@ lint-c: $(DEPS)
 	  sphincs-haraka-192f-robust,$(call tidy_family,$(set)) &&) true
 	@$(TIDY) c/ckb-sphincsplus.c $(wildcard tests/c/host/*.c) -- \
 	  $(INCLUDES) $(WARNINGS) $(call layer_flags,$(DEFAULT_SET))
+	@$(TIDY) $(wildcard tests/fuzz/c/*.c) -- $(FUZZ_INCLUDES) $(WARNINGS) \
+	  $(call layer_flags,$(DEFAULT_SET)) -DSET_NAME='""' -DALL_IN_ONE=0
 
 lint-python: $(PYTHON_TOOLS)/installed
 	$(PYTHON_TOOLS)/bin/ruff format --check --no-cache
 	$(PYTHON_TOOLS)/bin/ruff check --no-cache
-	$(PYTHON_TOOLS)/bin/mypy --strict --cache-dir build/mypy c/tuned/gen
+	$(PYTHON_TOOLS)/bin/mypy --strict --cache-dir build/mypy c/tuned/gen docker
 
 lint-rust: toolchain
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	cargo clippy --locked -p ckb-sphincs-tools --no-default-features -- -D warnings
+	cargo clippy --locked -p ckb-sphincs-fuzz --features fuzzing -- --cfg fuzzing -D warnings -A missing-docs
 	cargo fmt --check --manifest-path $(SIGNER_BENCH)/Cargo.toml
 	cargo clippy --locked --all-targets --manifest-path $(SIGNER_BENCH)/Cargo.toml \
 	  --target-dir target/signer-bench -- -D warnings

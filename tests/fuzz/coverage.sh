@@ -20,6 +20,7 @@ for size in -0 -16; do
 done
 
 llvm-profdata-19 merge "$folder"/profiles/*.profraw -o "$folder/merged.profdata"
+# It warns of one mismatch: the empty record of repack_fors_indices in sets that never call it.
 measure() { llvm-cov-19 "$@" -instr-profile "$folder/merged.profdata" "${programs[@]}" -sources "${files[@]}"; }
 measure show -show-branches=count >"$folder/annotated.txt"
 measure report -show-region-summary=false | sed -E 's/^(-{60})-*/\1/'

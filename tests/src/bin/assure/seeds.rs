@@ -161,6 +161,10 @@ fn seeds_of(signed: &Case, sets: &[ParamSet], thorough: bool, rng: &mut impl Rng
     if thorough {
         add(&signed.tampered(rng), [0; 3]);
         add(&blank, [ASSUME_VERDICTS, rng.random(), 0]);
+        for index in 0..4 {
+            let zeroed = blank.edit_field(|field| field[index] = 0);
+            add(&zeroed, [ASSUME_VERDICTS | DERIVE_ARGS, 0, 0]);
+        }
         for failing in 1..SYSCALLS {
             add(&blank, [ASSUME_VERDICTS, 0, failing]);
         }
