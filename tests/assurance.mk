@@ -4,7 +4,7 @@ ASSURE := cargo run -q --locked -p ckb-sphincs-tests --bin assure --
 TRANSACTIONS := 100000
 SEED := 0
 STRIDE := 1
-FILES :=
+ONLY :=
 
 .PHONY: coverage differential memory mutate mutate-c mutate-kernels
 
@@ -21,10 +21,10 @@ memory: ## the peak stack and the static memory of every lock
 
 mutate: mutate-c mutate-kernels mutate-rust ## all three kinds of mutants
 
-mutate-c: ## break each check in the C in turn; the tests must notice [FILES=<paths>]
+mutate-c: ## break each check in the C in turn; the tests must notice [ONLY=<regex>]
 	@$(SETUP) need-packages clang-19
 	@$(MAKE) -s $(PARALLEL) test-programs
-	@python3 -B tests/mutants $(FILES) -- --target=riscv64 $(VM_CFLAGS) \
+	@python3 -B tests/mutants '$(ONLY)' --target=riscv64 $(VM_CFLAGS) \
 	  $(call tuned_flags,sphincs-sha2-256f-robust) -DCKB_SPHINCS_FIPS205=1
 
 GENERATED = $(basename $(notdir $(filter $(BUILD)/kernels/%,\

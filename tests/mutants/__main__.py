@@ -1,21 +1,25 @@
 """Breaks each check of the locks' C in turn, in a copy, and runs the tests of `tests/tests/locks/`.
 
-Arguments: the files to mutate (none for all), then `--` and the compiler's flags.
+Arguments: a regular expression that the mutants' names must match, then the compiler's flags.
 """
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from checks import find_mutants
+from checks import Mutant, find_mutants
 
 DEFAULT_SET = "sphincs-shake-128f-simple"
+# The thin layer under the sanitizers. It is a make target, and the other tests are in Rust.
+HOST_TEST = "test-host-slh-dsa-sha2-128f"
 
 
 @dataclass
@@ -25,6 +29,11 @@ class Area:
     tests: list[str]
     # The file through which its headers are compiled.
     includer: str = ""
+
+    def mutants(self, flags: list[str]) -> Iterator[Mutant]:
+        for file in map(Path, self.files):
+            compiled_in = Path(self.includer) if file.suffix == ".h" else file
+            yield from find_mutants(file, compiled_in, flags)
 
 
 def family(name: str, files: list[str], extra: tuple[str, ...] = ()) -> Area:
@@ -46,7 +55,7 @@ AREAS = [
             for backend in ("tuned", "ref")
             for lock in (DEFAULT_SET, "all-in-one")
         ],
-        ["shared_rules::", "all_in_one::", "single_key::"],
+        ["shared_rules::", "all_in_one::", "single_key::", HOST_TEST],
     ),
     Area(["c/tuned/blake2b.c"], [f"build/tuned/{DEFAULT_SET}/blake2b-test"], ["kernels::blake2b"]),
     family("shake", ["shake.c", "seams.c", "sponge.h"]),
@@ -66,7 +75,8 @@ class Suite:
         self.harness, self.copy, self.area = harness, copy, area
         self.build()
         listed = output_of(harness, "--list", "--format=terse", *area.tests)
-        self.tests = sorted((line.removesuffix(": test") for line in listed), key=self.baseline)
+        tests = [line.removesuffix(": test") for line in listed]
+        self.tests = sorted([*tests, *{HOST_TEST}.intersection(area.tests)], key=self.baseline)
 
     def baseline(self, test: str) -> float:
         start = time.monotonic()
@@ -80,28 +90,30 @@ class Suite:
 
     def passes(self, test: str) -> bool:
         environment = {**os.environ, "SPHINCS_BUILD": str(self.copy / "build")}
-        command = [self.harness, "--exact", test]
+        runner = ["make", "-C", str(self.copy)] if test == HOST_TEST else [self.harness, "--exact"]
+        command = [*runner, test]
         return subprocess.run(command, env=environment, capture_output=True).returncode == 0
 
-    def notices(self, file: Path, source: str) -> bool:
-        (self.copy / file).write_text(source)
+    def notices(self, mutant: Mutant) -> bool:
+        source = mutant.file.read_text()
+        (self.copy / mutant.file).write_text(mutant.apply(source))
         self.build()
         failed = next((test for test in self.tests if not self.passes(test)), None)
         self.tests.sort(key=lambda test: test != failed)
+        (self.copy / mutant.file).write_text(source)
         return failed is not None
 
 
 def test_harness() -> str:
     build = ["cargo", "test", "-q", "--locked", "--workspace", "--no-run", "--message-format=json"]
     messages = map(json.loads, output_of(*build))
-    return next(one["executable"] for one in messages if one.get("target", {}).get("name") == "locks")
+    return next(
+        one["executable"] for one in messages if one.get("target", {}).get("name") == "locks"
+    )
 
 
 def main() -> None:
-    divider = sys.argv.index("--")
-    chosen, flags = sys.argv[1:divider], sys.argv[divider + 1 :]
-    if unknown := set(chosen).difference(*(area.files for area in AREAS)):
-        sys.exit(f"not among the locks' files: {' '.join(sorted(unknown))}")
+    pattern, *flags = sys.argv[1:]
     listed = Path(__file__).with_name("equivalent.txt").read_text().splitlines()
     equivalent = Counter(line for line in listed if line and not line.startswith("#"))
     harness = test_harness()
@@ -113,25 +125,21 @@ def main() -> None:
         parts = ["Makefile", "c", "deps", "tests", "tools", *built]
         subprocess.run(["cp", "-a", "--parents", *parts, copy], check=True)
         for area in AREAS:
-            files = [Path(file) for file in area.files if file in chosen or not chosen]
-            if not files:
+            mutants = [one for one in area.mutants(flags) if re.search(pattern, str(one))]
+            if not mutants:
                 continue
             suite = Suite(harness, copy, area)
-            for file in files:
-                source = file.read_text()
-                compiled_in = Path(area.includer) if file.suffix == ".h" else file
-                for mutant in find_mutants(file, compiled_in, flags):
-                    name = f"{file}: {mutant}"
-                    if suite.notices(file, mutant.apply(source)):
-                        result = "caught"
-                    else:
-                        result = "equivalent" if equivalent[name] > 0 else "SURVIVED"
-                        equivalent[name] -= 1
-                    counts[result] += 1
-                    line = source.count("\n", 0, mutant.start) + 1
-                    print(f"{result:10} line {line:3} {name}", flush=True)
-                (copy / file).write_text(source)
+            for mutant in mutants:
+                if suite.notices(mutant):
+                    result = "caught"
+                else:
+                    result = "equivalent" if equivalent[str(mutant)] > 0 else "SURVIVED"
+                    equivalent[str(mutant)] -= 1
+                counts[result] += 1
+                print(f"{result:10} line {mutant.line:3} {mutant}", flush=True)
 
+    if not counts:
+        sys.exit("no mutant's name matches")
     print(", ".join(f"{count} {result}" for result, count in counts.items()))
     sys.exit(1 if counts["SURVIVED"] else 0)
 

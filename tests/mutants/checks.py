@@ -13,11 +13,14 @@ Node = dict[str, Any]
 CONDITION = {"IfStmt": 0, "ConditionalOperator": 0, "WhileStmt": 0, "ForStmt": 2}
 LOOPS = ("WhileStmt", "ForStmt")
 OFF_BY_ONE = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+STATUS_TYPES = ("lock_status", "int")
 COMPARISONS = ("==", "!=", *OFF_BY_ONE)
 
 
 @dataclass(frozen=True)
 class Mutant:
+    file: Path
+    line: int
     function: str
     start: int
     end: int
@@ -29,7 +32,7 @@ class Mutant:
         return source[: self.start] + self.replacement + source[self.end :]
 
     def __str__(self) -> str:
-        return f"{self.function}: {' '.join(self.original.split())} -> {self.change}"
+        return f"{self.file}: {self.function}: {' '.join(self.original.split())} -> {self.change}"
 
 
 def _span(node: Node) -> tuple[int, int]:
@@ -41,32 +44,35 @@ def _is_logical(node: Node) -> bool:
     return node.get("opcode") in ("&&", "||")
 
 
-def _changes(node: Node, source: str, owner: str | None) -> Iterator[tuple[str, str]]:
-    """`owner` is the kind of node that `node` is a condition of, if any."""
+def _changes(node: Node, source: str, parent: str, is_condition: bool) -> Iterator[tuple[str, str]]:
     start, end = _span(node)
     text = source[start:end]
     operator = node.get("opcode")
-    if (owner or operator in COMPARISONS) and not _is_logical(node):
+    if (is_condition or operator in COMPARISONS) and not _is_logical(node):
         # The comma keeps what the check does, and drops its answer.
         yield "false", f"(({text}), 0)"
         yield "inverted", f"(!({text}))"
-        if owner not in LOOPS:
+        if parent not in LOOPS:
             yield "true", f"(({text}), 1)"
     if operator in OFF_BY_ONE:
         left, right = (source[slice(*_span(side))] for side in node["inner"])
         yield OFF_BY_ONE[operator], f"{left} {OFF_BY_ONE[operator]} {right}"
-    if node["kind"] == "CallExpr" and node["type"]["qualType"] in ("lock_status", "int"):
+    returns_status = node["kind"] == "CallExpr" and node["type"]["qualType"] in STATUS_TYPES
+    if returns_status and parent != "CompoundStmt":
         yield "ignored", f"(({text}), 0)"
 
 
-def _mutants(node: Node, function: str, source: str, owner: str | None) -> Iterator[Mutant]:
-    if node.get("range", {}).get("begin"):
-        start, end = _span(node)
-        for change, replacement in _changes(node, source, owner):
-            yield Mutant(function, start, end, source[start:end], change, replacement)
+def _mutants(node: Node, file: Path, function: str, source: str) -> Iterator[Mutant]:
     for index, child in enumerate(node.get("inner", [])):
+        # A part that the source leaves out has no place.
+        if not child.get("range", {}).get("begin"):
+            continue
+        start, end = _span(child)
         is_condition = _is_logical(node) or CONDITION.get(node["kind"]) == index
-        yield from _mutants(child, function, source, node["kind"] if is_condition else None)
+        for change, replacement in _changes(child, source, node["kind"], is_condition):
+            line = source.count("\n", 0, start) + 1
+            yield Mutant(file, line, function, start, end, source[start:end], change, replacement)
+        yield from _mutants(child, file, function, source)
 
 
 def find_mutants(file: Path, compiled_in: Path, flags: list[str]) -> list[Mutant]:
@@ -86,5 +92,5 @@ def find_mutants(file: Path, compiled_in: Path, flags: list[str]) -> list[Mutant
         mutant
         for node in tree["inner"]
         if node["kind"] == "FunctionDecl" and node["loc"].get("file") == str(file)
-        for mutant in _mutants(node, node["name"], source, None)
+        for mutant in _mutants(node, file, node["name"], source)
     ]

@@ -1,4 +1,4 @@
-"""Writes the seed corpora of the Rust targets into a folder, from the files of the first release."""
+"""Writes the seed corpora of the Rust targets into a folder, from the first release's files."""
 
 import json
 import struct
