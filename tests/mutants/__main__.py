@@ -47,16 +47,22 @@ def family(name: str, files: list[str], extra: tuple[str, ...] = ()) -> Area:
     )
 
 
-AREAS = [
-    Area(
-        sorted(str(file) for folder in ("c", "c/ckb") for file in Path(folder).glob("*.c")),
+def locks(folder: str, tests: list[str]) -> Area:
+    builds = [f"build/{backend}" for backend in ("tuned", "ref")]
+    return Area(
+        sorted(map(str, Path(folder).glob("*.c"))),
         [
-            f"build/{backend}/{lock}/sphincsplus_lock"
-            for backend in ("tuned", "ref")
+            f"{one}/{lock}/sphincsplus_lock"
+            for one in builds
             for lock in (DEFAULT_SET, "all-in-one")
         ],
-        ["shared_rules::", "all_in_one::", "single_key::", HOST_TEST],
-    ),
+        ["shared_rules::", *tests],
+    )
+
+
+AREAS = [
+    locks("c", ["all_in_one::", "single_key::", HOST_TEST]),
+    locks("c/ckb", ["all_in_one::covers_"]),
     Area(["c/tuned/blake2b.c"], [f"build/tuned/{DEFAULT_SET}/blake2b-test"], ["kernels::blake2b"]),
     family("shake", ["shake.c", "seams.c", "sponge.h"]),
     family("sha2", ["sha2.c", "sha2-messages.c"], ("simple/small-backend-test",)),
@@ -122,7 +128,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder)
         built = [f"build/{part}" for part in ("deps", "vm", "kernels", "tuned", "ref")]
-        parts = ["Makefile", "c", "deps", "tests", "tools", *built]
+        parts = ["Makefile", "c", "deps", "docker", "tests", "tools", *built]
         subprocess.run(["cp", "-a", "--parents", *parts, copy], check=True)
         for area in AREAS:
             mutants = [one for one in area.mutants(flags) if re.search(pattern, str(one))]

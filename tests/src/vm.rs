@@ -78,22 +78,38 @@ pub fn probe(code: &Bytes, key: &[u8], message: &[u8], signature: &[u8]) -> (boo
     (outcome.is_ok(), cycles)
 }
 
-/// Answers one syscall with an error, after letting this many through.
-struct FailingSyscall(Option<usize>);
+/// Which syscalls fail, counted from 0.
+#[derive(Clone, Copy, Debug)]
+pub enum Failure {
+    At(usize),
+    From(usize),
+    /// This one says that there is nothing at its index.
+    OutOfBoundAt(usize),
+}
 
-impl<Core: SupportMachine> Syscalls<Core> for FailingSyscall {
+struct FailingSyscalls {
+    failure: Option<Failure>,
+    made: usize,
+}
+
+impl<Core: SupportMachine> Syscalls<Core> for FailingSyscalls {
     fn initialize(&mut self, _: &mut Core) -> Result<(), ckb_vm::Error> {
         Ok(())
     }
 
     fn ecall(&mut self, machine: &mut Core) -> Result<bool, ckb_vm::Error> {
+        const INDEX_OUT_OF_BOUND: u8 = 1;
         const ITEM_MISSING: u8 = 2;
-        let fails = self.0 == Some(0);
-        self.0 = self.0.and_then(|remaining| remaining.checked_sub(1));
-        if fails {
-            machine.set_register(A0, Core::REG::from_u8(ITEM_MISSING));
-        }
-        Ok(fails)
+        let number = self.made;
+        self.made += 1;
+        let code = match self.failure {
+            Some(Failure::At(at)) if number == at => ITEM_MISSING,
+            Some(Failure::From(first)) if number >= first => ITEM_MISSING,
+            Some(Failure::OutOfBoundAt(at)) if number == at => INDEX_OUT_OF_BOUND,
+            _ => return Ok(false),
+        };
+        machine.set_register(A0, Core::REG::from_u8(code));
+        Ok(true)
     }
 }
 
@@ -101,29 +117,28 @@ fn syscalls<Core: SupportMachine>(
     id: &VmId,
     data: &SgData<Resource>,
     context: &VmContext<Resource>,
-    failing: &Option<usize>,
+    &failure: &Option<Failure>,
 ) -> Vec<Box<dyn Syscalls<Core>>> {
     let mut syscalls =
         generate_ckb_syscalls(id, data, context, &(Arc::new(|_: &_, _: &_| ()) as _));
-    syscalls.insert(0, Box::new(FailingSyscall(*failing)));
+    syscalls.insert(0, Box::new(FailingSyscalls { failure, made: 0 }));
     syscalls
 }
 
-/// Prepares the lock of one input to be run alone, any number of times. With `failing_syscall`,
-/// the syscall of that number, counted from 0, fails.
+/// Prepares the lock of one input to be run alone, any number of times.
 pub fn lock_runner(
     spend: &Spend,
     input: usize,
-    failing_syscall: Option<usize>,
+    failure: Option<Failure>,
 ) -> impl Fn() -> Outcome + use<> {
-    lock_runner_on::<Machine>(spend, input, failing_syscall)
+    lock_runner_on::<Machine>(spend, input, failure)
 }
 
 /// The same on another interpreter than the node's.
 pub fn lock_runner_on<M: DefaultMachineRunner>(
     spend: &Spend,
     input: usize,
-    failing_syscall: Option<usize>,
+    failure: Option<Failure>,
 ) -> impl Fn() -> Outcome + use<M> {
     let cells = Resource::from_mock_tx(&spend.0).expect("every cell is given");
     let transaction = spend.0.core_transaction();
@@ -136,7 +151,7 @@ pub fn lock_runner_on<M: DefaultMachineRunner>(
             Arc::new(consensus.build()),
             Arc::new(TxVerifyEnv::new_submit(&HeaderBuilder::default().build())),
             syscalls,
-            failing_syscall,
+            failure,
         );
     let lock = spend.0.mock_info.inputs[input].output.calc_lock_hash();
     move || {

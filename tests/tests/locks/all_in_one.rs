@@ -3,6 +3,7 @@
 use ckb_sphincs_tests::artifacts::{BACKENDS, TUNED};
 use ckb_sphincs_tests::multisig::{Multisig, set_id};
 use ckb_sphincs_tests::transaction::{Spend, foreign_lock, lock_by_data, lock_by_type};
+use ckb_sphincs_tests::vm::Failure;
 use ckb_sphincs_tests::{CYCLE_BUDGET, named_set, seeded_bytes, vm};
 use ckb_sphincs_tools::sphincs::ParamSet;
 use ckb_testtool::ckb_types::core::ScriptHashType;
@@ -180,4 +181,14 @@ fn covers_every_input_cell() {
         *output = output.clone().as_builder().capacity(1u64).build();
         expect(&other_capacity, exit::SIGNATURE, size);
     }
+}
+
+#[test]
+fn covers_no_cell_without_its_data() {
+    let spend = Multisig::new(1, 1, &[quick()]).two_in_two_out(&[0]);
+    let spend = spend.with_code(&TUNED.all_in_one());
+    // Six syscalls read args and the witness, and two the hash and the first cell.
+    let run = |at| vm::lock_runner(&spend, 0, Some(Failure::OutOfBoundAt(at)))();
+    assert_eq!(run(7), Err(exit::SIGNATURE), "as if there were no inputs");
+    assert_eq!(run(8), Err(exit::SYSCALL));
 }

@@ -5,6 +5,7 @@ use ckb_sphincs_tests::multisig::Multisig;
 use ckb_sphincs_tests::transaction::{
     Spend, foreign_lock, lock_by_data, lock_by_type, witness_args,
 };
+use ckb_sphincs_tests::vm::Failure;
 use ckb_sphincs_tests::{CHUNK, named_set, seeded_bytes, seeded_key, single_key, vm};
 use ckb_sphincs_tools::sphincs::ParamSet;
 use ckb_testtool::bytes::Bytes;
@@ -181,11 +182,16 @@ fn every_syscall_that_fails_stops_the_lock() {
         } else {
             25
         };
-        let run = |failing| vm::lock_runner(&spend, 0, Some(failing))();
-        for failing in 0..syscalls {
-            assert_eq!(run(failing), Err(exit::SYSCALL), "{} {failing}", owner.name);
+        let run = |failure| vm::lock_runner(&spend, 0, Some(failure))();
+        for failure in (0..syscalls).flat_map(|at| [Failure::At(at), Failure::From(at)]) {
+            assert_eq!(
+                run(failure),
+                Err(exit::SYSCALL),
+                "{} {failure:?}",
+                owner.name
+            );
         }
-        assert!(run(syscalls).is_ok(), "{}", owner.name);
+        assert!(run(Failure::From(syscalls)).is_ok(), "{}", owner.name);
     }
 }
 

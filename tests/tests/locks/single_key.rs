@@ -2,6 +2,7 @@
 
 use ckb_sphincs_tests::artifacts::{BACKENDS, TUNED};
 use ckb_sphincs_tests::transaction::{Spend, lock_by_type};
+use ckb_sphincs_tests::vm::Failure;
 use ckb_sphincs_tests::{named_set, seeded_key, single_key, vm};
 use ckb_sphincs_tools::sphincs::ParamSet;
 
@@ -60,9 +61,12 @@ fn checks_the_key_before_it_reads_the_rest() {
     let spend = single_key::two_in_two_out(SET, 0)
         .with_code(&TUNED.lock(SET))
         .edit_witnesses(|witnesses| witnesses[0][FIELD_START] ^= 1);
-    assert_eq!(vm::lock_runner(&spend, 0, Some(3))(), Err(exit::SYSCALL));
     assert_eq!(
-        vm::lock_runner(&spend, 0, Some(4))(),
+        vm::lock_runner(&spend, 0, Some(Failure::At(3)))(),
+        Err(exit::SYSCALL)
+    );
+    assert_eq!(
+        vm::lock_runner(&spend, 0, Some(Failure::At(4)))(),
         Err(exit::KEY_MISMATCH)
     );
 }
