@@ -24,7 +24,7 @@ mutate: mutate-c mutate-kernels mutate-rust ## all three kinds of mutants
 mutate-c: ## break each check in the C in turn; the tests must notice [ONLY=<regex>]
 	@$(SETUP) need-packages clang-19
 	@$(MAKE) -s $(PARALLEL) test-programs
-	@python3 -B tests/mutants '$(ONLY)' --target=riscv64 $(VM_CFLAGS) \
+	@python3 -B tests/mutants '$(value ONLY)' --target=riscv64 $(VM_CFLAGS) \
 	  $(call tuned_flags,sphincs-sha2-256f-robust) -DCKB_SPHINCS_FIPS205=1
 
 GENERATED = $(basename $(notdir $(filter $(BUILD)/kernels/%,\

@@ -64,9 +64,10 @@ AREAS = [
     locks("c", ["all_in_one::", "single_key::", HOST_TEST]),
     locks("c/ckb", ["all_in_one::covers_"]),
     Area(["c/tuned/blake2b.c"], [f"build/tuned/{DEFAULT_SET}/blake2b-test"], ["kernels::blake2b"]),
-    family("shake", ["shake.c", "seams.c", "sponge.h"]),
+    family("shake", ["shake.c", "sponge.h"]),
     family("sha2", ["sha2.c", "sha2-messages.c"], ("simple/small-backend-test",)),
-    family("haraka", ["haraka.c"]),
+    # In SHAKE, F and T are the same function, which would hide a mix-up of the two.
+    family("haraka", ["haraka.c", "seams.c"]),
 ]
 
 

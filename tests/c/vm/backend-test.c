@@ -16,6 +16,8 @@ extern any_function *const register_clobberers[];
 
 /* The tallest tree of any set, and more than two blocks of any hash. */
 enum { MAX_HEIGHT = 14, MAX_MESSAGE = 280, CHAIN_END = SPX_WOTS_W - 1 };
+/* The most that hash_message asks of a hash. */
+enum { MAX_DIGEST = 49 };
 enum { MARGIN = 16, BUFFER_SIZE = SPX_WOTS_BYTES + 2 * MARGIN };
 
 typedef enum { RANDOM, ALL_ONES, ALL_ZEROS } filling;
@@ -129,6 +131,38 @@ static bool digest_agrees(size_t size) {
   return sides_agree() && tree[0] == tree[1] && leaf[0] == leaf[1];
 }
 
+/* hash_message keeps these outputs on its stack, where an overrun would hide.
+ */
+#if defined(SPX_SHA2)
+#include "sha2.h"
+ORACLE(mgf1_256);
+ORACLE(mgf1_512);
+
+static bool expansion_agrees(size_t size) {
+  new_case();
+  mgf1_256(tuned.out, size, in, SPX_N);
+  oracle_mgf1_256(oracle.out, size, in, SPX_N);
+  CHECK(sides_agree());
+  mgf1_512(tuned.out, size, in, SPX_N);
+  oracle_mgf1_512(oracle.out, size, in, SPX_N);
+  return sides_agree();
+}
+#elif defined(SPX_HARAKA)
+#include "haraka.h"
+ORACLE(haraka_S);
+
+static bool expansion_agrees(size_t size) {
+  new_case();
+  uint8_t state[65];
+  haraka_S_inc_init(state);
+  haraka_S_inc_absorb(state, in, SPX_N, &tuned.context);
+  haraka_S_inc_finalize(state);
+  haraka_S_inc_squeeze(tuned.out, size, state, &tuned.context);
+  oracle_haraka_S(oracle.out, size, in, SPX_N, &oracle.context);
+  return sides_agree();
+}
+#endif
+
 /* C between this test and a kernel would hide a register that it saves too. */
 static void check_registers(void) {
   new_case();
@@ -176,6 +210,11 @@ int main(void) {
   for (size_t size = 0; size <= MAX_MESSAGE; size++) {
     CHECK(digest_agrees(size));
   }
+#ifndef SPX_SHAKE
+  for (size_t size = 1; size <= MAX_DIGEST; size++) {
+    CHECK(expansion_agrees(size));
+  }
+#endif
   check_registers();
   return 0;
 }
