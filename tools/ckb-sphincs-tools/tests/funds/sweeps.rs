@@ -1,0 +1,54 @@
+//! How a sweep is split into transactions.
+
+use ckb_sphincs_tools::ErrorKind::{Funds, Refused};
+use ckb_sphincs_tools::Result;
+use ckb_sphincs_tools::wallet::{Reason, Sweep};
+
+use crate::ledger::{Ledger, capacities, script};
+use crate::payments::{FEE, INPUT};
+use crate::{CKB, assert_fails};
+
+/// The size of a transaction with one input and an output that needs 73 CKB.
+const SIZE: u64 = FEE + 12;
+
+fn sweep(max_tx_size: u64, cells: &[u64]) -> Result<Sweep> {
+    let mut ledger = Ledger::new();
+    ledger.max_tx_size = max_tx_size as usize;
+    let (wallet, [from], _) = ledger.payer(cells);
+    let to = wallet.destination(script([9; 32], &[9; 32]), true).unwrap();
+    // An account without cells takes no room.
+    wallet.sweep(&[wallet.secp_account([3; 20]).unwrap(), from], &to)
+}
+
+#[test]
+fn a_sweep_has_as_few_parts_as_fit_and_they_are_even() {
+    for (limit, count, expected) in [
+        (SIZE, 0, &[][..]),
+        (SIZE, 2, &[1, 1]),
+        (SIZE + 3 * INPUT, 4, &[4]),
+        (SIZE + 3 * INPUT - 1, 4, &[2, 2]),
+        (SIZE + 3 * INPUT, 11, &[3, 4, 4]),
+    ] {
+        let cells: Vec<u64> = (100..100 + count).map(|ckb| ckb * CKB).collect();
+        let Sweep { drafts, left, .. } = sweep(limit, &cells).unwrap();
+        let (inputs, outputs): (Vec<_>, Vec<_>) = drafts.iter().map(capacities).unzip();
+        assert_eq!(inputs.iter().map(Vec::len).collect::<Vec<_>>(), expected);
+        assert_eq!((inputs.concat(), left), (cells, vec![]));
+        for (inputs, outputs) in inputs.iter().zip(outputs) {
+            let fee = SIZE + (inputs.len() as u64 - 1) * INPUT;
+            assert_eq!(outputs, [inputs.iter().sum::<u64>() - fee]);
+        }
+    }
+}
+
+#[test]
+fn a_part_that_is_too_small_stays_behind_unless_it_is_the_only_one() {
+    let enough = 73 * CKB + SIZE;
+    let Sweep { drafts, left, .. } = sweep(SIZE, &[enough - 1, enough]).unwrap();
+    let drafts: Vec<_> = drafts.iter().map(capacities).collect();
+    assert_eq!(drafts, [(vec![enough], vec![73 * CKB])]);
+    let left: Vec<_> = left.iter().map(|(it, why)| (it.capacity(), *why)).collect();
+    assert_eq!(left, [(enough - 1, Reason::TooSmall)]);
+    assert_fails(sweep(SIZE, &[enough - 1]), Funds, "0.00000001 CKB short");
+    assert_fails(sweep(SIZE - 1, &[enough; 2]), Refused, "the node's limit");
+}
