@@ -27,3 +27,5 @@ bench-sweep: node-programs ## time and memory of sweeping 2,000 cells on a ckb d
 
 test-install: toolchain ## install the tool from git and from its package, and run each demo
 	tools/test-install.sh
+
+include tools/assurance.mk

@@ -8,11 +8,11 @@
 mod configs;
 mod fees;
 mod holdings;
-mod key_files;
 mod ledger;
 mod messages;
 mod payments;
 mod phrases;
+mod stored_keys;
 mod sweeps;
 
 use ckb_sphincs_tools::sphincs::{ParamSet, PublicKey};

@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# Runs cargo-mutants on a copy of the tool, and fails if a mutant survives.
+#
+#   mutate.sh CARGO_MUTANTS FOLDER [FLAG...]   the flags are those of `cargo mutants`
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+tool=ckb-sphincs-tools
+mkdir -p "$2"
+program=$1 work=$(realpath "$2")
+shift 2
+
+# The built dependencies are shared. A wrapper is part of a build's name, so that no mutant can
+# be taken for the real crate; and the programs go to a folder of their own.
+CARGO_BUILD_BUILD_DIR=$(realpath -m "${CARGO_TARGET_DIR:-target}")
+export CARGO_BUILD_BUILD_DIR CARGO_TARGET_DIR=$work/target RUSTC_WORKSPACE_WRAPPER=env
+export CARGO_INCREMENTAL=1 RUST_BACKTRACE=0
+unset SPHINCS_VECTORS
+
+rm -rf "$work/tree"
+mkdir "$work/tree"
+git ls-files -z --cached --others --exclude-standard Cargo.* tools tests |
+  tar -c --null -T - --ignore-failed-read | tar -x --touch -C "$work/tree"
+cd "$work/tree"
+
+# cargo-mutants does not look into macros, and most checks are an `ensure!`. As a match guard,
+# the condition is mutated, and is also replaced whole. Lines keep their numbers.
+find tools/$tool/src -name '*.rs' -exec perl -0pi -e '
+  s/^( *)ensure!\((.*?),(\s*[A-Z][a-z]+,\s*")/$1let holds = match () { _ if $2 => true, _ => false }; ensure!(holds,$3/gms
+' {} +
+
+# The runner lets the test harness take the flag that stops it at the first failure.
+mutate() {
+  "$program" mutants --in-place --config tools/assurance/mutants.toml --no-shuffle --caught --unviable \
+    -p $tool --cargo-arg=--locked \
+    "--cargo-arg=--config=target.'cfg(all())'.runner=['env', 'RUSTC_BOOTSTRAP=1']" \
+    "$@" -- -- -Zunstable-options --fail-fast --skip for_every_set
+}
+
+echo "== every mutant, against the quick tests"
+rm -rf "$work/quick" "$work/slow"
+# 2 is for survivors and 3 for mutants that hang.
+mutate --output "$work/quick" --no-default-features --features wallet --cargo-arg=--test=funds \
+  "--cargo-arg=--config=profile.dev.package.$tool.opt-level=0" --timeout 30 "$@" || [[ $? == [23] ]]
+
+quick=$work/quick/mutants.out
+if [ -s "$quick/missed.txt" ]; then
+  echo "== their survivors, against the tests of the program"
+  mkdir -p "$work/slow/mutants.out"
+  cat "$quick"/{caught,timeout,unviable}.txt >"$work/slow/mutants.out/caught.txt"
+  mutate --output "$work/slow" --iterate --cargo-arg=--test=tool "$@"
+fi
+echo "no mutant survives"
