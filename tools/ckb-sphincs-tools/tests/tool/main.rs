@@ -3,6 +3,7 @@
 mod amounts;
 mod bad_node;
 mod building;
+mod cell_deps;
 mod conversions;
 mod deployments;
 mod embedded_chain;
@@ -10,8 +11,11 @@ mod formats;
 mod keys;
 mod node;
 mod reruns;
+mod rpc;
 mod shared_signing;
 mod support;
+mod terminal;
+mod transaction_files;
 mod transfers;
 mod unlocker;
 

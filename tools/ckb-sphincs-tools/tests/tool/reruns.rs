@@ -204,3 +204,32 @@ fn a_deploy_whose_unrecorded_cell_was_spent_names_the_way_out() {
     world.node.behave();
     assert_eq!(world.json(line)["transactions"][0]["resumed"], false);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_commit_that_cannot_be_reported_is_reported_by_the_rerun() {
+    let world = World::funded();
+    let line = world.transfer("--amount 100");
+    let full = std::fs::File::create("/dev/full").unwrap();
+    user::Run::of(world.command(&line).stdout(full)).fails(3, "is committed, but cannot write");
+    assert_eq!(world.json(&line)["transactions"][0]["resumed"], true);
+    assert_eq!(world.held(&world.secp), [100 * CKB]);
+}
+
+#[test]
+fn a_sweep_that_fails_halfway_says_how_far_it_got() {
+    let world = World::funded();
+    // Room for one input.
+    let limit = json!(format!("{:#x}", 17_410));
+    world.node.set("tx_pool_info", "tx_size_limit", limit);
+    let mut lookups = 0;
+    world.node.on("get_transaction", move |params, _| {
+        lookups += usize::from(params[1] == "0x1");
+        match lookups > 1 {
+            true => Fault::Close,
+            false => Fault::None,
+        }
+    });
+    let run = world.run(&world.transfer("--all --timeout 0"));
+    run.fails(3, "1 of 2 transactions are committed");
+}

@@ -220,7 +220,7 @@ fn multisigs_that_could_not_be_spent_are_not_created() {
 }
 
 /// Makes the hash and the checksum fit an edited transaction, as a careful forger would.
-fn reseal(file: &mut Value) {
+pub fn reseal(file: &mut Value) {
     let tx: rpc::Transaction = serde_json::from_value(file["transaction"].clone()).unwrap();
     let hash = packed::Transaction::from(tx).calc_tx_hash();
     let covered = [&unhex(&file["genesis_hash"]), hash.as_slice()].concat();
