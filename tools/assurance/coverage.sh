@@ -30,27 +30,9 @@ mapfile -t objects <<<"$objects"
 
 "llvm-profdata-$llvm" merge --sparse "$work"/profiles/*.profraw -o "$work/merged.profdata"
 mapfile -t sources < <(find "$PWD/tools/$tool/src" -name '*.rs' ! -name tests.rs ! -name main.rs)
-llvm_cov() {
-  "llvm-cov-$llvm" "$@" --instr-profile "$work/merged.profdata" "${objects[@]}" --sources "${sources[@]}"
-}
-llvm_cov show --show-branches count --show-instantiations=false >"$work/lines.txt"
-
-llvm_cov export --format lcov --summary-only | awk -F : -v minimum="$minimum" '
-  function share(hit, all) {
-    return sprintf("%5d of %5d %7s", hit, all, all ? sprintf("%.2f%%", 100 * hit / all) : "")
-  }
-  function row(name, counts) {
-    printf "%-36s %s    %s\n", name, share(counts["LH"], counts["LF"]), share(counts["BRH"], counts["BRF"])
-  }
-  BEGIN { printf "%-36s %22s    %22s\n", "Rust library", "lines", "branches" }
-  $1 == "SF" { sub(/.*\/src\//, ""); name = $0; next }
-  $1 == "end_of_record" { row(name, file); next }
-  { file[$1] = $2; total[$1] += $2 }
-  END {
-    row("total", total)
-    exit !(total["LF"] && 100 * total["LH"] >= minimum * total["LF"])
-  }
-' || {
-  echo "less than $minimum% of the Rust library's lines ran: see $work/lines.txt" >&2
-  exit 1
-}
+# The figures are counted from the listing. `llvm-cov report` and `export` crash on the branch
+# counters of `async_trait` methods.
+"llvm-cov-$llvm" show --show-branches count --show-instantiations=false \
+  --instr-profile "$work/merged.profdata" "${objects[@]}" --sources "${sources[@]}" >"$work/lines.txt"
+echo "Rust library; each line is in $work/lines.txt"
+awk -v minimum="$minimum" -f tools/assurance/coverage.awk "$work/lines.txt"
