@@ -29,25 +29,30 @@ find tools/$tool/src -name '*.rs' -exec perl -0pi -e '
   s/^( *)ensure!\((.*?),(\s*[A-Z][a-z]+,\s*")/$1let holds = match () { _ if $2 => true, _ => false }; ensure!(holds,$3/gms
 ' {} +
 
+# mutate OPT_LEVEL TEST_FILTERS FLAG...
 # The runner lets the test harness take the flag that stops it at the first failure.
 mutate() {
+  local filters
+  read -ra filters <<<"$2"
   "$program" mutants --in-place --config tools/assurance/mutants.toml --no-shuffle --caught --unviable \
-    -p $tool --cargo-arg=--locked \
+    -p $tool --cargo-arg=--locked "--cargo-arg=--config=profile.dev.package.$tool.opt-level=$1" \
     "--cargo-arg=--config=target.'cfg(all())'.runner=['env', 'RUSTC_BOOTSTRAP=1']" \
-    "$@" -- -- -Zunstable-options --fail-fast --skip for_every_set
+    "${@:3}" -- -- -Zunstable-options --fail-fast "${filters[@]}"
 }
 
 echo "== every mutant, against the quick tests"
 rm -rf "$work/quick" "$work/slow"
-# 2 is for survivors and 3 for mutants that hang.
-mutate --output "$work/quick" --no-default-features --features wallet --cargo-arg=--test=funds \
-  "--cargo-arg=--config=profile.dev.package.$tool.opt-level=0" --timeout 30 "$@" || [[ $? == [23] ]]
+# 2 is for survivors. 3 is for mutants that hang, which counts as being noticed.
+mutate 0 "" --output "$work/quick" --no-default-features --features wallet \
+  --cargo-arg=--test=funds --timeout 30 "$@" || [[ $? == [23] ]]
 
+# Only the program can hand the library an edited transaction or an earlier attempt's cell.
 quick=$work/quick/mutants.out
 if [ -s "$quick/missed.txt" ]; then
-  echo "== their survivors, against the tests of the program"
+  echo "== their survivors, against tests of the program"
   mkdir -p "$work/slow/mutants.out"
   cat "$quick"/{caught,timeout,unviable}.txt >"$work/slow/mutants.out/caught.txt"
-  mutate --output "$work/slow" --iterate --cargo-arg=--test=tool "$@"
+  mutate 1 "reruns::a_rerun_conflicts transaction_files::" --output "$work/slow" --iterate \
+    --cargo-arg=--test=tool "$@"
 fi
 echo "no mutant survives"

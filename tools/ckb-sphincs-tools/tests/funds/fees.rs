@@ -78,3 +78,12 @@ fn a_transaction_may_be_as_long_as_the_nodes_limit() {
     assert_eq!(pay(SIZE).unwrap().fee(), SIZE);
     assert_fails(pay(SIZE - 1), Refused, "limit of 463 bytes");
 }
+
+#[test]
+fn a_conversion_with_too_low_a_fee_is_told_its_own_minimum() {
+    let ledger = Ledger::new();
+    let (mut wallet, [from], to) = ledger.payer(&[]);
+    wallet.fees.exact = Some(1);
+    let refused = wallet.convert(&ledger.fund(&from, 1000 * CKB), &from, &to, &[]);
+    assert_fails(refused, Refused, "minimum of 355 shannons");
+}

@@ -184,3 +184,23 @@ fn a_secp256k1_key_is_one_line_with_at_most_a_chain_code_below() {
         assert_fails(SecpKey::parse(&lines), Input, "on one line");
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_secp256k1_key_is_erased_when_it_is_dropped() {
+    use std::os::unix::fs::FileExt;
+    let mut keys = vec![SecpKey::parse(&"5a".repeat(32)).unwrap()];
+    let (memory, address) = (
+        std::fs::File::open("/proc/self/mem").unwrap(),
+        keys.as_ptr(),
+    );
+    let left = || {
+        let mut bytes = [0; 32];
+        memory.read_exact_at(&mut bytes, address as u64).unwrap();
+        bytes.iter().filter(|byte| **byte == 0x5a).count()
+    };
+    assert_eq!(left(), 32);
+    // Drops the key and keeps the allocation.
+    keys.clear();
+    assert_eq!(left(), 0);
+}

@@ -52,3 +52,23 @@ fn a_part_that_is_too_small_stays_behind_unless_it_is_the_only_one() {
     assert_fails(sweep(SIZE, &[enough - 1]), Funds, "0.00000001 CKB short");
     assert_fails(sweep(SIZE - 1, &[enough; 2]), Refused, "the node's limit");
 }
+
+#[test]
+fn a_sweep_leaves_room_for_the_witness_of_each_lock() {
+    let witness = 28 + 65;
+    for (locks, limit, parts) in [
+        (1, FEE + INPUT, 1),
+        (1, FEE + INPUT - 1, 2),
+        (2, FEE + INPUT + witness, 1),
+    ] {
+        let mut ledger = Ledger::new();
+        ledger.max_tx_size = limit as usize;
+        let (wallet, _, to) = ledger.payer(&[]);
+        let account = |byte| wallet.secp_account([byte; 20]).unwrap();
+        let from: Vec<_> = (0..locks).map(account).collect();
+        for account in from.iter().cycle().take(2) {
+            ledger.fund(account, 100 * CKB);
+        }
+        assert_eq!(wallet.sweep(&from, &to).unwrap().drafts.len(), parts);
+    }
+}

@@ -69,3 +69,18 @@ fn a_file_that_does_not_balance_or_alters_a_token_is_refused() {
     edit(held, capacity(least));
     assert_has(&world.text("tx show edited.json"), "400 CKB");
 }
+
+#[test]
+fn the_builder_the_signer_and_the_sender_each_have_their_own_fee_cap() {
+    let world = World::funded();
+    for line in [
+        &build(&world, &format!("--amount 100 --fee {}", 2 * CKB)),
+        "tx sign pay.json --key-file key.json --yes",
+        "tx send pay.json --yes",
+    ] {
+        world.refuses(line, "a fee of 2 CKB is over the cap of 1 CKB");
+        world.text(&format!("{line} --max-fee {}", 2 * CKB));
+    }
+    // The embedded chain, like a node, has no cap.
+    assert_eq!(world.held(&world.secp), [100 * CKB]);
+}
