@@ -17,7 +17,7 @@ fn keys() -> Vec<PublicKey> {
 }
 
 #[test]
-fn every_set_has_its_id_both_ways() {
+fn each_set_has_its_id_both_ways() {
     let mut id = 48;
     for family in ["sha2", "shake"] {
         for size in ["128f", "128s", "192f", "192s", "256f", "256s"] {
