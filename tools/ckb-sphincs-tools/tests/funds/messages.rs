@@ -117,7 +117,7 @@ fn the_single_key_lock_has_the_keys_hash_for_args_and_the_key_before_the_signatu
 fn a_draft_is_signed_over_the_message_of_the_keys_own_group() {
     let ledger = Ledger::new();
     let (wallet, _, to) = ledger.payer(&[]);
-    let keys = [(); 2].map(|()| SecpKey::generate().unwrap());
+    let keys = ["11", "22"].map(|byte| SecpKey::parse(&byte.repeat(32)).unwrap());
     let from = [0, 1].map(|at| wallet.secp_account(keys[at].lock_arg()).unwrap());
     for (at, capacity) in [(0, 100), (0, 90), (1, 80)] {
         ledger.fund(&from[at], capacity * CKB);
