@@ -35,7 +35,7 @@
 //!
 //! `examples/wallet.rs` deploys a lock, funds it and spends from it through the `wallet` feature.
 
-#![warn(missing_docs)]
+#![cfg_attr(not(fuzzing), warn(missing_docs))]
 // The file formats and records that only the program uses stay private.
 #![cfg_attr(all(feature = "wallet", not(feature = "cli")), allow(dead_code))]
 

@@ -14,6 +14,7 @@ use ckb_vm::instructions::insts::{OP_OR, OP_SLTU};
 use ckb_vm::{DefaultMachineBuilder, DefaultMachineRunner, SupportMachine};
 use rayon::prelude::*;
 
+const EQUIVALENT: &str = include_str!("../../../mutants/equivalent.txt");
 const C_NOP: [u8; 2] = [0x01, 0x00];
 
 /// The cycles of a test program that passes. One that fails calls `debug`, which faults here.
@@ -120,15 +121,20 @@ pub fn all_are_caught(kernels: &[String], stride: usize) -> bool {
             alive = survivors(&subject, alive);
         }
 
-        println!("{kernel}: {count} removed, {} survived", alive.len());
-        for &index in &alive {
+        println!("{kernel}: {} of {count} caught", count - alive.len());
+        for index in alive {
             let offset = first.instructions[index].address - first.instructions[0].address;
-            println!("  survived: tuned_{kernel}+{offset:#x}");
+            let name = format!("tuned_{kernel}+{offset:#x}");
+            if EQUIVALENT.lines().any(|line| line == name) {
+                println!("  equivalent: {name}");
+            } else {
+                println!("  SURVIVED: {name}");
+                survived += 1;
+            }
         }
         tried += count;
         carries += first.carries;
-        survived += alive.len();
     }
-    println!("{tried} mutants, {survived} survived; {carries} unused carries are equivalent");
+    println!("{tried} mutants, {survived} survived; {carries} unused carries were left out");
     survived == 0
 }
