@@ -47,22 +47,16 @@ def family(name: str, files: list[str], extra: tuple[str, ...] = ()) -> Area:
     )
 
 
-def locks(folder: str, tests: list[str]) -> Area:
-    builds = [f"build/{backend}" for backend in ("tuned", "ref")]
-    return Area(
-        sorted(map(str, Path(folder).glob("*.c"))),
+AREAS = [
+    Area(
+        sorted(str(file) for folder in ("c", "c/ckb") for file in Path(folder).glob("*.c")),
         [
-            f"{one}/{lock}/sphincsplus_lock"
-            for one in builds
+            f"build/{backend}/{lock}/sphincsplus_lock"
+            for backend in ("tuned", "ref")
             for lock in (DEFAULT_SET, "all-in-one")
         ],
-        ["shared_rules::", *tests],
-    )
-
-
-AREAS = [
-    locks("c", ["all_in_one::", "single_key::", HOST_TEST]),
-    locks("c/ckb", ["all_in_one::covers_"]),
+        ["shared_rules::", "all_in_one::", "single_key::", HOST_TEST],
+    ),
     Area(["c/tuned/blake2b.c"], [f"build/tuned/{DEFAULT_SET}/blake2b-test"], ["kernels::blake2b"]),
     family("shake", ["shake.c", "sponge.h"]),
     family("sha2", ["sha2.c", "sha2-messages.c"], ("simple/small-backend-test",)),

@@ -60,10 +60,13 @@ fn transaction_file(text: &str) {
             .map(|it| u128::from(it.capacity()))
             .sum::<u128>()
     };
-    assert_eq!(
-        total(inputs),
-        total(&outputs) + u128::from(file.draft.fee())
-    );
+    // The tool's sums saturate. No chain has that many shannons, so such a file can never commit.
+    if total(inputs) < u64::MAX.into() {
+        assert_eq!(
+            total(inputs),
+            total(&outputs) + u128::from(file.draft.fee())
+        );
+    }
     let contents = |cells: &[Cell]| {
         let special = cells.iter().filter(|cell| !cell.is_plain());
         let mut contents: Vec<_> = special
