@@ -1,7 +1,6 @@
 //! Seeded transactions of many shapes, and ways to damage them.
 
 use ckb_sphincs_tools::sphincs::ParamSet;
-use ckb_testtool::ckb_types::packed::WitnessArgs;
 use ckb_testtool::ckb_types::prelude::*;
 use rand::Rng;
 use rand::seq::{IndexedRandom, IteratorRandom};
@@ -86,12 +85,6 @@ impl Case {
         }
     }
 
-    pub fn field(&self) -> Vec<u8> {
-        let witness = WitnessArgs::from_slice(&self.spend.witnesses()[self.first]);
-        let field = witness.expect("a WitnessArgs").lock().to_opt();
-        field.expect("a lock field").raw_data().to_vec()
-    }
-
     fn with(&self, spend: Spend) -> Self {
         Self { spend, ..*self }
     }
@@ -102,7 +95,7 @@ impl Case {
 
     /// Keeps the witness around the field well formed.
     pub fn edit_field(&self, edit: impl FnOnce(&mut Vec<u8>)) -> Self {
-        let mut field = self.field();
+        let mut field = self.spend.lock_field(self.first);
         edit(&mut field);
         self.with(self.spend.with_lock_field(self.first, &field))
     }

@@ -1,8 +1,6 @@
 //! Transactions under the single-key lock.
 
 use ckb_sphincs_tools::sphincs::{ParamSet, SecretKey};
-use ckb_testtool::ckb_types::packed::WitnessArgs;
-use ckb_testtool::ckb_types::prelude::*;
 
 use crate::artifacts::{Build, TUNED};
 use crate::message::{blake2b, sighash_all};
@@ -31,8 +29,7 @@ pub fn two_in_two_out(set: ParamSet, seed: u64) -> Spend {
 
 /// The public key, the message and the signature as the scheme sees them, for input 0.
 pub fn signed_parts(spend: &Spend, set: ParamSet) -> [Vec<u8>; 3] {
-    let witness = WitnessArgs::from_slice(&spend.witnesses()[0]).expect("a WitnessArgs");
-    let field = witness.lock().to_opt().expect("a lock field").raw_data();
+    let field = spend.lock_field(0);
     let (key, signature) = field.split_at(set.public_key_len());
     let prefix: &[u8] = if set.is_fips205() { &[0, 0] } else { &[] };
     let message = [prefix, &sighash_all(spend, 0)].concat();

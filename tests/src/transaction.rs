@@ -127,6 +127,13 @@ impl Spend {
         spend
     }
 
+    /// The content of the `lock` field of a witness that has one.
+    pub fn lock_field(&self, index: usize) -> Vec<u8> {
+        let witness = WitnessArgs::from_slice(&self.witnesses()[index]).expect("a WitnessArgs");
+        let field = witness.lock().to_opt().expect("a lock field");
+        field.raw_data().to_vec()
+    }
+
     /// Sets the `lock` field of a witness that is empty or a `WitnessArgs`.
     pub fn with_lock_field(&self, index: usize, field: &[u8]) -> Self {
         self.edit_witnesses(|witnesses| {

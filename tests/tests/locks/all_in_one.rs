@@ -112,7 +112,7 @@ fn args_commit_to_the_whole_configuration() {
 #[test]
 fn a_signature_that_is_cut_short_is_not_read_as_the_next_key() {
     let spend = Multisig::new(0, 1, &[quick(); 2]).two_in_two_out(&[0]);
-    let mut field = spend.witnesses()[0][FIELD_START..].to_vec();
+    let mut field = spend.lock_field(0);
     field.truncate(4 + 1 + quick().public_key_len());
     // As the flags of a key, this would be an unknown set.
     field.push(0);

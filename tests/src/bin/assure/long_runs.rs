@@ -44,7 +44,7 @@ pub fn every_byte(seed: u32) -> Tally {
         first: 0,
     };
     assert_eq!(agreed_exit_code(&signed, "the unchanged field"), 0);
-    in_parallel(signed.field().len(), |index| {
+    in_parallel(signed.spend.lock_field(0).len(), |index| {
         let difference = seeded_rng(index as u64).random_range(1..=u8::MAX);
         let changed = signed.edit_field(|field| field[index] ^= difference);
         let code = agreed_exit_code(&changed, &format!("byte {index}"));

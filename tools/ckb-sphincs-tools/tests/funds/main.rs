@@ -3,8 +3,6 @@
 //! `make mutate-rust` builds and runs this once for each mutant. So it needs neither the program
 //! nor the VM, and stays quick without optimisation.
 
-#![cfg(feature = "wallet")]
-
 mod configs;
 mod fees;
 mod holdings;
