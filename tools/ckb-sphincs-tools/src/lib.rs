@@ -40,8 +40,7 @@
 #![cfg_attr(all(feature = "wallet", not(feature = "cli")), allow(dead_code))]
 
 pub mod lock;
-#[allow(missing_docs, reason = "its fields and variants explain themselves")]
-pub mod sphincs;
+pub use ckb_sphincs_signer as sphincs;
 
 #[cfg(feature = "wallet")]
 pub mod chain;

@@ -1,6 +1,6 @@
 //! Keys and signatures equal those of an independent implementation of FIPS 205.
 
-use ckb_sphincs_tools::sphincs::ParamSet;
+use ckb_sphincs_signer::ParamSet;
 use fips205::traits::{KeyGen, SerDes, Signer};
 
 use crate::{seeded_bytes, seeded_key};

@@ -2,13 +2,13 @@
 //! sets, chosen at run time. Nothing here knows of CKB.
 //!
 //! ```
-//! use ckb_sphincs_tools::sphincs::{ParamSet, SecretKey};
+//! use ckb_sphincs_signer::{ParamSet, SecretKey};
 //!
 //! let set: ParamSet = "slh-dsa-sha2-128f".parse()?;
 //! let key = SecretKey::generate(set)?;
 //! let signature = key.sign(b"message")?;
 //! key.public_key().verify(b"message", &signature)?;
-//! # Ok::<(), ckb_sphincs_tools::sphincs::Error>(())
+//! # Ok::<(), ckb_sphincs_signer::Error>(())
 //! ```
 //!
 //! Branches and indices depend only on the parameter set and on values that anyone can compute

@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, io::Write, path::Path};
 
-use ckb_sphincs_tools::sphincs::{ParamSet, PublicKey, SecretKey};
+use ckb_sphincs_signer::{ParamSet, PublicKey, SecretKey};
 use serde_json::Value;
 
 fn load(file: &str) -> Option<Value> {

@@ -2,7 +2,7 @@
 
 use std::{fs::File, hint::black_box, os::unix::fs::FileExt};
 
-use ckb_sphincs_tools::sphincs::{ParamSet, SecretKey};
+use ckb_sphincs_signer::{ParamSet, SecretKey};
 use zeroize::Zeroizing;
 
 use crate::seeded_bytes;

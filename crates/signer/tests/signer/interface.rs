@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use ckb_sphincs_tools::sphincs::{Error, ParamSet, PublicKey, SecretKey};
+use ckb_sphincs_signer::{Error, ParamSet, PublicKey, SecretKey};
 
 use crate::{seeded_bytes, seeded_key};
 

@@ -6,7 +6,7 @@ mod vectors;
 #[cfg(target_os = "linux")]
 mod wiping;
 
-use ckb_sphincs_tools::sphincs::{ParamSet, SecretKey};
+use ckb_sphincs_signer::{ParamSet, SecretKey};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
