@@ -1,217 +1,173 @@
-"""Turns one straight-line block into instructions, and gives its values registers."""
+"""Turns one straight-line block of values into instructions.
 
-from collections import defaultdict, deque
-from collections.abc import Iterable, Sequence
+A step is a value that this block computes. For each step in turn the writer brings its operands
+into registers, asks `allocator.py` where the result goes, and prints the instruction.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from values import Value, fits, instruction, signed
-
-CALLER_SAVED = [*(f"a{i}" for i in range(8)), *(f"t{i}" for i in range(7))]
-# CKB-VM has no signals or interrupts, so ra, gp and tp can be borrowed like the rest.
-CALLEE_SAVED = [*(f"s{i}" for i in range(12)), "ra", "gp", "tp"]
-# A block's inputs and outputs, like a C function's arguments, take these in order.
-REGISTERS = CALLER_SAVED + CALLEE_SAVED
-# A subroutine gets its return address here and keeps it in its caller's first slot.
-LINK = REGISTERS[-1]
-# Most two-byte instructions reach only these, so they go to values that live a few steps.
-COMPRESSIBLE = {"a0", "a1", "a2", "a3", "a4", "a5", "s0", "s1"}
-SHORT_LIFE = 14
+import fusion
+from allocator import Allocator
+from registers import LINK, REGISTERS
+from values import Value, fits, signed
 
 
 @dataclass
 class Frame:
     """What the blocks of one kernel share."""
 
-    # Values that a later block reads, and the registers in which subroutines answer.
+    # Values that a later block reads. They get there through the stack.
     shared: set[Value]
+    # For each subroutine, the registers in which it answers.
     results: dict[str, list[str]]
+    # Each saved value's offset from sp. Offset 0 is for a subroutine's return address.
     slots: dict[Value, int] = field(default_factory=dict)
+    # Numbers that are loaded from memory, as no single operation makes them.
     constants: set[int] = field(default_factory=set)
+    # Registers that the kernel changes, and so may have to restore for its caller.
     written: set[str] = field(default_factory=set)
 
 
-def split_sums(steps: Sequence[Value], outputs: Sequence[Value]) -> list[Value]:
-    """Rewrites each sum as additions of two operands or, where it can, of three.
-
-    The three-operand form destroys its operands, so it takes only those that this block
-    is done with.
-    """
-    last_user = {arg: step for step in steps for arg in step.args}
-    split: list[Value] = []
-    for step in steps:
-        if step.op == "sum":
-            spent = [
-                arg
-                for arg in step.args
-                if last_user[arg] is step and arg not in outputs and step.args.count(arg) == 1
-            ]
-            pending = [arg for arg in step.args if arg not in spent] + spent
-            while True:
-                triple = len(pending) >= 3 and all(arg in spent for arg in pending[:3])
-                op, taken = ("add3", 3) if triple else ("add", 2)
-                if len(pending) == taken:
-                    step.op, step.args = op, tuple(pending)
-                    break
-                partial = instruction(op, *pending[:taken])
-                split.append(partial)
-                spent.append(partial)
-                pending = [partial, *pending[taken:]]
-        split.append(step)
-    return split
-
-
 class BlockWriter:
-    """One forward pass. When registers run out, the value needed last goes to the stack."""
+    """Collects a block's instructions in `lines`."""
 
-    def __init__(self, frame: Frame, steps: Sequence[Value], outputs: Sequence[Value]) -> None:
-        self.frame = frame
-        self.steps = split_sums(steps, outputs)
+    def __init__(
+        self, frame: Frame, steps: Sequence[Value], outputs: Sequence[Value], in_order: bool = True
+    ) -> None:
+        """With `in_order`, the outputs end in the first registers. Otherwise they stay put."""
         self.lines: list[str] = []
-        self.register_of: dict[Value, str] = {}
-        self.uses: dict[Value, deque[int]] = defaultdict(deque)
-        for position, args in enumerate([*(step.args for step in self.steps), outputs]):
-            for arg in args:
-                self.uses[arg].append(position)
-
-        # To save moves, a value aims for the register in which its heir must end up.
-        self.wanted = dict(zip(outputs, REGISTERS, strict=False))
-        for position, step in reversed(list(enumerate(self.steps))):
-            if step.op == "call":
-                self.wanted.update(zip(step.args, REGISTERS, strict=False))
-            elif step in self.wanted and step.args and self.uses[step.args[0]][-1] == position:
-                self.wanted.setdefault(step.args[0], self.wanted[step])
-        # A subroutine's arguments fill most registers: other values keep out of them.
-        calls = any(step.op == "call" for step in self.steps)
-        self.reserved = set(self.wanted.values()) if calls else set()
-        self.position = 0
+        self._frame = frame
+        self._steps = fusion.split_sums(steps, outputs)
+        self._outputs = outputs
+        self._in_order = in_order
+        self._allocator = Allocator(self._steps, outputs, in_order)
+        self.register_of = self._allocator.register_of
 
     def write(self, inputs: Sequence[Value]) -> None:
+        """Writes the whole block. `inputs` arrive in the first registers."""
         for value, register in zip(inputs, REGISTERS, strict=False):
             self._define(value, register)
-        for position, step in enumerate(self.steps):
-            self.position = position
+        for index, step in enumerate(self._steps):
+            self._allocator.now = index
             if step.op == "call":
                 self._call(step)
             elif step.op == "result":
-                self._define(step, self.frame.results[step.symbol][step.imm or 0])
+                self._define(step, self._frame.results[step.symbol][step.imm or 0])
             else:
                 self._compute(step)
+        if self._in_order:
+            self._line_up(self._outputs)
 
-    def arrange(self, values: Sequence[Value]) -> None:
-        """Puts `values` into the first registers. What the others hold may be lost."""
-        targets = dict(zip(REGISTERS, values, strict=False))
-        sources = {
-            target: self.register_of[value]
-            for target, value in targets.items()
-            if value in self.register_of
-        }
-        moves = {target: source for target, source in sources.items() if target != source}
-        while moves:
-            target = next((target for target in moves if target not in moves.values()), None)
-            if target is None:
-                # Only cycles are left, so every register past the targets is free.
-                target, spare = next(iter(moves)), REGISTERS[len(values)]
-                self._emit("mv", spare, moves[target])
-                moves[target] = spare
+    # --- One step
+
+    def _compute(self, step: Value) -> None:
+        sources = self._fetch_operands(step)
+        # Before the result is placed, so that it can take the register of a dying operand.
+        self._allocator.note_reads(step.args)
+
+        if step.op == "sd":
+            word, pointer = sources
+            self.lines.append(f"sd {word}, {step.imm}({pointer})")
+        elif step.op == "add3":
+            self.lines += fusion.add3(*sources)
+            self._frame.written.update(sources)
+            self._define(step, sources[0])
+        else:
+            target = self._take_register(step, operand_registers=sources)
+            if step.op in ("ld", "lwu"):
+                self._emit(step.op, target, f"{step.imm}({sources[0]})")
             else:
-                self._emit("mv", target, moves.pop(target))
-        for target, value in targets.items():
-            if target not in sources:
-                self._recover(value, target)
+                literals = [str(part) for part in (step.imm, step.symbol) if part not in (None, "")]
+                self._emit(step.op, target, *sources, *literals)
+            self._define(step, target)
 
-    def _emit(self, op: str, target: str, *operands: str | int) -> None:
-        self.frame.written.add(target)
-        self.lines.append(f"{op} {', '.join(map(str, [target, *operands]))}")
+    def _fetch_operands(self, step: Value) -> list[str]:
+        """Brings the step's operands into registers, and returns those."""
+        for operand in step.args:
+            if operand not in self.register_of:
+                register = self._take_register(operand, keep=step.args)
+                self._reload(operand, register)
+                self.register_of[operand] = register
+        return [self.register_of[operand] for operand in step.args]
+
+    def _call(self, call: Value) -> None:
+        """A subroutine may change every register, so what outlives the call goes to the stack."""
+        for value in self.register_of:
+            if self._allocator.reads_left(value) > call.args.count(value):
+                self._save(value)
+        self._line_up(call.args)
+        self._allocator.note_reads(call.args)
+        self.register_of.clear()
+        self._frame.written.update(REGISTERS)
+        self._emit("jal", LINK, call.symbol)
 
     def _define(self, value: Value, register: str) -> None:
+        """Notes that `value` has just arrived in `register`."""
         self.register_of[value] = register
-        if value in self.frame.shared:
+        if value in self._frame.shared:
             self._save(value)
-        if not self.uses[value]:
+        if not self._allocator.reads_left(value):
             del self.register_of[value]
 
-    def _save(self, value: Value) -> None:
-        if value.known is None and value not in self.frame.slots:
-            self.frame.slots[value] = 8 * (len(self.frame.slots) + 1)
-            self.lines.append(f"sd {self.register_of[value]}, {self.frame.slots[value]}(sp)")
+    def _emit(self, op: str, target: str, *operands: str | int) -> None:
+        self._frame.written.add(target)
+        self.lines.append(f"{op} {', '.join(map(str, [target, *operands]))}")
 
-    def _recover(self, value: Value, register: str) -> None:
+    # --- Between registers and the stack
+
+    def _take_register(
+        self, value: Value, operand_registers: Sequence[str] = (), keep: Sequence[Value] = ()
+    ) -> str:
+        """A register for `value`. If none is free, a value that is not in `keep` makes way."""
+        if register := self._allocator.best_free_register(value, operand_registers):
+            return register
+        evicted = self._allocator.needed_last(keep)
+        self._save(evicted)
+        return self.register_of.pop(evicted)
+
+    def _save(self, value: Value) -> None:
+        """Values never change, so each is stored once at most, and a constant never."""
+        slots = self._frame.slots
+        if value.known is None and value not in slots:
+            slots[value] = 8 * (len(slots) + 1)
+            self.lines.append(f"sd {self.register_of[value]}, {slots[value]}(sp)")
+
+    def _reload(self, value: Value, register: str) -> None:
+        """Gets a saved value back, or makes a constant in the cheapest way."""
         if value.known is None:
-            self._emit("ld", register, f"{self.frame.slots[value]}(sp)")
+            self._emit("ld", register, f"{self._frame.slots[value]}(sp)")
         elif fits(value.known, 32):
             # At worst lui and addiw, which the VM fuses into one cycle.
             self._emit("li", register, signed(value.known))
         elif value.known.bit_count() == 1:
             self._emit("bseti", register, "zero", value.known.bit_length() - 1)
         else:
-            self.frame.constants.add(value.known)
+            self._frame.constants.add(value.known)
             self._emit("ld", register, f"%lo(.L{value.known:x})(zero)")
 
-    def _free_register(self, value: Value, keep: Sequence[Value], spent: Sequence[str]) -> str:
-        short_lived = max(self.uses[value], default=0) - self.position <= SHORT_LIFE
+    # --- Handing values to a subroutine or to the next block
 
-        def drawbacks(register: str) -> tuple[bool, ...]:
-            """Moves cost cycles and come first. The rest is size: c.add takes any register."""
-            return (
-                register != self.wanted.get(value),
-                register in self.reserved,
-                not (value.op == "add" and register in spent),
-                (register in COMPRESSIBLE) != short_lived,
-                register not in spent,
-            )
+    def _line_up(self, values: Sequence[Value]) -> None:
+        """Puts `values` into the first registers. What the others hold may be lost."""
+        places = list(zip(REGISTERS, values, strict=False))
+        source_of = {
+            target: self.register_of[value] for target, value in places if value in self.register_of
+        }
+        self._move_together(source_of, spare=REGISTERS[len(values)])
+        for target, value in places:
+            if target not in source_of:
+                self._reload(value, target)
 
-        free = [register for register in REGISTERS if register not in self.register_of.values()]
-        if free:
-            return min(free, key=drawbacks)
-        victim = max(
-            (held for held in self.register_of if held not in keep),
-            key=lambda held: self.uses[held][0],
-        )
-        self._save(victim)
-        return self.register_of.pop(victim)
-
-    def _consume(self, args: Iterable[Value]) -> None:
-        for arg in args:
-            self.uses[arg].popleft()
-            if not self.uses[arg]:
-                self.register_of.pop(arg, None)
-
-    def _call(self, call: Value) -> None:
-        for value in self.register_of:
-            if len(self.uses[value]) > call.args.count(value):
-                self._save(value)
-        self.arrange(call.args)
-        self._consume(call.args)
-        self.register_of.clear()
-        self.frame.written.update(REGISTERS)
-        self._emit("jal", LINK, call.symbol)
-
-    def _compute(self, step: Value) -> None:
-        for arg in step.args:
-            if arg not in self.register_of:
-                register = self._free_register(arg, step.args, [])
-                self._recover(arg, register)
-                self.register_of[arg] = register
-        sources = [self.register_of[arg] for arg in step.args]
-        self._consume(step.args)
-
-        if step.op == "sd":
-            self.lines.append(f"sd {sources[0]}, {step.imm}({sources[1]})")
-        elif step.op == "add3":
-            self._add_three(*sources)
-            self._define(step, sources[0])
-        else:
-            target = self._free_register(step, [], sources)
-            if step.op in ("ld", "lwu"):
-                self._emit(step.op, target, f"{step.imm}({sources[0]})")
+    def _move_together(self, source_of: dict[str, str], spare: str) -> None:
+        """Copies registers as if all at once: none is overwritten before it has been read."""
+        pending = {target: source for target, source in source_of.items() if target != source}
+        while pending:
+            safe = next((target for target in pending if target not in pending.values()), None)
+            if safe:
+                self._emit("mv", safe, pending.pop(safe))
             else:
-                extra = [part for part in (step.imm, step.symbol) if part not in (None, "")]
-                self._emit(step.op, target, *sources, *map(str, extra))
-            self._define(step, target)
-
-    def _add_three(self, total: str, second: str, third: str) -> None:
-        """The VM runs this add-with-carry idiom as one operation. The carries are unused."""
-        for addend in (second, third):
-            self._emit("add", total, total, addend)
-            self._emit("sltu", addend, total, addend)
-        self._emit("or", second, second, third)
+                # Only cycles among the targets are left, so `spare` is free to break one.
+                target = next(iter(pending))
+                self._emit("mv", spare, pending[target])
+                pending[target] = spare

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from block import CALLEE_SAVED, LINK, REGISTERS, BlockWriter, Frame
+from block import BlockWriter, Frame
+from registers import CALLEE_SAVED, LINK, REGISTERS
 from values import Value, add, const, inputs, instruction, load, shl, store_words, xor
 
 # A WOTS chain ends at position w - 1.
@@ -70,7 +71,6 @@ def kernel(name: str, blocks: Sequence[Block], stores: Iterable[Value]) -> str:
     for block, block_steps in zip(blocks, steps, strict=True):
         writer = BlockWriter(frame, block_steps, block.outputs)
         writer.write(block.inputs)
-        writer.arrange(block.outputs)
         body += filter(None, [block.label, *writer.lines, block.branch])
 
     borrowed = [register for register in CALLEE_SAVED if register in frame.written]
@@ -94,9 +94,8 @@ class Subroutine:
         arguments = inputs(width)
         results = body(arguments)
         frame, (steps,) = _schedule([Block(arguments, results)], [])
-        writer = BlockWriter(frame, steps, results)
         # The callers take the results wherever they end up.
-        writer.wanted.clear()
+        writer = BlockWriter(frame, steps, results, in_order=False)
         writer.write(arguments)
         if frame.slots:
             raise ValueError(f"{name} does not fit in the registers")

@@ -1,6 +1,16 @@
-"""SHA-256 and SHA-512 (FIPS 180-4), and their instances of F and H."""
+"""SHA-256 and SHA-512 (FIPS 180-4), and the SPHINCS+ functions F and H on them.
 
-import functools
+The names a to h, W, K, T1, Ch, Maj and the sigmas are the standard's. Two things make the rounds
+cheaper than a compiler's, and explain where they depart from the standard's order:
+
+- Three terms are added in one cycle if nothing reads them again (`fusion.py`). A sum of three
+  terms takes one cycle, and a sum of four or five takes two.
+- What a loop does not change is computed before that loop (`values.py`). In F that is all of
+  the hashed block but two counters and the node.
+
+Values are computed in the order in which this file makes them, so reordering lines changes a lock.
+"""
+
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -29,6 +39,8 @@ from values import (
 
 Amounts = tuple[int, int, int]
 
+BLOCK_WORDS = 16
+# The bytes of ADRSc, the compressed address that tells each hash in a key from all others.
 ADDRESS_SIZE = 22
 
 
@@ -47,6 +59,8 @@ def root_fractions(degree: int, count: int, bits: int) -> list[int]:
 
 @dataclass(frozen=True)
 class Sha2:
+    """One of the two functions: its word size, its rounds and how far each sigma rotates."""
+
     bits: int
     rounds: int
     big_sigma0: Amounts
@@ -55,48 +69,75 @@ class Sha2:
     small_sigma0: Amounts
     small_sigma1: Amounts
 
+    @property
+    def block_size(self) -> int:
+        return BLOCK_WORDS * self.bits // 8
+
     def initial_state(self) -> list[int]:
         return root_fractions(2, 8, self.bits)
+
+    def _sum(self, *terms: Value) -> Value:
+        return add(*terms, bits=self.bits)
 
     def _sigma(self, word: Value, amounts: Amounts, small: bool = False) -> Value:
         rotate, shift = (rotr32, shr32) if self.bits == 32 else (rotr, shr)
         partial = xor(rotate(word, amounts[0]), rotate(word, amounts[1]))
         return xor(partial, (shift if small else rotate)(word, amounts[2]))
 
-    def advance(self, state: Sequence[Value], block: Sequence[Value]) -> list[Value]:
+    def _next_word(self, w: Sequence[Value]) -> Value:
+        """W[t] = W[t-16] + W[t-7] + sigma0(W[t-15]) + sigma1(W[t-2]), where `w` ends at t-1."""
+        sigma0 = self._sigma(w[-15], self.small_sigma0, small=True)
+        sigma1 = self._sigma(w[-2], self.small_sigma1, small=True)
+        return self._sum(w[-16], w[-7], sigma0, sigma1)
+
+    def _t1(self, e: Value, f: Value, g: Value, h: Value, word: Value, k: int) -> Value:
+        """T1 = h + Sigma1(e) + Ch(e, f, g) + W + K, as five terms, which take two cycles."""
+        sigma1 = self._sigma(e, self.big_sigma1)
+        word_is_known_earlier = word.block < e.block
+        if word_is_known_earlier:
+            # W + K is added ahead of time and is one term, so Ch may be two. Its halves share
+            # no bit, so adding them is the same as XORing them, and that XOR is saved.
+            return self._sum(h, sigma1, and_(e, f), and_not(g, e), word, const(k))
+        ch = xor(and_(xor(f, g), e), g)
+        return self._sum(h, sigma1, ch, word, const(k))
+
+    def run_rounds(self, state: Sequence[Value], block: Sequence[Value]) -> list[Value]:
         """The working variables after the last round."""
-        total = functools.partial(add, bits=self.bits)
         w = list(block)
         a, b, c, d, e, f, g, h = state
         b_xor_c = xor(b, c)
         for t, k in enumerate(root_fractions(3, self.rounds, self.bits)):
-            # Expanding first makes this round the last reader of w[t]; see split_sums.
+            # W[t+16] reads W[t] too. Making it now leaves T1 as the last reader of W[t],
+            # so that T1's sum can be fused.
             if len(w) < self.rounds:
-                sigma0 = self._sigma(w[t + 1], self.small_sigma0, small=True)
-                sigma1 = self._sigma(w[t + 14], self.small_sigma1, small=True)
-                w.append(total(w[t], w[t + 9], sigma0, sigma1))
-            sigma = self._sigma(e, self.big_sigma1)
-            if w[t].block < e.block:
-                # w[t] merges with k, which leaves a place in the sum for Ch's two halves.
-                choice = [and_(e, f), and_not(g, e)]
-            else:
-                choice = [xor(and_(xor(f, g), e), g)]
-            t1 = total(h, sigma, *choice, w[t], const(k))
-            h, g, f, e = g, f, e, total(d, t1)
+                w.append(self._next_word(w))
+            t1 = self._t1(e, f, g, h, w[t], k)
+            new_e = self._sum(d, t1)
+
+            # Maj(a, b, c) = ((a ^ b) & (b ^ c)) ^ b, and this a ^ b is the next round's b ^ c.
             a_xor_b = xor(a, b)
-            majority = xor(and_(b_xor_c, a_xor_b), b)
-            d, c, b, a = c, b, a, total(t1, self._sigma(a, self.big_sigma0), majority)
+            maj = xor(and_(b_xor_c, a_xor_b), b)
             b_xor_c = a_xor_b
+            # This comes after new_e so that it is the last reader of T1, and is fused too.
+            new_a = self._sum(t1, self._sigma(a, self.big_sigma0), maj)
+
+            a, b, c, d, e, f, g, h = new_a, a, b, c, new_e, e, f, g
         return [a, b, c, d, e, f, g, h]
 
     def feed_forward(self, state: Sequence[Value], working: Sequence[Value]) -> list[Value]:
-        return [add(old, new, bits=self.bits) for old, new in zip(state, working, strict=True)]
+        return [self._sum(old, new) for old, new in zip(state, working, strict=True)]
 
     def finish(self, state: list[Value], words: list[Value], size: int) -> list[Value]:
-        """The hash of `size` bytes in all. `words` are the last of them, and the 0x80 after."""
-        words = words + [ZERO] * (-(len(words) + 2) % 16) + [ZERO, const(8 * size)]
-        for start in range(0, len(words), 16):
-            state = self.feed_forward(state, self.advance(state, words[start : start + 16]))
+        """The hash of a message of `size` bytes, resumed from `state`.
+
+        `words` are the bytes that are not hashed yet, and the padding's first byte, 0x80.
+        """
+        length = [ZERO, const(8 * size)]
+        zeros = [ZERO] * (-(len(words) + len(length)) % BLOCK_WORDS)
+        padded = words + zeros + length
+        for start in range(0, len(padded), BLOCK_WORDS):
+            block = padded[start : start + BLOCK_WORDS]
+            state = self.feed_forward(state, self.run_rounds(state, block))
         return state
 
     def decode(self, doublewords: Sequence[Value]) -> list[Value]:
@@ -118,23 +159,31 @@ SHA256 = Sha2(32, 64, (2, 13, 22), (6, 11, 25), (7, 18, 3), (17, 19, 10))
 SHA512 = Sha2(64, 80, (28, 34, 39), (14, 18, 41), (1, 8, 7), (19, 61, 6))
 
 
-def _splice(sha: Sha2, address: list[Value], data: Sequence[Value]) -> list[Value]:
-    """ADRSc || data || 0x80 as words. ADRSc ends two bytes before the end of its last word."""
-    shift = shr32 if sha.bits == 32 else shr
-    *words, tail = address
+def _after_address(sha: Sha2, address: list[Value], data: Sequence[Value]) -> list[Value]:
+    """ADRSc || data || 0x80, as words.
+
+    ADRSc ends two bytes short of a word. So each word of `data` gives its first two bytes to
+    the word before, and the rest of it moves up.
+    """
+    shift_right = shr32 if sha.bits == 32 else shr
+    *words, unfinished = address
     for word in data:
-        words.append(xor(tail, shift(word, sha.bits - 16)))
-        tail = shl(word, 16)
-    return [*words, xor(tail, const(0x8000))]
+        words.append(xor(unfinished, shift_right(word, sha.bits - 16)))
+        unfinished = shl(word, 16)
+    return [*words, xor(unfinished, const(0x8000))]
 
 
-def _address(sha: Sha2, pointer: Value) -> list[Value]:
-    *words, last = sha.load(pointer, 24 * 8 // sha.bits)
+def _load_address(sha: Sha2, pointer: Value) -> list[Value]:
+    """ADRSc as words, with the two bytes past its end cleared."""
+    *words, last = sha.load(pointer, (ADDRESS_SIZE + 2) * 8 // sha.bits)
     return [*words, shl(shr(last, 16), 16)]
 
 
 def _seeded_state(sha: Sha2, context: Value, n: int) -> list[Value]:
-    """In spx_ctx two seeds come first, then SHA-256's 40 bytes of state, then SHA-512's."""
+    """The state after the first block, PK.seed || zeros, which is the same for a whole key.
+
+    Upstream's spx_ctx has two seeds, then SHA-256's 40 bytes of state, then SHA-512's.
+    """
     start = 2 * n + (40 if sha is SHA512 else 0)
     return sha.decode([load(context, start + i) for i in range(0, sha.bits, 8)])
 
@@ -148,17 +197,18 @@ def chains(name: str, n: int, robust: bool) -> str:
 
     def f(step: ChainStep) -> list[Value]:
         # Bytes 17 and 21 of ADRSc count chains and steps.
-        address = _address(sha, step.address)
+        address = _load_address(sha, step.address)
         address[4] = xor(address[4], shl(step.chain, 16))
         address[5] = xor(address[5], shl(step.position, 16))
 
         data = step.node
         if robust:
-            words = sha.load(step.context, len(data)) + _splice(sha, address, [ZERO])
+            words = sha.load(step.context, len(data)) + _after_address(sha, address, [ZERO])
             mask = sha.finish(list(map(const, sha.initial_state())), words, n + ADDRESS_SIZE + 4)
             data = list(map(xor, data, mask))
         state = _seeded_state(sha, step.context, n)
-        return sha.finish(state, _splice(sha, address, data), 64 + ADDRESS_SIZE + n)[: len(data)]
+        words = _after_address(sha, address, data)
+        return sha.finish(state, words, sha.block_size + ADDRESS_SIZE + n)[: len(data)]
 
     return chains_kernel(name, ChainHash(n, f, sha.decode, sha.encode))
 
@@ -166,17 +216,21 @@ def chains(name: str, n: int, robust: bool) -> str:
 def simple_node(name: str, n: int) -> str:
     """H of the simple sets: like F, on two nodes, and with SHA-512 for n above 16."""
     sha = SHA256 if n == 16 else SHA512
-    count = 8 * n // sha.bits
+    node_words = 8 * n // sha.bits
     out, left, right, context, address = arguments = inputs(5)
-    words = _splice(sha, _address(sha, address), sha.load(left, count) + sha.load(right, count))
-    size = 2 * sha.bits + ADDRESS_SIZE + 2 * n
-    parent = sha.finish(_seeded_state(sha, context, n), words, size)[:count]
+    address_words = _load_address(sha, address)
+    children = sha.load(left, node_words) + sha.load(right, node_words)
+    words = _after_address(sha, address_words, children)
+    size = sha.block_size + ADDRESS_SIZE + 2 * n
+    parent = sha.finish(_seeded_state(sha, context, n), words, size)[:node_words]
     return kernel(name, [Block(arguments)], store_words(out, sha.encode(parent)))
 
 
 def compression(name: str, sha: Sha2) -> str:
+    """One block of any message, and the table of the initial state."""
     out, state, block = arguments = inputs(3)
-    working = sha.advance(sha.load(state, 8), sha.load(block, 16))
+    working = sha.run_rounds(sha.load(state, 8), sha.load(block, BLOCK_WORDS))
+    # Loading the state again is cheaper than keeping it through the rounds.
     result = sha.feed_forward(sha.load(state, 8), working)
     initial = b"".join(word.to_bytes(sha.bits // 8, "big") for word in sha.initial_state())
     code = kernel(name, [Block(arguments)], store_words(out, sha.encode(result)))

@@ -60,7 +60,7 @@ fn sites() -> HashMap<String, Vec<Site>> {
     sites
 }
 
-/// The carries of `_add_three` in c/tuned/gen/block.py, then all other instructions.
+/// The carries of `add3` in c/tuned/gen/fusion.py, then all other instructions.
 fn split_off_carries(instructions: Vec<Instruction>) -> (Vec<Instruction>, Vec<Instruction>) {
     let mut after_carry = false;
     instructions.into_iter().partition(|instruction| {
