@@ -1,10 +1,13 @@
-# The entry points. `make help` lists them; the rules are in the included files.
+# The entry points. `make help` lists them; the rules are in mk/.
 
 .DEFAULT_GOAL := all
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 
-include c/build.mk tests/c/tests.mk tests/bench.mk tests/lint.mk
-include tools/tool.mk tests/signer-bench/bench.mk tests/assurance.mk docker/reproduce.mk
+# Building the locks.
+include mk/sets.mk mk/deps.mk mk/compile.mk mk/verifier.mk mk/locks.mk mk/choice.mk mk/release.mk
+# Checking and measuring.
+include mk/c-tests.mk mk/tool.mk mk/lint.mk mk/bench.mk mk/bench-signer.mk
+include mk/long-runs.mk mk/fuzz.mk mk/coverage.mk mk/mutants.mk
 
 # Targets with many files to build use every core, while their steps stay in order.
 PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
@@ -13,27 +16,7 @@ ifeq ($(MAKELEVEL),0)
 .NOTPARALLEL:
 endif
 
-ifneq ($(and $(SET),$(PARAMS)$(THASH)),)
-$(error give either SET, or PARAMS and THASH)
-endif
-BACKEND ?= tuned
-PARAMS ?= sphincs-shake-128f
-THASH ?= simple
-SET ?= $(PARAMS)$(if $(filter slh-dsa-%,$(call typed,PARAMS)),$(filter-out -simple,-$(call typed,THASH)),-$(THASH))
-
-# A variable's value without spaces or capitals.
-typed = $(shell echo '$(subst ',,$($1))' | tr -d '[:space:]' | tr '[:upper:]' '[:lower:]')
-one_of = $(or $(strip $(foreach known,$2,$(if $(subst x$(known)x,,x$1x),,$(known)))),\
-  $(error unknown $3 "$1"; the known ones are: $2))
-CHOSEN_BACKEND = $(call one_of,$(call typed,BACKEND),$(BACKENDS),back end)
-CHOSEN_SET = $(call one_of,$(call typed,SET),$(SETS),set)
-CHOSEN_LOCK = $(BUILD)/$(CHOSEN_BACKEND)/$(CHOSEN_SET)/sphincsplus_lock
-
-locks_of = $(SETS:%=$(BUILD)/$1/%/sphincsplus_lock)
-ALL_LOCKS := $(foreach backend,$(BACKENDS),\
-  $(call locks_of,$(backend)) $(BUILD)/$(backend)/all-in-one/sphincsplus_lock)
-
-.PHONY: all lock locks all-in-one demo test test-programs check-released release-locks clean help
+.PHONY: all lock locks all-in-one demo test test-programs clean help
 
 all: lock ## build/sphincsplus_lock [PARAMS=sphincs-shake-256f THASH=robust]
 	@cp $(CHOSEN_LOCK) $(BUILD)/sphincsplus_lock
@@ -53,26 +36,10 @@ demo: lock ## convert a cell and spend it on an embedded chain [SET=<name>]
 
 test: ## every test that needs no node
 	@$(MAKE) -s $(PARALLEL) test-programs $(HOST_TESTS) check-released
-	tests/make-test.sh
+	mk/test-make.sh
 	@$(is_pinned) || export SPHINCS_OTHER_COMPILER=1; cargo test --locked --workspace
 
 test-programs: $(ALL_LOCKS) $(VM_TEST_PROGRAMS) $(SETS:%=$(HOST)/%/signed.out)
-
-# The locks that the tool embeds, as <file>:<build>.
-RELEASED := sphincsplus_lock:$(DEFAULT_SET) all_in_one_lock:all-in-one
-released_build = $(BUILD)/tuned/$(lastword $(subst :, ,$1))/sphincsplus_lock
-released_copy = tools/ckb-sphincs-tools/locks/$(firstword $(subst :, ,$1))
-for_released = $(foreach lock,$(RELEASED),$1 $(call released_build,$(lock)) $(call released_copy,$(lock)) &&) true
-
-check-released release-locks: $(foreach lock,$(RELEASED),$(call released_build,$(lock)))
-
-check-released: ## fail if the tool's embedded locks differ from a fresh build
-	@$(call with_pinned_compiler,$(call for_released,cmp) && echo "test embedded locks ... ok" || \
-	  { echo "run 'make release-locks' if the change is meant" >&2; false; })
-
-release-locks: ## copy fresh builds into the tool
-	@$(require_pinned_compiler)
-	$(call for_released,install -D -m 644)
 
 clean: ## remove build/
 	rm -rf build

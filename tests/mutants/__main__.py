@@ -123,7 +123,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder)
         built = [f"build/{part}" for part in ("deps", "vm", "kernels", "tuned", "ref")]
-        parts = ["Makefile", "c", "deps", "docker", "tests", "tools", *built]
+        parts = ["Makefile", "c", "deps", "mk", "tests", *built]
         subprocess.run(["cp", "-a", "--parents", *parts, copy], check=True)
         for area in AREAS:
             mutants = [one for one in area.mutants(flags) if re.search(pattern, str(one))]

@@ -35,7 +35,7 @@ typedef struct {
 
 enum { SET_COUNT = 48 };
 
-/* In the order of c/sets.mk, and then again from the first. */
+/* In the order of mk/sets.mk, and then again from the first. */
 named_set set_by_number(uint8_t number);
 
 /* One call of upstream's verifier. The message includes its prefix. */

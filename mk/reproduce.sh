@@ -4,7 +4,7 @@
 #
 #   reproduce.sh BACKEND/SET...
 set -euo pipefail
-cd "$(dirname "$0")"
+cd "$(dirname "$0")/.."
 locks=("$@")
 targets=("${locks[@]/%//sphincsplus_lock}")
 unset MAKEFLAGS
@@ -16,7 +16,7 @@ chmod 755 "$work"
 # build FOLDER UMASK USER SETTING...
 build() (
   umask "$2"
-  ./copy-sources.sh "$1"
+  mk/copy-sources.sh "$1"
   as_user=()
   if [ "$3" != "$(id -u)" ]; then
     chown -R "$3" "$1"
@@ -25,7 +25,7 @@ build() (
   echo "building in $1 as user $3, with umask $2 and ${*:4}"
   env -C "$1" "${@:4}" "${as_user[@]}" \
     make -s -j"$(getconf _NPROCESSORS_ONLN)" "${targets[@]/#/build/}" >/dev/null
-  python3 code_hashes.py check "$1/build" "${locks[@]}"
+  python3 docker/code_hashes.py check "$1/build" "${locks[@]}"
 )
 
 # Only root can become somebody else.

@@ -5,7 +5,7 @@
 set -euo pipefail
 
 cache=$1
-setup=$(dirname "$0")/../c/setup.sh
+setup=$(dirname "$0")/setup.sh
 
 # Unoptimised, as the build takes far longer than the tests.
 export CARGO_PROFILE_RELEASE_LTO=off CARGO_PROFILE_RELEASE_OPT_LEVEL=0

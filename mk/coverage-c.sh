@@ -2,7 +2,7 @@
 # Measures our portable C under the fuzz targets' seeds, which are the same each time, and while it
 # signs for the thin layer's test. Fails unless every line of every FILE ran.
 #
-#   coverage.sh FUZZ_DIR LAYER_TEST_DIR FILE...
+#   coverage-c.sh FUZZ_DIR LAYER_TEST_DIR FILE...
 set -euo pipefail
 folder=$1/coverage seeds=$1/seeds layer_test=$2 files=("${@:3}")
 

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Prints the line and branch coverage of the Rust library, and fails if too few lines ran.
 #
-#   coverage.sh FOLDER LLVM_VERSION MINIMUM_PERCENT
+#   coverage-rust.sh FOLDER LLVM_VERSION MINIMUM_PERCENT
 set -euo pipefail
-cd "$(dirname "$0")/../.."
+cd "$(dirname "$0")/.."
 
 tool=ckb-sphincs-tools
 mkdir -p "$1"
@@ -12,7 +12,7 @@ work=$(realpath "$1") llvm=$2 minimum=$3
 # The built dependencies are shared, and the instrumented program goes to a folder of its own.
 CARGO_BUILD_BUILD_DIR=$(realpath -m "${CARGO_TARGET_DIR:-target}")
 export CARGO_BUILD_BUILD_DIR CARGO_TARGET_DIR=$work/target
-export RUSTC_WORKSPACE_WRAPPER=$PWD/tools/assurance/rustc-coverage.sh
+export RUSTC_WORKSPACE_WRAPPER=$PWD/mk/coverage-rustc.sh
 # The tests hand this on to the program. With %m, all runs of a binary add up in one file.
 export LLVM_PROFILE_FILE=$work/profiles/%m.profraw
 # The figure must not depend on files from outside.
@@ -35,4 +35,4 @@ mapfile -t sources < <(find "$PWD/tools/$tool/src" -name '*.rs' ! -name tests.rs
 "llvm-cov-$llvm" show --show-branches count --show-instantiations=false \
   --instr-profile "$work/merged.profdata" "${objects[@]}" --sources "${sources[@]}" >"$work/lines.txt"
 echo "Rust library; each line is in $work/lines.txt"
-awk -v minimum="$minimum" -f tools/assurance/coverage.awk "$work/lines.txt"
+awk -v minimum="$minimum" -f mk/coverage-rust.awk "$work/lines.txt"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Cargo's RUSTC_WORKSPACE_WRAPPER for coverage.sh. Dependencies are compiled without it.
+# Cargo's RUSTC_WORKSPACE_WRAPPER for coverage-rust.sh. Dependencies are compiled without it.
 
 # The tests are instrumented too, as they instantiate the library's generic functions, but only
 # the library is worth optimising.

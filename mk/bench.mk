@@ -1,7 +1,6 @@
 # Benchmarks, profiles and the cycle gate.
 
-# The dev profile optimises the VM, and shares its build with the tests.
-BENCH := cargo run -q --locked -p ckb-sphincs-tests --bin bench --
+BENCH := $(call test_program,bench)
 BASELINE := tests/cycles-baseline.json
 RESULTS := build/bench
 
@@ -36,8 +35,6 @@ bench-docs: ## run both, and rewrite the tables and chart of docs/performance.md
 	@$(MAKE) bench-variants
 	@$(MAKE) bench
 	@$(BENCH) docs $(RESULTS)/locks.json $(RESULTS)/variants.json
-
-TUNED_LOCKS = $(filter $(BUILD)/tuned/%,$(ALL_LOCKS))
 
 check-cycles: ## fail if a lock got slower or larger than the baseline
 	@$(MAKE) -s $(PARALLEL) $(TUNED_LOCKS)

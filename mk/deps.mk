@@ -1,7 +1,7 @@
 # The toolchain and the two C dependencies. A submodule that is checked out is
 # used; otherwise a package with the same files is unpacked under build/deps.
 
-SETUP := c/setup.sh
+SETUP := mk/setup.sh
 # Programs that take long to build are installed here, to outlive `make clean`.
 PROGRAM_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ckb-sphincs
 dependency = $(if $(wildcard deps/$1/$2),deps/$1,build/deps/$1)
@@ -36,6 +36,10 @@ $(call stamp,$1): deps/$(notdir $1).sha256 \
 	@mkdir -p $$(@D) && touch $$@
 endef
 $(foreach folder,$(SPHINCSPLUS) $(CKB_C_STDLIB),$(eval $(call check_dependency,$(folder))))
+
+# $(call test_program,NAME): runs that program of tests/Cargo.toml. The dev profile optimises the
+# VM, and shares its build with the tests.
+test_program = cargo run -q --locked -p ckb-sphincs-tests --bin $1 --
 
 # Exact bytes and cycles hold for one compiler and its default settings. With others a
 # check $1 is skipped, and what would record them is refused.

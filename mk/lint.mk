@@ -8,14 +8,15 @@ TIDY := clang-tidy-19 --quiet
 
 lint: lint-c lint-python lint-rust ## clang-format, clang-tidy, ruff, mypy, rustfmt and clippy
 
-$(PYTHON_TOOLS)/installed: tests/lint.mk | toolchain
+$(PYTHON_TOOLS)/installed: mk/lint.mk | toolchain
 	python3 -m venv $(@D) && $(@D)/bin/pip install -q ruff==0.14.0 mypy==1.18.2
 	@touch $@
 
 # Each file is checked for the machine that it runs on, and with each family that it serves.
 tidy_vm = $(TIDY) $1 -- --target=riscv64 $(VM_CFLAGS) $(WARNINGS) $(call tuned_flags,$2) \
   -DCKB_SPHINCS_FIPS205=$(call is_fips205,$2)
-tidy_family = $(call tidy_vm,c/tuned/seams.c c/tuned/$(family).c tests/c/vm/backend-test.c,$1)
+tidy_family = $(call tidy_vm,c/tuned/seams.c c/tuned/$(call family_of,$1).c \
+  tests/c/vm/backend-test.c,$1)
 FAMILY_FILES := $(patsubst %,c/tuned/%.c,seams shake sha2 haraka) tests/c/vm/backend-test.c
 PLAIN_FILES := $(filter-out $(FAMILY_FILES),$(filter c/%.c tests/c/vm/%.c,$(C_FILES)))
 

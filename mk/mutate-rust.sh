@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Runs cargo-mutants on a copy of the tool, and fails if a mutant survives.
 #
-#   mutate.sh CARGO_MUTANTS FOLDER [FLAG...]   the flags are those of `cargo mutants`
+#   mutate-rust.sh CARGO_MUTANTS FOLDER [FLAG...]   the flags are those of `cargo mutants`
 set -euo pipefail
-cd "$(dirname "$0")/../.."
+cd "$(dirname "$0")/.."
 
 tool=ckb-sphincs-tools
 mkdir -p "$2"
@@ -34,7 +34,7 @@ find tools/$tool/src -name '*.rs' -exec perl -0pi -e '
 mutate() {
   local filters
   read -ra filters <<<"$2"
-  "$program" mutants --in-place --config tools/assurance/mutants.toml --no-shuffle --caught --unviable \
+  "$program" mutants --in-place --config tests/mutants/rust/mutants.toml --no-shuffle --caught --unviable \
     -p $tool --cargo-arg=--locked "--cargo-arg=--config=profile.dev.package.$tool.opt-level=$1" \
     "--cargo-arg=--config=target.'cfg(all())'.runner=['env', 'RUSTC_BOOTSTRAP=1']" \
     "${@:3}" -- -- -Zunstable-options --fail-fast "${filters[@]}"

@@ -26,7 +26,7 @@ builds() {
 
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
-docker/copy-sources.sh "$copy"
+mk/copy-sources.sh "$copy"
 cd "$copy"
 
 builds tuned/sphincs-shake-256f-robust PARAMS=sphincs-shake-256f THASH=robust
@@ -52,7 +52,7 @@ refuses "the cycle gate on a slower lock" "sphincs-shake-128f-simple: [0-9]+ mor
   check "$project/tests/cycles-baseline.json" --build "$copy/build/tuned" --set sphincs-shake-128f-simple
 
 refuses "an unknown fuzz target" "verify single-key" make fuzz FUZZ_TARGETS=nothing
-refuses "fuzzing for no stated time" "whole number" "$project/tests/fuzz/run.sh" build verify 0
+refuses "fuzzing for no stated time" "whole number" "$project/mk/fuzz-run.sh" build verify 0
 
 sed -i 's/LOCK_ERROR_SIGNATURE = 8/LOCK_ERROR_SIGNATURE = 18/' c/ckb/errors.h
 refuses "a changed lock, when reproducing" "differ from code-hashes|refused reproduce" \

@@ -1,4 +1,4 @@
-# The fuzz targets, and the C coverage that replays their seeds. Under $(FUZZ):
+# The fuzz targets. coverage.mk builds them again, to replay their seeds. Under $(FUZZ):
 #   guided/, coverage/   our code, built for each purpose; upstream/ and harness/ serve both
 #   seeds/               generated; corpus/ and findings/ are what the fuzzer adds
 
@@ -6,9 +6,9 @@ FUZZ := $(BUILD)/fuzz
 FUZZ_SECONDS := 60
 C_TARGETS := verify single-key all-in-one
 RUST_TARGETS := values files
-FUZZ_INPUTS := $(C_INPUTS) tests/fuzz/fuzz.mk $(wildcard tests/fuzz/c/*.h) $(FUZZ)/sets.inc
+FUZZ_INPUTS := $(C_INPUTS) mk/fuzz.mk $(wildcard tests/fuzz/c/*.h) $(FUZZ)/sets.inc
 
-.PHONY: fuzz fuzz-toolchain coverage-c
+.PHONY: fuzz fuzz-toolchain
 
 fuzz-toolchain: toolchain
 	@$(SETUP) need-packages clang-19 libclang-rt-19-dev libstdc++-12-dev llvm-19
@@ -25,12 +25,12 @@ instrument_coverage := -fprofile-instr-generate -fcoverage-mapping
 flavour = $(word 1,$(subst /, ,$(@:$(FUZZ)/%=%)))
 compile_ours = $(call compile_fuzz,$(WARNINGS) $(instrument_$(flavour)) $1)
 
-$(FUZZ)/sets.inc: c/sets.mk | fuzz-toolchain
+$(FUZZ)/sets.inc: mk/sets.mk | fuzz-toolchain
 	$(QUIET)mkdir -p $(@D) && printf 'SET(%s, "%s")\n' $(foreach set,$(SETS),$(subst -,_,$(set)) $(set)) >$@
 
 $(FUZZ)/upstream/%.o: $(RULES) | fuzz-toolchain
-	$(call compile_fuzz,-c $(call upstream_flags,ref))
-fuzz_upstream = $(foreach file,$(upstream_host),$(call upstream_object,$(FUZZ)/upstream,$1,$(file)))
+	$(call compile_fuzz,-c $(call upstream_flags,ref,$(*D),$(*F)))
+fuzz_upstream = $(call upstream_objects,$(FUZZ)/upstream,$1,$(call upstream_files_host,$1))
 
 $(FUZZ)/harness/%.o: tests/fuzz/c/%.c $(FUZZ_INPUTS)
 	$(call compile_fuzz,-c $(WARNINGS) $(HARNESS_FLAGS))
@@ -47,7 +47,7 @@ $(FUZZ)/%/layer.o: c/ckb-sphincsplus.c $(FUZZ_INPUTS)
 	$(call compile_ours,-c $(call layer_flags,$(*F)) -Dcrypto_sign_verify=spied_verify)
 $(FUZZ)/%/set.o: $(FUZZ)/%/layer.o $(FUZZ)/harness/$$(*F)/spy.o $$(call fuzz_upstream,$$(*F))
 	$(QUIET)ld -r --force-group-allocation $^ -o $@
-	$(QUIET)objcopy --redefine-sym ckb_sphincs=$(subst -,_,$(*F)) -G $(subst -,_,$(*F)) $@
+	$(QUIET)objcopy $(call seal_as,$(*F)) $@
 
 # For the stem <flavour>/<file>. The single-key lock takes its set from the input.
 $(FUZZ)/%.ckb.o: c/ckb/$$(*F).c $(FUZZ_INPUTS)
@@ -65,7 +65,7 @@ $(FUZZ)/%.fuzzer: $(FUZZ)/harness/fuzz.o $(FUZZ)/harness/$$(*F).o $(FUZZ)/$$(*D)
     $$(call objects_$$(*F),$$(*D)) $$(addprefix $(FUZZ)/$$(*D)/,$(SETS:%=%/set.o))
 	$(call compile_ours,-fsanitize=fuzzer)
 
-$(FUZZ)/seeds/genuine: $(wildcard tests/src/*.rs) tests/src/bin/assure/seeds.rs c/sets.mk | toolchain
+$(FUZZ)/seeds/genuine: $(wildcard tests/src/*.rs) tests/src/bin/assure/seeds.rs mk/sets.mk | toolchain
 	@rm -rf $(C_TARGETS:%=$(@D)/%)
 	@$(ASSURE) seeds $(@D) $(SETS)
 
@@ -76,7 +76,7 @@ WITH_SEEDS := FUZZ_GENUINE=$(FUZZ)/seeds/genuine
 .PHONY: rust-fuzzers
 rust-fuzzers: | fuzz-toolchain
 	@CARGO_BUILD_BUILD_DIR=$(or $(CARGO_TARGET_DIR),target) CARGO_TARGET_DIR=$(FUZZ)/cargo \
-	  RUSTC_WORKSPACE_WRAPPER="$(CURDIR)/tests/fuzz/rust/rustc.sh" \
+	  RUSTC_WORKSPACE_WRAPPER="$(CURDIR)/mk/fuzz-rustc.sh" \
 	  cargo build -q --locked -p ckb-sphincs-fuzz --features fuzzing
 	@python3 tests/fuzz/rust/seeds.py $(FUZZ)/seeds
 
@@ -94,22 +94,4 @@ fuzz: ## run each fuzz target [FUZZ_SECONDS=60] [FUZZ_TARGETS=<names>]
 	@$(MAKE) -s $(PARALLEL) $(CHOSEN_TARGETS:%=fuzz-run-%)
 
 fuzz-run-%: always
-	@$(WITH_SEEDS) tests/fuzz/run.sh $(FUZZ) $* '$(FUZZ_SECONDS)'
-
-# --- Coverage
-
-# Everything of ours that also builds for the host. runtime.c has no code of its own.
-PORTABLE_C := $(filter-out c/ckb/runtime.c,$(wildcard c/*.c c/ckb/*.c))
-COVERAGE := $(FUZZ)/coverage
-COVERED_FUZZERS := $(C_TARGETS:%=$(COVERAGE)/%.fuzzer)
-
-$(COVERAGE)/signing-layer.o: c/ckb-sphincsplus.c $(FUZZ_INPUTS)
-	$(call compile_ours,-c $(call layer_flags,$(DEFAULT_SET)))
-$(COVERAGE)/layer-tool: tests/c/host/layer-tool.c $(TEST_HEADERS) $(COVERAGE)/signing-layer.o \
-    $(call fuzz_upstream,$(DEFAULT_SET))
-	$(call compile_ours,$(call layer_flags,$(DEFAULT_SET)) -Xlinker --wrap=thash)
-
-coverage-c:
-	@$(MAKE) -s $(PARALLEL) $(COVERED_FUZZERS) $(COVERAGE)/layer-tool $(FUZZ)/seeds/genuine \
-	  $(addprefix $(HOST)/$(DEFAULT_SET)/,signed.in layer-test)
-	@$(WITH_SEEDS) tests/fuzz/coverage.sh $(FUZZ) $(HOST)/$(DEFAULT_SET) $(PORTABLE_C)
+	@$(WITH_SEEDS) mk/fuzz-run.sh $(FUZZ) $* '$(FUZZ_SECONDS)'

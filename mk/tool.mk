@@ -11,7 +11,7 @@ NODE_SETS := sphincs-shake-128f-simple sphincs-sha2-192f-robust sphincs-haraka-1
 .PHONY: test-node test-node-if-present test-install bench-sweep node-programs
 
 node-programs:
-	@$(WITH_NODE) tools/install-node.sh "$(PROGRAM_CACHE)"
+	@$(WITH_NODE) mk/install-node.sh "$(PROGRAM_CACHE)"
 
 test-node: node-programs $(NODE_SETS:%=$(BUILD)/tuned/%/sphincsplus_lock) ## the tool on a ckb dev chain; builds ckb if need be
 	$(WITH_NODE) $(TOOL_TESTS) --ignored --skip benchmark_ node::
@@ -26,6 +26,4 @@ bench-sweep: node-programs ## time and memory of sweeping 2,000 cells on a ckb d
 	$(WITH_NODE) $(TOOL_TESTS) --ignored --nocapture node::benchmark_sweep
 
 test-install: toolchain ## install the tool from git and from its package, and run each demo
-	tools/test-install.sh
-
-include tools/assurance.mk
+	mk/test-install.sh

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs one fuzz target from its seeds, and prints one line unless it finds something.
 #
-#   run.sh FUZZ_DIR TARGET SECONDS
+#   fuzz-run.sh FUZZ_DIR TARGET SECONDS
 set -euo pipefail
 folder=$1 target=$2 seconds=${3//[[:space:]]/}
 

@@ -9,12 +9,13 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 compile_host = $(QUIET)mkdir -p $(@D) && \
   $(CC) -std=gnu11 -O2 $(SANITIZERS) $(INCLUDES) $1 $(filter %.c %.o,$^) -o $@
 
-upstream_host = $(upstream_ref) merkle utilsx1 wotsx1
+# Each of these takes a set. The host also signs, which takes three more of upstream's files.
+upstream_files_host = $(call upstream_files_ref,$1) merkle utilsx1 wotsx1
 host_objects = $(HOST)/$1/layer.o \
-  $(foreach file,$(upstream_host),$(call upstream_object,$(HOST)/upstream,$1,$(file)))
+  $(call upstream_objects,$(HOST)/upstream,$1,$(call upstream_files_host,$1))
 
 $(HOST)/upstream/%.o: $(RULES)
-	$(call compile_host,-c $(call upstream_flags,ref))
+	$(call compile_host,-c $(call upstream_flags,ref,$(*D),$(*F)))
 $(HOST)/%/layer.o: c/ckb-sphincsplus.c $(C_INPUTS)
 	$(call compile_host,-c $(WARNINGS) $(call layer_flags,$*))
 $(HOST)/%/layer-test: tests/c/host/layer-test.c $(TEST_HEADERS) $$(call host_objects,$$*)
@@ -26,7 +27,7 @@ $(HOST)/%/layer-tool: tests/c/host/layer-tool.c $(TEST_HEADERS) $$(call host_obj
 # set takes many seconds under the sanitizers, so it is kept like any other output.
 $(HOST)/%/signed.in: | toolchain
 	$(QUIET)mkdir -p $(@D) && python3 -c \
-	  'import random, sys; sys.stdout.buffer.write(random.Random("$*").randbytes($(call bits,$*) // 2 + 32))' >$@
+	  'import random, sys; sys.stdout.buffer.write(random.Random("$*").randbytes($(call bits_of,$*) // 2 + 32))' >$@
 $(HOST)/%/signed.out: $(HOST)/%/signed.in $(HOST)/%/layer-tool
 	$(QUIET)$(@D)/layer-tool sign <$< >$@
 	@echo "signed with upstream's $*"
@@ -46,22 +47,22 @@ $(VM_TESTS)/registers.o: tests/c/vm/registers.s $(VM_INPUTS)
 	$(assemble_vm)
 
 # The `ref` back end under other names, so that it links beside the tuned one.
-$(VM_TESTS)/oracle-%.o: $(RUNTIME) $(HASH_OBJECTS_ref) $$(call objects_ref,$$*)
+$(VM_TESTS)/oracle-%.o: $(RUNTIME) $(BLAKE2B_OBJECTS_ref) $$(call verifier_objects,ref,$$*)
 	$(link_partly)
 	$(QUIET)$(CROSS)objcopy --prefix-symbols=oracle_ $@
 
 $(BUILD)/%/verify-probe: c/lock.ld $(RUNTIME) $(VM_TESTS)/verify-probe.o \
-    $$(call objects_$$(*D),$$(*F))
+    $$(call verifier_objects,$$(*D),$$(*F))
 	$(link_vm)
 backend_test_inputs = c/lock.ld $(RUNTIME) $(VM_TESTS)/$1/backend-test.o \
-  $(VM_TESTS)/registers.o $(VM_TESTS)/oracle-$1.o $(objects_tuned)
+  $(VM_TESTS)/registers.o $(VM_TESTS)/oracle-$1.o $(call verifier_objects,tuned,$1)
 $(BUILD)/tuned/%/backend-test: $$(call backend_test_inputs,$$*)
 	$(link_vm)
 # The back end as the all-in-one lock has it.
 $(BUILD)/tuned/%/small-backend-test: $$(filter-out $$(TOO_LARGE),$$(call backend_test_inputs,$$*))
 	$(link_vm)
 $(BUILD)/tuned/%/blake2b-test: c/lock.ld $(RUNTIME) $(VM_TESTS)/blake2b-test.o \
-    $(VM_TESTS)/registers.o $(VM_TESTS)/oracle-%.o $(HASH_OBJECTS_tuned)
+    $(VM_TESTS)/registers.o $(VM_TESTS)/oracle-%.o $(BLAKE2B_OBJECTS_tuned)
 	$(link_vm)
 
 # A set's kernels depend on its family, n and thash, so the round 3.1 `f` sets have them all.
