@@ -1,0 +1,151 @@
+//! What the assets' rules need to know beyond the cells. Each fact carries its own proof.
+
+use std::collections::BTreeMap;
+
+use ckb_types::core::HeaderView;
+use ckb_types::packed::{Byte32, Script};
+use ckb_types::utilities::{MerkleProof, merkle_root};
+
+use super::token::Standard;
+use crate::cell::Cell;
+use crate::text::{out_point_to_text, to_hex};
+use crate::{Result, ensure, error};
+
+/// No block has so many transactions, and the Merkle library overflows near `u32::MAX`.
+const MAX_TREE_INDEX: u32 = 1 << 30;
+
+/// The proof that a transaction is in a block, as the node's `get_transaction_proof` gives it.
+#[derive(Clone, Debug)]
+pub struct Inclusion {
+    /// The transaction.
+    pub tx_hash: Byte32,
+    /// The block.
+    pub header: HeaderView,
+    /// The root of the block's other Merkle tree.
+    pub witnesses_root: Byte32,
+    /// The transaction's position among the nodes of its tree.
+    pub index: u32,
+    /// The siblings on its way to the root.
+    pub lemmas: Vec<Byte32>,
+}
+
+/// The blocks that DAO cells come from, and the code that makes a type script a token's.
+///
+/// A header that is not on the chain only makes a transaction that no node takes.
+#[derive(Clone, Debug, Default)]
+pub struct Facts {
+    inclusions: BTreeMap<Byte32, Inclusion>,
+    deposit_blocks: BTreeMap<u64, HeaderView>,
+    token_code: Vec<(Cell, Standard)>,
+}
+
+impl Facts {
+    /// Learns which block a transaction is in, if the proof holds.
+    pub fn add_inclusion(&mut self, mut inclusion: Inclusion) -> Result<()> {
+        inclusion.header = rehashed(&inclusion.header);
+        let index = inclusion.index.min(MAX_TREE_INDEX);
+        let proof = MerkleProof::new(vec![index], inclusion.lemmas.clone());
+        let root = proof.root(std::slice::from_ref(&inclusion.tx_hash));
+        let root = root.map(|root| merkle_root(&[root, inclusion.witnesses_root.clone()]));
+        ensure!(
+            root == Some(inclusion.header.transactions_root()),
+            Verification,
+            "the proof that transaction {} is in its block is wrong",
+            to_hex(inclusion.tx_hash.raw_data())
+        );
+        self.inclusions.insert(inclusion.tx_hash.clone(), inclusion);
+        Ok(())
+    }
+
+    /// Learns the block in which a deposit was made.
+    pub fn add_deposit_block(&mut self, header: &HeaderView) {
+        self.deposit_blocks
+            .insert(header.number(), rehashed(header));
+    }
+
+    /// Learns that the type scripts which `code` provides are tokens', if it is a standard's code.
+    pub fn add_token_code(&mut self, code: &Cell) {
+        let is_new = self.token_code().all(|known| known != code);
+        let standard = Standard::of_code(&code.data).filter(|_| is_new);
+        self.token_code
+            .extend(standard.map(|it| (code.clone(), it)));
+    }
+
+    /// The block that made `cell`.
+    pub fn block_of(&self, cell: &Cell) -> Result<&HeaderView> {
+        let inclusion = self.inclusions.get(&cell.out_point.tx_hash());
+        inclusion.map(|it| &it.header).ok_or_else(|| {
+            let cell = out_point_to_text(&cell.out_point);
+            error!(Refused, "the block that made DAO cell {cell} is not known")
+        })
+    }
+
+    /// A block that [`add_deposit_block`](Self::add_deposit_block) was given.
+    pub fn deposit_block(&self, number: u64) -> Result<&HeaderView> {
+        let header = self.deposit_blocks.get(&number);
+        header.ok_or_else(|| error!(Refused, "block {number} of a DAO deposit is not known"))
+    }
+
+    /// Every block that is known.
+    pub fn headers(&self) -> impl Iterator<Item = &HeaderView> {
+        let made_in = self.inclusions.values().map(|it| &it.header);
+        made_in.chain(self.deposit_blocks.values())
+    }
+
+    /// The cells with a token standard's code.
+    pub fn token_code(&self) -> impl Iterator<Item = &Cell> {
+        self.token_code.iter().map(|(cell, _)| cell)
+    }
+
+    /// Only what a transaction with these inputs needs.
+    pub(crate) fn about(&self, inputs: &[Cell]) -> Self {
+        let mut needed = Self::default();
+        for cell in inputs {
+            let Some(script) = cell.output.type_().to_opt() else {
+                continue;
+            };
+            let (hash, asset) = (cell.out_point.tx_hash(), super::dao::asset_of(cell));
+            if let (Some(_), Some(inclusion)) = (&asset, self.inclusions.get(&hash)) {
+                needed.inclusions.insert(hash, inclusion.clone());
+            }
+            if let Some(super::Asset::Withdrawal { deposit_block }) = asset {
+                let header = self.deposit_blocks.get(&deposit_block).cloned();
+                needed
+                    .deposit_blocks
+                    .extend(header.map(|it| (deposit_block, it)));
+            }
+            if Standard::of_script(&script)
+                .or(needed.standard_of(&script))
+                .is_none()
+            {
+                needed.token_code.extend(self.code_of(&script).cloned());
+            }
+        }
+        needed
+    }
+
+    pub(crate) fn inclusions(&self) -> impl Iterator<Item = &Inclusion> {
+        self.inclusions.values()
+    }
+
+    pub(crate) fn deposit_blocks(&self) -> impl Iterator<Item = &HeaderView> {
+        self.deposit_blocks.values()
+    }
+
+    pub(super) fn standard_of(&self, script: &Script) -> Option<Standard> {
+        self.code_of(script).map(|(_, standard)| *standard)
+    }
+
+    fn code_of(&self, script: &Script) -> Option<&(Cell, Standard)> {
+        // A script that names its code by the data hash is known without any cell.
+        let is_by_type = script.hash_type() == ckb_types::core::ScriptHashType::Type.into();
+        let mut known = self.token_code.iter();
+        known.find(|(code, _)| is_by_type && code.provides(script))
+    }
+}
+
+/// A view takes its hash on trust.
+fn rehashed(header: &HeaderView) -> HeaderView {
+    use ckb_types::prelude::IntoHeaderView;
+    header.data().into_view()
+}

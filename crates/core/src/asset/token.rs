@@ -1,0 +1,163 @@
+//! Tokens of the sUDT and xUDT standards.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use ckb_types::bytes::Bytes;
+use ckb_types::core::ScriptHashType;
+use ckb_types::packed::Script;
+use ckb_types::{H256, h256};
+
+use super::{Facts, first_without_heir};
+use crate::cell::{Cell, Output, smallest};
+use crate::system::data_hash;
+use crate::{Result, ensure, error};
+
+const BY_DATA_HASH: [(H256, Standard); 2] = [
+    (
+        h256!("0xe1e354d6d643ad42724d40967e334984534e0367405c5ae42a9d7d63d77df419"),
+        Standard::Sudt,
+    ),
+    (
+        h256!("0x50bd8d6680b8b9cf98b73f3c08faf8b2a21914311954118ad6609be6e78a1b95"),
+        Standard::Xudt,
+    ),
+];
+
+/// sUDT on mainnet and on testnet, and xUDT on testnet. A type ID exists on one chain only.
+const BY_TYPE_HASH: [(H256, Standard); 3] = [
+    (
+        h256!("0x5e7a36a77e68eecc013dfa2fe6a23f3b6c344b04005808694ae6dd45eea4cfd5"),
+        Standard::Sudt,
+    ),
+    (
+        h256!("0xc5e5dcf215925f7ef4dfaf5f4b4f105bc321c02776d6e7d52a1db3fcd9d011a4"),
+        Standard::Sudt,
+    ),
+    (
+        h256!("0x25c29dc317811a6f6f3985a7a9ebc4838bd388d19d0feeecf0bcd60f6c0975bb"),
+        Standard::Xudt,
+    ),
+];
+
+/// Which code a token runs on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Standard {
+    /// The simple user-defined token.
+    Sudt,
+    /// The extensible one.
+    Xudt,
+}
+
+impl Standard {
+    /// The standard of a type script that is known by its code hash alone.
+    pub fn of_script(script: &Script) -> Option<Self> {
+        match script.hash_type() == ScriptHashType::Type.into() {
+            true => look_up(&BY_TYPE_HASH, &script.code_hash().into()),
+            false => look_up(&BY_DATA_HASH, &script.code_hash().into()),
+        }
+    }
+
+    pub(super) fn of_code(code: &[u8]) -> Option<Self> {
+        look_up(&BY_DATA_HASH, &data_hash(code))
+    }
+}
+
+fn look_up(known: &[(H256, Standard)], hash: &H256) -> Option<Standard> {
+    known.iter().find(|it| it.0 == *hash).map(|it| it.1)
+}
+
+impl fmt::Display for Standard {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Sudt => "sUDT",
+            Self::Xudt => "xUDT",
+        })
+    }
+}
+
+/// What one token cell holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Token {
+    /// The type script, whose hash names the token.
+    pub script: Script,
+    /// Its standard.
+    pub standard: Standard,
+    /// In the token's base units. A cell does not say how many decimals those have.
+    pub amount: u128,
+    /// The data after the amount, which belongs to the token.
+    pub extra: Bytes,
+}
+
+impl Token {
+    /// The token in `cell`, if it holds one.
+    pub fn of(cell: &Cell, facts: &Facts) -> Option<Self> {
+        let script = cell.output.type_().to_opt()?;
+        Some(Self {
+            standard: Standard::of_script(&script).or_else(|| facts.standard_of(&script))?,
+            amount: u128::from_le_bytes(*cell.data.first_chunk()?),
+            extra: cell.data.slice(16..),
+            script,
+        })
+    }
+
+    /// The token's name on the chain.
+    pub fn type_hash(&self) -> H256 {
+        self.script.calc_script_hash().into()
+    }
+
+    /// The smallest cell under `lock` that holds `amount` of this token, and `extra` after it.
+    pub fn output(&self, lock: &Script, amount: u128, extra: &[u8]) -> Output {
+        let data = [&amount.to_le_bytes(), extra].concat();
+        smallest(lock, Some(self.script.clone()), data.into())
+    }
+}
+
+/// The sum of each token in some cells, by type hash. Each has no extra data.
+pub fn sums<'a>(
+    cells: impl IntoIterator<Item = &'a Cell>,
+    facts: &Facts,
+) -> Result<BTreeMap<H256, Token>> {
+    let mut sums = BTreeMap::new();
+    for token in cells.into_iter().filter_map(|cell| Token::of(cell, facts)) {
+        let (hash, amount) = (token.type_hash(), token.amount);
+        let sum = sums.entry(hash.clone()).or_insert(Token {
+            amount: 0,
+            extra: Bytes::new(),
+            ..token
+        });
+        sum.amount = sum
+            .amount
+            .checked_add(amount)
+            .ok_or_else(|| error!(Refused, "the amounts of token {hash:#x} add up past 2^128"))?;
+    }
+    Ok(sums)
+}
+
+/// The token's own script lets anyone burn it, so nothing but this rule prevents that.
+pub(super) fn check(inputs: &[Cell], outputs: &[Cell], facts: &Facts) -> Result<()> {
+    let (before, after) = (sums(inputs, facts)?, sums(outputs, facts)?);
+    for hash in before.keys().chain(after.keys()) {
+        let [spent, made] = [&before, &after].map(|sums| sums.get(hash).map(|it| it.amount));
+        ensure!(
+            spent == made,
+            Refused,
+            "token {hash:#x} would be destroyed or made up: {} goes in and {} comes out",
+            spent.map_or("no cell".into(), |it| it.to_string()),
+            made.map_or("no cell".into(), |it| it.to_string())
+        );
+    }
+    let extra = |cell: &Cell| {
+        let token = Token::of(cell, facts).filter(|token| !token.extra.is_empty())?;
+        Some((token.script, token.extra))
+    };
+    let carriers = inputs.iter().filter_map(|cell| Some((cell, extra(cell)?)));
+    first_without_heir(carriers, outputs.iter().filter_map(extra)).map_or(Ok(()), |cell| {
+        Err(error!(
+            Refused,
+            "the data after the amount in token cell {cell} would be destroyed"
+        ))
+    })
+}

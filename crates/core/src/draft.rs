@@ -1,0 +1,204 @@
+//! A transaction on its way to being signed.
+
+use std::collections::HashMap;
+
+use ckb_types::bytes::Bytes;
+use ckb_types::core::TransactionView;
+use ckb_types::packed::{self, WitnessArgs};
+use ckb_types::prelude::*;
+
+use crate::asset::dao::{MAX_CLAIM_WITNESS, Needs};
+use crate::asset::{Facts, check_conservation};
+use crate::cell::Cell;
+use crate::owner::Owner;
+use crate::signer::{Identity, Signer};
+use crate::text::out_point_to_text;
+use crate::{Result, ensure, error};
+
+/// A transaction with the cells that it spends and the signatures that it has so far.
+///
+/// A draft always balances, and keeps what the [asset](crate::asset) of each input asks it to.
+#[derive(Clone, Debug)]
+pub struct Draft {
+    /// With a placeholder of full length for each group.
+    tx: TransactionView,
+    inputs: Vec<Cell>,
+    facts: Facts,
+    groups: Vec<Group>,
+    fee: u64,
+}
+
+/// The inputs under one lock script.
+#[derive(Clone, Debug)]
+pub struct Group {
+    /// Who can sign for them.
+    pub owner: Owner,
+    /// One entry for each of the owner's keys.
+    pub signatures: Vec<Option<Vec<u8>>>,
+    /// Their positions in the transaction.
+    pub indices: Vec<usize>,
+}
+
+impl Draft {
+    /// `inputs` are the cells that `tx` spends, in order. The witnesses of `tx` are dropped.
+    pub fn new(
+        tx: &TransactionView,
+        inputs: Vec<Cell>,
+        owners: &[Owner],
+        facts: &Facts,
+    ) -> Result<Self> {
+        let facts = facts.about(&inputs);
+        let mut draft = Self {
+            fee: check_conservation(tx, &inputs, &facts)?,
+            groups: groups_of(&inputs, owners)?,
+            tx: tx.clone(),
+            inputs,
+            facts,
+        };
+        let placeholder = |group: &Group| Ok(vec![0; group.owner.max_lock_field_len()]);
+        draft.tx = draft.with_lock_fields(placeholder)?;
+        Ok(draft)
+    }
+
+    /// The transaction with placeholders for witnesses. Its hash is final.
+    pub fn unsigned(&self) -> &TransactionView {
+        &self.tx
+    }
+
+    /// The cells that it spends.
+    pub fn inputs(&self) -> &[Cell] {
+        &self.inputs
+    }
+
+    /// What its tokens and DAO steps rest on.
+    pub fn facts(&self) -> &Facts {
+        &self.facts
+    }
+
+    /// Its inputs by lock script, in the order of their first cells.
+    pub fn groups(&self) -> &[Group] {
+        &self.groups
+    }
+
+    /// Its fee in shannons.
+    pub fn fee(&self) -> u64 {
+        self.fee
+    }
+
+    /// Its size in a block once it is signed. For k-of-n over sets with signatures of different
+    /// lengths, this is the most that it can be.
+    pub fn size(&self) -> usize {
+        self.tx.data().serialized_size_in_block()
+    }
+
+    /// Each group and position in it where a key may sign. Fails if there is none.
+    pub fn slots_of(&self, signer: &Identity) -> Result<Vec<(usize, usize)>> {
+        let mut slots = Vec::new();
+        for (index, group) in self.groups.iter().enumerate() {
+            let own = group.owner.slots_of(signer).into_iter();
+            slots.extend(own.map(|slot| (index, slot)));
+        }
+        match signer {
+            _ if !slots.is_empty() => Ok(slots),
+            Identity::Secp(_) => Err(error!(Input, "this key owns none of the inputs")),
+            Identity::Sphincs(_) => Err(error!(Input, "this key is not one of the signers")),
+        }
+    }
+
+    /// Signs every group that `signer` has a part in, over a message computed here.
+    pub fn sign(&mut self, signer: &dyn Signer) -> Result<()> {
+        let identity = signer.identity();
+        for (group, slot) in self.slots_of(&identity)? {
+            let signature = signer.sign_message(&self.message(group)?)?;
+            match identity {
+                Identity::Sphincs(_) => self.add_signature(group, slot, signature)?,
+                Identity::Secp(_) => self.groups[group].signatures[slot] = Some(signature),
+            }
+        }
+        Ok(())
+    }
+
+    /// Keeps a SPHINCS+ signature only if it verifies.
+    pub fn add_signature(&mut self, group: usize, slot: usize, bytes: Vec<u8>) -> Result<()> {
+        let key = self.groups.get(group);
+        let key = key.and_then(|group| group.owner.keys().get(slot));
+        let key = key.ok_or_else(|| error!(Input, "a signature belongs to none of the keys"))?;
+        ensure!(
+            key.verify(&self.message(group)?, &bytes).is_ok(),
+            Verification,
+            "the signature of key {} is not valid for this transaction",
+            slot + 1
+        );
+        self.groups[group].signatures[slot] = Some(bytes);
+        Ok(())
+    }
+
+    /// The signed transaction. Fails, saying what is missing, if there are too few signatures.
+    pub fn finish(&self) -> Result<TransactionView> {
+        self.with_lock_fields(|group| {
+            let signatures = group.signatures.iter().map(Option::as_deref);
+            group.owner.lock_field(signatures.collect())
+        })
+    }
+
+    fn message(&self, group: usize) -> Result<[u8; 32]> {
+        let Group { owner, indices, .. } = &self.groups[group];
+        owner.message(&self.tx, indices, &self.inputs)
+    }
+
+    /// Each group's first input gets a witness, and so does each claim from the DAO. Inputs after
+    /// the last of those need none.
+    fn with_lock_fields(
+        &self,
+        lock_field: impl Fn(&Group) -> Result<Vec<u8>>,
+    ) -> Result<TransactionView> {
+        let mut needed: HashMap<usize, WitnessArgs> = HashMap::new();
+        for group in &self.groups {
+            let witness = WitnessArgs::new_builder().lock(Some(Bytes::from(lock_field(group)?)));
+            needed.insert(group.indices[0], witness.build());
+        }
+        for claim in Needs::of(&self.inputs, &self.facts)?.claims {
+            let witness = needed.entry(claim.input).or_default();
+            let header = Bytes::copy_from_slice(&claim.header.to_le_bytes());
+            *witness = witness
+                .clone()
+                .as_builder()
+                .input_type(Some(header))
+                .build();
+            ensure!(
+                witness.total_size() <= MAX_CLAIM_WITNESS,
+                Refused,
+                "the DAO cannot read a witness with this signature: a plain cell under the same \
+                 lock must be spent before the claim"
+            );
+        }
+        let count = needed.keys().max().map_or(0, |last| last + 1);
+        let witness = |at| needed.get(&at).map(|it| it.as_bytes()).unwrap_or_default();
+        let witnesses = (0..count).map(witness).map(packed::Bytes::from).collect();
+        let tx = self.tx.as_advanced_builder().set_witnesses(witnesses);
+        Ok(tx.build())
+    }
+}
+
+fn groups_of(inputs: &[Cell], owners: &[Owner]) -> Result<Vec<Group>> {
+    let (mut groups, mut by_lock) = (Vec::<Group>::new(), HashMap::<_, usize>::new());
+    for (index, cell) in inputs.iter().enumerate() {
+        let lock = cell.output.lock();
+        if let Some(group) = by_lock.get(&lock) {
+            groups[*group].indices.push(index);
+            continue;
+        }
+        let owner = owners.iter().find(|owner| owner.owns(&lock));
+        let owner = owner.ok_or_else(|| {
+            let cell = out_point_to_text(&cell.out_point);
+            error!(Refused, "cell {cell} does not belong to the keys given")
+        })?;
+        by_lock.insert(lock, groups.len());
+        groups.push(Group {
+            owner: owner.clone(),
+            signatures: vec![None; owner.slot_count()],
+            indices: vec![index],
+        });
+    }
+    Ok(groups)
+}

@@ -1,0 +1,87 @@
+//! The error of everything above the lock formats.
+
+use crate::{lock, sphincs};
+
+/// A result with this crate's [`Error`].
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A failure, with a message for the user. The message never holds a secret.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+/// What kind of failure an [`Error`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A value is malformed, missing or ambiguous.
+    Input,
+    /// A file cannot be read or written, or is damaged.
+    File,
+    /// The passphrase is wrong.
+    Passphrase,
+    /// There is not enough capacity.
+    Funds,
+    /// Going on could lose or strand funds.
+    Refused,
+    /// A script or a signature fails when it is checked locally.
+    Verification,
+    /// The node cannot be reached, or its reply cannot be trusted.
+    Node,
+    /// The node turned the transaction down.
+    Rejected,
+    /// The transaction may have been sent, and is not known to be committed.
+    Unsettled,
+}
+
+impl Error {
+    /// An error with a message for the user.
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self { kind, message }
+    }
+
+    /// What kind of failure this is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// Puts what was being done or read in front of the message.
+    pub fn about(self, subject: impl std::fmt::Display) -> Self {
+        Self::new(self.kind, format!("{subject}: {}", self.message))
+    }
+}
+
+impl From<lock::Error> for Error {
+    fn from(error: lock::Error) -> Self {
+        Self::new(ErrorKind::Input, error.to_string())
+    }
+}
+
+impl From<sphincs::Error> for Error {
+    fn from(error: sphincs::Error) -> Self {
+        Self::new(ErrorKind::Input, error.to_string())
+    }
+}
+
+/// `error!(Kind, "format", ...)` makes an [`Error`].
+#[macro_export]
+macro_rules! error {
+    ($kind:ident, $($format:tt)+) => {
+        $crate::Error::new($crate::ErrorKind::$kind, format!($($format)+))
+    };
+}
+
+/// `ensure!(condition, Kind, "format", ...)` returns an [`Error`] unless the condition holds.
+#[macro_export]
+macro_rules! ensure {
+    ($condition:expr, $($error:tt)+) => {
+        if !$condition {
+            return Err($crate::error!($($error)+));
+        }
+    };
+}

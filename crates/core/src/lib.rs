@@ -1,0 +1,66 @@
+//! The formats and rules of the SPHINCS+ locks for CKB. Nothing here does I/O or reads a clock,
+//! and the crate builds for `wasm32-unknown-unknown`.
+//!
+//! | To | Use |
+//! |---|---|
+//! | make and keep keys | [`sphincs`], [`phrase`], [`keyfile`] |
+//! | find an address | [`owner`], [`deployment`], [`releases`], [`address`] |
+//! | sign a transaction that other code built | [`spend`], or [`lock`] for plain bytes |
+//! | build, review and sign one | [`build`], [`draft`], [`review`], [`tx_file`] |
+//!
+//! ```
+//! use ckb_sphincs_core::lock::{Group, single};
+//! use ckb_sphincs_core::sphincs::{ParamSet, SecretKey};
+//! # fn witness_args(lock: &[u8]) -> Vec<u8> {
+//! #     let (len, end) = (lock.len() as u32, lock.len() as u32 + 20);
+//! #     [[end, 16, end, end, len].map(u32::to_le_bytes).as_flattened(), lock].concat()
+//! # }
+//! # let tx_hash = [7; 32];
+//!
+//! let key = SecretKey::generate(ParamSet::DEFAULT)?;
+//! let args = single::args(key.public_key()); // of the lock script
+//!
+//! let placeholder = witness_args(&vec![0; single::lock_field_len(key.set())]);
+//! let message = single::message(&Group {
+//!     tx_hash: &tx_hash,
+//!     witnesses: &[&placeholder],
+//!     input_count: 1,
+//!     inputs: &[0],
+//! })?;
+//! let witness = witness_args(&single::lock_field(key.public_key(), &key.sign(&message)?)?);
+//! assert_eq!(witness.len(), placeholder.len());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![warn(missing_docs)]
+#![forbid(unsafe_code)]
+
+pub mod address;
+pub mod amount;
+pub mod asset;
+pub mod build;
+pub mod cell;
+pub mod deployment;
+pub mod draft;
+mod error;
+pub mod fee;
+pub mod format;
+pub mod keyfile;
+pub mod lock;
+pub mod multisig;
+pub mod owner;
+pub mod phrase;
+mod random;
+pub mod registry;
+pub mod releases;
+pub mod review;
+pub mod signer;
+pub mod since;
+pub mod spend;
+pub mod system;
+pub mod text;
+pub mod tx_file;
+
+pub use ckb_sphincs_signer as sphincs;
+pub use error::{Error, ErrorKind, Result};
+pub use random::random_bytes;

@@ -1,0 +1,201 @@
+//! Who can spend a cell, and what their witness looks like.
+
+use std::fmt;
+
+use ckb_types::bytes::Bytes;
+use ckb_types::core::TransactionView;
+use ckb_types::packed::{CellDep, Script};
+use ckb_types::prelude::*;
+
+use crate::cell::Cell;
+use crate::lock::all_in_one::{self, Config, InputCell};
+use crate::lock::{Group, single};
+use crate::signer::Identity;
+use crate::sphincs::PublicKey;
+use crate::{Result, ensure, error};
+
+const SECP_SIGNATURE_LEN: usize = 65;
+
+/// The keys behind a lock's args.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Owner {
+    /// The secp256k1 key with these args, under the default lock or anyone-can-pay.
+    Secp([u8; 20]),
+    /// One key under the single-key lock.
+    Single(PublicKey),
+    /// One or more keys under the all-in-one lock.
+    AllInOne(Config),
+}
+
+impl Owner {
+    /// Every way in which one key alone can own a cell.
+    pub fn forms_of(key: &PublicKey) -> Vec<Self> {
+        let all_in_one = Config::single_key_forms(key).into_iter().flatten();
+        let single = std::iter::once(Self::Single(key.clone()));
+        single.chain(all_in_one.map(Self::AllInOne)).collect()
+    }
+
+    /// The lock's args.
+    pub fn args(&self) -> Bytes {
+        match self {
+            Self::Secp(args) => Bytes::copy_from_slice(args),
+            Self::Single(key) => Bytes::copy_from_slice(&single::args(key)),
+            Self::AllInOne(config) => Bytes::copy_from_slice(&config.args()),
+        }
+    }
+
+    /// The SPHINCS+ keys that may sign.
+    pub fn keys(&self) -> &[PublicKey] {
+        match self {
+            Self::Secp(_) => &[],
+            Self::Single(key) => std::slice::from_ref(key),
+            Self::AllInOne(config) => config.keys(),
+        }
+    }
+
+    /// Whether `lock` has this owner's args. Anyone-can-pay puts up to two bytes after a key's.
+    pub fn owns(&self, lock: &Script) -> bool {
+        let args = lock.args().raw_data();
+        match self {
+            Self::Secp(key) => args.starts_with(key) && args.len() <= key.len() + 2,
+            _ => args == self.args(),
+        }
+    }
+
+    /// How many keys may sign.
+    pub fn slot_count(&self) -> usize {
+        self.keys().len().max(1)
+    }
+
+    /// The positions at which a signer's key is listed.
+    pub fn slots_of(&self, signer: &Identity) -> Vec<usize> {
+        let is_at = |slot: &usize| match (self, signer) {
+            (Self::Secp(args), Identity::Secp(signer)) => args == signer,
+            (_, Identity::Sphincs(key)) => self.keys().get(*slot) == Some(key),
+            _ => false,
+        };
+        (0..self.slot_count()).filter(is_at).collect()
+    }
+
+    pub(crate) fn signature_len(&self, slot: usize) -> usize {
+        let key = self.keys().get(slot);
+        key.map_or(SECP_SIGNATURE_LEN, |key| key.set().signature_len())
+    }
+
+    /// The length of the `lock` field. It is exact, unless signers with signatures of different
+    /// lengths can stand in for each other.
+    pub fn max_lock_field_len(&self) -> usize {
+        match self {
+            Self::Secp(_) => SECP_SIGNATURE_LEN,
+            Self::Single(key) => single::lock_field_len(key.set()),
+            Self::AllInOne(config) => config.max_lock_field_len(),
+        }
+    }
+
+    /// The message for the inputs at `indices`, whose first witness has its placeholder.
+    /// Only the all-in-one lock reads `cells`.
+    pub fn message(
+        &self,
+        tx: &TransactionView,
+        indices: &[usize],
+        cells: &[Cell],
+    ) -> Result<[u8; 32]> {
+        let witnesses: Vec<Bytes> = tx.witnesses().into_iter().map(|w| w.raw_data()).collect();
+        let witnesses: Vec<&[u8]> = witnesses.iter().map(AsRef::as_ref).collect();
+        let group = Group {
+            tx_hash: &tx.hash().into(),
+            witnesses: &witnesses,
+            input_count: tx.inputs().len(),
+            inputs: indices,
+        };
+        let Self::AllInOne(_) = self else {
+            return Ok(single::message(&group)?);
+        };
+        let cells = cells.iter().map(|cell| InputCell {
+            output: cell.output.as_slice(),
+            data: &cell.data,
+        });
+        Ok(all_in_one::message(&group, &cells.collect::<Vec<_>>())?)
+    }
+
+    /// The `lock` field from what each key has signed. Of more signatures than the threshold, the
+    /// shortest are used.
+    pub fn lock_field(&self, mut signatures: Vec<Option<&[u8]>>) -> Result<Vec<u8>> {
+        let only = signatures.first().copied().flatten();
+        let only = only.ok_or_else(|| error!(Input, "the transaction is not signed"));
+        let config = match self {
+            Self::Secp(_) => return Ok(only?.to_vec()),
+            Self::Single(key) => return Ok(single::lock_field(key, only?)?),
+            Self::AllInOne(config) => config,
+        };
+        let (required, threshold) = (config.required(), config.threshold());
+        let signed = signatures.iter().flatten().count();
+        ensure!(
+            signed >= threshold,
+            Input,
+            "the transaction has {signed} of the {threshold} signatures that it needs"
+        );
+        if let Some(index) = signatures[..required].iter().position(Option::is_none) {
+            return Err(error!(
+                Input,
+                "key {} is required and has not signed",
+                index + 1
+            ));
+        }
+        let optional = signatures[required..].iter_mut();
+        let mut optional: Vec<_> = optional.filter(|signature| signature.is_some()).collect();
+        optional.sort_by_key(|signature| signature.map(<[u8]>::len));
+        for surplus in optional.into_iter().skip(threshold - required) {
+            *surplus = None;
+        }
+        Ok(config.lock_field(&signatures)?)
+    }
+}
+
+impl fmt::Display for Owner {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let config = match self {
+            Self::Secp(_) => return formatter.write_str("default secp256k1 lock"),
+            Self::Single(key) => return write!(formatter, "single-key lock, {}", key.set()),
+            Self::AllInOne(config) => config,
+        };
+        let (required, threshold) = (config.required(), config.threshold());
+        formatter.write_str("all-in-one lock, ")?;
+        match config.keys() {
+            [key] => write!(formatter, "{}, header 80 0{required} 01 01", key.set()),
+            keys if required == 0 => write!(formatter, "{threshold} of {}", keys.len()),
+            keys => write!(
+                formatter,
+                "{threshold} of {}, first {required} required",
+                keys.len()
+            ),
+        }
+    }
+}
+
+/// An address that can be spent from: its owner, its lock script, and where the lock's code is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Account {
+    pub(crate) owner: Owner,
+    pub(crate) lock: Script,
+    pub(crate) code: CellDep,
+}
+
+impl Account {
+    /// The caller vouches that `code` is live and is the code of `lock`. A wallet's accounts have
+    /// been checked for that.
+    pub fn new(owner: Owner, lock: Script, code: CellDep) -> Self {
+        Self { owner, lock, code }
+    }
+
+    /// Who can spend.
+    pub fn owner(&self) -> &Owner {
+        &self.owner
+    }
+
+    /// The lock script.
+    pub fn lock(&self) -> &Script {
+        &self.lock
+    }
+}

@@ -1,0 +1,198 @@
+//! The locks that are known on one chain. Nothing here needs a node.
+
+use ckb_types::H256;
+use ckb_types::core::ScriptHashType;
+use ckb_types::packed::{OutPoint, Script};
+
+use crate::address::Network;
+use crate::deployment::Deployment;
+use crate::releases::{Releases, Standing};
+use crate::since::Since;
+use crate::system::{self, Family, SYSTEM_LOCKS, hash_type_name, name_of, permanent_lock};
+use crate::text::to_hex;
+use crate::{Result, ensure, error};
+
+/// The deployments on one chain, and the released locks whether or not they are deployed.
+#[derive(Clone, Debug)]
+pub struct Registry {
+    network: Network,
+    deployments: Vec<Deployment>,
+    releases: Releases,
+    /// The releases, each with no code cell.
+    released: Vec<Deployment>,
+}
+
+/// What a lock that is not known to strand funds turns out to be.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Recognised {
+    /// A secp256k1 lock of this name, and when its cells can first be spent if that is not at once.
+    System(&'static str, Option<Since>),
+    /// A SPHINCS+ lock whose code cell is known.
+    Deployed(Deployment),
+    /// A released lock of which this chain has no record.
+    Unrecorded(Deployment),
+    /// Anything else.
+    Unknown,
+}
+
+impl Registry {
+    /// The `recorded` deployments, Nervos's if this chain has one, and this project's releases.
+    pub fn new(network: Network, recorded: Vec<Deployment>) -> Self {
+        let mut deployments = recorded;
+        deployments.extend(Deployment::existing(&network));
+        let mut registry = Self {
+            network,
+            deployments,
+            releases: Releases::default(),
+            released: Vec::new(),
+        };
+        registry.set_releases(Releases::default());
+        registry
+    }
+
+    /// Replaces the list of released locks.
+    pub fn set_releases(&mut self, releases: Releases) {
+        let released = releases.iter();
+        let released =
+            released.map(|it| Deployment::new(it.kind, it.code_hash.clone(), OutPoint::null()));
+        self.released = released.collect();
+        self.releases = releases;
+    }
+
+    /// Puts a deployment before all others. It is taken on trust.
+    pub fn insert(&mut self, deployment: Deployment) {
+        self.deployments.retain(|known| *known != deployment);
+        self.deployments.insert(0, deployment);
+    }
+
+    /// The chain.
+    pub fn network(&self) -> &Network {
+        &self.network
+    }
+
+    /// The released locks.
+    pub fn releases(&self) -> &Releases {
+        &self.releases
+    }
+
+    /// Every known code cell.
+    pub fn deployments(&self) -> &[Deployment] {
+        &self.deployments
+    }
+
+    /// One deployment for each way of naming code, however many cells hold that code.
+    pub fn distinct(&self) -> Vec<&Deployment> {
+        let mut distinct: Vec<&Deployment> = Vec::new();
+        for deployment in &self.deployments {
+            if distinct
+                .iter()
+                .all(|it| it.code_hash != deployment.code_hash)
+            {
+                distinct.push(deployment);
+            }
+        }
+        distinct
+    }
+
+    /// The released locks that have no known code cell here. Funds can still lie under them.
+    pub fn unrecorded(&self) -> impl Iterator<Item = &Deployment> {
+        let is_recorded = |released: &Deployment| {
+            let mut recorded = self.deployments.iter();
+            recorded.any(|it| it.code_hash == released.code_hash)
+        };
+        self.released.iter().filter(move |it| !is_recorded(it))
+    }
+
+    /// Where a deployment's code stands among the releases, if it is one.
+    pub fn standing(&self, deployment: &Deployment) -> Option<Standing> {
+        Some(self.releases.find(&deployment.data_hash)?.standing)
+    }
+
+    /// Fails for a lock under which funds are known to be stranded.
+    pub fn recognise(&self, lock: &Script) -> Result<Recognised> {
+        let code_hash: H256 = lock.code_hash().into();
+        let has_this_code = |deployment: &&Deployment| deployment.code_hash == code_hash;
+        let deployed = self.deployments.iter().find(has_this_code);
+        if let Some(known) = deployed.or_else(|| self.released.iter().find(has_this_code)) {
+            check_form(lock, &known.kind.to_string(), known.hash_types(), &[32])?;
+            let known = known.as_named_by(lock).expect("the form was checked");
+            return Ok(match deployed {
+                Some(_) => Recognised::Deployed(known),
+                None => Recognised::Unrecorded(known),
+            });
+        }
+        if let Some(system) = SYSTEM_LOCKS.iter().find(|it| it.code_hash == code_hash) {
+            let (name, is_here) = (system.name, system.is_on(&self.network));
+            ensure!(is_here, Refused, "it names the {name} of another network");
+            check_form(lock, name, &[system.hash_type], system.args_lens())?;
+            let since = <[u8; 8]>::try_from(&lock.args().raw_data()[20..]).ok();
+            let since = since.map(|bytes| Since(u64::from_le_bytes(bytes)));
+            let since = since.filter(|it| system.family == Family::Multisig && it.0 != 0);
+            let can_open = since.is_none_or(Since::is_valid);
+            ensure!(
+                can_open,
+                Refused,
+                "its time lock is invalid and never opens"
+            );
+            return Ok(Recognised::System(name, since));
+        }
+        for network in [Network::MAINNET, Network::TESTNET] {
+            let existing = Deployment::existing(&network);
+            ensure!(
+                !existing.is_some_and(|it| it.code_hash == code_hash || it.data_hash == code_hash),
+                Refused,
+                "it names the all-in-one lock of {network} in a way that cannot be spent on {}",
+                self.network
+            );
+        }
+        let is_no_lock = [H256::default(), system::DAO, system::TYPE_ID].contains(&code_hash);
+        ensure!(!is_no_lock, Refused, "its code hash is not that of a lock");
+        ensure!(
+            hash_type_name(lock) != "invalid",
+            Refused,
+            "its hash type selects a VM that does not exist"
+        );
+        Ok(Recognised::Unknown)
+    }
+
+    /// What a lock is, in words.
+    pub fn describe(&self, lock: &Script) -> String {
+        match self.recognise(lock) {
+            _ if *lock == permanent_lock() => "no key: this cell can never be spent".into(),
+            Ok(Recognised::System(name, None)) => name.into(),
+            Ok(Recognised::System(name, Some(since))) => {
+                format!("{name}, TIME-LOCKED: cannot be spent until {since}")
+            }
+            Ok(Recognised::Deployed(known)) => format!("{} ({})", known.kind, known.origin()),
+            Ok(Recognised::Unrecorded(known)) => {
+                let (kind, origin) = (known.kind, known.origin());
+                format!("{kind} ({origin}, no deployment recorded here)")
+            }
+            Ok(Recognised::Unknown) => format!(
+                "UNKNOWN lock (code hash {}, hash type {})",
+                to_hex(lock.code_hash().raw_data()),
+                hash_type_name(lock)
+            ),
+            Err(error) => format!("REFUSED, as it may be unspendable: {error}"),
+        }
+    }
+}
+
+fn check_form(lock: &Script, name: &str, types: &[ScriptHashType], lens: &[usize]) -> Result<()> {
+    if types.iter().all(|it| lock.hash_type() != (*it).into()) {
+        let (found, right) = (hash_type_name(lock), name_of(types[0]));
+        return Err(error!(
+            Refused,
+            "it names the {name} with hash type {found}, not {right}"
+        ));
+    }
+    let found = lock.args().len();
+    ensure!(
+        lens.contains(&found),
+        Refused,
+        "it has {found} bytes of args, and the {name} takes {}",
+        lens[0]
+    );
+    Ok(())
+}

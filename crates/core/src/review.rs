@@ -1,0 +1,222 @@
+//! What a transaction does, for the user to approve. All of it is read from the transaction.
+
+use std::fmt;
+
+use ckb_types::H256;
+use ckb_types::packed::Script;
+
+use crate::Result;
+use crate::address::Network;
+use crate::amount::Ckb;
+use crate::asset::Asset;
+use crate::asset::dao::Terms;
+use crate::cell::{Cell, total};
+use crate::draft::Draft;
+use crate::registry::Registry;
+use crate::since::epoch_to_text;
+use crate::text::{count, counted, out_point_to_text, to_hex};
+
+/// A longer list of plain inputs is cut short in text. Outputs never are.
+const MAX_LISTED: usize = 8;
+
+/// A transaction as its signer should see it. `Display` gives the text to show.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Review {
+    /// The chain that it is for.
+    pub network: Network,
+    /// Its hash.
+    pub tx_hash: H256,
+    /// What it spends, in order.
+    pub inputs: Vec<Item>,
+    /// The addresses that it spends from.
+    pub sources: Vec<Place>,
+    /// What it makes, in order.
+    pub outputs: Vec<Made>,
+    /// In shannons.
+    pub fee: u64,
+    /// Its bytes in a block.
+    pub size: usize,
+    /// The cycles of its scripts, once they have been run.
+    pub cycles: Option<u64>,
+}
+
+/// A cell and what it holds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Item {
+    /// The cell.
+    pub cell: Cell,
+    /// What it holds beside its capacity.
+    pub asset: Asset,
+    /// For an input that is claimed from the DAO, what it has earned and when it is free.
+    pub terms: Option<Terms>,
+}
+
+/// An address, and what its lock is.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Place {
+    /// The lock script.
+    pub lock: Script,
+    /// Its address.
+    pub address: String,
+    /// What it is, in words.
+    pub description: String,
+}
+
+/// An output.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Made {
+    /// The new cell.
+    pub item: Item,
+    /// Whose it is.
+    pub place: Place,
+    /// Whether it is CKB or a token that returns to an address of the inputs.
+    pub is_change: bool,
+}
+
+impl Place {
+    /// The place of any lock.
+    pub fn of(lock: Script, registry: &Registry) -> Result<Self> {
+        Ok(Self {
+            address: registry.network().address(&lock)?,
+            description: registry.describe(&lock),
+            lock,
+        })
+    }
+}
+
+impl Review {
+    /// Reads a draft, with the names that `registry` has for its locks.
+    pub fn of(draft: &Draft, registry: &Registry) -> Result<Self> {
+        let item = |cell: Cell, terms| Item {
+            asset: Asset::of(&cell, draft.facts()),
+            cell,
+            terms,
+        };
+        let spent = |cell: &Cell| Ok(item(cell.clone(), Terms::of(cell, draft.facts())?));
+        let firsts = draft
+            .groups()
+            .iter()
+            .map(|it| &draft.inputs()[it.indices[0]]);
+        let sources = firsts.map(|cell| Place::of(cell.output.lock(), registry));
+        let sources = sources.collect::<Result<Vec<_>>>()?;
+        let made = |cell: Cell| {
+            let (place, item) = (Place::of(cell.output.lock(), registry)?, item(cell, None));
+            let is_change = matches!(item.asset, Asset::Plain | Asset::Token(_))
+                && sources.iter().any(|source| source.lock == place.lock);
+            Ok(Made {
+                item,
+                place,
+                is_change,
+            })
+        };
+        let outputs = Cell::outputs_of(draft.unsigned()).map(made);
+        Ok(Self {
+            network: registry.network().clone(),
+            tx_hash: draft.unsigned().hash().into(),
+            inputs: draft.inputs().iter().map(spent).collect::<Result<_>>()?,
+            outputs: outputs.collect::<Result<_>>()?,
+            sources,
+            fee: draft.fee(),
+            size: draft.size(),
+            cycles: None,
+        })
+    }
+
+    fn write_source(&self, out: &mut fmt::Formatter, source: &Place) -> fmt::Result {
+        let is_here = |item: &&Item| item.cell.output.lock() == source.lock;
+        let own: Vec<&Item> = self.inputs.iter().filter(is_here).collect();
+        let held = Ckb(total(own.iter().map(|item| &item.cell)));
+        write!(
+            out,
+            "  from    {held} in {}\n{source}",
+            counted(own.len(), "cell")
+        )?;
+        let mut unlisted = 0;
+        for (at, item) in own.iter().enumerate() {
+            match item.asset {
+                Asset::Plain if at >= MAX_LISTED => unlisted += 1,
+                _ => writeln!(
+                    out,
+                    "          {} {item}",
+                    out_point_to_text(&item.cell.out_point)
+                )?,
+            }
+        }
+        match unlisted {
+            0 => Ok(()),
+            _ => writeln!(out, "          and {} more", count(unlisted)),
+        }
+    }
+}
+
+impl fmt::Display for Review {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(out, "Transaction {:#x} on {}", self.tx_hash, self.network)?;
+        for source in &self.sources {
+            self.write_source(out, source)?;
+        }
+        for made in &self.outputs {
+            let label = if made.is_change { "change" } else { "to" };
+            write!(out, "  {label:8}{}\n{}", made.item, made.place)?;
+        }
+        let size = count(self.size as u64);
+        writeln!(out, "  fee     {} for {size} bytes", Ckb(self.fee))?;
+        match self.cycles {
+            Some(cycles) => writeln!(out, "  cycles  {}", count(cycles)),
+            None => Ok(()),
+        }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let (description, args) = (&self.description, to_hex(self.lock.args().raw_data()));
+        writeln!(
+            out,
+            "          {}\n          {description}, args {args}",
+            self.address
+        )
+    }
+}
+
+impl fmt::Display for Item {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}", Ckb(self.cell.capacity()))?;
+        let data = match (&self.asset, self.terms) {
+            (Asset::Deposit, _) => return write!(out, ", a deposit in the Nervos DAO"),
+            (Asset::Withdrawal { .. }, None) => {
+                return write!(out, ", a requested withdrawal from the Nervos DAO");
+            }
+            (_, Some(terms)) => {
+                let (earned, epoch) = (Ckb(terms.earned), epoch_to_text(terms.claimable_from));
+                return write!(
+                    out,
+                    ", claimed from the Nervos DAO with {earned} earned, from epoch {epoch} on"
+                );
+            }
+            (Asset::Token(token), _) => {
+                let (amount, standard) = (token.amount, token.standard);
+                write!(
+                    out,
+                    ", {amount} of {standard} token {:#x}",
+                    token.type_hash()
+                )?;
+                &token.extra
+            }
+            _ => {
+                if let Some(script) = self.cell.output.type_().to_opt() {
+                    write!(out, ", type script {:#x}", script.calc_script_hash())?;
+                }
+                &self.cell.data
+            }
+        };
+        match data.len() {
+            0 => Ok(()),
+            len => write!(out, ", {} bytes of data", count(len as u64)),
+        }
+    }
+}
