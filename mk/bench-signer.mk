@@ -1,7 +1,7 @@
 # `make bench-signer`: the Rust signer beside its peers. SIGNER_SETS="haraka 128f" keeps the sets
 # whose names hold one of those words. Needs SPHINCSPLUS, upstream's top folder, and `deps`.
 
-SIGNER_BENCH := tests/signer-bench
+SIGNER_BENCH := tests/bench/signer
 SIGNER_PEERS := build/bench/signer-peers
 
 signer_sets = $(foreach family,$1,$(foreach size,128s 128f 192s 192f 256s 256f,\

@@ -1,7 +1,7 @@
 # Benchmarks, profiles and the cycle gate.
 
 BENCH := $(call test_program,bench)
-BASELINE := tests/cycles-baseline.json
+BASELINE := tests/bench/cycles-baseline.json
 RESULTS := build/bench
 
 .PHONY: bench bench-variants bench-docs check-cycles update-cycles ppref

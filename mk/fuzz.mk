@@ -65,9 +65,9 @@ $(FUZZ)/%.fuzzer: $(FUZZ)/harness/fuzz.o $(FUZZ)/harness/$$(*F).o $(FUZZ)/$$(*D)
     $$(call objects_$$(*F),$$(*D)) $$(addprefix $(FUZZ)/$$(*D)/,$(SETS:%=%/set.o))
 	$(call compile_ours,-fsanitize=fuzzer)
 
-$(FUZZ)/seeds/genuine: $(wildcard tests/src/*.rs) tests/src/bin/assure/seeds.rs mk/sets.mk | toolchain
+$(FUZZ)/seeds/genuine: $(wildcard tests/harness/*.rs) tests/fuzz/seeds/main.rs mk/sets.mk | toolchain
 	@rm -rf $(C_TARGETS:%=$(@D)/%)
-	@$(ASSURE) seeds $(@D) $(SETS)
+	@$(call test_program,fuzz-seeds) $(@D) $(SETS)
 
 WITH_SEEDS := FUZZ_GENUINE=$(FUZZ)/seeds/genuine
 

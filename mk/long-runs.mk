@@ -1,6 +1,5 @@
 # Runs of the locks in CKB-VM that take too long for `make test`.
 
-ASSURE := $(call test_program,assure)
 TRANSACTIONS := 100000
 SEED := 0
 
@@ -8,9 +7,9 @@ SEED := 0
 
 differential: ## tuned against ref in CKB-VM, at length [TRANSACTIONS=100000] [SEED=0]
 	@$(MAKE) -s $(PARALLEL) $(ALL_LOCKS)
-	@$(ASSURE) differential $(TRANSACTIONS) $(SEED)
-	@$(ASSURE) every-byte $(SEED)
+	@$(call test_program,differential) seeded $(TRANSACTIONS) $(SEED)
+	@$(call test_program,differential) every-byte $(SEED)
 
 memory: ## the peak stack and the static memory of every lock
 	@$(MAKE) -s $(PARALLEL) $(TUNED_LOCKS)
-	@$(ASSURE) memory
+	@$(call test_program,memory)

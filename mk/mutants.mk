@@ -10,7 +10,7 @@ mutate: mutate-c mutate-kernels mutate-rust ## all three kinds of mutants
 mutate-c: ## break each check in the C in turn; the tests must notice [ONLY=<regex>]
 	@$(SETUP) need-packages clang-19
 	@$(MAKE) -s $(PARALLEL) test-programs
-	@python3 -B tests/mutants '$(value ONLY)' --target=riscv64 $(VM_CFLAGS) \
+	@python3 -B tests/mutants/c '$(value ONLY)' --target=riscv64 $(VM_CFLAGS) \
 	  $(call tuned_flags,sphincs-sha2-256f-robust) -DCKB_SPHINCS_FIPS205=1
 
 GENERATED = $(basename $(notdir $(filter $(BUILD)/kernels/%,\
@@ -18,7 +18,7 @@ GENERATED = $(basename $(notdir $(filter $(BUILD)/kernels/%,\
 
 mutate-kernels: ## the same for each instruction of the kernels [STRIDE=1]
 	@$(MAKE) -s $(PARALLEL) $(VM_TEST_PROGRAMS)
-	@$(ASSURE) kernel-mutants $(STRIDE) $(GENERATED)
+	@$(call test_program,kernel-mutants) $(STRIDE) $(GENERATED)
 
 # The exclusions in tests/mutants/rust/mutants.toml match this version's names for mutants.
 MUTANTS_VERSION := 27.1.0

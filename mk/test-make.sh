@@ -49,7 +49,7 @@ refuses "an unknown back end" "tuned ref" make lock BACKEND=fast
 make -s lock OPT=-O0 >/dev/null
 refuses "the cycle gate on a slower lock" "sphincs-shake-128f-simple: [0-9]+ more cycles" \
   cargo run -q --locked --manifest-path "$project/tests/Cargo.toml" --bin bench -- \
-  check "$project/tests/cycles-baseline.json" --build "$copy/build/tuned" --set sphincs-shake-128f-simple
+  check "$project/tests/bench/cycles-baseline.json" --build "$copy/build/tuned" --set sphincs-shake-128f-simple
 
 refuses "an unknown fuzz target" "verify single-key" make fuzz FUZZ_TARGETS=nothing
 refuses "fuzzing for no stated time" "whole number" "$project/mk/fuzz-run.sh" build verify 0

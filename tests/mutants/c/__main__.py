@@ -1,0 +1,148 @@
+"""Breaks each check of the locks' C in turn, in a copy, and runs the tests of `tests/locks/`.
+
+Arguments: a regular expression that the mutants' names must match, then the compiler's flags.
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from checks import Mutant, find_mutants
+
+DEFAULT_SET = "sphincs-shake-128f-simple"
+# The thin layer under the sanitizers. It is a make target, and the other tests are in Rust.
+HOST_TEST = "test-host-slh-dsa-sha2-128f"
+
+
+@dataclass
+class Area:
+    files: list[str]
+    programs: list[str]
+    tests: list[str]
+    # The file through which its headers are compiled.
+    includer: str = ""
+
+    def mutants(self, flags: list[str]) -> Iterator[Mutant]:
+        for file in map(Path, self.files):
+            compiled_in = Path(self.includer) if file.suffix == ".h" else file
+            yield from find_mutants(file, compiled_in, flags)
+
+
+def family(name: str, files: list[str], extra: tuple[str, ...] = ()) -> Area:
+    sets = [f"build/tuned/sphincs-{name}-{bits}f" for bits in (128, 192, 256)]
+    programs = ("simple/backend-test", "robust/backend-test", *extra)
+    return Area(
+        [f"c/tuned/{file}" for file in files],
+        [f"{one}-{program}" for one in sets for program in programs],
+        [f"kernels::{name}"],
+        f"c/tuned/{name}.c",
+    )
+
+
+AREAS = [
+    Area(
+        sorted(str(file) for folder in ("c", "c/ckb") for file in Path(folder).glob("*.c")),
+        [
+            f"build/{backend}/{lock}/sphincsplus_lock"
+            for backend in ("tuned", "ref")
+            for lock in (DEFAULT_SET, "all-in-one")
+        ],
+        ["shared_rules::", "all_in_one::", "single_key::", HOST_TEST],
+    ),
+    Area(["c/tuned/blake2b.c"], [f"build/tuned/{DEFAULT_SET}/blake2b-test"], ["kernels::blake2b"]),
+    family("shake", ["shake.c", "sponge.h"]),
+    family("sha2", ["sha2.c", "sha2-messages.c"], ("simple/small-backend-test",)),
+    # In SHAKE, F and T are the same function, which would hide a mix-up of the two.
+    family("haraka", ["haraka.c", "seams.c"]),
+]
+
+
+def output_of(*command: str) -> list[str]:
+    return subprocess.check_output(command, text=True).splitlines()
+
+
+class Suite:
+    """An area's tests. The last one to fail runs first, as it will likely fail again."""
+
+    def __init__(self, harness: str, copy: Path, area: Area) -> None:
+        self.harness, self.copy, self.area = harness, copy, area
+        self.build()
+        listed = output_of(harness, "--list", "--format=terse", *area.tests)
+        tests = [line.removesuffix(": test") for line in listed]
+        self.tests = sorted([*tests, *{HOST_TEST}.intersection(area.tests)], key=self.baseline)
+
+    def baseline(self, test: str) -> float:
+        start = time.monotonic()
+        if not self.passes(test):
+            sys.exit(f"{test} fails without any mutant")
+        return time.monotonic() - start
+
+    def build(self) -> None:
+        command = ["make", "-s", "-C", str(self.copy), "WARNINGS=-w", *self.area.programs]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+    def passes(self, test: str) -> bool:
+        environment = {**os.environ, "SPHINCS_BUILD": str(self.copy / "build")}
+        runner = ["make", "-C", str(self.copy)] if test == HOST_TEST else [self.harness, "--exact"]
+        command = [*runner, test]
+        return subprocess.run(command, env=environment, capture_output=True).returncode == 0
+
+    def notices(self, mutant: Mutant) -> bool:
+        source = mutant.file.read_text()
+        (self.copy / mutant.file).write_text(mutant.apply(source))
+        self.build()
+        failed = next((test for test in self.tests if not self.passes(test)), None)
+        self.tests.sort(key=lambda test: test != failed)
+        (self.copy / mutant.file).write_text(source)
+        return failed is not None
+
+
+def test_harness() -> str:
+    build = ["cargo", "test", "-q", "--locked", "--workspace", "--no-run", "--message-format=json"]
+    messages = map(json.loads, output_of(*build))
+    return next(
+        one["executable"] for one in messages if one.get("target", {}).get("name") == "locks"
+    )
+
+
+def main() -> None:
+    pattern, *flags = sys.argv[1:]
+    listed = Path("tests/mutants/equivalent.txt").read_text().splitlines()
+    equivalent = Counter(line for line in listed if line and not line.startswith("#"))
+    harness = test_harness()
+    counts: Counter[str] = Counter()
+
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder)
+        built = [f"build/{part}" for part in ("deps", "vm", "kernels", "tuned", "ref")]
+        parts = ["Makefile", "c", "deps", "mk", "tests", *built]
+        subprocess.run(["cp", "-a", "--parents", *parts, copy], check=True)
+        for area in AREAS:
+            mutants = [one for one in area.mutants(flags) if re.search(pattern, str(one))]
+            if not mutants:
+                continue
+            suite = Suite(harness, copy, area)
+            for mutant in mutants:
+                if suite.notices(mutant):
+                    result = "caught"
+                else:
+                    result = "equivalent" if equivalent[str(mutant)] > 0 else "SURVIVED"
+                    equivalent[str(mutant)] -= 1
+                counts[result] += 1
+                print(f"{result:10} line {mutant.line:3} {mutant}", flush=True)
+
+    if not counts:
+        sys.exit("no mutant's name matches")
+    print(", ".join(f"{count} {result}" for result, count in counts.items()))
+    sys.exit(1 if counts["SURVIVED"] else 0)
+
+
+main()
