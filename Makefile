@@ -36,6 +36,7 @@ demo: lock ## convert a cell and spend it on an embedded chain [SET=<name>]
 
 test: ## every test that needs no node
 	@$(MAKE) -s $(PARALLEL) test-programs $(HOST_TESTS) check-released
+	mk/test-released-make.sh
 	mk/test-make.sh
 	@$(is_pinned) || export SPHINCS_OTHER_COMPILER=1; cargo test --locked --workspace
 
