@@ -1,8 +1,8 @@
-# Builds the locks with the toolchain behind code-hashes.txt. `make all-via-docker` supplies the
+# Builds the locks with the toolchain behind the released ones. `make all-via-docker` supplies the
 # context, which holds the checked dependencies, so only apt needs the network.
 #
 # The base is named by its tag. What decides the locks' bytes is pinned below, and the result is
-# compared with the list.
+# compared with crates/core/released-locks.txt.
 ARG BASE=debian:bookworm-slim
 
 FROM $BASE AS toolchain

@@ -18,14 +18,14 @@ all-via-docker: deps ## `make all` and the all-in-one lock, on the pinned toolch
 	@echo "$(BUILD)/sphincsplus_lock is $(CHOSEN_SET) on the $(CHOSEN_BACKEND) back end"
 	@echo "$(BUILD)/docker/all_in_one_lock is the all-in-one lock"
 
-reproduce: deps toolchain ## build twice and compare with docker/code-hashes.txt [LOCKS=tuned/all-in-one]
+reproduce: deps toolchain ## build twice and compare with crates/core/released-locks.txt [LOCKS=tuned/all-in-one]
 	@$(require_pinned_compiler)
 	@mk/reproduce.sh $(CHOSEN_LOCKS)
 
-update-code-hashes: ## rewrite that list
-	@$(MAKE) -s $(PARALLEL) $(ALL_LOCKS)
+update-code-hashes: ## add changed locks to that list, and mark their old lines superseded [LOCKS=...]
+	@$(MAKE) -s $(PARALLEL) $(CHOSEN_LOCKS:%=$(BUILD)/%/sphincsplus_lock)
 	@$(require_pinned_compiler)
-	@python3 docker/code_hashes.py write $(BUILD) $(EVERY_LOCK)
+	@python3 docker/code_hashes.py write $(BUILD) $(CHOSEN_LOCKS)
 
 # The locks that the tool embeds, as <file>:<build>.
 RELEASED := sphincsplus_lock:$(DEFAULT_SET) all_in_one_lock:all-in-one

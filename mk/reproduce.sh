@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds these locks twice from nothing, under different conditions, and compares both builds
-# with code-hashes.txt.
+# with the list of released locks.
 #
 #   reproduce.sh BACKEND/SET...
 set -euo pipefail

@@ -54,9 +54,46 @@ refuses "the cycle gate on a slower lock" "sphincs-shake-128f-simple: [0-9]+ mor
 refuses "an unknown fuzz target" "verify single-key" make fuzz FUZZ_TARGETS=nothing
 refuses "fuzzing for no stated time" "whole number" "$project/mk/fuzz-run.sh" build verify 0
 
+# The list of released locks. Its script is called directly, so that any compiler will do.
+list=crates/core/released-locks.txt
+lock=tuned/sphincs-shake-128f-simple
+code_hashes() { python3 docker/code_hashes.py "$1" build $lock; }
+statuses() { awk -v lock=$lock '$2 == lock { print $3 }' $list | xargs; }
+hashes() { grep -o '^0x[0-9a-f]*' "$1"; }
+
+make -s lock >/dev/null
+code_hashes write >/dev/null
+cp $list first-list
+cp docker/code-hashes.txt first-derived
+cp build/$lock/sphincsplus_lock first-lock
+before=$(statuses)
+
 sed -i 's/LOCK_ERROR_SIGNATURE = 8/LOCK_ERROR_SIGNATURE = 18/' c/ckb/errors.h
-refuses "a changed lock, when reproducing" "differ from code-hashes|refused reproduce" \
-  make reproduce LOCKS=tuned/sphincs-shake-128f-simple
+refuses "a changed lock, when reproducing" "differ from released-locks|refused reproduce" \
+  make reproduce LOCKS=$lock
+
+make -s lock >/dev/null
+code_hashes write >/dev/null
+code_hashes check >/dev/null
+[ "$(statuses)" = "${before/current/superseded} current" ] || fail "a second release is added"
+[ "$(hashes $list | sed '$d')" = "$(hashes first-list)" ] || fail "a second release drops no hash"
+changed=$(grep -vxFf first-derived docker/code-hashes.txt)
+[ "$changed  current" = "$(tail -n 1 $list)" ] || fail "code-hashes.txt follows a second release"
+pass "a second release supersedes the first, and drops no hash"
+
+cp first-lock build/$lock/sphincsplus_lock
+refuses "a superseded lock, when reproducing" "differ from released-locks" code_hashes check
+code_hashes write
+[ "$(statuses)" = "$before superseded" ] || fail "going back to a release"
+cmp first-derived docker/code-hashes.txt || fail "going back to a release"
+pass "going back to a release lists it once"
+
+sed -i 1d docker/code-hashes.txt
+refuses "an edited code-hashes.txt" "does not follow" code_hashes check
+sed -i '$s/superseded/current/' $list
+refuses "two current releases of one lock" "but one must be superseded" code_hashes check
+sed -i '$s/current/latest/' $list
+refuses "an unknown status" "line [0-9]+: expected" code_hashes write
 
 echo >>deps/sphincsplus/ref/wots.c
 refuses "a changed upstream file" "ref/wots.c: FAILED" make lock
