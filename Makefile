@@ -38,7 +38,8 @@ test: ## every test that needs no node
 	@$(MAKE) -s $(PARALLEL) test-programs $(HOST_TESTS) check-released
 	mk/test-released-make.sh
 	mk/test-make.sh
-	@$(is_pinned) || export SPHINCS_OTHER_COMPILER=1; cargo test --locked --workspace
+	@if $(is_pinned); then mk/test-rust.sh; else \
+	  echo "skipped the size limits: $(NOT_PINNED)"; mk/test-rust.sh --skip within_their_size_limits; fi
 
 test-programs: $(ALL_LOCKS) $(VM_TEST_PROGRAMS) $(SETS:%=$(HOST)/%/signed.out)
 

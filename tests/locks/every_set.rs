@@ -4,7 +4,7 @@ use ckb_sphincs_signer::ParamSet;
 use ckb_sphincs_tests::artifacts::{BACKENDS, TUNED};
 use ckb_sphincs_tests::{CYCLE_BUDGET, single_key, vm};
 
-use crate::{exit, say_skipped};
+use crate::exit;
 
 #[test]
 fn accepts_a_good_spend_cheaply_and_rejects_tampered_ones() {
@@ -25,11 +25,9 @@ fn accepts_a_good_spend_cheaply_and_rejects_tampered_ones() {
     }
 }
 
+/// The limits hold for the pinned compiler. With another, `make test` leaves this test out.
 #[test]
 fn binaries_are_within_their_size_limits() {
-    if std::env::var_os("SPHINCS_OTHER_COMPILER").is_some() {
-        return say_skipped("the size limits: they hold for the pinned compiler");
-    }
     assert!(TUNED.lock(ParamSet::DEFAULT).len() <= 40_000);
     assert!(TUNED.all_in_one().len() <= 110_000);
     for set in ParamSet::all() {

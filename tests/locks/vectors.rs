@@ -11,13 +11,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-fn read<T: DeserializeOwned>(name: &str) -> Option<T> {
-    let Some(folder) = std::env::var_os("SPHINCS_VECTORS") else {
-        crate::say_skipped(&format!("{name}: SPHINCS_VECTORS is not set"));
-        return None;
-    };
+fn read<T: DeserializeOwned>(name: &str) -> T {
+    let folder = std::env::var_os("SPHINCS_VECTORS").expect("SPHINCS_VECTORS is set");
     let text = std::fs::read(Path::new(&folder).join(name)).unwrap();
-    Some(serde_json::from_slice(&text).unwrap())
+    serde_json::from_slice(&text).unwrap()
 }
 
 fn bytes(value: &Value) -> Vec<u8> {
@@ -38,9 +35,7 @@ struct Case {
 /// Without `lock`, each case runs the lock of its set. The reference must have taken at least
 /// `tenths` tenths of the tuned lock's cycles.
 fn check_transactions(file: &str, lock: Option<&str>, count: usize, tenths: u64) {
-    let Some(cases) = read::<Vec<Case>>(file) else {
-        return;
-    };
+    let cases = read::<Vec<Case>>(file);
     assert_eq!(cases.len(), count);
     for case in cases {
         let name = case.name;
@@ -63,11 +58,13 @@ fn check_transactions(file: &str, lock: Option<&str>, count: usize, tenths: u64)
 }
 
 #[test]
+#[ignore = "needs SPHINCS_VECTORS"]
 fn single_key_transactions() {
     check_transactions("single-key.json", None, 68, 24);
 }
 
 #[test]
+#[ignore = "needs SPHINCS_VECTORS"]
 fn all_in_one_transactions() {
     check_transactions("all-in-one.json", Some("all-in-one"), 33, 23);
 }
@@ -80,10 +77,9 @@ fn accepted(set: ParamSet, key: &[u8], message: &[u8], signature: &[u8]) -> bool
 }
 
 #[test]
+#[ignore = "needs SPHINCS_VECTORS"]
 fn signatures_of_2023() {
-    let Some(cases) = read::<Vec<Value>>("signatures-2023.json") else {
-        return;
-    };
+    let cases = read::<Vec<Value>>("signatures-2023.json");
     assert_eq!(cases.len(), 36);
     for case in cases {
         let set = named_set(case["set"].as_str().unwrap());
@@ -98,9 +94,7 @@ fn signatures_of_2023() {
 }
 
 fn for_each_acvp_case(file: &str, count: usize, check: impl Fn(ParamSet, &Value)) {
-    let Some(suite) = read::<Value>(file) else {
-        return;
-    };
+    let suite = read::<Value>(file);
     let mut seen = 0;
     for group in suite["testGroups"].as_array().unwrap() {
         for case in group["tests"].as_array().unwrap() {
@@ -112,6 +106,7 @@ fn for_each_acvp_case(file: &str, count: usize, check: impl Fn(ParamSet, &Value)
 }
 
 #[test]
+#[ignore = "needs SPHINCS_VECTORS"]
 fn acvp_verification() {
     for_each_acvp_case("acvp/sigVer.json", 45, |set, case| {
         let [key, message, signature] = ["pk", "message", "signature"].map(|f| bytes(&case[f]));
@@ -121,6 +116,7 @@ fn acvp_verification() {
 }
 
 #[test]
+#[ignore = "needs SPHINCS_VECTORS"]
 fn acvp_key_generation() {
     for_each_acvp_case("acvp/keyGen.json", 120, |set, case| {
         // Slow under the sanitizers: one of each set's ten. The Rust signer's tests take them all.

@@ -1,19 +1,14 @@
 //! Keys and signatures made outside the project, from the folder that `SPHINCS_VECTORS` names.
 
-use std::{collections::HashSet, io::Write, path::Path};
+use std::{collections::HashSet, path::Path};
 
 use ckb_sphincs_signer::{ParamSet, PublicKey, SecretKey};
 use serde_json::Value;
 
-fn load(file: &str) -> Option<Value> {
-    let Some(folder) = std::env::var_os("SPHINCS_VECTORS") else {
-        // The harness would swallow eprintln!.
-        let notice = format!("SKIPPED {file}: SPHINCS_VECTORS is not set\n");
-        std::io::stderr().write_all(notice.as_bytes()).unwrap();
-        return None;
-    };
+fn load(file: &str) -> Value {
+    let folder = std::env::var_os("SPHINCS_VECTORS").expect("SPHINCS_VECTORS is set");
     let json = std::fs::read(Path::new(&folder).join(file)).unwrap();
-    Some(serde_json::from_slice(&json).unwrap())
+    serde_json::from_slice(&json).unwrap()
 }
 
 fn bytes(value: &Value) -> Vec<u8> {
@@ -36,10 +31,9 @@ fn acvp_cases(file: &Value) -> Vec<(ParamSet, &Value)> {
 }
 
 #[test]
+#[ignore = "needs SPHINCS_VECTORS"]
 fn signatures_of_2023_verify() {
-    let Some(file) = load("signatures-2023.json") else {
-        return;
-    };
+    let file = load("signatures-2023.json");
     let mut sets = HashSet::new();
     for case in file.as_array().unwrap() {
         let set: ParamSet = case["set"].as_str().unwrap().parse().unwrap();
@@ -54,10 +48,9 @@ fn signatures_of_2023_verify() {
 }
 
 #[test]
+#[ignore = "needs SPHINCS_VECTORS"]
 fn acvp_key_generation() {
-    let Some(file) = load("acvp/keyGen.json") else {
-        return;
-    };
+    let file = load("acvp/keyGen.json");
     let cases = acvp_cases(&file);
     assert_eq!(cases.len(), 120);
     for (set, case) in cases {
@@ -69,10 +62,9 @@ fn acvp_key_generation() {
 }
 
 #[test]
+#[ignore = "needs SPHINCS_VECTORS"]
 fn acvp_verification() {
-    let Some(file) = load("acvp/sigVer.json") else {
-        return;
-    };
+    let file = load("acvp/sigVer.json");
     let cases = acvp_cases(&file);
     assert_eq!(cases.len(), 45);
     for (set, case) in cases {
