@@ -65,7 +65,14 @@ pub trait Format: Serialize + DeserializeOwned {
             File,
             "has version {version}, and this release reads version {newest}: update the tool"
         );
-        parse_json(text)
+        let parsed: Self = parse_json(text)?;
+        ensure!(
+            parsed.version() == version,
+            File,
+            "was edited: it has version {version}, and its content is that of version {}",
+            parsed.version()
+        );
+        Ok(parsed)
     }
 }
 

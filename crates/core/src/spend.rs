@@ -21,8 +21,12 @@ pub fn with_placeholder(
     owner: &Owner,
     signers: &[&dyn Signer],
 ) -> Result<TransactionView> {
-    let field = lock_field(owner, signers, |_, len| Ok(vec![0; len]))?;
-    with_lock_field(tx, indices, field)
+    with_lock_field(tx, indices, placeholder(owner, signers)?)
+}
+
+/// That field. Fails unless `signers` are keys of `owner`, and enough of them.
+pub fn placeholder(owner: &Owner, signers: &[&dyn Signer]) -> Result<Vec<u8>> {
+    lock_field(owner, signers, |_, len| Ok(vec![0; len]))
 }
 
 /// Signs the inputs at `indices`. The all-in-one lock needs the `cells` of all inputs, in order.

@@ -25,16 +25,19 @@ impl Drafter<'_> {
         let count = cells.len().div_ceil(per_tx);
 
         let (mut drafts, mut too_small) = (Vec::new(), Vec::new());
+        let mut drafter = *self;
         for part in 0..count {
             // Even parts, so that the last is not a lone cell below the minimum.
             let part = &cells[part * cells.len() / count..(part + 1) * cells.len() / count];
-            match self.drain(&[], part, output.clone()) {
+            match drafter.drain(&[], part, output.clone()) {
                 Ok(draft) => drafts.push(draft),
                 Err(error) if error.kind() == ErrorKind::Funds && count > 1 => {
                     too_small.extend_from_slice(part);
                 }
                 Err(error) => return Err(error),
             }
+            // Only the first replaces anything.
+            drafter.limits.replacement = None;
         }
         Ok((drafts, too_small))
     }

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::registry::Registry;
+use ckb_sphincs_core::{Result, error};
+use ckb_sphincs_node::Home;
+use ckb_sphincs_wallet::{Wallet, records};
+
 use super::args::Global;
 use super::ui::Ui;
-use crate::Result;
-use crate::chain::RpcChain;
-use crate::error::error;
-use crate::tx::Network;
-use crate::wallet::registry::Registry;
-use crate::wallet::{Wallet, records};
 
 pub struct Context {
     pub ui: Ui,
@@ -23,27 +23,22 @@ impl Context {
         Self { ui, global }
     }
 
-    pub fn home(&self) -> Result<PathBuf> {
+    fn home(&self) -> Result<PathBuf> {
         let default = || Some(std::env::home_dir()?.join(".ckb-sphincs-tools"));
         let home = self.global.home.clone().or_else(default);
         home.ok_or_else(|| error!(Input, "there is no home folder: pass --home"))
     }
 
+    /// What is known about a chain with no node.
     pub fn registry(&self, network: &Network) -> Result<Registry> {
-        records::load(&self.home()?, network)
+        records::load(&Home::new(&self.home()?), network)
     }
 
-    pub fn node(&self) -> Result<RpcChain> {
-        RpcChain::new(
-            &self.global.ckb_rpc,
-            Duration::from_secs(self.global.rpc_timeout),
-        )
-    }
-
-    /// A wallet that knows the deployments recorded for the node's chain.
-    pub fn wallet<'c>(&self, node: &'c RpcChain) -> Result<Wallet<'c>> {
-        let mut wallet = Wallet::new(node)?;
-        wallet.registry = self.registry(wallet.network())?;
+    pub fn wallet(&self) -> Result<Wallet<'_>> {
+        let timeout = Duration::from_secs(self.global.rpc_timeout);
+        let mut wallet: Wallet =
+            ckb_sphincs_node::open(&self.global.ckb_rpc, timeout, &self.home()?)?;
+        wallet.on_progress = Box::new(|step| self.ui.progress(step));
         Ok(wallet)
     }
 }

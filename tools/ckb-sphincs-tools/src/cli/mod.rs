@@ -1,26 +1,21 @@
 //! The `ckb-sphincs-tools` program: arguments, prompts and printing. Not part of the library's API.
 
-mod accounts;
 mod args;
+mod commands;
 mod context;
-mod demo;
-mod deploy;
-mod holder;
-mod keys;
-mod payments;
-mod review;
+mod report;
 mod secrets;
 mod sender;
-mod shared;
 mod ui;
 
 use std::process::ExitCode;
 
+use ckb_sphincs_core::{ErrorKind, Result};
 use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command, DeploymentCommand, MultisigCommand, TxCommand};
+use self::commands::{accounts, demo, deploy, keys, multisig, payments, tx};
 use self::context::Context;
-use crate::{ErrorKind, Result};
 
 /// The exit code when a transaction may still commit. Usage errors have clap's 2.
 const UNSETTLED: u8 = 3;
@@ -58,12 +53,12 @@ fn run(context: &Context, command: Command) -> Result<()> {
         Command::Deploy(args) => deploy::deploy(context, &args),
         Command::Deployment(DeploymentCommand::Add(args)) => deploy::add(context, &args),
         Command::Deployment(DeploymentCommand::List) => deploy::list(context),
-        Command::Multisig(MultisigCommand::Create(args)) => shared::create_multisig(context, args),
-        Command::Tx(TxCommand::Build(args)) => shared::build(context, &args),
-        Command::Tx(TxCommand::Show { file }) => shared::show(context, &file),
-        Command::Tx(TxCommand::Sign(args)) => shared::sign(context, &args),
-        Command::Tx(TxCommand::Combine(args)) => shared::combine(context, &args),
-        Command::Tx(TxCommand::Send(args)) => shared::send(context, &args),
+        Command::Multisig(MultisigCommand::Create(args)) => multisig::create(context, args),
+        Command::Tx(TxCommand::Build(args)) => tx::build(context, &args),
+        Command::Tx(TxCommand::Show { file }) => tx::show(context, &file),
+        Command::Tx(TxCommand::Sign(args)) => tx::sign(context, &args),
+        Command::Tx(TxCommand::Combine(args)) => tx::combine(context, &args),
+        Command::Tx(TxCommand::Send(args)) => tx::send(context, &args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "ckb-sphincs-tools", &mut script);

@@ -1,17 +1,21 @@
 //! Getting secrets from the user: by prompt, environment or file.
 
+use std::cell::OnceCell;
 use std::env::VarError;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
+use ckb_sphincs_core::keyfile::KeyFile;
+use ckb_sphincs_core::phrase::Phrase;
+use ckb_sphincs_core::signer::{Identity, Signer};
+use ckb_sphincs_core::sphincs::{ParamSet, SecretKey};
+use ckb_sphincs_core::{Result, ensure, error};
+use ckb_sphincs_node::{files, key_files};
+use ckb_sphincs_wallet::secp::SecpKey;
 use zeroize::Zeroizing;
 
 use super::args::SecpArgs;
 use super::ui::Ui;
-use crate::error::{ensure, error};
-use crate::keyfile::{KeyFile, Phrase, SecpKey};
-use crate::sphincs::{ParamSet, SecretKey};
-use crate::{Result, files};
 
 pub const PASSPHRASE: &str = "CKB_SPHINCS_PASSPHRASE";
 pub const NEW_PASSPHRASE: &str = "CKB_SPHINCS_NEW_PASSPHRASE";
@@ -33,6 +37,31 @@ pub fn unlock(ui: &Ui, file: &KeyFile) -> Result<SecretKey> {
         None => prompt(ui, "Passphrase", &format!("set {PASSPHRASE}"))?,
     };
     file.unlock(Some(&passphrase))
+}
+
+/// A key file whose passphrase is asked for only once there is something to sign.
+pub struct LockedKey<'a> {
+    ui: &'a Ui,
+    file: &'a KeyFile,
+    key: OnceCell<Result<SecretKey>>,
+}
+
+impl<'a> LockedKey<'a> {
+    pub fn new(ui: &'a Ui, file: &'a KeyFile) -> Self {
+        let key = OnceCell::new();
+        Self { ui, file, key }
+    }
+}
+
+impl Signer for LockedKey<'_> {
+    fn identity(&self) -> Identity {
+        Identity::Sphincs(self.file.public_key().clone())
+    }
+
+    fn sign_message(&self, message: &[u8; 32]) -> Result<Vec<u8>> {
+        let key = self.key.get_or_init(|| unlock(self.ui, self.file));
+        key.as_ref().map_err(Clone::clone)?.sign_message(message)
+    }
 }
 
 /// Wraps `key` under a passphrase from `variable`, or one that is typed twice.
@@ -59,7 +88,7 @@ pub fn secp_key(ui: &Ui, args: &SecpArgs) -> Result<SecpKey> {
             );
             SecpKey::parse(key)
         }
-        (None, Some(path)) => SecpKey::read(path),
+        (None, Some(path)) => key_files::read_secp(path),
         (None, None) => SecpKey::parse(&prompt(ui, "secp256k1 private key", "pass --prikey-file")?),
     }
 }

@@ -1,147 +1,128 @@
-//! The steps that every sending command shares: settle, check, show, ask, send, wait, report.
+//! What every sending command shows and asks on a payment's way from planned to settled.
 
-use std::path::Path;
 use std::time::Duration;
 
-use ckb_types::H256;
+use ckb_sphincs_core::fee::Fees;
+use ckb_sphincs_core::review::Review;
+use ckb_sphincs_core::signer::Signer;
+use ckb_sphincs_core::text::count;
+use ckb_sphincs_core::{Result, error};
+use ckb_sphincs_wallet::Wallet;
+use ckb_sphincs_wallet::orders::Order;
+use ckb_sphincs_wallet::payment::{Payment, Planned, Receipt, Settled, Signed};
 use serde_json::{Value, json};
 
 use super::args::SendArgs;
 use super::context::Context;
-use super::review::review;
-use super::ui::count;
-use crate::tx::Draft;
-use crate::wallet::Wallet;
-use crate::wallet::journal::Journal;
-use crate::{Error, ErrorKind, Result};
+use super::report;
 
+#[derive(Clone, Copy)]
 pub struct Sender<'a> {
     context: &'a Context,
     args: &'a SendArgs,
-    journal: Option<Journal>,
-    /// The last transaction that is known to be committed.
-    pub committed: Option<H256>,
-    text: String,
-    transactions: Vec<Value>,
+}
+
+/// A payment that is committed, or was only shown, and is yet to be reported.
+pub struct Outcome<'a> {
+    sender: Sender<'a>,
+    unsent: Vec<Review>,
+    pub settled: Option<Payment<'a, Settled>>,
 }
 
 impl<'a> Sender<'a> {
     pub fn new(context: &'a Context, args: &'a SendArgs) -> Result<Self> {
         context.ui.ensure_can_ask(args.yes || args.dry_run)?;
-        Ok(Self {
-            context,
-            args,
-            journal: None,
-            committed: None,
-            text: String::new(),
-            transactions: Vec::new(),
+        Ok(Self { context, args })
+    }
+
+    pub fn wallet(self, fees: Fees) -> Result<Wallet<'a>> {
+        let mut wallet = self.context.wallet()?;
+        (wallet.fees, wallet.patience) = (fees, Duration::from_secs(self.args.timeout));
+        Ok(wallet)
+    }
+
+    pub fn begin(self, wallet: &'a Wallet, order: &dyn Order) -> Result<Payment<'a, Planned>> {
+        match self.args.dry_run {
+            true => wallet.preview(order),
+            false => wallet.begin(order),
+        }
+    }
+
+    /// Every step, for a command that adds nothing to the report.
+    pub fn pay(self, wallet: &'a Wallet, order: &dyn Order, key: &dyn Signer) -> Result<()> {
+        self.send(self.begin(wallet, order)?.sign(key)?)?
+            .finish("", json!({}))
+    }
+
+    /// Shows each transaction, asks once, and sends.
+    pub fn send(self, payment: Payment<'a, Signed>) -> Result<Outcome<'a>> {
+        self.send_showing(payment, |reviews| {
+            reviews.iter().map(Review::to_string).collect()
         })
     }
 
-    /// Waits for the payer's other runs, then finds out whether an earlier run of the same
-    /// payment went through without saying so. If it did, `committed` is set.
-    pub fn settle(&mut self, wallet: &mut Wallet, payer: &[u8], payment: &str) -> Result<()> {
-        wallet.patience = Duration::from_secs(self.args.timeout);
-        if self.args.dry_run {
-            return Ok(());
+    pub fn send_showing(
+        self,
+        payment: Payment<'a, Signed>,
+        show: impl FnOnce(&[Review]) -> String,
+    ) -> Result<Outcome<'a>> {
+        let (ui, payment) = (&self.context.ui, payment.check()?);
+        let reviews: Vec<Review> = payment.reviews().cloned().collect();
+        let is_dry = self.args.dry_run && !reviews.is_empty();
+        if !reviews.is_empty() && !is_dry {
+            ui.note(&show(&reviews));
         }
-        let (ui, mut has_said) = (&self.context.ui, false);
-        let journal = Journal::open(&self.context.home()?, wallet, payer, payment, || {
-            if !std::mem::replace(&mut has_said, true) {
-                ui.progress("Waiting for another run that uses this key");
-            }
-        })?;
-        if journal.has_attempts() {
-            ui.progress("Looking up an earlier attempt");
+        payment.plan().notes.iter().for_each(|note| ui.warn(note));
+        let mut outcome = Outcome {
+            sender: self,
+            unsent: Vec::new(),
+            settled: None,
+        };
+        if is_dry {
+            outcome.unsent = reviews;
+        } else if !self.args.dry_run || !payment.receipts().is_empty() {
+            let answer = ui.confirm("Send?", self.args.yes || reviews.is_empty());
+            answer.map_err(|error| payment.explain(error))?;
+            outcome.settled = Some(payment.send()?.wait()?);
         }
-        if let Some((hash, block)) = journal.settle(wallet)? {
-            self.found_committed(hash, block);
-        }
-        self.journal = Some(journal);
-        Ok(())
+        Ok(outcome)
+    }
+}
+
+impl Outcome<'_> {
+    pub fn receipts(&self) -> &[Receipt] {
+        self.settled.as_ref().map_or(&[], Payment::receipts)
     }
 
-    /// The file that makes a rerun find this payment.
-    pub fn pending_file(&self) -> Option<&Path> {
-        self.journal.as_ref().map(Journal::path)
-    }
-
-    pub fn found_committed(&mut self, hash: H256, block: u64) {
-        self.text += &format!(
-            "An earlier run already sent this, and it was not sent again.\nCommitted {hash:#x} in block {}\n",
-            count(block)
-        );
-        self.transactions
-            .push(json!({ "tx_hash": hash, "block": block, "resumed": true }));
-        self.committed = Some(hash);
-    }
-
-    /// Runs signed drafts locally, asks once, and sends them one after another.
-    pub fn send(&mut self, wallet: &Wallet, drafts: &[Draft]) -> Result<()> {
-        let ui = &self.context.ui;
-        ui.progress("Running the scripts locally");
-        let (mut shown, mut ready) = (String::new(), Vec::new());
-        for draft in drafts {
-            let checked = wallet.check(draft)?;
-            let (text, report) = review(&wallet.registry, draft, Some(&checked))?;
-            shown += &text;
-            ready.push((checked, report));
-        }
-        if self.args.dry_run {
-            self.text += &(shown + "Dry run: nothing was sent.\n");
-            self.transactions
-                .extend(ready.into_iter().map(|(_, report)| report));
-            return Ok(());
-        }
-        ui.note(&shown);
-        ui.confirm("Send?", self.args.yes)?;
-
-        for (done, (checked, mut report)) in ready.into_iter().enumerate() {
-            let hash: H256 = checked.transaction().hash().into();
-            ui.progress(&format!("Sending {hash:#x} and waiting for its block"));
-            let outcome = match &mut self.journal {
-                Some(journal) => journal.submit(wallet, &checked),
-                None => wallet.submit(&checked),
-            };
-            let block = outcome.map_err(|error| match done {
-                0 => error,
-                _ => error.about(format!(
-                    "{done} of {} transactions are committed",
-                    drafts.len()
-                )),
-            })?;
-            self.text += &format!("Committed {hash:#x} in block {}\n", count(block));
-            report["block"] = block.into();
-            report["resumed"] = false.into();
-            self.transactions.push(report);
-            self.committed = Some(hash);
-        }
-        Ok(())
-    }
-
-    /// Reports, with `more` added to the text and `fields` to the JSON.
+    /// Reports, with `more` added to the text and `fields` to the JSON, and then closes the payment.
     pub fn finish(self, more: &str, mut fields: Value) -> Result<()> {
-        fields["status"] = if self.args.dry_run {
-            "dry_run"
-        } else {
-            "committed"
+        let (mut text, mut rows) = (String::new(), Vec::new());
+        for review in &self.unsent {
+            text += &review.to_string();
+            rows.push(report::transaction(review));
         }
-        .into();
-        fields["transactions"] = self.transactions.into();
-        let ui = &self.context.ui;
-        if let Err(error) = ui.report(&(self.text + more), &fields) {
-            return Err(match self.committed {
-                Some(hash) => Error::new(
-                    ErrorKind::Unsettled,
-                    format!("{hash:#x} is committed, but {error}"),
-                ),
-                None => error,
-            });
+        if !self.unsent.is_empty() {
+            text += "Dry run: nothing was sent.\n";
         }
-        // The payment stands whether or not this works, so it must not turn into a failure.
-        if let Some(Err(error)) = self.journal.map(|mut journal| journal.close()) {
-            ui.warn(&error.to_string());
+        for receipt in self.receipts() {
+            let (hash, review) = (&receipt.tx_hash, receipt.review.as_ref());
+            if review.is_none() {
+                text += "An earlier run already sent this, and it was not sent again.\n";
+            }
+            text += &format!("Committed {hash:#x} in block {}\n", count(receipt.block));
+            let mut row = review.map_or(json!({ "tx_hash": hash }), report::transaction);
+            row["block"] = receipt.block.into();
+            row["resumed"] = review.is_none().into();
+            rows.push(row);
         }
-        Ok(())
+        let is_dry = self.sender.args.dry_run;
+        fields["status"] = if is_dry { "dry_run" } else { "committed" }.into();
+        fields["transactions"] = rows.into();
+        let reported = self.sender.context.ui.report(&(text + more), &fields);
+        reported.map_err(|cause| match self.receipts().last() {
+            Some(last) => error!(Unsettled, "{:#x} is committed, but {cause}", last.tx_hash),
+            None => cause,
+        })?;
+        self.settled.map_or(Ok(()), Payment::close)
     }
 }

@@ -1,28 +1,31 @@
 //! The terminal. Results go to standard output; progress, reviews and questions to standard error.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
+use ckb_sphincs_core::{Error, Result, ensure, error};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
-
-use crate::error::{ensure, error};
-use crate::{Error, Result};
 
 pub struct Ui {
     pub json: bool,
     spinner: RefCell<Option<ProgressBar>>,
+    has_reported: Cell<bool>,
 }
 
 impl Ui {
     pub fn new(json: bool) -> Self {
-        let spinner = RefCell::new(None);
-        Self { json, spinner }
+        Self {
+            json,
+            spinner: RefCell::default(),
+            has_reported: Cell::default(),
+        }
     }
 
     /// Prints a command's result in the form that was asked for.
     pub fn report(&self, text: &str, json: &Value) -> Result<()> {
+        self.has_reported.set(true);
         match self.json {
             true => self.print(&format!("{json:#}")),
             false => self.print(text.trim_end()),
@@ -47,7 +50,8 @@ impl Ui {
 
     pub fn fail(&self, error: &Error) {
         self.note(&format!("error: {error}"));
-        if self.json {
+        // Standard output holds one JSON value at most.
+        if self.json && !self.has_reported.get() {
             let report = json!({ "error": { "kind": error.kind(), "message": error.to_string() } });
             let _ = self.report("", &report);
         }
@@ -97,14 +101,4 @@ impl Ui {
         ensure!(agreed, Refused, "cancelled: nothing was done");
         Ok(())
     }
-}
-
-/// A count with its thousands grouped.
-pub fn count(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
-}
-
-/// Shannons in JSON are decimal strings, as many parsers round numbers above 2^53.
-pub fn shannons(amount: u64) -> Value {
-    amount.to_string().into()
 }

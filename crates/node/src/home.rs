@@ -1,0 +1,97 @@
+//! The home folder: `<genesis hash>/<shelf>/<name>.json`.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use ckb_sphincs_core::Result;
+use ckb_sphincs_wallet::store::{Shelf, Store, Turn};
+
+use crate::files::{self, io_error};
+
+/// A wallet's records as files in a folder, which several processes can share.
+#[derive(Clone, Debug)]
+pub struct Home(PathBuf);
+
+impl Home {
+    /// The folder is made when something is first written to it.
+    pub fn new(folder: &Path) -> Self {
+        Self(folder.to_owned())
+    }
+
+    fn folder(&self, shelf: &Shelf) -> PathBuf {
+        self.0
+            .join(format!("{:#x}", shelf.network.0))
+            .join(shelf.name)
+    }
+
+    fn path(&self, shelf: &Shelf, name: &str) -> PathBuf {
+        self.folder(shelf).join(format!("{name}.json"))
+    }
+
+    fn make_folder(&self, shelf: &Shelf) -> Result<PathBuf> {
+        let folder = self.folder(shelf);
+        fs::create_dir_all(&folder).map_err(|cause| io_error(&folder, cause))?;
+        Ok(folder)
+    }
+}
+
+/// Only the system's word that there is no such file counts as absence.
+fn unless_absent<T>(path: &Path, result: io::Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+        result => result.map(Some).map_err(|cause| io_error(path, cause)),
+    }
+}
+
+impl Store for Home {
+    fn read(&self, shelf: &Shelf, name: &str) -> Result<Option<String>> {
+        let path = self.path(shelf, name);
+        let Some(file) = unless_absent(&path, File::open(&path))? else {
+            return Ok(None);
+        };
+        let bytes = files::read_from(file, files::SMALL_FILE);
+        let bytes = bytes.map_err(|cause| cause.about(files::name(&path)))?;
+        Ok(Some(files::decode(&bytes).to_string()))
+    }
+
+    fn write(&self, shelf: &Shelf, name: &str, text: &str) -> Result<()> {
+        self.make_folder(shelf)?;
+        files::replace(&self.path(shelf, name), text)
+    }
+
+    fn remove(&self, shelf: &Shelf, name: &str) -> Result<()> {
+        let path = self.path(shelf, name);
+        unless_absent(&path, fs::remove_file(&path)).map(drop)
+    }
+
+    fn list(&self, shelf: &Shelf) -> Result<Vec<String>> {
+        let folder = self.folder(shelf);
+        let entries = fs::read_dir(&folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+        let entries = unless_absent(&folder, entries)?.unwrap_or_default();
+        let names = entries.iter().filter_map(|entry| {
+            let name = entry
+                .file_name()
+                .to_str()?
+                .strip_suffix(".json")?
+                .to_owned();
+            // macOS leaves a `._name` beside each file that it copies to another kind of disk.
+            (!name.starts_with('.')).then_some(name)
+        });
+        Ok(names.collect())
+    }
+
+    fn try_turn(&self, shelf: &Shelf, name: &str) -> Result<Option<Turn>> {
+        let path = self.make_folder(shelf)?.join(format!("{name}.lock"));
+        let file = File::create(&path).map_err(|cause| io_error(&path, cause))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Box::new(file))),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(cause)) => Err(io_error(&path, cause)),
+        }
+    }
+
+    fn place(&self, shelf: &Shelf, name: &str) -> String {
+        files::name(&self.path(shelf, name))
+    }
+}

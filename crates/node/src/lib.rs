@@ -1,0 +1,36 @@
+//! The world outside a [`Wallet`]: a node over JSON-RPC, a chain in memory, the home folder and the
+//! system's clock.
+//!
+//! [`open`] puts them together. `examples/wallet.rs` deploys a lock, funds it and pays from it.
+
+#![warn(missing_docs)]
+#![forbid(unsafe_code)]
+
+mod clock;
+mod embedded;
+pub mod files;
+mod genesis;
+mod home;
+pub mod key_files;
+mod memory;
+mod rpc;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use ckb_sphincs_core::Result;
+use ckb_sphincs_wallet::Wallet;
+
+pub use self::clock::SystemClock;
+pub use self::embedded::EmbeddedChain;
+pub use self::home::Home;
+pub use self::memory::MemoryStore;
+pub use self::rpc::RpcChain;
+
+/// A wallet on the node at `url`, which keeps its deployments and its journal in the folder `home`.
+/// Each request to the node ends after `timeout`.
+pub fn open(url: &str, timeout: Duration, home: &Path) -> Result<Wallet<'static>> {
+    let chain = Arc::new(RpcChain::new(url, timeout)?);
+    Wallet::new(chain, Home::new(home), SystemClock::new())
+}

@@ -1,0 +1,194 @@
+//! What the wallet needs from a chain. It checks cells, code and headers against their hashes, and
+//! does not take an implementation's word for them.
+
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::asset::Inclusion;
+use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::fee::Replacement;
+use ckb_sphincs_core::{Error, Result};
+use ckb_types::core::{HeaderView, TransactionView};
+use ckb_types::packed::{Byte32, CellDep, OutPoint, Script};
+
+/// A CKB chain: its blocks, an index of them, and a pool.
+pub trait Chain: Ledger + Index + Pool {}
+
+impl<T: Ledger + Index + Pool> Chain for T {}
+
+/// What is committed.
+pub trait Ledger {
+    /// The chain's identity and limits.
+    fn info(&self) -> Result<ChainInfo>;
+
+    /// The dep group of the default secp256k1 lock.
+    fn secp_dep(&self) -> Result<CellDep>;
+
+    /// The code of the Nervos DAO.
+    fn dao_dep(&self) -> Result<CellDep>;
+
+    /// A cell, if it is committed and live, whatever the pool holds.
+    fn live_cell(&self, out_point: &OutPoint) -> Result<Option<Cell>>;
+
+    /// Each transaction, in order, if it is committed or in the pool.
+    fn transactions(&self, hashes: &[Byte32]) -> Result<Vec<Option<TransactionView>>>;
+
+    /// The newest block.
+    fn tip(&self) -> Result<HeaderView>;
+
+    /// The block with each of these numbers, in order.
+    fn headers(&self, numbers: &[u64]) -> Result<Vec<HeaderView>>;
+
+    /// The proof that a committed transaction is in its block.
+    fn inclusion(&self, tx_hash: &Byte32) -> Result<Inclusion>;
+}
+
+/// What is committed, by lock script and up to the tip.
+pub trait Index {
+    /// The live cells that the searches find, whether or not the pool is spending them.
+    fn cells(&self, searches: &[Search]) -> Result<Vec<ListedCell>>;
+
+    /// For each search, whether any cell has ever matched its lock.
+    fn are_used(&self, searches: &[Search]) -> Result<Vec<bool>>;
+
+    /// The newest `limit` transactions that made or spent a cell under `lock`, newest first.
+    fn history(&self, lock: &Script, limit: usize) -> Result<Vec<Mention>>;
+}
+
+/// What is on its way into a block.
+pub trait Pool {
+    /// The state of each cell, in order.
+    fn cell_states(&self, out_points: &[OutPoint]) -> Result<Vec<CellState>>;
+
+    /// Submits a transaction. After an error, it may or may not have arrived.
+    fn send(&self, tx: &TransactionView) -> Result<Admission>;
+
+    /// Where a transaction is.
+    fn status(&self, hash: &Byte32) -> Result<TxStatus>;
+
+    /// What it takes to replace `tx`, if it is in a pool that allows that.
+    fn replacement(&self, tx: &TransactionView) -> Result<Option<Replacement>>;
+}
+
+/// A chain's identity and limits.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ChainInfo {
+    /// Which chain this is.
+    pub network: Network,
+    /// The pool's lowest fee, in shannons for 1,000 bytes.
+    pub min_fee_rate: u64,
+    /// The longest transaction that the pool takes.
+    pub max_tx_size: usize,
+    /// The most cycles that a transaction can use.
+    pub max_cycles: u64,
+    /// The last block whose mining reward can be spent now.
+    pub last_mature_block: u64,
+}
+
+impl ChainInfo {
+    /// A chain with mainnet's limits, on which every reward is mature.
+    pub fn new(network: Network) -> Self {
+        Self {
+            network,
+            min_fee_rate: 1000,
+            max_tx_size: 512_000,
+            max_cycles: 3_500_000_000,
+            last_mature_block: u64::MAX,
+        }
+    }
+}
+
+/// Which cells to list.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Search {
+    /// Their lock.
+    pub lock: Script,
+    /// Whether their args may go on after those of `lock`.
+    pub is_prefix: bool,
+}
+
+impl Search {
+    /// The cells under exactly this lock.
+    pub fn exact(lock: &Script) -> Self {
+        Self {
+            lock: lock.clone(),
+            is_prefix: false,
+        }
+    }
+
+    /// The cells under this code whose args start with those of `lock`.
+    pub fn prefix(lock: &Script) -> Self {
+        Self {
+            is_prefix: true,
+            ..Self::exact(lock)
+        }
+    }
+
+    /// Whether a cell under `lock` is among those meant.
+    pub fn matches(&self, lock: &Script) -> bool {
+        if !self.is_prefix {
+            return *lock == self.lock;
+        }
+        (lock.code_hash(), lock.hash_type()) == (self.lock.code_hash(), self.lock.hash_type())
+            && (lock.args().raw_data()).starts_with(&self.lock.args().raw_data())
+    }
+}
+
+/// A cell as an index lists it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ListedCell {
+    /// The cell.
+    pub cell: Cell,
+    /// Its block, if it is a mining reward.
+    pub reward_block: Option<u64>,
+}
+
+/// A transaction as an index lists it. They sort from old to new.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Mention {
+    /// The number of its block.
+    pub block: u64,
+    /// Its position in that block.
+    pub position: u32,
+    /// Its hash.
+    pub tx_hash: Byte32,
+}
+
+/// Whether a cell can be spent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CellState {
+    /// Nothing spends it.
+    Live,
+    /// A transaction in the pool spends it.
+    SpentInPool,
+    /// It is spent, or never existed.
+    Gone,
+}
+
+/// A pool's answer to a transaction.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Admission {
+    /// The pool has it.
+    Taken,
+    /// The pool will not have it, and has told no peer.
+    Refused(Error),
+    /// Another transaction spends one of its cells. A node keeps such a transaction aside, and
+    /// puts it back in the pool if the other is replaced, so it can still commit.
+    Contested(Error),
+}
+
+/// Where a transaction is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TxStatus {
+    /// The node does not have it.
+    Unknown,
+    /// It is in the pool.
+    Pending,
+    /// It is in the block with this number.
+    Committed(u64),
+    /// The pool dropped it, for this reason.
+    Rejected(String),
+}

@@ -1,0 +1,172 @@
+//! Whose funds they are, and which deployment is meant.
+
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::deployment::{Deployment, LockKind};
+use ckb_sphincs_core::multisig::Multisig;
+use ckb_sphincs_core::owner::Owner;
+use ckb_sphincs_core::registry::Registry;
+use ckb_sphincs_core::releases::Standing;
+use ckb_sphincs_core::sphincs::PublicKey;
+use ckb_sphincs_core::{Error, Result, ensure, error};
+
+/// A SPHINCS+ holder, by public information alone.
+#[derive(Clone, Debug)]
+pub enum Holder {
+    /// One key, which has an address under each lock that takes its set.
+    Key(PublicKey),
+    /// A k-of-n address.
+    Multisig(Multisig),
+}
+
+/// One of the two locks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LockName {
+    /// The single-key lock.
+    Single,
+    /// The all-in-one lock.
+    AllInOne,
+}
+
+/// Narrows down the deployments. The default allows all.
+#[derive(Clone, Debug, Default)]
+pub struct LockChoice {
+    /// Only this lock.
+    pub lock: Option<LockName>,
+    /// Only code whose hash starts with these lower-case hex digits.
+    pub deployment: Option<String>,
+}
+
+impl LockChoice {
+    pub(crate) fn allows(&self, deployment: &Deployment) -> bool {
+        let name = match deployment.kind().set() {
+            Some(_) => LockName::Single,
+            None => LockName::AllInOne,
+        };
+        let start = self.deployment.as_deref().unwrap_or("");
+        self.lock.is_none_or(|lock| lock == name)
+            && format!("{:x}", deployment.code_hash()).starts_with(start)
+    }
+}
+
+impl Holder {
+    /// How the holder can own cells under any code, the documented way first.
+    pub(crate) fn forms(&self) -> Vec<Owner> {
+        match self {
+            Self::Key(key) => Owner::forms_of(key),
+            Self::Multisig(it) => vec![Owner::AllInOne(it.config.clone())],
+        }
+    }
+
+    /// The forms that fit `deployment`. Addresses are made from the first.
+    pub fn owners(&self, deployment: &Deployment) -> Vec<Owner> {
+        let is_other_code =
+            matches!(self, Self::Multisig(it) if deployment.as_named_by(&it.lock).is_none());
+        let mut owners = self.forms();
+        owners.retain(|owner| !is_other_code && LockKind::of(owner) == Some(deployment.kind()));
+        owners
+    }
+
+    /// Every form under every hash type of `deployment`, the usual address first.
+    pub(crate) fn places(&self, deployment: &Deployment) -> Vec<(Owner, Deployment)> {
+        let owners = self.owners(deployment);
+        let under = |form: Deployment| owners.iter().map(move |it| (it.clone(), form.clone()));
+        deployment.forms().flat_map(under).collect()
+    }
+
+    /// The deployments that the holder can have cells under: the recorded ones, and then the
+    /// released locks with no record, so that losing the records hides no funds.
+    pub(crate) fn deployments<'r>(
+        &self,
+        registry: &'r Registry,
+        choice: &LockChoice,
+    ) -> Result<[Vec<&'r Deployment>; 2]> {
+        self.check_network(registry.network())?;
+        let mut found = [registry.distinct(), registry.unrecorded().collect()];
+        for deployments in &mut found {
+            deployments.retain(|it| choice.allows(it) && !self.owners(it).is_empty());
+        }
+        Ok(found)
+    }
+
+    pub(crate) fn check_network(&self, network: &Network) -> Result<()> {
+        if let Self::Multisig(multisig) = self {
+            let theirs = &multisig.network;
+            ensure!(
+                theirs == network,
+                Refused,
+                "the multisig is for {theirs}, not {network}"
+            );
+        }
+        Ok(())
+    }
+
+    /// The deployment to receive under. Of several releases of one lock it is the current one.
+    /// Nervos's is used only if it was asked for.
+    pub fn target(&self, registry: &Registry, choice: &LockChoice) -> Result<Deployment> {
+        let [recorded, _] = self.deployments(registry, choice)?;
+        let deployment = choose(registry, recorded, &self.in_words())?;
+        if let Self::Multisig(multisig) = self {
+            return Ok(deployment.as_named_by(&multisig.lock).unwrap_or(deployment));
+        }
+        let was_asked_for = choice.lock.is_some() || choice.deployment.is_some();
+        ensure!(
+            was_asked_for || !deployment.is_existing(),
+            Input,
+            "the only deployment for this key is the all-in-one lock ({}): pass --lock \
+             all-in-one to use it, or deploy another",
+            deployment.origin()
+        );
+        Ok(deployment)
+    }
+
+    pub(crate) fn in_words(&self) -> String {
+        match self {
+            Self::Key(key) => format!("a key of {}", key.set()),
+            Self::Multisig(_) => "this multisig".into(),
+        }
+    }
+}
+
+/// The only one of `fitting` that is left once each current release has pushed out the other
+/// releases of its lock. If several are, the user has to say which.
+pub(crate) fn choose(
+    registry: &Registry,
+    mut fitting: Vec<&Deployment>,
+    wanted: &str,
+) -> Result<Deployment> {
+    let is_current = |it: &Deployment| registry.standing(it) == Some(Standing::Current);
+    let current = fitting.iter().filter(|it| is_current(it));
+    let current: Vec<LockKind> = current.map(|it| it.kind()).collect();
+    fitting.retain(|it| {
+        is_current(it) || registry.standing(it).is_none() || !current.contains(&it.kind())
+    });
+    match fitting[..] {
+        [only] => Ok(only.clone()),
+        [] => Err(none_fits(registry, wanted)),
+        _ => Err(error!(
+            Input,
+            "several deployments fit {wanted}: choose with --lock, or --deployment <code>{}",
+            list(&fitting)
+        )),
+    }
+}
+
+pub(crate) fn none_fits(registry: &Registry, wanted: &str) -> Error {
+    let (network, known) = (registry.network(), registry.distinct());
+    let heading = if known.is_empty() {
+        ""
+    } else {
+        ". These are known:"
+    };
+    error!(
+        Refused,
+        "no deployment on {network} fits {wanted} and the flags given: use `deploy`, or \
+         `deployment add`{heading}{}",
+        list(&known)
+    )
+}
+
+fn list(deployments: &[&Deployment]) -> String {
+    let line = |it: &&Deployment| format!("\n  {} ({})", it.kind(), it.origin());
+    deployments.iter().map(line).collect()
+}

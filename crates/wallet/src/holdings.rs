@@ -1,0 +1,113 @@
+//! Finding cells, and telling which can be spent.
+
+use std::collections::HashSet;
+use std::fmt;
+
+use ckb_sphincs_core::Result;
+use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::system::DAO;
+use ckb_types::packed::Script;
+
+use crate::Wallet;
+use crate::chain::{CellState, ListedCell, Search};
+
+/// The cells under some locks.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Holdings {
+    /// Plain CKB that can be spent now.
+    pub spendable: Vec<Cell>,
+    /// The other cells, which no payment or sweep touches.
+    pub left: Vec<(Cell, Reason)>,
+}
+
+impl Holdings {
+    /// Every cell.
+    pub fn cells(&self) -> impl Iterator<Item = &Cell> {
+        (self.spendable.iter()).chain(self.left.iter().map(|(cell, _)| cell))
+    }
+
+    /// Whether there is no cell at all.
+    pub fn is_empty(&self) -> bool {
+        self.cells().next().is_none()
+    }
+}
+
+/// Why a cell is not spent along with the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Reason {
+    /// It is in the Nervos DAO.
+    Dao,
+    /// It has a type script, as tokens do.
+    TypeScript,
+    /// It has data, as code cells do.
+    Data,
+    /// It is a mining reward that is too young.
+    Immature,
+    /// Another transaction is spending it.
+    BeingSpent,
+    /// With its part of a sweep it is too little for a cell under the new lock.
+    TooSmall,
+    /// No live cell with the code of its lock is known.
+    NoCode,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Dao => {
+                "it is in the Nervos DAO, whose cells keep their lock's size: withdraw it first"
+            }
+            Self::TypeScript => "it has a type script, as tokens do: convert it by its out point",
+            Self::Data => {
+                "it holds data: unless that is deployed code, convert it by its out point"
+            }
+            Self::Immature => "it is a mining reward that is not mature yet",
+            Self::BeingSpent => "another transaction is spending it",
+            Self::TooSmall => "it is too small for a cell under the new lock",
+            Self::NoCode => "the code cell of its lock is not known here: see `balance`",
+        })
+    }
+}
+
+impl Wallet<'_> {
+    /// The cells under these locks, as the node lists them.
+    pub fn holdings<'a>(&self, locks: impl IntoIterator<Item = &'a Script>) -> Result<Holdings> {
+        let searches: Vec<_> = locks.into_iter().map(Search::exact).collect();
+        self.search(&searches, &[])
+    }
+
+    /// The cells in `free` count as live, although the pool is spending them.
+    pub(crate) fn search(&self, searches: &[Search], free: &[Cell]) -> Result<Holdings> {
+        if searches.is_empty() {
+            return Ok(Holdings::default());
+        }
+        let free: HashSet<_> = free.iter().map(|cell| &cell.out_point).collect();
+        let listed = self.chain.cells(searches)?;
+        let out_points: Vec<_> = listed.iter().map(|it| it.cell.out_point.clone()).collect();
+        let states = self.chain.cell_states(&out_points)?;
+        let mut holdings = Holdings::default();
+        for (listed, state) in listed.into_iter().zip(states) {
+            let is_free = state == CellState::SpentInPool && free.contains(&listed.cell.out_point);
+            match self.obstacle(&listed, if is_free { CellState::Live } else { state }) {
+                None => holdings.spendable.push(listed.cell),
+                Some(reason) => holdings.left.push((listed.cell, reason)),
+            }
+        }
+        Ok(holdings)
+    }
+
+    pub(crate) fn obstacle(&self, listed: &ListedCell, state: CellState) -> Option<Reason> {
+        let type_script = listed.cell.output.type_().to_opt();
+        match type_script {
+            _ if state != CellState::Live => Some(Reason::BeingSpent),
+            _ if listed.reward_block > Some(self.info.last_mature_block) => Some(Reason::Immature),
+            Some(script) if script.code_hash() == DAO.into() => Some(Reason::Dao),
+            Some(_) => Some(Reason::TypeScript),
+            None if !listed.cell.data.is_empty() => Some(Reason::Data),
+            None => None,
+        }
+    }
+}

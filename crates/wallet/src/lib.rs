@@ -1,0 +1,44 @@
+//! Moving funds on a chain, with the checks that keep them from being lost or stranded.
+//!
+//! This crate decides, and does no I/O of its own. It reaches the world through three small
+//! traits: a [`Chain`](chain::Chain), a [`Store`](store::Store) and a [`Clock`](clock::Clock).
+//! The crate `ckb-sphincs-node` has real ones, and a whole example.
+//!
+//! 1. A [`Holder`] is whose funds they are. [`Wallet::sources`] finds its addresses.
+//! 2. Funds can only be sent to a [`Destination`], and each way of getting one checks it.
+//! 3. An [order](orders) says what is to happen. [`Wallet::begin`] turns it into a
+//!    [`Payment`](payment::Payment), which is planned, signed, checked, sent and settled in turn.
+//!    However often a program is stopped and begins the same order again, it pays once.
+
+#![warn(missing_docs)]
+#![forbid(unsafe_code)]
+
+mod apart;
+mod balance;
+pub mod chain;
+pub mod clock;
+mod code;
+mod dao;
+mod destination;
+mod holder;
+mod holdings;
+pub mod orders;
+pub mod payment;
+mod planner;
+mod proof;
+pub mod records;
+mod rehearsal;
+pub mod secp;
+mod sources;
+pub mod store;
+pub mod vm;
+mod wallet;
+
+pub use self::balance::Balance;
+pub use self::code::{CodeStatus, KindHint, LockCode};
+pub use self::destination::Destination;
+pub use self::holder::{Holder, LockChoice, LockName};
+pub use self::holdings::{Holdings, Reason};
+pub use self::planner::Planner;
+pub use self::sources::Sources;
+pub use self::wallet::Wallet;

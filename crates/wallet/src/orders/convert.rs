@@ -1,0 +1,110 @@
+//! Moving one cell as it is.
+
+use ckb_sphincs_core::build::Change;
+use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::owner::Account;
+use ckb_sphincs_core::system::TYPE_ID;
+use ckb_sphincs_core::text::out_point_to_text;
+use ckb_sphincs_core::{ErrorKind, Result, ensure, error};
+use ckb_types::core::TransactionView;
+use ckb_types::packed::{CellDep, OutPoint};
+
+use super::{Order, Plan, name_of};
+use crate::sources::payer_of;
+use crate::{Destination, Holder, Planner, Wallet, vm};
+
+/// Moves one cell under another lock, with its type script and data unchanged. If it is too small
+/// for its new lock and the fee, plain cells of the same address make up the rest.
+#[derive(Clone, Debug)]
+pub struct Convert {
+    /// The cell.
+    pub cell: OutPoint,
+    /// Whose it is.
+    pub from: CellOwner,
+    /// Whose it is to be.
+    pub to: Destination,
+    /// Where to look for its type script's code, before the transaction that made the cell.
+    pub type_deps: Vec<CellDep>,
+}
+
+/// Who spends a cell.
+#[derive(Clone, Debug)]
+pub enum CellOwner {
+    /// This address.
+    Account(Account),
+    /// Whichever address of a holder the cell is under. The lock's code is in the given cell, or
+    /// else in a recorded one.
+    Holder(Holder, Option<OutPoint>),
+}
+
+impl Order for Convert {
+    fn payer(&self) -> Vec<u8> {
+        match &self.from {
+            CellOwner::Account(account) => payer_of(account.owner()),
+            CellOwner::Holder(holder, _) => payer_of(&holder.forms()[0]),
+        }
+    }
+
+    fn names(&self) -> Vec<String> {
+        let cell = out_point_to_text(&self.cell);
+        vec![format!("{cell} to {}", name_of(&self.to.lock))]
+    }
+
+    fn plan(&self, planner: &Planner) -> Result<Plan> {
+        let (wallet, name) = (planner.wallet, out_point_to_text(&self.cell));
+        let mut deployments = wallet.registry.deployments().iter();
+        ensure!(
+            deployments.all(|it| *it.out_point() != self.cell),
+            Refused,
+            "cell {name} is a recorded code cell, which must stay where it is"
+        );
+        let (cell, parent) = planner.movable_cell(&self.cell)?;
+        let from = match &self.from {
+            CellOwner::Account(account) => account.clone(),
+            CellOwner::Holder(holder, code) => wallet.account_of(holder, &cell, code.as_ref())?,
+        };
+        ensure!(
+            cell.output.lock() == *from.lock(),
+            Refused,
+            "cell {name} does not belong to this key: it is under {}",
+            wallet.network().address(&cell.output.lock())?
+        );
+        let deps = self.deps_of(wallet, &cell, &parent)?;
+        let change = Change {
+            lock: None,
+            may_join_output: self.to.is_own,
+        };
+        let spare = || Ok(planner.holdings([from.lock()])?.spendable);
+        let drafter = planner.drafter(std::slice::from_ref(&from), &deps);
+        let draft = drafter.convert(cell, &self.to.lock, spare, change)?;
+        wallet.prove(&draft.inputs()[1..], |_| ())?;
+        Ok(draft.into())
+    }
+}
+
+impl Convert {
+    fn deps_of(
+        &self,
+        wallet: &Wallet,
+        cell: &Cell,
+        parent: &TransactionView,
+    ) -> Result<Vec<CellDep>> {
+        let (given, script) = (&self.type_deps[..], cell.output.type_().to_opt());
+        let Some(script) = script.filter(|it| it.code_hash() != TYPE_ID.into()) else {
+            return Ok(given.to_vec());
+        };
+        for dep in given.iter().cloned().chain(parent.cell_deps()) {
+            let cells = match vm::resolve_deps([dep.clone()], |it| wallet.chain.live_cell(it)) {
+                Err(error) if error.kind() == ErrorKind::Refused => continue,
+                resolved => resolved?,
+            };
+            if cells.iter().any(|cell| cell.provides(&script)) {
+                return Ok([given, &[dep]].concat());
+            }
+        }
+        Err(error!(
+            Refused,
+            "the code of the cell's type script was not found: name its cell with --cell-dep"
+        ))
+    }
+}

@@ -1,0 +1,83 @@
+//! Putting a lock's code on the chain.
+
+use ckb_sphincs_core::cell::{Cell, Output, smallest};
+use ckb_sphincs_core::owner::Account;
+use ckb_sphincs_core::system::{data_hash, permanent_lock, secp_lock};
+use ckb_sphincs_core::text::out_point_to_text;
+use ckb_sphincs_core::{Result, ensure};
+use ckb_types::packed::{OutPoint, Script};
+
+use super::{Order, Plan};
+use crate::sources::payer_of;
+use crate::{CodeStatus, LockCode, Planner, Sources, Wallet};
+
+/// Puts code into output 0, once it has passed a rehearsal with a throwaway key.
+#[derive(Clone, Debug)]
+pub struct Deploy {
+    /// Who pays, and unless it is permanent, owns the cell.
+    pub payer: Account,
+    /// The code.
+    pub code: LockCode,
+    /// Whether the cell is to belong to nobody.
+    pub permanent: bool,
+    /// Whether to go ahead although a recorded cell already does the job.
+    pub again: bool,
+}
+
+impl Deploy {
+    /// The shannons that a code cell locks up, when a secp256k1 key pays for it.
+    pub fn cost(code: &LockCode, permanent: bool) -> u64 {
+        let (output, _) = code_cell(code, permanent, &secp_lock([0; 20]));
+        output.capacity().into()
+    }
+
+    fn check_is_needed(&self, wallet: &Wallet) -> Result<()> {
+        let (hash, known) = (data_hash(&self.code.binary), wallet.registry.deployments());
+        for copy in known.iter().filter(|it| *it.code_hash() == hash) {
+            let serves = match wallet.code_status(copy)? {
+                CodeStatus::Permanent => true,
+                CodeStatus::Live => !self.permanent,
+                CodeStatus::Spent | CodeStatus::Mismatch => false,
+            };
+            ensure!(
+                !serves,
+                Refused,
+                "this code is already deployed in cell {}: nothing was sent",
+                out_point_to_text(copy.out_point())
+            );
+        }
+        Ok(())
+    }
+}
+
+fn code_cell(code: &LockCode, permanent: bool, payer: &Script) -> Output {
+    let lock = if permanent { &permanent_lock() } else { payer };
+    smallest(lock, None, code.binary.clone())
+}
+
+impl Order for Deploy {
+    fn payer(&self) -> Vec<u8> {
+        payer_of(self.payer.owner())
+    }
+
+    fn names(&self) -> Vec<String> {
+        let hash = data_hash(&self.code.binary);
+        vec![format!("deploy {hash} {}", self.permanent)]
+    }
+
+    fn plan(&self, planner: &Planner) -> Result<Plan> {
+        if !self.again {
+            self.check_is_needed(planner.wallet)?;
+        }
+        let (output, data) = code_cell(&self.code, self.permanent, self.payer.lock());
+        let cell = Cell {
+            out_point: OutPoint::default(),
+            output: output.clone(),
+            data: data.clone(),
+        };
+        let deployment = self.code.deployed_at(OutPoint::default());
+        planner.wallet.probe(&deployment, cell)?;
+        let from = Sources::of(vec![self.payer.clone()]);
+        Ok(planner.pay(&from, &[(output, data)], &[])?.into())
+    }
+}

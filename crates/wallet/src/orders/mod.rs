@@ -1,0 +1,70 @@
+//! What a user can ask for.
+
+mod convert;
+mod deploy;
+mod transfer;
+
+use ckb_sphincs_core::Result;
+use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::draft::Draft;
+use ckb_types::packed::Script;
+
+pub use self::convert::{CellOwner, Convert};
+pub use self::deploy::Deploy;
+pub use self::transfer::{Sweep, Transfer};
+
+use crate::planner::Rival;
+use crate::{Planner, Reason, Wallet};
+
+/// Something to be done once, which can be planned anew as often as it takes.
+pub trait Order {
+    /// Whose cells it spends. Orders of one payer take turns.
+    fn payer(&self) -> Vec<u8>;
+
+    /// What makes another order of the same payer a repeat of this one: a name in common. The fee
+    /// is no part of a name, so that a rerun may raise it. Stored records depend on these texts.
+    fn names(&self) -> Vec<String>;
+
+    /// Whether it asks for all that there is. Such an order cannot be carried out twice, and after
+    /// an earlier run's commit it goes on with what is left.
+    fn takes_all(&self) -> bool {
+        false
+    }
+
+    /// The transactions that carry it out now.
+    fn plan(&self, planner: &Planner) -> Result<Plan>;
+}
+
+/// The transactions for an order, and what the user should know before agreeing to them.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Plan {
+    /// In the order in which they must be sent.
+    pub drafts: Vec<Draft>,
+    /// For an order that takes all, the cells that stay.
+    pub left: Vec<(Cell, Reason)>,
+    /// Warnings, in words.
+    pub notes: Vec<String>,
+}
+
+impl From<Draft> for Plan {
+    fn from(draft: Draft) -> Self {
+        Self {
+            drafts: vec![draft],
+            ..Self::default()
+        }
+    }
+}
+
+impl Wallet<'_> {
+    /// Plans an order without looking for earlier attempts. To send it, use [`begin`](Self::begin).
+    pub fn plan(&self, order: &dyn Order) -> Result<Plan> {
+        self.progress("Collecting cells");
+        order.plan(&Planner::new(self, Rival::default()))
+    }
+}
+
+/// A lock, as a part of an order's name.
+fn name_of(lock: &Script) -> String {
+    format!("{:#x}", lock.calc_script_hash())
+}

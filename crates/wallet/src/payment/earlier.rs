@@ -1,0 +1,138 @@
+//! Finding out what became of the attempts in the journal.
+
+use ckb_sphincs_core::cell::{Cell, total};
+use ckb_sphincs_core::text::out_point_to_text;
+use ckb_sphincs_core::{Error, Result, ensure, error};
+use ckb_types::packed::Byte32;
+
+use super::flight::Landing;
+use super::journal::Entry;
+use crate::Wallet;
+use crate::chain::{CellState, TxStatus};
+use crate::planner::Rival;
+
+/// How far back in an address's history the spender of an anchor is looked for.
+const MAX_SEARCHED: usize = 1000;
+
+/// What a rerun may do.
+pub(super) enum Verdict {
+    /// The payment is made.
+    Committed(Landing),
+    /// Another transaction has spent the anchor, so no attempt can commit.
+    Void,
+    /// A new attempt is safe if it conflicts with the earlier ones.
+    Open(Rival),
+}
+
+/// What one look at the node shows.
+enum Sighting {
+    Committed(Landing),
+    InPool(Byte32),
+    /// The node has no attempt, and the anchor is in this state.
+    Missing(CellState),
+}
+
+/// Waits until there is a verdict. `place` is where the entry is written down.
+pub(super) fn settle(wallet: &Wallet, entry: &Entry, place: &str) -> Result<Verdict> {
+    wallet.progress("Looking up an earlier attempt");
+    let attempts: Vec<_> = entry.attempts.iter().map(|it| format!("{it:#x}")).collect();
+    let attempts = attempts.join(", ");
+    let unknown = |cause: Error| {
+        error!(
+            Unsettled,
+            "an earlier attempt at this payment, {attempts}, cannot be looked up ({cause}): try \
+             again"
+        )
+    };
+    let mut patience = wallet.start_waiting();
+    loop {
+        match look(wallet, entry).map_err(unknown)? {
+            Sighting::Committed(landing) => return Ok(Verdict::Committed(landing)),
+            Sighting::InPool(hash) => {
+                if let Some(rival) = outbid(wallet, entry, &hash).map_err(unknown)? {
+                    return Ok(Verdict::Open(rival));
+                }
+            }
+            Sighting::Missing(CellState::SpentInPool) => {}
+            Sighting::Missing(CellState::Live) => {
+                return Ok(Verdict::Open(Rival {
+                    anchor: Some(entry.anchor.clone()),
+                    ..Rival::default()
+                }));
+            }
+            // Behind a balancer, one node can know of the spend and the next not of the attempt
+            // that made it. Only the spender itself shows that it was another transaction.
+            Sighting::Missing(CellState::Gone) => {
+                ensure!(
+                    entry.is_sealed && is_spent_by_another(wallet, entry).unwrap_or(false),
+                    Unsettled,
+                    "cell {} of an earlier attempt at this payment is gone, and the node does not \
+                     know the attempt: try again. If an explorer shows none of {attempts} as \
+                     committed, delete {place} to pay anew",
+                    out_point_to_text(&entry.anchor)
+                );
+                return Ok(Verdict::Void);
+            }
+        }
+        ensure!(
+            patience.tick(),
+            Unsettled,
+            "an earlier attempt at this payment, {attempts}, is not committed and still may be: \
+             try again, with a higher --fee-rate to speed it up"
+        );
+    }
+}
+
+fn look(wallet: &Wallet, entry: &Entry) -> Result<Sighting> {
+    // Read first: an attempt that commits meanwhile is then still seen below.
+    let mut sighting = Sighting::Missing(wallet.state(&entry.anchor)?);
+    for hash in entry.attempts.iter().cloned() {
+        match wallet.chain.status(&hash)? {
+            TxStatus::Committed(block) => return Ok(Sighting::Committed(Landing { hash, block })),
+            TxStatus::Pending => sighting = Sighting::InPool(hash),
+            TxStatus::Unknown | TxStatus::Rejected(_) => {}
+        }
+    }
+    Ok(sighting)
+}
+
+/// How to replace the attempt in the pool, if the user now offers more than it pays and the node
+/// allows that.
+fn outbid(wallet: &Wallet, entry: &Entry, hash: &Byte32) -> Result<Option<Rival>> {
+    if wallet.fees.exact.or(wallet.fees.rate).is_none() {
+        return Ok(None);
+    }
+    let tx = wallet.transaction(hash)?;
+    let inputs: Vec<_> = tx.input_pts_iter().collect();
+    let is_anchored = inputs.contains(&entry.anchor);
+    ensure!(
+        is_anchored,
+        File,
+        "its record names a cell that it does not spend"
+    );
+    let Some(replacement) = wallet.chain.replacement(&tx)? else {
+        return Ok(None);
+    };
+    let reclaimed = wallet.proven_cells(&inputs)?;
+    let facts = wallet.dao_facts(&reclaimed)?;
+    let held = total(&reclaimed).saturating_add(crate::dao::earnings(&reclaimed, &facts)?);
+    let paid = held.saturating_sub(total(&Cell::outputs_of(&tx).collect::<Vec<_>>()));
+    let size = tx.data().serialized_size_in_block();
+    let offered = wallet.fees.for_size(size, wallet.info.min_fee_rate)?;
+    Ok((offered > paid).then(|| Rival {
+        anchor: Some(entry.anchor.clone()),
+        reclaimed,
+        replacement: Some(replacement),
+    }))
+}
+
+fn is_spent_by_another(wallet: &Wallet, entry: &Entry) -> Result<bool> {
+    let lock = wallet.proven_cell(&entry.anchor)?.0.output.lock();
+    for mention in wallet.chain.history(&lock, MAX_SEARCHED)? {
+        let tx = wallet.transaction(&mention.tx_hash)?;
+        if tx.input_pts_iter().any(|input| input == entry.anchor) {
+            return Ok(!entry.attempts.contains(&tx.hash()));
+        }
+    }
+    Ok(false)
+}

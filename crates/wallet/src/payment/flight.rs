@@ -1,0 +1,202 @@
+//! One transaction, from its first send to its block.
+
+use ckb_sphincs_core::text::out_point_to_text;
+use ckb_sphincs_core::{Error, Result, error};
+use ckb_types::core::TransactionView;
+use ckb_types::packed::Byte32;
+
+use crate::Wallet;
+use crate::chain::{Admission, CellState, TxStatus};
+
+const MAX_RESENDS: u32 = 2;
+const RERUN: &str = "run the same command again to find out, which never pays twice";
+
+/// A transaction that may be on its way into a block.
+pub(crate) struct Flight<'w> {
+    wallet: &'w Wallet<'w>,
+    hash: Byte32,
+    /// Earlier attempts at the same payment. They share an input with this one, and any of them
+    /// may be the one that commits.
+    rivals: Vec<Byte32>,
+    delivery: Delivery,
+    /// The copies to send if the node turns out not to have it.
+    spare_copies: Vec<TransactionView>,
+}
+
+/// What is known of whether the node has the transaction.
+enum Delivery {
+    Taken,
+    /// The send got no answer, or none that counts.
+    InDoubt(Error),
+    /// The node refused the first send, so no copy is anywhere.
+    Refused(Error),
+    /// The node refused it for a conflict, and may yet take it back.
+    Contested(Error),
+}
+
+/// The attempt that was committed.
+pub(crate) struct Landing {
+    pub hash: Byte32,
+    pub block: u64,
+}
+
+impl<'w> Flight<'w> {
+    /// Follows a transaction that someone else has sent.
+    pub fn watch(wallet: &'w Wallet<'w>, hash: Byte32) -> Self {
+        Self {
+            wallet,
+            hash,
+            rivals: Vec::new(),
+            delivery: Delivery::Taken,
+            spare_copies: Vec::new(),
+        }
+    }
+
+    /// Sends `tx`, unless it is already on its way. An error means that nothing was sent now.
+    pub fn launch(
+        wallet: &'w Wallet<'w>,
+        tx: &TransactionView,
+        rivals: Vec<Byte32>,
+    ) -> Result<Self> {
+        let mut flight = Self {
+            rivals,
+            ..Self::watch(wallet, tx.hash())
+        };
+        if let Some((cell, state)) = flight.taken_input(tx)? {
+            let is_known = |status| matches!(status, TxStatus::Committed(_) | TxStatus::Pending);
+            if is_known(wallet.chain.status(&flight.hash)?) {
+                return Ok(flight);
+            }
+            // The pool's spender is an earlier attempt, which this one is meant to replace.
+            if flight.rival_status()?.is_none() {
+                return Err(flight.blocked_by(&cell, state));
+            }
+        }
+        flight.spare_copies = vec![tx.clone(); MAX_RESENDS as usize];
+        flight.delivery = match wallet.chain.send(tx) {
+            Ok(Admission::Taken) => Delivery::Taken,
+            Ok(Admission::Refused(error)) => Delivery::Refused(error),
+            Ok(Admission::Contested(error)) => Delivery::Contested(error),
+            Err(error) => Delivery::InDoubt(error),
+        };
+        Ok(flight)
+    }
+
+    /// Waits for the block. Any error but `Unsettled` means that this transaction never commits.
+    pub fn land(mut self) -> Result<Landing> {
+        let mut patience = self.wallet.start_waiting();
+        loop {
+            let trouble = match self.look() {
+                Ok((hash, TxStatus::Committed(block))) => return Ok(Landing { hash, block }),
+                Ok((hash, TxStatus::Pending)) if hash != self.hash => None,
+                Ok((_, TxStatus::Pending)) => {
+                    self.delivery = Delivery::Taken;
+                    None
+                }
+                Ok((_, status)) => self.when_missing(status).map(|()| None)?,
+                Err(error) => Some(error),
+            };
+            if !patience.tick() {
+                return Err(self.timed_out(trouble));
+            }
+        }
+    }
+
+    /// The attempt that has got furthest. The node also refuses a transaction that it has
+    /// committed, so even a refusal is looked up.
+    fn look(&self) -> Result<(Byte32, TxStatus)> {
+        let own = (self.hash.clone(), self.wallet.chain.status(&self.hash)?);
+        match own.1 {
+            TxStatus::Committed(_) | TxStatus::Pending => Ok(own),
+            _ => Ok(self.rival_status()?.unwrap_or(own)),
+        }
+    }
+
+    /// A rival that is committed or in the pool. They conflict, so there is at most one.
+    fn rival_status(&self) -> Result<Option<(Byte32, TxStatus)>> {
+        for hash in &self.rivals {
+            let status = self.wallet.chain.status(hash)?;
+            if matches!(status, TxStatus::Committed(_) | TxStatus::Pending) {
+                return Ok(Some((hash.clone(), status)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// No attempt is in the pool or in a block.
+    fn when_missing(&mut self, status: TxStatus) -> Result<()> {
+        let hash = &self.hash;
+        match (&self.delivery, status) {
+            (Delivery::Refused(error), _) => Err(error.clone()),
+            (Delivery::Contested(error), _) => Err(error!(
+                Unsettled,
+                "{error}. A node can take such a transaction back, so {hash:#x} still may commit: \
+                 {RERUN}"
+            )),
+            (Delivery::Taken, TxStatus::Rejected(reason)) => Err(error!(
+                Unsettled,
+                "the node dropped transaction {hash:#x} ({reason}), but its peers may have it: \
+                 {RERUN}"
+            )),
+            _ => {
+                self.resend();
+                Ok(())
+            }
+        }
+    }
+
+    fn resend(&mut self) {
+        let is_free = |tx| matches!(self.taken_input(tx), Ok(None));
+        if !self.spare_copies.last().is_some_and(is_free) {
+            return;
+        }
+        let sent = self
+            .spare_copies
+            .pop()
+            .map(|tx| self.wallet.chain.send(&tx));
+        self.delivery = match sent {
+            // Only the first send's refusal is final: a later one can be about the first copy.
+            Some(Ok(Admission::Refused(error) | Admission::Contested(error)) | Err(error)) => {
+                Delivery::InDoubt(error)
+            }
+            _ => Delivery::Taken,
+        };
+    }
+
+    fn taken_input(&self, tx: &TransactionView) -> Result<Option<(String, CellState)>> {
+        let inputs: Vec<_> = tx.input_pts_iter().collect();
+        let states = self.wallet.chain.cell_states(&inputs)?;
+        let mut inputs = inputs.iter().zip(states);
+        let taken = inputs.find(|(_, state)| *state != CellState::Live);
+        Ok(taken.map(|(out_point, state)| (out_point_to_text(out_point), state)))
+    }
+
+    fn blocked_by(&self, cell: &str, state: CellState) -> Error {
+        match state {
+            CellState::SpentInPool => error!(
+                Refused,
+                "another transaction spends cell {cell}: nothing was sent"
+            ),
+            // Behind a balancer, one node can know of the spend and the next not of its maker.
+            _ => error!(
+                Refused,
+                "cell {cell} is spent, and the node does not know transaction {:#x}: nothing was \
+                 sent now. If it was sent before, look it up in an explorer before you pay anew",
+                self.hash
+            ),
+        }
+    }
+
+    fn timed_out(self, trouble: Option<Error>) -> Error {
+        let cause = trouble.or(match self.delivery {
+            Delivery::Taken => None,
+            Delivery::InDoubt(it) | Delivery::Refused(it) | Delivery::Contested(it) => Some(it),
+        });
+        let cause = cause.map_or(String::new(), |error| format!(" ({error})"));
+        error!(
+            Unsettled,
+            "transaction {:#x} is not known to be committed{cause}, and still may be: {RERUN}",
+            self.hash
+        )
+    }
+}

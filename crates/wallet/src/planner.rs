@@ -1,0 +1,163 @@
+//! What orders plan with: the cells that can be spent, and an earlier attempt to conflict with.
+
+use ckb_sphincs_core::amount::Ckb;
+use ckb_sphincs_core::asset::Facts;
+use ckb_sphincs_core::build::{Change, Drafter, Limits};
+use ckb_sphincs_core::cell::{Cell, Output, total};
+use ckb_sphincs_core::draft::Draft;
+use ckb_sphincs_core::fee::Replacement;
+use ckb_sphincs_core::owner::Account;
+use ckb_sphincs_core::text::out_point_to_text;
+use ckb_sphincs_core::{Error, ErrorKind, Result, ensure, error};
+use ckb_types::core::TransactionView;
+use ckb_types::packed::{CellDep, OutPoint, Script};
+
+use crate::chain::{CellState, ListedCell, TxStatus};
+use crate::{Holdings, Reason, Sources, Wallet};
+
+/// How a new attempt at a payment must relate to one that is not settled.
+#[derive(Default)]
+pub(crate) struct Rival {
+    /// A cell that the earlier attempt spends. Spending it again lets at most one of them commit.
+    pub anchor: Option<OutPoint>,
+    /// The inputs of an attempt in the pool that is to be replaced. They count as free.
+    pub reclaimed: Vec<Cell>,
+    pub replacement: Option<Replacement>,
+}
+
+/// The wallet as an [`Order`](crate::orders::Order) sees it.
+pub struct Planner<'w> {
+    pub(crate) wallet: &'w Wallet<'w>,
+    pub(crate) rival: Rival,
+    no_facts: Facts,
+}
+
+impl<'w> Planner<'w> {
+    pub(crate) fn new(wallet: &'w Wallet<'w>, rival: Rival) -> Self {
+        Self {
+            wallet,
+            rival,
+            no_facts: Facts::default(),
+        }
+    }
+
+    /// The cells under these locks that this payment can spend, and the others.
+    pub fn holdings<'a>(&self, locks: impl IntoIterator<Item = &'a Script>) -> Result<Holdings> {
+        let searches: Vec<_> = locks.into_iter().map(crate::chain::Search::exact).collect();
+        self.wallet.search(&searches, &self.rival.reclaimed)
+    }
+
+    /// A builder with the wallet's fees and the node's limits.
+    pub fn drafter<'a>(&'a self, accounts: &'a [Account], deps: &'a [CellDep]) -> Drafter<'a> {
+        Drafter {
+            accounts,
+            extra_deps: deps,
+            facts: &self.no_facts,
+            fees: self.wallet.fees,
+            limits: Limits {
+                min_fee_rate: self.wallet.info.min_fee_rate,
+                max_size: self.wallet.info.max_tx_size,
+                replacement: self.rival.replacement,
+            },
+        }
+    }
+
+    /// Pays `outputs` from plain cells, with change back to the largest one's lock.
+    pub fn pay(&self, from: &Sources, outputs: &[Output], deps: &[CellDep]) -> Result<Draft> {
+        self.when_funded(from, |holdings| {
+            let anchor = self.anchor_among(holdings.spendable.iter())?;
+            let drafter = self.drafter(&from.accounts, deps);
+            drafter.pay(
+                outputs,
+                anchor.as_slice(),
+                holdings.spendable,
+                Change::default(),
+            )
+        })
+    }
+
+    /// Builds a draft from what `from` holds, and proves its inputs. If that is too little while
+    /// the pool is spending other cells, it waits: their change may be what is missing.
+    pub(crate) fn when_funded(
+        &self,
+        from: &Sources,
+        build: impl Fn(Holdings) -> Result<Draft>,
+    ) -> Result<Draft> {
+        let mut patience = self.wallet.start_waiting();
+        loop {
+            let holdings = self.holdings(from.locks())?;
+            let is_busy = holdings.left.iter().any(|it| it.1 == Reason::BeingSpent);
+            match build(holdings) {
+                Ok(draft) => return self.wallet.prove(draft.inputs(), |_| ()).map(|()| draft),
+                Err(error) if error.kind() != ErrorKind::Funds => return Err(error),
+                Err(error) if !is_busy => return Err(self.with_funds_out_of_reach(error, from)?),
+                Err(_) if patience.tick() => {}
+                Err(error) => return Err(error.about("other cells are still being spent")),
+            }
+        }
+    }
+
+    /// The cell that this attempt must spend, if there was an earlier one.
+    pub(crate) fn anchor_among<'c>(
+        &self,
+        mut cells: impl Iterator<Item = &'c Cell>,
+    ) -> Result<Option<Cell>> {
+        let Some(anchor) = &self.rival.anchor else {
+            return Ok(None);
+        };
+        let cell = cells.find(|cell| cell.out_point == *anchor);
+        cell.cloned().map(Some).ok_or_else(not_settled)
+    }
+
+    /// The payer's cells under locks whose code is not at hand.
+    pub(crate) fn out_of_reach(&self, from: &Sources) -> Result<Vec<Cell>> {
+        let holdings = self.wallet.holdings(&from.out_of_reach)?;
+        Ok(holdings.cells().cloned().collect())
+    }
+
+    fn with_funds_out_of_reach(&self, error: Error, from: &Sources) -> Result<Error> {
+        Ok(match total(&self.out_of_reach(from)?) {
+            0 => error,
+            more => error!(
+                Funds,
+                "{error}. Another {} is under a lock whose code cell is not known here: see \
+                 `balance`",
+                Ckb(more)
+            ),
+        })
+    }
+
+    /// A cell that can be moved now, read from the transaction that made it, with that transaction.
+    pub(crate) fn movable_cell(&self, out_point: &OutPoint) -> Result<(Cell, TransactionView)> {
+        let (wallet, name) = (self.wallet, out_point_to_text(out_point));
+        let (cell, parent) = wallet.proven_cell(out_point)?;
+        let state = match self.rival.reclaimed.contains(&cell) {
+            true => CellState::Live,
+            false => wallet.state(out_point)?,
+        };
+        ensure!(
+            state != CellState::Gone,
+            Refused,
+            "cell {name} is already spent"
+        );
+        let status = parent
+            .is_cellbase()
+            .then(|| wallet.chain.status(&parent.hash()));
+        let reward_block = match status.transpose()? {
+            Some(TxStatus::Committed(block)) => Some(block),
+            _ => None,
+        };
+        let listed = ListedCell { cell, reward_block };
+        match wallet.obstacle(&listed, state) {
+            None | Some(Reason::TypeScript | Reason::Data) => Ok((listed.cell, parent)),
+            Some(reason) => Err(error!(Refused, "cell {name} cannot be moved: {reason}")),
+        }
+    }
+}
+
+pub(crate) fn not_settled() -> Error {
+    error!(
+        Unsettled,
+        "an earlier attempt at this payment is not settled: try again"
+    )
+}

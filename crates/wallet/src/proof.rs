@@ -1,0 +1,125 @@
+//! Proving that cells are what the node says.
+
+use std::collections::BTreeMap;
+
+use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::text::{out_point_to_text, to_hex};
+use ckb_sphincs_core::{Result, ensure, error};
+use ckb_types::core::TransactionView;
+use ckb_types::packed::{Byte32, OutPoint};
+
+use crate::Wallet;
+
+/// Each transaction can be 1 MB in hex, and a batch of them is one reply.
+const TRANSACTIONS_PER_REQUEST: usize = 32;
+
+impl Wallet<'_> {
+    /// Checks each cell against the transaction that made it, and hands that to `each_parent`.
+    ///
+    /// The default lock and the single-key lock do not sign what their inputs hold. A node that
+    /// understated a cell could otherwise have the difference paid to miners.
+    pub(crate) fn prove<'c>(
+        &self,
+        cells: impl IntoIterator<Item = &'c Cell>,
+        mut each_parent: impl FnMut(&TransactionView),
+    ) -> Result<()> {
+        let mut by_parent: BTreeMap<Byte32, Vec<&Cell>> = BTreeMap::new();
+        for cell in cells {
+            let siblings = by_parent.entry(cell.out_point.tx_hash()).or_default();
+            siblings.push(cell);
+        }
+        let hashes: Vec<Byte32> = by_parent.keys().cloned().collect();
+        self.each_transaction(&hashes, |parent| {
+            for &cell in &by_parent[&parent.hash()] {
+                ensure!(
+                    Cell::of(&parent, cell.out_point.index().into()).as_ref() == Some(cell),
+                    Node,
+                    "the node returned a cell, {}, that does not match its transaction hash: do \
+                     not use this node",
+                    out_point_to_text(&cell.out_point)
+                );
+            }
+            each_parent(&parent);
+            Ok(())
+        })
+    }
+
+    /// A cell, live or spent, with the transaction that made it and that it is read from.
+    pub(crate) fn proven_cell(&self, out_point: &OutPoint) -> Result<(Cell, TransactionView)> {
+        let parent = self.transaction(&out_point.tx_hash())?;
+        let cell = Cell::of(&parent, out_point.index().into()).ok_or_else(|| {
+            let (name, count) = (out_point_to_text(out_point), parent.outputs().len());
+            error!(
+                Input,
+                "there is no cell {name}: the transaction has {count} outputs"
+            )
+        })?;
+        Ok((cell, parent))
+    }
+
+    /// The cells at some out points, in order, each read from the transaction that made it.
+    pub(crate) fn proven_cells(&self, out_points: &[OutPoint]) -> Result<Vec<Cell>> {
+        let mut by_parent: BTreeMap<Byte32, Vec<usize>> = BTreeMap::new();
+        for (at, out_point) in out_points.iter().enumerate() {
+            by_parent.entry(out_point.tx_hash()).or_default().push(at);
+        }
+        let mut cells = vec![None; out_points.len()];
+        let hashes: Vec<Byte32> = by_parent.keys().cloned().collect();
+        self.each_transaction(&hashes, |parent| {
+            for &at in &by_parent[&parent.hash()] {
+                cells[at] = Cell::of(&parent, out_points[at].index().into()).map(detached);
+            }
+            Ok(())
+        })?;
+        let cells = cells.into_iter().collect::<Option<_>>();
+        cells.ok_or_else(|| {
+            error!(
+                Node,
+                "the node has a transaction whose input does not exist"
+            )
+        })
+    }
+
+    /// The transaction with this hash.
+    pub(crate) fn transaction(&self, hash: &Byte32) -> Result<TransactionView> {
+        let found = self.chain.transactions(std::slice::from_ref(hash))?.pop();
+        self.authentic(hash, found.flatten())
+    }
+
+    /// Hands over the transactions with these hashes, in order and a few in memory at a time.
+    pub(crate) fn each_transaction(
+        &self,
+        hashes: &[Byte32],
+        mut each: impl FnMut(TransactionView) -> Result<()>,
+    ) -> Result<()> {
+        for hashes in hashes.chunks(TRANSACTIONS_PER_REQUEST) {
+            let mut found = self.chain.transactions(hashes)?.into_iter();
+            for hash in hashes {
+                each(self.authentic(hash, found.next().flatten())?)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn authentic(&self, hash: &Byte32, tx: Option<TransactionView>) -> Result<TransactionView> {
+        let (name, network) = (to_hex(hash.raw_data()), self.network());
+        let tx = tx.ok_or_else(|| error!(Input, "{network} has no transaction {name}"))?;
+        ensure!(
+            tx.hash() == *hash,
+            Node,
+            "the node returned a transaction that does not match its hash {name}: do not use \
+             this node"
+        );
+        Ok(tx)
+    }
+}
+
+/// A copy that does not keep its whole transaction in memory.
+fn detached(cell: Cell) -> Cell {
+    use ckb_types::prelude::*;
+    Cell {
+        output: cell.output.as_reader().to_entity(),
+        data: cell.data.to_vec().into(),
+        out_point: cell.out_point,
+    }
+}

@@ -1,0 +1,248 @@
+//! Proving in the embedded VM, with the deployed code, that a new cell could be spent by its
+//! owner and by nobody else.
+
+use ckb_sphincs_core::asset::Facts;
+use ckb_sphincs_core::cell::{Cell, plain_output};
+use ckb_sphincs_core::deployment::{Deployment, LockKind};
+use ckb_sphincs_core::lock::all_in_one::Config;
+use ckb_sphincs_core::owner::Owner;
+use ckb_sphincs_core::signer::{Identity, Signer};
+use ckb_sphincs_core::spend::with_lock_field;
+use ckb_sphincs_core::sphincs::{ParamSet, PublicKey, SecretKey};
+use ckb_sphincs_core::{Error, Result, ensure, error};
+use ckb_types::bytes::Bytes;
+use ckb_types::core::TransactionView;
+use ckb_types::packed::{CellInput, OutPoint};
+
+use crate::sources::check_fit;
+use crate::{Destination, Holder, Wallet, vm};
+
+const CAPACITY: u64 = 1000 * 100_000_000;
+/// More than a transaction with a few inputs and outputs needs beside its lock field.
+const FRAME_LEN: usize = 1000;
+/// Quick to sign with.
+const PROBE_SET: &str = "slh-dsa-sha2-128f";
+
+impl Wallet<'_> {
+    /// The lock of `key` under `deployment`, once the deployed code has accepted its signature
+    /// and refused wrong ones.
+    pub fn rehearse(&self, key: &dyn Signer, deployment: &Deployment) -> Result<Destination> {
+        let Identity::Sphincs(public_key) = key.identity() else {
+            return Err(error!(Input, "only a SPHINCS+ key can be rehearsed"));
+        };
+        let owner = sole_owner(public_key, deployment.kind())?;
+        check_fit(&owner, deployment)?;
+        self.progress("Rehearsing a spend with this key");
+        let stage = self.stage(deployment, self.code(deployment)?);
+        stage.rehearse(&owner, &[key], &[vec![0]])?;
+        Ok(Destination {
+            lock: deployment.lock(&owner),
+            is_own: true,
+        })
+    }
+
+    /// If `to` is an address of `key` itself, rehearses it with that key and not a throwaway one.
+    pub fn rehearse_if_own(&self, key: &dyn Signer, to: &Destination) -> Result<()> {
+        let Identity::Sphincs(public_key) = key.identity() else {
+            return Ok(());
+        };
+        let (holder, mut known) = (Holder::Key(public_key), self.registry.deployments().iter());
+        let is_own = |it: &Deployment| holder.owners(it).iter().any(|owner| owner.owns(&to.lock));
+        if let Some(deployment) = known.find_map(|it| it.as_named_by(&to.lock)).filter(is_own) {
+            self.rehearse(key, &deployment)?;
+        }
+        Ok(())
+    }
+
+    /// The lock of a k-of-n configuration. As its keys are elsewhere, throwaway keys of the same
+    /// sets stand in for them, and every set that can sign does.
+    pub fn rehearse_shared(&self, config: &Config, deployment: &Deployment) -> Result<Destination> {
+        let owner = Owner::AllInOne(config.clone());
+        check_fit(&owner, deployment)?;
+        let (len, limit) = (config.max_lock_field_len(), self.info.max_tx_size);
+        ensure!(
+            len + FRAME_LEN <= limit,
+            Refused,
+            "these keys and signatures take up to {len} bytes, which do not fit in a transaction \
+             of at most {limit}: lower the threshold, or use sets with smaller signatures"
+        );
+        let sets: Vec<ParamSet> = config.keys().iter().map(|key| key.set()).collect();
+        ensure!(
+            deployment.can_mix_sets() || sets.iter().all(|set| *set == sets[0]),
+            Refused,
+            "this deployment cannot verify keys of different sets: use one set, or deploy this \
+             tool's all-in-one lock"
+        );
+        self.progress("Rehearsing a spend with the deployed code");
+        let stage = self.stage(deployment, self.code(deployment)?);
+
+        let (mut keys, mut public_keys) = (Vec::<SecretKey>::new(), Vec::new());
+        for set in &sets {
+            let known = keys.iter().position(|key| key.set() == *set);
+            if known.is_none() {
+                keys.push(SecretKey::generate(*set)?);
+            }
+            public_keys.push(keys[known.unwrap_or(keys.len() - 1)].public_key().clone());
+        }
+        let stand_in =
+            Config::allowing_duplicates(config.required(), config.threshold(), public_keys)?;
+        let keys: Vec<&dyn Signer> = keys.iter().map(|key| key as _).collect();
+        stage.rehearse(&Owner::AllInOne(stand_in), &keys, &quorums(config, &sets))?;
+        Ok(Destination {
+            lock: deployment.lock(&owner),
+            is_own: false,
+        })
+    }
+
+    /// Tests with a throwaway key that `code` is the lock that it is said to be.
+    pub(crate) fn probe(&self, deployment: &Deployment, code: Cell) -> Result<()> {
+        let key = SecretKey::generate(deployment.kind().set().unwrap_or(PROBE_SET.parse()?))?;
+        let owner = sole_owner(key.public_key().clone(), deployment.kind())?;
+        self.stage(deployment, code)
+            .rehearse(&owner, &[&key], &[vec![0]])
+    }
+
+    fn stage<'a>(&self, deployment: &'a Deployment, code: Cell) -> Stage<'a> {
+        Stage {
+            deployment,
+            code,
+            max_cycles: self.info.max_cycles,
+        }
+    }
+}
+
+fn sole_owner(key: PublicKey, kind: LockKind) -> Result<Owner> {
+    Ok(match kind.set() {
+        Some(_) => Owner::Single(key),
+        None => Owner::AllInOne(Config::new(1, 1, vec![key])?),
+    })
+}
+
+/// The signers with the longest witness, and variants that bring in each set that those leave out.
+fn quorums(config: &Config, sets: &[ParamSet]) -> Vec<Vec<usize>> {
+    let mut quorums = vec![config.longest_signers()];
+    if config.required() < config.threshold() {
+        for (index, set) in sets.iter().enumerate() {
+            if !quorums.iter().flatten().any(|signer| sets[*signer] == *set) {
+                let mut variant = quorums[0].clone();
+                variant[config.threshold() - 1] = index;
+                quorums.push(variant);
+            }
+        }
+    }
+    quorums
+}
+
+struct Stage<'a> {
+    deployment: &'a Deployment,
+    code: Cell,
+    max_cycles: u64,
+}
+
+/// A signed spend of a cell that does not exist, so that its signatures are worth nothing.
+#[derive(Clone)]
+struct Spend {
+    cell: Cell,
+    tx: TransactionView,
+    /// By the index of the owner's key.
+    signatures: Vec<Option<Vec<u8>>>,
+}
+
+impl Stage<'_> {
+    fn rehearse(&self, owner: &Owner, keys: &[&dyn Signer], quorums: &[Vec<usize>]) -> Result<()> {
+        let failed = |cause: Error| {
+            let kind = self.deployment.kind();
+            error!(
+                Refused,
+                "the rehearsal failed: the code is not a working {kind}: {cause}"
+            )
+        };
+        let honest = self.spend(owner, owner.args(), keys)?;
+        for quorum in quorums {
+            let accepted = self.run(owner, &honest, quorum)?;
+            accepted.map_err(|cause| failed(cause.about("it refuses the owner's signature")))?;
+        }
+
+        let quorum = &quorums[0];
+        let mut forgeries = Vec::new();
+        for signer in [quorum.first(), quorum[1..].last()].into_iter().flatten() {
+            let mut forged = honest.clone();
+            if let Some(signature) = &mut forged.signatures[*signer] {
+                let middle = signature.len() / 2;
+                signature[middle] ^= 1;
+            }
+            forgeries.push(("a wrong signature", forged));
+        }
+        let mut redirected = honest.clone();
+        redirected.tx = self.transaction(&honest.cell, CAPACITY / 2);
+        forgeries.push(("the signature of another transaction", redirected));
+        let mut other_args = owner.args().to_vec();
+        other_args[31] ^= 1;
+        forgeries.push((
+            "a stranger's key",
+            self.spend(owner, other_args.into(), keys)?,
+        ));
+
+        let mut accepted = Vec::new();
+        for (what, forged) in forgeries {
+            accepted.extend(self.run(owner, &forged, quorum)?.ok().map(|_| what));
+        }
+        accepted.dedup();
+        match accepted.is_empty() {
+            true => Ok(()),
+            false => Err(failed(error!(
+                Refused,
+                "it accepts {}",
+                accepted.join(", ")
+            ))),
+        }
+    }
+
+    fn spend(&self, owner: &Owner, args: Bytes, keys: &[&dyn Signer]) -> Result<Spend> {
+        let cell = Cell {
+            // No transaction hashes to this.
+            out_point: OutPoint::new([0xff; 32].into(), 0),
+            output: plain_output(&self.deployment.lock_with_args(&args), CAPACITY),
+            data: Bytes::new(),
+        };
+        let tx = self.transaction(&cell, CAPACITY);
+        let unsigned = with_lock_field(&tx, &[0], vec![0; owner.max_lock_field_len()])?;
+        let message = owner.message(&unsigned, &[0], std::slice::from_ref(&cell))?;
+        let mut signatures = vec![None; owner.keys().len()];
+        for key in keys {
+            let signature = key.sign_message(&message)?;
+            for slot in owner.slots_of(&key.identity()) {
+                signatures[slot] = Some(signature.clone());
+            }
+        }
+        Ok(Spend {
+            cell,
+            tx,
+            signatures,
+        })
+    }
+
+    fn transaction(&self, cell: &Cell, paid: u64) -> TransactionView {
+        TransactionView::new_advanced_builder()
+            .cell_dep(self.code.as_dep())
+            .input(CellInput::new(cell.out_point.clone(), 0))
+            .output(plain_output(&cell.output.lock(), paid))
+            .output_data(Bytes::new())
+            .build()
+    }
+
+    /// The inner result is the VM's verdict.
+    fn run(&self, owner: &Owner, spend: &Spend, quorum: &[usize]) -> Result<Result<u64>> {
+        let signatures = spend.signatures.iter().enumerate();
+        let signatures = signatures.map(|(at, it)| it.as_deref().filter(|_| quorum.contains(&at)));
+        let tx = with_lock_field(&spend.tx, &[0], owner.lock_field(signatures.collect())?)?;
+        let (inputs, deps) = ([spend.cell.clone()], [self.code.clone()]);
+        Ok(vm::run(
+            &tx,
+            &inputs,
+            &deps,
+            &Facts::default(),
+            self.max_cycles,
+        ))
+    }
+}

@@ -1,0 +1,160 @@
+//! The addresses that a payer spends from.
+
+use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::deployment::{Deployment, LockKind};
+use ckb_sphincs_core::owner::{Account, Owner};
+use ckb_sphincs_core::system::secp_lock;
+use ckb_sphincs_core::text::out_point_to_text;
+use ckb_sphincs_core::{ErrorKind, Result, ensure, error};
+use ckb_types::packed::{OutPoint, Script};
+
+use crate::holder::none_fits;
+use crate::{Holder, LockChoice, Wallet};
+
+/// All addresses of one payer, under every lock that a choice allows.
+#[derive(Clone, Debug)]
+pub struct Sources {
+    /// Those whose code is live.
+    pub(crate) accounts: Vec<Account>,
+    /// Those whose code is not at hand.
+    pub(crate) out_of_reach: Vec<Script>,
+    /// The usual address under each deployment. The journal knows a payment under any of them, so
+    /// that a new release or record does not make a rerun a new payment.
+    pub(crate) aliases: Vec<Script>,
+}
+
+impl Sources {
+    /// Exactly these accounts.
+    pub fn of(accounts: Vec<Account>) -> Self {
+        Self {
+            aliases: accounts
+                .iter()
+                .take(1)
+                .map(|it| it.lock().clone())
+                .collect(),
+            out_of_reach: Vec::new(),
+            accounts,
+        }
+    }
+
+    /// The addresses that can be spent from now.
+    pub fn accounts(&self) -> &[Account] {
+        &self.accounts
+    }
+
+    pub(crate) fn locks(&self) -> impl Iterator<Item = &Script> {
+        self.accounts.iter().map(Account::lock)
+    }
+
+    pub(crate) fn payer(&self) -> Vec<u8> {
+        let first = self.accounts.first();
+        first.map(|it| payer_of(it.owner())).unwrap_or_default()
+    }
+}
+
+/// What all forms of one holder have in common.
+pub(crate) fn payer_of(owner: &Owner) -> Vec<u8> {
+    match owner.keys() {
+        [key] => key.as_bytes().to_vec(),
+        _ => owner.args().to_vec(),
+    }
+}
+
+impl Wallet<'_> {
+    /// The holder's addresses. A cell is spent under whatever lock it is.
+    pub fn sources(&self, holder: &Holder, choice: &LockChoice) -> Result<Sources> {
+        let [recorded, unrecorded] = holder.deployments(&self.registry, choice)?;
+        let (mut sources, mut problem) = (Sources::of(Vec::new()), None);
+        for deployment in recorded.iter().chain(&unrecorded) {
+            let code = recorded.contains(deployment).then(|| self.code(deployment));
+            let code = match code.transpose() {
+                Err(error) if error.kind() == ErrorKind::Refused => {
+                    problem.get_or_insert(error);
+                    None
+                }
+                code => code?,
+            };
+            let places = holder.places(deployment);
+            sources.aliases.push(deployment.lock(&places[0].0));
+            for (owner, form) in places {
+                let lock = form.lock(&owner);
+                match &code {
+                    Some(code) => (sources.accounts).push(Account::new(owner, lock, code.as_dep())),
+                    None => sources.out_of_reach.push(lock),
+                }
+            }
+        }
+        match sources.accounts.is_empty() {
+            false => Ok(sources),
+            true => Err(problem.unwrap_or_else(|| none_fits(&self.registry, &holder.in_words()))),
+        }
+    }
+
+    /// The account of a secp256k1 key, from its [`lock_arg`](crate::secp::SecpKey::lock_arg).
+    pub fn secp_account(&self, lock_arg: [u8; 20]) -> Result<Account> {
+        let (owner, lock) = (Owner::Secp(lock_arg), secp_lock(lock_arg));
+        Ok(Account::new(owner, lock, self.chain.secp_dep()?))
+    }
+
+    /// The account of `owner` under a deployment whose code is live.
+    pub fn account(&self, owner: Owner, deployment: &Deployment) -> Result<Account> {
+        check_fit(&owner, deployment)?;
+        let (lock, code) = (deployment.lock(&owner), self.code(deployment)?);
+        Ok(Account::new(owner, lock, code.as_dep()))
+    }
+
+    /// The account that spends `cell`, which itself says what lock and header form it uses. With
+    /// `code_cell`, its code needs no record.
+    pub(crate) fn account_of(
+        &self,
+        holder: &Holder,
+        cell: &Cell,
+        code_cell: Option<&OutPoint>,
+    ) -> Result<Account> {
+        holder.check_network(self.network())?;
+        let (name, lock) = (out_point_to_text(&cell.out_point), cell.output.lock());
+        let owner = holder.forms().into_iter().find(|owner| owner.owns(&lock));
+        let owner =
+            owner.ok_or_else(|| error!(Refused, "cell {name} does not belong to this key"))?;
+        if let Some(code_cell) = code_cell {
+            let code = self.named_code(code_cell, &lock)?;
+            return Ok(Account::new(owner, lock, code.as_dep()));
+        }
+        let mut known = self.registry.deployments().iter();
+        let deployment = known.find_map(|it| it.as_named_by(&lock)).ok_or_else(|| {
+            error!(
+                Refused,
+                "the code of the lock of cell {name} is not recorded: name its cell with \
+                 --sp-tx-hash and --sp-tx-index, or use `deployment add`"
+            )
+        })?;
+        self.account(owner, &deployment)
+    }
+
+    fn named_code(&self, code_cell: &OutPoint, lock: &Script) -> Result<Cell> {
+        let name = out_point_to_text(code_cell);
+        let code = self.chain.live_cell(code_cell)?.ok_or_else(|| {
+            error!(
+                Refused,
+                "code cell {name} has been spent, or is not on this chain: name another cell \
+                 with the same data hash"
+            )
+        })?;
+        ensure!(
+            code.provides(lock),
+            Refused,
+            "cell {name} does not hold the code of this cell's lock"
+        );
+        Ok(code)
+    }
+}
+
+pub(crate) fn check_fit(owner: &Owner, deployment: &Deployment) -> Result<()> {
+    ensure!(
+        LockKind::of(owner) == Some(deployment.kind()),
+        Refused,
+        "the key needs the {owner}, and the deployment is the {}",
+        deployment.kind()
+    );
+    Ok(())
+}

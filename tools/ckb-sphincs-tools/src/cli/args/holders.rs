@@ -1,0 +1,158 @@
+//! Whose funds are meant, and under which lock.
+
+use std::path::{Path, PathBuf};
+
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::multisig::Multisig;
+use ckb_sphincs_core::sphincs::PublicKey;
+use ckb_sphincs_core::text::parse_public_key;
+use ckb_sphincs_core::{Result, ensure, error};
+use ckb_sphincs_node::{files, key_files};
+use ckb_sphincs_wallet::{self as wallet, Holder};
+use clap::{ArgGroup, Args, ValueEnum};
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum LockName {
+    #[value(alias = "single-key", alias = "single_key")]
+    Single,
+    #[value(alias = "all_in_one")]
+    AllInOne,
+}
+
+impl From<LockName> for wallet::LockName {
+    fn from(name: LockName) -> Self {
+        match name {
+            LockName::Single => Self::Single,
+            LockName::AllInOne => Self::AllInOne,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct LockChoice {
+    /// Which lock, where the key could use both
+    #[arg(long, ignore_case = true)]
+    pub lock: Option<LockName>,
+    /// Which deployment, where there are several: the start of its code hash
+    #[arg(long, value_name = "HEX", value_parser = parse_hash_start)]
+    pub deployment: Option<String>,
+}
+
+impl LockChoice {
+    pub fn choice(&self) -> wallet::LockChoice {
+        wallet::LockChoice {
+            lock: self.lock.map(Into::into),
+            deployment: self.deployment.clone(),
+        }
+    }
+}
+
+/// A SPHINCS+ holder, by public information alone.
+#[derive(Args)]
+#[group(skip)]
+#[command(group(ArgGroup::new("holder").required(true).args(["key_file", "public_key", "multisig"])))]
+pub struct HolderArgs {
+    /// A key file; no passphrase is needed
+    #[arg(long, value_name = "FILE")]
+    pub key_file: Option<PathBuf>,
+    /// A public key, as `public-key` prints it
+    #[arg(long, value_name = "SET:HEX", value_parser = parse_public_key)]
+    pub public_key: Option<PublicKey>,
+    /// A file from `multisig create`
+    #[arg(long, value_name = "FILE")]
+    pub multisig: Option<PathBuf>,
+    #[command(flatten)]
+    pub choice: LockChoice,
+}
+
+impl HolderArgs {
+    pub fn read(&self) -> Result<Holder> {
+        match &self.public_key {
+            Some(key) => Ok(Holder::Key(key.clone())),
+            None => read_holder(self.key_file.as_deref(), self.multisig.as_deref()),
+        }
+    }
+}
+
+/// Whose the funds are to be.
+#[derive(Args)]
+#[group(skip)]
+#[command(group(ArgGroup::new("owner").required(true).args(["key_file", "multisig"])))]
+pub struct NewOwner {
+    /// The SPHINCS+ key that will own the funds
+    #[arg(long, value_name = "FILE")]
+    pub key_file: Option<PathBuf>,
+    /// The multisig that will own the funds
+    #[arg(long, value_name = "FILE")]
+    pub multisig: Option<PathBuf>,
+    #[command(flatten)]
+    pub choice: LockChoice,
+}
+
+impl NewOwner {
+    pub fn read(&self) -> Result<Holder> {
+        read_holder(self.key_file.as_deref(), self.multisig.as_deref())
+    }
+}
+
+fn read_holder(key_file: Option<&Path>, multisig: Option<&Path>) -> Result<Holder> {
+    match (key_file, multisig) {
+        (Some(path), _) => Ok(Holder::Key(key_files::read(path)?.public_key().clone())),
+        (None, Some(path)) => {
+            files::load(path, files::SMALL_FILE, Multisig::parse).map(Holder::Multisig)
+        }
+        (None, None) => Err(error!(Input, "pass --key-file or --multisig")),
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum PublicNetwork {
+    Mainnet,
+    Testnet,
+}
+
+impl From<PublicNetwork> for Network {
+    fn from(network: PublicNetwork) -> Self {
+        match network {
+            PublicNetwork::Mainnet => Self::MAINNET,
+            PublicNetwork::Testnet => Self::TESTNET,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Address {
+    #[command(flatten)]
+    pub holder: HolderArgs,
+    /// Use this network's records and no node, and so do not check that the code is live
+    #[arg(long, value_name = "NETWORK", ignore_case = true)]
+    pub offline: Option<PublicNetwork>,
+}
+
+#[derive(Args)]
+pub struct Balance {
+    #[command(flatten)]
+    pub holder: HolderArgs,
+    /// Any address
+    #[arg(long, group = "holder")]
+    pub address: Option<String>,
+}
+
+#[derive(Args)]
+pub struct SecpArgs {
+    /// The secp256k1 key in hex; it stays in the shell's history [default: a prompt]
+    #[arg(long, value_name = "HEX", conflicts_with = "prikey_file")]
+    pub prikey: Option<String>,
+    /// A file with the secp256k1 key, as `ckb-cli account export` writes it
+    #[arg(long, value_name = "FILE", alias = "privkey-path")]
+    pub prikey_file: Option<PathBuf>,
+}
+
+/// An unset shell variable must not pass for the choice of a deployment.
+pub fn parse_hash_start(text: &str) -> Result<String> {
+    let text = text.trim().to_ascii_lowercase();
+    let digits = text.strip_prefix("0x").unwrap_or(&text);
+    let is_hex = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
+    ensure!(is_hex, Input, "give the first hex digits of the code hash");
+    Ok(digits.into())
+}

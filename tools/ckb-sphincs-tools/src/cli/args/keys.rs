@@ -1,0 +1,89 @@
+//! The commands about keys and signatures.
+
+use std::path::PathBuf;
+
+use ckb_sphincs_core::sphincs::{ParamSet, PublicKey};
+use ckb_sphincs_core::text::{parse_hex_array, parse_public_key};
+use clap::{ArgGroup, Args};
+
+#[derive(Args)]
+pub struct KeyArg {
+    /// The SPHINCS+ key file
+    #[arg(long, value_name = "FILE")]
+    pub key_file: PathBuf,
+}
+
+#[derive(Args)]
+pub struct NewKeyFile {
+    /// The key file to write; it must not exist
+    pub file: PathBuf,
+    /// Do not encrypt the file
+    #[arg(long)]
+    pub plaintext: bool,
+}
+
+#[derive(Args)]
+pub struct GenKey {
+    #[command(flatten)]
+    pub output: NewKeyFile,
+    /// The parameter set; see `sets`
+    #[arg(long, value_name = "NAME", default_value_t = ParamSet::DEFAULT)]
+    pub set: ParamSet,
+}
+
+#[derive(Args)]
+pub struct Recover {
+    #[command(flatten)]
+    pub output: NewKeyFile,
+    /// The key's parameter set, which the phrase does not record
+    #[arg(long, value_name = "NAME")]
+    pub set: ParamSet,
+    /// The account's number, for a wallet that made several keys from one phrase
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub account: u32,
+    /// Read the phrase from this file and not from a prompt or standard input
+    #[arg(long, value_name = "FILE")]
+    pub phrase_file: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct ChangePassphrase {
+    #[command(flatten)]
+    pub key: KeyArg,
+    /// Remove the encryption
+    #[arg(long)]
+    pub plaintext: bool,
+}
+
+#[derive(Args)]
+pub struct Signature {
+    #[command(flatten)]
+    pub key: KeyArg,
+    /// 32 bytes of hex
+    #[arg(long, value_name = "HEX", value_parser = parse_hex_array::<32>)]
+    pub message: [u8; 32],
+    /// Use no randomness, so that a message always has the same signature
+    #[arg(long)]
+    pub deterministic: bool,
+}
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("signer").required(true).args(["key_file", "public_key"])))]
+#[command(group(ArgGroup::new("signed").required(true).args(["signature", "signature_file"])))]
+pub struct Verify {
+    /// The signer's key file; no passphrase is needed
+    #[arg(long, value_name = "FILE")]
+    pub key_file: Option<PathBuf>,
+    /// The signer's public key
+    #[arg(long, value_name = "SET:HEX", value_parser = parse_public_key)]
+    pub public_key: Option<PublicKey>,
+    /// 32 bytes of hex
+    #[arg(long, value_name = "HEX", value_parser = parse_hex_array::<32>)]
+    pub message: [u8; 32],
+    /// The signature
+    #[arg(long, value_name = "HEX")]
+    pub signature: Option<String>,
+    /// A file with the signature in hex
+    #[arg(long, value_name = "FILE")]
+    pub signature_file: Option<PathBuf>,
+}

@@ -1,0 +1,128 @@
+//! The command line's grammar, and what its values stand for. Doc comments here are the help text.
+
+mod apart;
+mod cells;
+mod code;
+mod holders;
+mod keys;
+mod payments;
+mod sending;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+pub use self::apart::*;
+pub use self::cells::*;
+pub use self::code::*;
+pub use self::holders::*;
+pub use self::keys::*;
+pub use self::payments::*;
+pub use self::sending::*;
+
+/// Moves CKB under a quantum-resistant SPHINCS+ lock and back.
+///
+/// Commands and flags may be spelled with hyphens or with underscores.
+#[derive(Parser)]
+#[command(name = "ckb-sphincs-tools", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub global: Global,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+pub struct Global {
+    /// Report in JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// The node's RPC address
+    #[arg(
+        long,
+        global = true,
+        value_name = "URL",
+        env = "CKB_SPHINCS_RPC",
+        hide_env_values = true
+    )]
+    #[arg(default_value = "http://127.0.0.1:8114")]
+    pub ckb_rpc: String,
+    /// How long the node may take to answer one request
+    #[arg(long, global = true, value_name = "SECONDS", default_value_t = 30)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    pub rpc_timeout: u64,
+    /// Where deployment records and unsettled payments are kept [default: ~/.ckb-sphincs-tools]
+    #[arg(
+        long,
+        global = true,
+        value_name = "DIR",
+        env = "CKB_SPHINCS_HOME",
+        hide_env_values = true
+    )]
+    pub home: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Deploy, convert and spend on a chain in memory, with no node
+    Demo(CodeArgs),
+    /// List the parameter sets
+    Sets,
+    /// Make a key file and its recovery phrase
+    #[command(alias = "gen_key")]
+    GenKey(GenKey),
+    /// Rebuild a key file from a recovery phrase
+    Recover(Recover),
+    /// Encrypt a key file under a new passphrase
+    #[command(alias = "change_passphrase")]
+    ChangePassphrase(ChangePassphrase),
+    /// Print a key's set and public key, for co-signers
+    #[command(alias = "public_key")]
+    PublicKey(KeyArg),
+    /// Sign 32 bytes
+    Signature(Signature),
+    /// Check a signature
+    Verify(Verify),
+    /// Show the address of a key or a multisig
+    Address(Address),
+    /// Show what a key, a multisig or an address holds
+    Balance(Balance),
+    /// Move cells from the default secp256k1 lock under a SPHINCS+ lock
+    #[command(visible_alias = "cc_to_sphincsplus")]
+    CcToSphincsplus(ToSphincs),
+    /// Move a cell from a SPHINCS+ lock under the default secp256k1 lock
+    #[command(visible_alias = "cc_to_secp")]
+    CcToSecp(ToSecp),
+    /// Send CKB from a SPHINCS+ key
+    Transfer(Transfer),
+    /// Put a lock's code on the chain and record it
+    Deploy(Deploy),
+    /// Record and list code that is on the chain
+    #[command(subcommand)]
+    Deployment(DeploymentCommand),
+    /// Make k-of-n addresses
+    #[command(subcommand)]
+    Multisig(MultisigCommand),
+    /// Build, sign and send a transaction in separate steps
+    #[command(subcommand)]
+    Tx(TxCommand),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Turns `--key_file=a_b` into `--key-file=a_b`, for users of the 2023 tool.
+pub fn with_hyphens(args: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
+    let mut past_flags = false;
+    args.map(move |arg| {
+        past_flags |= arg == "--";
+        match arg.to_str() {
+            Some(flag) if flag.starts_with("--") && !past_flags => {
+                let (name, value) = flag.split_at(flag.find('=').unwrap_or(flag.len()));
+                (name.replace('_', "-") + value).into()
+            }
+            _ => arg,
+        }
+    })
+}

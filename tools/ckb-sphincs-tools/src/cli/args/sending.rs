@@ -1,0 +1,52 @@
+//! The flags of every command that pays a fee or sends.
+
+use ckb_sphincs_core::fee::Fees;
+use clap::Args;
+
+#[derive(Args)]
+pub struct FeeCap {
+    /// Refuse a fee above this
+    #[arg(long, value_name = "SHANNONS", default_value_t = Fees::default().max)]
+    pub max_fee: u64,
+}
+
+impl FeeCap {
+    pub fn fees(&self) -> Fees {
+        let mut fees = Fees::default();
+        fees.max = self.max_fee;
+        fees
+    }
+}
+
+#[derive(Args)]
+pub struct FeeArgs {
+    /// Pay exactly this for each transaction
+    #[arg(long, value_name = "SHANNONS", conflicts_with = "fee_rate")]
+    pub fee: Option<u64>,
+    /// Pay this for 1,000 bytes [default: the node's minimum, and at least 1000]
+    #[arg(long, value_name = "SHANNONS")]
+    pub fee_rate: Option<u64>,
+    #[command(flatten)]
+    pub cap: FeeCap,
+}
+
+impl FeeArgs {
+    pub fn fees(&self) -> Fees {
+        let mut fees = self.cap.fees();
+        (fees.exact, fees.rate) = (self.fee, self.fee_rate);
+        fees
+    }
+}
+
+#[derive(Args)]
+pub struct SendArgs {
+    /// Do not ask before sending; required without a terminal
+    #[arg(long, short)]
+    pub yes: bool,
+    /// Do everything but send
+    #[arg(long)]
+    pub dry_run: bool,
+    /// How long to wait for the commit
+    #[arg(long, value_name = "SECONDS", default_value_t = 600)]
+    pub timeout: u64,
+}

@@ -1,0 +1,80 @@
+//! `address` and `balance`. Neither needs a passphrase.
+
+use ckb_sphincs_core::Result;
+use ckb_sphincs_core::amount::Ckb;
+use ckb_sphincs_core::cell::total;
+use ckb_sphincs_core::text::counted;
+use ckb_sphincs_wallet::Balance;
+use serde_json::{Value, json};
+
+use crate::cli::args;
+use crate::cli::context::Context;
+use crate::cli::report::{self, shannons};
+
+pub fn address(context: &Context, args: &args::Address) -> Result<()> {
+    let (holder, choice) = (args.holder.read()?, args.holder.choice.choice());
+    let (network, deployment) = match args.offline {
+        None => {
+            let wallet = context.wallet()?;
+            let deployment = holder.target(wallet.registry(), &choice)?;
+            wallet.destination(deployment.lock(&holder.owners(&deployment)[0]), false)?;
+            (wallet.network().clone(), deployment)
+        }
+        Some(network) => {
+            let deployment = holder.target(&context.registry(&network.into())?, &choice)?;
+            (context.ui).warn("with no node, it is not checked that the lock's code is live");
+            (network.into(), deployment)
+        }
+    };
+    let (text, report) = report::address(&network, &deployment, &holder.owners(&deployment)[0])?;
+    context.ui.report(&text, &report)
+}
+
+pub fn balance(context: &Context, args: &args::Balance) -> Result<()> {
+    let wallet = context.wallet()?;
+    let network = wallet.network();
+    let balances = match &args.address {
+        None => wallet.balances(&args.holder.read()?, &args.holder.choice.choice())?,
+        Some(address) => vec![wallet.balance_of(network.parse_address(address)?)?],
+    };
+    let (text, rows): (String, Vec<Value>) = balances.iter().map(describe).unzip();
+    let spendable = total(balances.iter().flat_map(|it| &it.holdings.spendable));
+    let held = total(balances.iter().flat_map(|it| it.holdings.cells()));
+    let report = json!({
+        "genesis_hash": network.0,
+        "spendable": shannons(spendable),
+        "total": shannons(held),
+        "addresses": rows,
+    });
+    let text = format!(
+        "{text}Spendable on {network}: {} of {}",
+        Ckb(spendable),
+        Ckb(held)
+    );
+    context.ui.report(&text, &report)
+}
+
+fn describe(balance: &Balance) -> (String, Value) {
+    let (place, holdings) = (&balance.place, &balance.holdings);
+    let (free, cells) = (total(&holdings.spendable), holdings.spendable.len());
+    let mut text = format!("{}\n  {}\n", place.address, place.description);
+    if let Some(remedy) = &balance.remedy {
+        text += &format!("  to spend from here, {remedy}\n");
+    }
+    let (left_text, left) = report::left_cells(&holdings.left, "  not spendable: ");
+    text += &format!(
+        "  spendable: {} in {}\n{left_text}",
+        Ckb(free),
+        counted(cells, "cell")
+    );
+    let row = json!({
+        "address": place.address,
+        "description": place.description,
+        "remedy": balance.remedy,
+        "spendable": shannons(free),
+        "spendable_cells": cells,
+        "total": shannons(total(holdings.cells())),
+        "left": left,
+    });
+    (text, row)
+}

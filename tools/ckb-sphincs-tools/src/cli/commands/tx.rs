@@ -1,0 +1,173 @@
+//! The `tx` commands, for signing offline or with others.
+
+use std::path::Path;
+use std::time::Duration;
+
+use ckb_sphincs_core::registry::Registry;
+use ckb_sphincs_core::review::Review;
+use ckb_sphincs_core::signer::Identity;
+use ckb_sphincs_core::text::key_to_text;
+use ckb_sphincs_core::tx_file::{MAX_FILE_LEN, TxFile};
+use ckb_sphincs_core::{Result, error};
+use ckb_sphincs_node::{files, key_files};
+use ckb_sphincs_wallet::Wallet;
+use ckb_sphincs_wallet::orders::{CellOwner, Convert, Order, Sweep, Transfer};
+use serde_json::{Value, json};
+
+use crate::cli::args::{TxBuild, TxCombine, TxSend, TxSign};
+use crate::cli::context::Context;
+use crate::cli::report::{left_cells, transaction};
+use crate::cli::secrets;
+use crate::cli::sender::Sender;
+
+pub fn build(context: &Context, args: &TxBuild) -> Result<()> {
+    files::ensure_absent(&args.out)?;
+    let holder = args.holder.read()?;
+    let mut wallet = context.wallet()?;
+    wallet.fees = args.payment.fee.fees();
+    let to = wallet.recipient(&args.payment.to, args.payment.allow_unknown_lock)?;
+    let order: Box<dyn Order> = match args.cell.out_point() {
+        Some(cell) => Box::new(Convert {
+            cell,
+            from: CellOwner::Holder(holder, args.code.out_point()),
+            to,
+            type_deps: args.type_deps.cell_dep.clone(),
+        }),
+        None => {
+            let from = wallet.sources(&holder, &args.holder.choice.choice())?;
+            match args.payment.amount.map(|amount| amount.0) {
+                Some(amount) => Box::new(Transfer { from, to, amount }),
+                None => Box::new(Sweep { from, to }),
+            }
+        }
+    };
+    write_unsigned(context, wallet, &*order, &args.out)
+}
+
+/// Writes an order's first transaction to a file.
+pub fn write_unsigned(
+    context: &Context,
+    mut wallet: Wallet,
+    order: &dyn Order,
+    path: &Path,
+) -> Result<()> {
+    wallet.patience = Duration::ZERO;
+    let (ui, plan) = (&context.ui, wallet.plan(order)?);
+    if !plan.left.is_empty() {
+        ui.note(&left_cells(&plan.left, "Left ").0);
+    }
+    plan.notes.iter().for_each(|note| ui.warn(note));
+    if let parts @ 2.. = plan.drafts.len() {
+        ui.warn(&format!(
+            "this is the first of {parts} transactions: build again once it is committed"
+        ));
+    }
+    let first = plan.drafts.into_iter().next();
+    let file = wallet.export(first.ok_or_else(|| error!(Funds, "there is nothing to move"))?)?;
+    files::create(path, &file.to_text()?)?;
+    report(context, wallet.registry(), &file, Some(path))
+}
+
+pub fn show(context: &Context, path: &Path) -> Result<()> {
+    let (file, registry) = open(context, path)?;
+    report(context, &registry, &file, None)
+}
+
+pub fn sign(context: &Context, args: &TxSign) -> Result<()> {
+    let ui = &context.ui;
+    ui.ensure_can_ask(args.yes)?;
+    args.out.as_deref().map(files::ensure_absent).transpose()?;
+    let (mut file, registry) = open(context, &args.file)?;
+    let key_file = key_files::read(&args.key.key_file)?;
+    (file.draft).slots_of(&Identity::Sphincs(key_file.public_key().clone()))?;
+    args.cap.fees().check_cap(file.draft.fee())?;
+    let (text, mut fields) = review(&registry, &file)?;
+    ui.note(&(text + &signers(&file, &mut fields)));
+    ui.note("The network is only the file's claim: a signature is valid wherever these cells are.");
+    ui.confirm("Sign?", args.yes)?;
+
+    let key = secrets::unlock(ui, &key_file)?;
+    ui.progress("Signing");
+    file.draft.sign(&key)?;
+    let path = args.out.as_ref().unwrap_or(&args.file);
+    match args.out {
+        Some(_) => files::create(path, &file.to_text()?)?,
+        None => files::replace(path, &file.to_text()?)?,
+    }
+    let text = signers(&file, &mut fields) + &wrote(path, &mut fields);
+    ui.report(&text, &fields)
+}
+
+pub fn combine(context: &Context, args: &TxCombine) -> Result<()> {
+    files::ensure_absent(&args.out)?;
+    let (mut file, registry) = open(context, &args.files[0])?;
+    for path in &args.files[1..] {
+        files::load(path, MAX_FILE_LEN, |text| file.merge(&TxFile::parse(text)?))?;
+    }
+    files::create(&args.out, &file.to_text()?)?;
+    report(context, &registry, &file, Some(&args.out))
+}
+
+pub fn send(context: &Context, args: &TxSend) -> Result<()> {
+    let sender = Sender::new(context, &args.send)?;
+    let (file, _) = open(context, &args.file)?;
+    file.draft.finish()?;
+    let wallet = sender.wallet(args.cap.fees())?;
+    let payment = wallet.import(file, args.allow_unknown_lock)?;
+    sender.send(payment)?.finish("", json!({}))
+}
+
+fn open(context: &Context, path: &Path) -> Result<(TxFile, Registry)> {
+    let file = files::load(path, MAX_FILE_LEN, TxFile::parse)?;
+    let registry = context.registry(&file.network)?;
+    file.check_locks(&registry)?;
+    Ok((file, registry))
+}
+
+fn review(registry: &Registry, file: &TxFile) -> Result<(String, Value)> {
+    let review = Review::of(&file.draft, registry)?;
+    Ok((review.to_string(), transaction(&review)))
+}
+
+fn report(
+    context: &Context,
+    registry: &Registry,
+    file: &TxFile,
+    written: Option<&Path>,
+) -> Result<()> {
+    let (mut text, mut fields) = review(registry, file)?;
+    text += &signers(file, &mut fields);
+    if let Some(path) = written {
+        text += &wrote(path, &mut fields);
+    }
+    context.ui.report(&text, &fields)
+}
+
+fn wrote(path: &Path, fields: &mut Value) -> String {
+    fields["file"] = files::name(path).into();
+    format!("Wrote {}.\n", files::name(path))
+}
+
+/// Who has signed, as text, and added to `fields`.
+fn signers(file: &TxFile, fields: &mut Value) -> String {
+    let (mut text, mut rows) = (String::new(), Vec::new());
+    for group in file.draft.groups() {
+        text += &format!("Signers ({})\n", group.owner);
+        for (key, signature) in group.owner.keys().iter().zip(&group.signatures) {
+            let (key, has_signed) = (key_to_text(key), signature.is_some());
+            text += &format!(
+                "  {:8}{key}\n",
+                if has_signed { "signed" } else { "not yet" }
+            );
+            rows.push(json!({ "public_key": key, "signed": has_signed }));
+        }
+    }
+    let finished = file.draft.finish();
+    fields["genesis_hash"] = json!(file.network.0);
+    fields["signers"] = rows.into();
+    fields["complete"] = finished.is_ok().into();
+    match finished {
+        Ok(_) => text + "Ready for `tx send`.\n",
+        Err(missing) => format!("{text}Not ready: {missing}.\n"),
+    }
+}

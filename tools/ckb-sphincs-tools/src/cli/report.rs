@@ -1,0 +1,88 @@
+//! Transactions, cells and addresses, as the commands report them.
+
+use ckb_sphincs_core::Result;
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::amount::Ckb;
+use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::deployment::Deployment;
+use ckb_sphincs_core::owner::Owner;
+use ckb_sphincs_core::review::{Item, Made, Review};
+use ckb_sphincs_core::system::hash_type_name;
+use ckb_sphincs_core::text::{out_point_to_text, to_hex};
+use ckb_sphincs_wallet::Reason;
+use serde_json::{Value, json};
+
+/// Shannons in JSON are decimal strings, as many parsers round numbers above 2^53.
+pub fn shannons(amount: u64) -> Value {
+    amount.to_string().into()
+}
+
+pub fn transaction(review: &Review) -> Value {
+    let output = |made: &Made| {
+        let mut row = item(&made.item);
+        row["address"] = made.place.address.as_str().into();
+        row["description"] = made.place.description.as_str().into();
+        row["change"] = made.is_change.into();
+        row
+    };
+    json!({
+        "tx_hash": review.tx_hash,
+        "inputs": review.inputs.iter().map(item).collect::<Value>(),
+        "outputs": review.outputs.iter().map(output).collect::<Value>(),
+        "fee": shannons(review.fee),
+        "size": review.size,
+        "cycles": review.cycles,
+    })
+}
+
+fn item(item: &Item) -> Value {
+    cell(&item.cell)
+}
+
+pub fn cell(cell: &Cell) -> Value {
+    let type_script = cell.output.type_().to_opt();
+    json!({
+        "out_point": out_point_to_text(&cell.out_point),
+        "capacity": shannons(cell.capacity()),
+        "type_hash": type_script.map(|it| to_hex(it.calc_script_hash().raw_data())),
+        "data_bytes": cell.data.len(),
+    })
+}
+
+/// Lists cells with the reason why each is not spent.
+pub fn left_cells(left: &[(Cell, Reason)], prefix: &str) -> (String, Vec<Value>) {
+    let (mut text, mut rows) = (String::new(), Vec::new());
+    for (cell, reason) in left {
+        let name = out_point_to_text(&cell.out_point);
+        text += &format!("{prefix}{name} ({}): {reason}\n", Ckb(cell.capacity()));
+        let mut row = self::cell(cell);
+        row["reason"] = json!(reason);
+        rows.push(row);
+    }
+    (text, rows)
+}
+
+pub fn address(
+    network: &Network,
+    deployment: &Deployment,
+    owner: &Owner,
+) -> Result<(String, Value)> {
+    let lock = deployment.lock(owner);
+    let address = network.address(&lock)?;
+    let description = format!("{owner} ({})", deployment.origin());
+    let (code_hash, args) = (to_hex(lock.code_hash().raw_data()), to_hex(owner.args()));
+    let hash_type = hash_type_name(&lock);
+    let text = format!(
+        "{address}\n  network    {network}\n  lock       {description}\n  code hash  {code_hash} \
+         ({hash_type})\n  args       {args}\n"
+    );
+    let report = json!({
+        "address": address,
+        "genesis_hash": network.0,
+        "lock": deployment.kind().name(),
+        "description": description,
+        "upgradable": deployment.is_upgradable(),
+        "script": { "code_hash": code_hash, "hash_type": hash_type, "args": args },
+    });
+    Ok((text, report))
+}
