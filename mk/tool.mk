@@ -4,7 +4,7 @@ TOOL := ckb-sphincs-tools
 WITH_NODE := PATH="$$PATH:$(PROGRAM_CACHE)/bin"
 TOOL_TESTS := cargo test --locked -p $(TOOL) --test tool --
 
-# The sets that tests/tool/node.rs deploys.
+# The sets that tests/tool/node/payments.rs deploys.
 NODE_SETS := sphincs-shake-128f-simple sphincs-sha2-192f-robust sphincs-haraka-128s-simple \
   slh-dsa-shake-256f
 
@@ -23,7 +23,7 @@ test-node-if-present: ## test-node, where ckb and ckb-cli are installed
 
 bench-sweep: node-programs ## time and memory of sweeping 2,000 cells on a ckb dev chain
 	@$(SETUP) need-packages time
-	$(WITH_NODE) $(TOOL_TESTS) --ignored --nocapture node::benchmark_sweep
+	$(WITH_NODE) $(TOOL_TESTS) --ignored --nocapture node::sweeps::benchmark_sweep
 
 test-install: toolchain ## install the tool from git and from its package, and run each demo
 	mk/test-install.sh

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use ckb_sphincs_tools::chain::{Chain, RpcChain, TxStatus};
 use ckb_types::core::TransactionView;
-use serde_json::json;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::user::Run;
@@ -24,6 +24,7 @@ pub struct DevNode {
     pub chain: RpcChain,
     /// No block is mined while this is held.
     pub mining: Arc<Mutex<()>>,
+    caller: Caller,
     process: Child,
     miner: Option<JoinHandle<()>>,
     stopped: Arc<AtomicBool>,
@@ -70,7 +71,8 @@ impl DevNode {
         let url = format!("http://127.0.0.1:{rpc}");
         let mut node = Self {
             chain: RpcChain::new(&url, PATIENCE).unwrap(),
-            url: url.clone(),
+            caller: Caller::new(&url),
+            url,
             process: process.unwrap(),
             mining: Arc::default(),
             miner: None,
@@ -83,22 +85,21 @@ impl DevNode {
             node.chain.info().is_ok()
         });
         let (stopped, mining) = (node.stopped.clone(), node.mining.clone());
+        let caller = node.caller.clone();
         node.miner = Some(std::thread::spawn(move || {
-            let client = reqwest::blocking::Client::builder()
-                .no_proxy()
-                .timeout(PATIENCE)
-                .build()
-                .unwrap();
-            let request =
-                json!({ "jsonrpc": "2.0", "id": 0, "method": "generate_block", "params": [] });
             while !stopped.load(Ordering::Relaxed) {
                 let turn = mining.lock().unwrap();
-                client.post(&url).json(&request).send().unwrap();
+                caller.call("generate_block", json!([]));
                 drop(turn);
                 std::thread::sleep(Duration::from_millis(300));
             }
         }));
         node
+    }
+
+    /// The result of any method, which must succeed.
+    pub fn call(&self, method: &str, params: Value) -> Value {
+        self.caller.call(method, params)
     }
 
     pub fn commit(&self, transactions: &[TransactionView]) {
@@ -117,6 +118,30 @@ impl DevNode {
     }
 }
 
+#[derive(Clone)]
+struct Caller {
+    client: reqwest::blocking::Client,
+    url: String,
+}
+
+impl Caller {
+    fn new(url: &str) -> Self {
+        let client = reqwest::blocking::Client::builder().no_proxy();
+        Self {
+            client: client.timeout(PATIENCE).build().unwrap(),
+            url: url.into(),
+        }
+    }
+
+    fn call(&self, method: &str, params: Value) -> Value {
+        let request = json!({ "jsonrpc": "2.0", "id": 0, "method": method, "params": params });
+        let response = self.client.post(&self.url).json(&request).send();
+        let mut reply: Value = response.unwrap().json().unwrap();
+        assert!(reply["error"].is_null(), "{method}: {reply}");
+        reply["result"].take()
+    }
+}
+
 impl Drop for DevNode {
     fn drop(&mut self) {
         self.stopped.store(true, Ordering::Relaxed);
@@ -126,7 +151,7 @@ impl Drop for DevNode {
     }
 }
 
-fn wait_until(what: &str, mut is_done: impl FnMut() -> bool) {
+pub fn wait_until(what: &str, mut is_done: impl FnMut() -> bool) {
     let start = Instant::now();
     while !is_done() {
         assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}");

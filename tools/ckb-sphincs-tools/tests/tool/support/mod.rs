@@ -1,3 +1,4 @@
+pub mod bench;
 pub mod dev_node;
 pub mod mock_node;
 pub mod user;

@@ -1,0 +1,159 @@
+//! A user on a real node.
+
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+
+use ckb_sphincs_tools::chain::Chain;
+use ckb_sphincs_tools::keyfile::SecpKey;
+use ckb_sphincs_tools::tx::Network;
+use ckb_sphincs_tools::wallet::Wallet;
+use ckb_types::bytes::Bytes;
+use ckb_types::core::TransactionBuilder;
+use ckb_types::packed::{CellInput, CellOutput, OutPoint, Script, WitnessArgs};
+use ckb_types::prelude::*;
+use serde_json::Value;
+
+use super::dev_node::{DevNode, RICH_KEY};
+use super::user::{PROGRAM, Run, User};
+use super::world::SECP_KEY;
+use super::*;
+
+/// Converts all that `secp.key` holds to `key.json`.
+pub const SWEEP: &str =
+    "cc_to_sphincsplus --all --key_file key.json --prikey-file secp.key --yes --json";
+
+pub fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+/// A node, a user with `rich.key` and the empty `secp.key`, and a tap to fund the latter from.
+pub struct Bench {
+    pub node: DevNode,
+    pub user: User,
+    pub secp: Script,
+}
+
+impl Deref for Bench {
+    type Target = User;
+
+    fn deref(&self) -> &User {
+        &self.user
+    }
+}
+
+impl Bench {
+    pub fn start() -> Self {
+        Self::on(DevNode::start())
+    }
+
+    pub fn on(node: DevNode) -> Self {
+        let user = User::new(&node.url);
+        user.write("rich.key", RICH_KEY);
+        user.write("secp.key", SECP_KEY);
+        let secp = secp_lock(&SecpKey::parse(SECP_KEY).unwrap().lock_arg());
+        Self { node, user, secp }
+    }
+
+    pub fn secp_address(&self) -> String {
+        Network::TESTNET.address(&self.secp).unwrap()
+    }
+
+    pub fn secp_balance(&self) -> u64 {
+        self.balance(&format!("--address {}", self.secp_address()))
+    }
+
+    /// Makes cells with the rich key, signing without the wallet, which only makes plain ones.
+    pub fn issue(&self, cells: Vec<(CellOutput, Bytes)>, base: TransactionBuilder) -> OutPoint {
+        let wallet = Wallet::new(&self.node.chain).unwrap();
+        let rich = secp_lock(&SecpKey::parse(RICH_KEY).unwrap().lock_arg());
+        let source = wallet.holdings([&rich]).unwrap().spendable.remove(0);
+        let spent: u64 = cells.iter().map(|(it, _)| u64::from(it.capacity())).sum();
+        let change = (output(&rich, source.capacity() - spent - CKB), Bytes::new());
+        let mut tx = base
+            .cell_dep(self.node.chain.secp_dep().unwrap())
+            .input(CellInput::new(source.out_point, 0));
+        for (output, data) in cells.into_iter().chain([change]) {
+            tx = tx.output(output).output_data(data);
+        }
+        let witness = |lock: Vec<u8>| {
+            WitnessArgs::new_builder()
+                .lock(Some(Bytes::from(lock)))
+                .build()
+                .as_bytes()
+        };
+        let hash = tx.clone().build().hash();
+        let group = ckb_sphincs_tools::lock::Group {
+            tx_hash: &hash.clone().into(),
+            witnesses: &[&witness(vec![0; 65])],
+            input_count: 1,
+            inputs: &[0],
+        };
+        let message = secp256k1::Message::from_digest(
+            ckb_sphincs_tools::lock::single::message(&group).unwrap(),
+        );
+        let signature =
+            secp256k1::SECP256K1.sign_ecdsa_recoverable(&message, &RICH_KEY.parse().unwrap());
+        let signature = ckb_sdk::util::serialize_signature(&signature);
+        self.node
+            .commit(&[tx.witness(witness(signature.to_vec())).build()]);
+        OutPoint::new(hash, 0)
+    }
+
+    pub fn fund(&self, lock: &Script, capacity: u64) -> OutPoint {
+        self.issue(
+            vec![(output(lock, capacity), Bytes::new())],
+            TransactionBuilder::default(),
+        )
+    }
+
+    /// A script that accepts everything, and its code cell.
+    pub fn open_script(&self) -> (Script, OutPoint) {
+        let program = program_exiting_with(0);
+        let cell = (output(&Script::default(), 200 * CKB), program.clone());
+        (
+            script_of(&program, &[5; 32]),
+            self.issue(vec![cell], TransactionBuilder::default()),
+        )
+    }
+
+    pub fn convert(&self, cell: &OutPoint, key: &str) -> Value {
+        let cell = cell_flags("", cell);
+        self.json(&format!(
+            "cc_to_sphincsplus {cell} --key_file {key} --prikey-file secp.key --yes"
+        ))
+    }
+
+    pub fn convert_back(&self, cell: &OutPoint, key: &str, flags: &str) -> Value {
+        let (cell, arg) = (
+            cell_flags("", cell),
+            hex::encode(self.secp.args().raw_data()),
+        );
+        self.json(&format!(
+            "cc_to_secp {cell} --key_file {key} --lock_arg {arg} --yes {flags}"
+        ))
+    }
+
+    /// Runs every `sh` block of a page in one shell.
+    pub fn follow(&self, page: &str, variables: &[(&str, String)]) {
+        let page = std::fs::read_to_string(repository().join("docs").join(page)).unwrap();
+        let blocks = page.split("```sh\n").skip(1);
+        let commands: String = blocks
+            .map(|block| block.split("```").next().unwrap())
+            .collect();
+        // With no terminal to answer on, every command that asks gets --yes.
+        let agree = format!(
+            "ckb-sphincs-tools() {{ case \"$1 $2\" in cc* | transfer* | 'deploy '* | 'tx sign' | 'tx send') \
+             set -- \"$@\" --yes;; esac; '{PROGRAM}' \"$@\"; }}\n"
+        );
+        let mut shell = self.spawnable("bash");
+        shell
+            .args(["-euxc", &(agree + &commands)])
+            .envs(variables.iter().cloned());
+        Run::of(
+            shell
+                .env("CKB_CLI_HOME", self.path("ckb-cli"))
+                .env("CKB_SPHINCS_PASSPHRASE", "example"),
+        )
+        .ok();
+    }
+}
