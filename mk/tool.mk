@@ -1,4 +1,5 @@
-# The tool's tests that need more than Cargo: a real node, and the two ways to install.
+# The checks of the Rust crates that need more than Cargo: a real node, the two ways to install,
+# and a toolchain for the browser.
 
 TOOL := ckb-sphincs-tools
 WITH_NODE := PATH="$$PATH:$(PROGRAM_CACHE)/bin"
@@ -8,7 +9,7 @@ TOOL_TESTS := cargo test --locked -p $(TOOL) --test tool --
 NODE_SETS := sphincs-shake-128f-simple sphincs-sha2-192f-robust sphincs-haraka-128s-simple \
   slh-dsa-shake-256f
 
-.PHONY: test-node test-node-if-present test-install bench-sweep node-programs
+.PHONY: test-node test-node-if-present test-install check-core bench-sweep node-programs
 
 node-programs:
 	@$(WITH_NODE) mk/install-node.sh "$(PROGRAM_CACHE)"
@@ -27,3 +28,6 @@ bench-sweep: node-programs ## time and memory of sweeping 2,000 cells on a ckb d
 
 test-install: toolchain ## install the tool from git and from its package, and run each demo
 	mk/test-install.sh
+
+check-core: host-tools ## fail unless crates/core compiles for wasm32, without ckb-sdk, tokio or reqwest
+	@mk/check-core.sh ckb-sphincs-core
