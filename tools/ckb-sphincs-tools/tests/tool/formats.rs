@@ -20,9 +20,7 @@ fn judge_all(
     count: usize,
     judge: impl Fn(&Value, &Group, &[InputCell], &[u8], &[u8]) -> Option<[u8; 32]>,
 ) {
-    let Some(path) = vector_file(file) else {
-        return;
-    };
+    let path = vector_file(file);
     let cases = read_json(path);
     assert_eq!(cases.as_array().unwrap().len(), count);
     for case in cases.as_array().unwrap() {
@@ -73,6 +71,7 @@ fn judge_all(
 }
 
 #[test]
+#[ignore = "needs SPHINCS_VECTORS"]
 fn single_key_vectors_get_their_message_and_verdict() {
     judge_all("single-key.json", 68, |case, group, _, args, field| {
         let set: ParamSet = case["set"].as_str().unwrap().parse().unwrap();
@@ -85,6 +84,7 @@ fn single_key_vectors_get_their_message_and_verdict() {
 }
 
 #[test]
+#[ignore = "needs SPHINCS_VECTORS"]
 fn all_in_one_vectors_get_their_message_and_verdict() {
     judge_all("all-in-one.json", 33, |_, group, cells, args, field| {
         let message = all_in_one::message(group, cells).ok()?;

@@ -249,20 +249,18 @@ fn the_set_of_a_2023_key_file_is_found_from_its_root() {
 }
 
 #[test]
+#[ignore = "needs SPHINCS_VECTORS"]
 fn the_2023_tools_key_file_opens_as_it_is() {
-    let Some(path) = vector_file("key-2023.json") else {
-        return;
-    };
+    let path = vector_file("key-2023.json");
     let key = KeyFile::read(&path).unwrap().unlock(None).unwrap();
     assert_eq!(key.set(), ParamSet::DEFAULT);
     assert_eq!(json!(*key.to_bytes()), read_json(&path)["prikey"]);
 }
 
 #[test]
+#[ignore = "needs SPHINCS_VECTORS"]
 fn quantum_purse_phrases_give_their_keys_and_both_args() {
-    let Some(path) = vector_file("phrases.json") else {
-        return;
-    };
+    let path = vector_file("phrases.json");
     let (user, mut checked) = (User::offline(), 0);
     for case in read_json(path).as_array().unwrap() {
         user.write("phrase.txt", case["phrase"].as_str().unwrap());

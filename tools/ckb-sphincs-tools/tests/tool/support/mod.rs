@@ -4,7 +4,6 @@ pub mod mock_node;
 pub mod user;
 pub mod world;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use ckb_sphincs_tools::sphincs::{ParamSet, SecretKey};
@@ -18,15 +17,10 @@ use serde_json::Value;
 pub const CKB: u64 = 100_000_000;
 pub const SINGLE: LockKind = LockKind::Single(ParamSet::DEFAULT);
 
-/// A file of the outside vectors. Without them, says that the test is skipped.
-pub fn vector_file(name: &str) -> Option<PathBuf> {
-    let folder = std::env::var_os("SPHINCS_VECTORS");
-    if folder.is_none() {
-        // Not eprintln!, which the harness captures.
-        let line = format!("SKIPPED the test of {name}: SPHINCS_VECTORS is not set\n");
-        std::io::stderr().write_all(line.as_bytes()).unwrap();
-    }
-    Some(Path::new(&folder?).join(name))
+/// A file of the outside vectors, for a test with `#[ignore = "needs SPHINCS_VECTORS"]`.
+pub fn vector_file(name: &str) -> PathBuf {
+    let folder = std::env::var_os("SPHINCS_VECTORS").expect("SPHINCS_VECTORS is set");
+    Path::new(&folder).join(name)
 }
 
 pub fn read_json(path: impl AsRef<Path>) -> Value {
