@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Prints the line and branch coverage of the Rust library, and fails if too few lines ran.
+# Prints the line and branch coverage of the Rust libraries and the tool, and fails if too few lines ran.
 #
 #   coverage-rust.sh FOLDER LLVM_VERSION MINIMUM_PERCENT
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-tool=ckb-sphincs-tools
+packages=(--package=ckb-sphincs-tools)
+for folder in crates/*/; do packages+=("--package=ckb-sphincs-$(basename "$folder")"); done
 mkdir -p "$1"
 work=$(realpath "$1") llvm=$2 minimum=$3
 
@@ -15,13 +16,11 @@ export CARGO_BUILD_BUILD_DIR CARGO_TARGET_DIR=$work/target
 export RUSTC_WORKSPACE_WRAPPER=$PWD/mk/coverage-rustc.sh
 # The tests hand this on to the program. With %m, all runs of a binary add up in one file.
 export LLVM_PROFILE_FILE=$work/profiles/%m.profraw
-# The figure must not depend on files from outside.
-unset SPHINCS_VECTORS
 # Threads that share counters are slower than one.
 export RAYON_NUM_THREADS=1
 
 rm -rf "$work/profiles"
-tests=(cargo test --locked -p "$tool" --tests)
+tests=(cargo test --locked "${packages[@]}" --tests)
 objects=$("${tests[@]}" --no-run --message-format json-render-diagnostics |
   sed -n 's/.*"executable":"\([^"]*\)".*/--object=\1/p')
 mapfile -t objects <<<"$objects"
@@ -29,10 +28,10 @@ mapfile -t objects <<<"$objects"
 "${tests[@]}" --quiet -- --skip every_set --skip fips205_crate::
 
 "llvm-profdata-$llvm" merge --sparse "$work"/profiles/*.profraw -o "$work/merged.profdata"
-mapfile -t sources < <(find "$PWD/tools/$tool/src" -name '*.rs' ! -name tests.rs ! -name main.rs)
+mapfile -t sources < <(find "$PWD"/{crates,tools}/*/src -name '*.rs' ! -name tests.rs ! -name main.rs)
 # The figures are counted from the listing. `llvm-cov report` and `export` crash on the branch
 # counters of `async_trait` methods.
 "llvm-cov-$llvm" show --show-branches count --show-instantiations=false \
   --instr-profile "$work/merged.profdata" "${objects[@]}" --sources "${sources[@]}" >"$work/lines.txt"
-echo "Rust library; each line is in $work/lines.txt"
+echo "Rust; each line is in $work/lines.txt"
 awk -v minimum="$minimum" -f mk/coverage-rust.awk "$work/lines.txt"

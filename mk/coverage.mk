@@ -28,6 +28,6 @@ coverage-c:
 RUST_LLVM = $(shell rustc -vV | sed -n 's/^LLVM version: \([0-9]*\).*/\1/p')
 MIN_RUST_LINES := 95
 
-coverage-rust: toolchain ## line and branch coverage of the Rust library; fails below 95% of lines
+coverage-rust: toolchain ## line and branch coverage of the Rust crates; fails below 95% of lines
 	@$(SETUP) need-packages llvm-$(RUST_LLVM)
 	mk/coverage-rust.sh $(BUILD)/coverage-rust $(RUST_LLVM) $(MIN_RUST_LINES)

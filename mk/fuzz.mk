@@ -73,11 +73,13 @@ WITH_SEEDS := FUZZ_GENUINE=$(FUZZ)/seeds/genuine
 
 # --- Rust
 
+# Naming the tool gives the dependencies the features of its build, so that they are not built again.
 .PHONY: rust-fuzzers
 rust-fuzzers: | fuzz-toolchain
 	@CARGO_BUILD_BUILD_DIR=$(or $(CARGO_TARGET_DIR),target) CARGO_TARGET_DIR=$(FUZZ)/cargo \
 	  RUSTC_WORKSPACE_WRAPPER="$(CURDIR)/mk/fuzz-rustc.sh" \
-	  cargo build -q --locked -p ckb-sphincs-fuzz --features fuzzing
+	  cargo build -q --locked -p ckb-sphincs-fuzz -p $(TOOL) --features ckb-sphincs-fuzz/fuzzing \
+	  $(RUST_TARGETS:%=--bin %)
 	@python3 tests/fuzz/rust/seeds.py $(FUZZ)/seeds
 
 $(RUST_TARGETS:%=$(FUZZ)/guided/%.fuzzer): $(FUZZ)/guided/%.fuzzer: rust-fuzzers

@@ -39,9 +39,8 @@ lint-python: $(PYTHON_TOOLS)/installed
 
 lint-rust: toolchain
 	cargo fmt --all --check
-	cargo clippy --locked --workspace --all-targets -- -D warnings
+	cargo clippy --locked --workspace --all-targets --features ckb-sphincs-fuzz/fuzzing -- -D warnings
 	cargo clippy --locked -p ckb-sphincs-tools --no-default-features -- -D warnings
-	cargo clippy --locked -p ckb-sphincs-fuzz --features fuzzing -- --cfg fuzzing -D warnings
 	cargo fmt --check --manifest-path $(SIGNER_BENCH)/Cargo.toml
 	cargo clippy --locked --all-targets --manifest-path $(SIGNER_BENCH)/Cargo.toml \
 	  --target-dir target/signer-bench -- -D warnings

@@ -30,6 +30,6 @@ $(MUTANTS_ROOT)/bin/cargo-mutants:
 	CARGO_PROFILE_RELEASE_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_LTO=off \
 	  cargo install cargo-mutants --version $(MUTANTS_VERSION) --locked --root $(MUTANTS_ROOT)
 
-mutate-rust: toolchain $(MUTANTS_ROOT)/bin/cargo-mutants ## mutate the tool's messages, fees, coin selection and key files [MUTANTS_FLAGS='-f fee.rs']
+mutate-rust: toolchain $(MUTANTS_ROOT)/bin/cargo-mutants ## mutate the libraries' messages, fees, coin selection and key files [MUTANTS_FLAGS='-f fee.rs']
 	@$(SETUP) need-packages git perl
 	mk/mutate-rust.sh $(MUTANTS_ROOT)/bin/cargo-mutants $(BUILD)/mutants-rust $(MUTANTS_FLAGS)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs cargo-mutants on a copy of the tool, and fails if a mutant survives.
+# Runs cargo-mutants on a copy of the libraries, and fails if a mutant survives.
 #
 #   mutate-rust.sh CARGO_MUTANTS FOLDER [FLAG...]   the flags are those of `cargo mutants`
 set -euo pipefail
@@ -15,35 +15,35 @@ shift 2
 CARGO_BUILD_BUILD_DIR=$(realpath -m "${CARGO_TARGET_DIR:-target}")
 export CARGO_BUILD_BUILD_DIR CARGO_TARGET_DIR=$work/target RUSTC_WORKSPACE_WRAPPER=env
 export CARGO_INCREMENTAL=1 RUST_BACKTRACE=0
-unset SPHINCS_VECTORS
 
 rm -rf "$work/tree"
 mkdir "$work/tree"
-git ls-files -z --cached --others --exclude-standard Cargo.* tools tests |
+git ls-files -z --cached --others --exclude-standard Cargo.* crates tools tests |
   tar -c --null -T - --ignore-failed-read | tar -x --touch -C "$work/tree"
 cd "$work/tree"
 
 # cargo-mutants does not look into macros, and most checks are an `ensure!`. As a match guard,
 # the condition is mutated, and is also replaced whole. Lines keep their numbers.
-find tools/$tool/src -name '*.rs' -exec perl -0pi -e '
+find crates/*/src -name '*.rs' -exec perl -0pi -e '
   s/^( *)ensure!\((.*?),(\s*[A-Z][a-z]+,\s*")/$1let holds = match () { _ if $2 => true, _ => false }; ensure!(holds,$3/gms
 ' {} +
 
-# mutate OPT_LEVEL TEST_FILTERS FLAG...
+# mutate TEST_FILTERS FLAG...
+# The mutants are in the libraries, and the tests in the tool's package.
 # The runner lets the test harness take the flag that stops it at the first failure.
 mutate() {
   local filters
-  read -ra filters <<<"$2"
+  read -ra filters <<<"$1"
   "$program" mutants --in-place --config tests/mutants/rust/mutants.toml --no-shuffle --caught --unviable \
-    -p $tool --cargo-arg=--locked "--cargo-arg=--config=profile.dev.package.$tool.opt-level=$1" \
+    --package=ckb-sphincs-{core,wallet,node} --cargo-arg=--package=$tool --cargo-arg=--locked \
     "--cargo-arg=--config=target.'cfg(all())'.runner=['env', 'RUSTC_BOOTSTRAP=1']" \
-    "${@:3}" -- -- -Zunstable-options --fail-fast "${filters[@]}"
+    "${@:2}" -- -- -Zunstable-options --fail-fast "${filters[@]}"
 }
 
 echo "== every mutant, against the quick tests"
 rm -rf "$work/quick" "$work/slow"
 # 2 is for survivors. 3 is for mutants that hang, which counts as being noticed.
-mutate 0 "" --output "$work/quick" --no-default-features --features wallet \
+mutate "" --output "$work/quick" --no-default-features --features wallet \
   --cargo-arg=--test=funds --timeout 30 "$@" || [[ $? == [23] ]]
 
 # Only the program can hand the library an edited transaction or an earlier attempt's cell.
@@ -52,7 +52,7 @@ if [ -s "$quick/missed.txt" ]; then
   echo "== their survivors, against tests of the program"
   mkdir -p "$work/slow/mutants.out"
   cat "$quick"/{caught,timeout,unviable}.txt >"$work/slow/mutants.out/caught.txt"
-  mutate 1 "reruns::a_rerun_conflicts transaction_files::" --output "$work/slow" --iterate \
+  mutate "reruns::a_rerun_conflicts transaction_files::" --output "$work/slow" --iterate \
     --cargo-arg=--test=tool "$@"
 fi
 echo "no mutant survives"

@@ -30,7 +30,7 @@ update-code-hashes: ## add changed locks to that list, and mark their old lines 
 # The locks that the tool embeds, as <file>:<build>.
 RELEASED := sphincsplus_lock:$(DEFAULT_SET) all_in_one_lock:all-in-one
 released_build = $(BUILD)/tuned/$(lastword $(subst :, ,$1))/sphincsplus_lock
-released_copy = tools/ckb-sphincs-tools/locks/$(firstword $(subst :, ,$1))
+released_copy = crates/wallet/locks/$(firstword $(subst :, ,$1))
 for_released = $(foreach lock,$(RELEASED),$1 $(call released_build,$(lock)) $(call released_copy,$(lock)) &&) true
 
 check-released release-locks: $(foreach lock,$(RELEASED),$(call released_build,$(lock)))
@@ -39,6 +39,6 @@ check-released: ## fail if the tool's embedded locks differ from a fresh build
 	@$(call with_pinned_compiler,$(call for_released,cmp) && echo "test embedded locks ... ok" || \
 	  { echo "run 'make release-locks' if the change is meant" >&2; false; })
 
-release-locks: ## copy fresh builds into the tool
+release-locks: ## copy fresh builds into crates/wallet/locks
 	@$(require_pinned_compiler)
 	$(call for_released,install -D -m 644)

@@ -1,16 +1,19 @@
 #!/usr/bin/env bash
-# Installs the tool from the last commit and from its crate, and runs `demo` outside the checkout.
+# Installs the tool from the last commit and from its packaged crates, and runs `demo` outside the
+# checkout.
 set -euo pipefail
 
 tool=ckb-sphincs-tools
 repository=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
+libraries=()
+for folder in "$repository"/crates/*/; do libraries+=("ckb-sphincs-$(basename "$folder")"); done
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 # With the checkout's target folder and profile, the dependencies that it has built are reused.
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$repository/target}
 sed -n '/^\[profile/,$p' "$repository/Cargo.toml" >"$work/profile.toml"
-profile=(--debug --config "$work/profile.toml" --config "profile.dev.package.$tool.opt-level=0")
+profile=(--debug --config "$work/profile.toml")
 
 # A cross compiler on this machine must go unused: these come first on PATH, and fail.
 mkdir "$work/absent"
@@ -27,11 +30,24 @@ install_and_run() {
   echo "test install from $name ... ok"
 }
 
-cargo package --quiet --manifest-path "$repository/Cargo.toml" -p $tool --no-verify --allow-dirty
-version=$(cargo pkgid --manifest-path "$repository/Cargo.toml" -p $tool)
-version=${version##*[#@]}
+# unpack CRATE: into a folder of that name
+unpack() {
+  local id
+  id=$(cargo pkgid --manifest-path "$repository/Cargo.toml" -p "$1")
+  mkdir "$1"
+  tar -xzf "$CARGO_TARGET_DIR/package/$1-${id##*[#@]}.crate" -C "$1" --strip-components 1
+}
+
+cargo package --quiet --manifest-path "$repository/Cargo.toml" --no-verify --allow-dirty \
+  -p $tool "${libraries[@]/#/--package=}"
 cd "$work"
-tar -xzf "$CARGO_TARGET_DIR/package/$tool-$version.crate"
+unpack $tool
+# A package names its libraries by version. The unpacked ones stand in for a registry's copies.
+from_packages=()
+for library in "${libraries[@]}"; do
+  unpack "$library"
+  from_packages+=(--config "patch.crates-io.$library.path='$work/$library'")
+done
 
 install_and_run git --git "file://$repository" --rev "$(git -C "$repository" rev-parse HEAD)" $tool
-install_and_run package --path "$tool-$version"
+install_and_run packages --path $tool "${from_packages[@]}"

@@ -26,7 +26,7 @@ bench-sweep: node-programs ## time and memory of sweeping 2,000 cells on a ckb d
 	@$(SETUP) need-packages time
 	$(WITH_NODE) $(TOOL_TESTS) --ignored --nocapture node::sweeps::benchmark_sweep
 
-test-install: toolchain ## install the tool from git and from its package, and run each demo
+test-install: toolchain ## install the tool from git and from its packages, and run each demo
 	mk/test-install.sh
 
 check-core: host-tools ## fail unless crates/core compiles for wasm32, without ckb-sdk, tokio or reqwest

@@ -4,15 +4,22 @@
 
 mod common;
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::{env, fs};
 
-use ckb_sphincs_tools::fuzzing::{
-    Multisig, TxFile, load_records, parse_hex, read_migration, to_hex,
-};
-use ckb_sphincs_tools::keyfile::KeyFile;
-use ckb_sphincs_tools::tx::{Cell, Network};
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::asset::Asset;
+use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::keyfile::KeyFile;
+use ckb_sphincs_core::multisig::Multisig;
+use ckb_sphincs_core::registry::Registry;
+use ckb_sphincs_core::releases::Releases;
+use ckb_sphincs_core::text::{parse_hex, to_hex};
+use ckb_sphincs_core::tx_file::TxFile;
+use ckb_sphincs_node::{Home, files};
+use ckb_sphincs_wallet::records;
 use ckb_types::packed::{CellOutput, RawTransaction, Transaction};
 use ckb_types::prelude::*;
 use common::accepted;
@@ -26,19 +33,19 @@ static FILE: LazyLock<PathBuf> = LazyLock::new(|| {
     folder.join("input.json")
 });
 
-fn small_files(path: &Path) {
-    if let Some(file) = accepted(KeyFile::read(path))
+fn small_files(text: &str) {
+    if let Some(file) = accepted(KeyFile::parse(text))
         && let Some(key) = accepted(file.unlock(None))
     {
         assert!(!file.is_encrypted() && key.public_key() == file.public_key());
     }
-    if let Some(Multisig { lock, config, .. }) = accepted(Multisig::read(path)) {
+    if let Some(Multisig { lock, config, .. }) = accepted(Multisig::parse(text)) {
         assert_eq!(lock.args().raw_data(), config.args()[..]);
         let counts = config.required().max(1)..=config.keys().len();
         assert!(counts.contains(&config.threshold()));
     }
-    accepted(read_migration(path, None));
-    accepted(load_records(&HOME, &Network::TESTNET));
+    accepted(records::parse_migration(text, None));
+    accepted(Releases::parse(text));
 }
 
 fn transaction_file(text: &str) {
@@ -61,14 +68,20 @@ fn transaction_file(text: &str) {
             .sum::<u128>()
     };
     // The tool's sums saturate. No chain has that many shannons, so such a file can never commit.
-    if total(inputs) < u64::MAX.into() {
+    // A claim from the DAO, which needs headers, also pays out what the deposit has earned.
+    if total(inputs) < u64::MAX.into() && tx.header_deps().is_empty() {
         assert_eq!(
             total(inputs),
             total(&outputs) + u128::from(file.draft.fee())
         );
     }
+    // From version 2 on, tokens and DAO cells have rules of their own.
+    let is_version_1 = serde_json::from_str::<Value>(text).is_ok_and(|it| it["version"] == 1);
+    let must_reappear = |cell: &Cell| {
+        !cell.is_plain() && (is_version_1 || Asset::of(cell, file.draft.facts()) == Asset::Unknown)
+    };
     let contents = |cells: &[Cell]| {
-        let special = cells.iter().filter(|cell| !cell.is_plain());
+        let special = cells.iter().filter(|cell| must_reappear(cell));
         let mut contents: Vec<_> = special
             .map(|cell| (cell.output.type_().as_bytes(), cell.data.clone()))
             .collect();
@@ -76,9 +89,22 @@ fn transaction_file(text: &str) {
         contents
     };
     assert_eq!(contents(inputs), contents(&outputs));
+    let token_sums = |cells: &[Cell]| {
+        let mut sums = BTreeMap::<_, u128>::new();
+        for cell in cells {
+            if let Asset::Token(_) = Asset::of(cell, file.draft.facts()) {
+                let amount = u128::from_le_bytes(cell.data[..16].try_into().unwrap());
+                *sums.entry(cell.output.type_().as_bytes()).or_default() += amount;
+            }
+        }
+        sums.retain(|_, sum| *sum > 0);
+        sums
+    };
+    assert_eq!(token_sums(inputs), token_sums(&outputs));
 
     let written = file.to_text().unwrap();
     assert!(TxFile::parse(&written).unwrap().to_text().unwrap() == written);
+    accepted(file.check_locks(&Registry::new(file.network.clone(), Vec::new())));
     accepted(file.draft.finish());
 }
 
@@ -106,8 +132,9 @@ fn fuzz(bytes: &[u8]) {
     // Truncating a file makes some file systems flush it.
     fs::remove_file(&*FILE).ok();
     fs::write(&*FILE, bytes).unwrap();
-    small_files(&FILE);
-    if let Ok(text) = str::from_utf8(bytes) {
-        transaction_file(resealed(text).as_deref().unwrap_or(text));
-    }
+    accepted(records::load(&Home::new(&HOME), &Network::TESTNET));
+
+    let text = files::decode(bytes);
+    small_files(&text);
+    transaction_file(resealed(&text).as_deref().unwrap_or(&text));
 }

@@ -5,12 +5,14 @@
 
 mod common;
 
-use ckb_sphincs_tools::fuzzing as text;
-use ckb_sphincs_tools::keyfile::{Phrase, SecpKey};
-use ckb_sphincs_tools::lock::all_in_one::{self, Config};
-use ckb_sphincs_tools::lock::{Group, single};
-use ckb_sphincs_tools::sphincs::ParamSet;
-use ckb_sphincs_tools::tx::{Ckb, Network};
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::amount::Ckb;
+use ckb_sphincs_core::lock::all_in_one::{self, Config};
+use ckb_sphincs_core::lock::{Group, single};
+use ckb_sphincs_core::phrase::Phrase;
+use ckb_sphincs_core::sphincs::ParamSet;
+use ckb_sphincs_core::text;
+use ckb_sphincs_wallet::secp::SecpKey;
 use ckb_types::packed::WitnessArgs;
 use ckb_types::prelude::*;
 use common::accepted;
