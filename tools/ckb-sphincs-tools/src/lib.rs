@@ -26,3 +26,7 @@ pub mod unlocker;
 pub use ckb_sphincs_core::{lock, sphincs};
 #[cfg(feature = "wallet")]
 pub use released::{Error, ErrorKind, Result, chain, keyfile, tx, wallet};
+
+#[cfg(all(doctest, feature = "wallet"))]
+#[doc = include_str!("../../../docs/library.md")]
+struct ExamplesInTheDocs;
