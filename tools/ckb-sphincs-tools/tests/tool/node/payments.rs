@@ -8,7 +8,7 @@ use ckb_types::packed::OutPoint;
 use crate::support::bench::{Bench, SWEEP, repository};
 use crate::support::*;
 
-/// The default set, and one of each other hash family and of FIPS 205. tools/tool.mk builds them.
+/// The default set, and one of each other hash family and of FIPS 205. mk/tool.mk builds them.
 const SETS: [&str; 4] = [
     "sphincs-shake-128f-simple",
     "sphincs-sha2-192f-robust",
