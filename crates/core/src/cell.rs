@@ -1,7 +1,7 @@
 //! Cells, and what they must hold.
 
 use ckb_types::bytes::Bytes;
-use ckb_types::core::{ScriptHashType, TransactionView};
+use ckb_types::core::{DepType, ScriptHashType, TransactionView};
 use ckb_types::packed::{CellDep, CellOutput, OutPoint, Script};
 use ckb_types::prelude::*;
 
@@ -66,6 +66,21 @@ impl Cell {
 pub fn total<'a>(cells: impl IntoIterator<Item = &'a Cell>) -> u64 {
     let capacities = cells.into_iter().map(Cell::capacity);
     capacities.fold(0, u64::saturating_add)
+}
+
+/// Whether a script's hash type is a value that the protocol has. Molecule takes any byte, and the
+/// conversion to JSON panics on the others.
+pub fn is_valid_script(script: &Script) -> bool {
+    ScriptHashType::try_from(script.hash_type()).is_ok()
+}
+
+/// The same for all scripts and dep types of a transaction, whose outputs must each have data. No
+/// node has or takes any other.
+pub fn is_well_formed(tx: &TransactionView) -> bool {
+    let scripts = |it: CellOutput| it.type_().to_opt().into_iter().chain([it.lock()]);
+    tx.outputs().len() == tx.outputs_data().len()
+        && (tx.outputs().into_iter().flat_map(scripts)).all(|it| is_valid_script(&it))
+        && (tx.cell_deps_iter()).all(|dep| DepType::try_from(dep.dep_type()).is_ok())
 }
 
 /// An output with no type script.

@@ -1,6 +1,8 @@
 //! What the wallet needs from a chain. It checks cells, code and headers against their hashes, and
 //! does not take an implementation's word for them.
 
+use std::time::Duration;
+
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::asset::Inclusion;
 use ckb_sphincs_core::cell::Cell;
@@ -18,6 +20,12 @@ impl<T: Ledger + Index + Pool> Chain for T {}
 pub trait Ledger {
     /// The chain's identity and limits.
     fn info(&self) -> Result<ChainInfo>;
+
+    /// How far the node has come, unless the chain makes its blocks on demand and so is never
+    /// behind.
+    fn sync_state(&self) -> Result<Option<SyncState>> {
+        Ok(None)
+    }
 
     /// The dep group of the default secp256k1 lock.
     fn secp_dep(&self) -> Result<CellDep>;
@@ -44,6 +52,9 @@ pub trait Ledger {
 /// What is committed, by lock script and up to the tip.
 pub trait Index {
     /// The live cells that the searches find, whether or not the pool is spending them.
+    ///
+    /// Anyone can send huge cells. To bound its memory, an index may cut the data and args of
+    /// those short. They keep their capacity, and fail the proof that comes before any spend.
     fn cells(&self, searches: &[Search]) -> Result<Vec<ListedCell>>;
 
     /// For each search, whether any cell has ever matched its lock.
@@ -95,6 +106,17 @@ impl ChainInfo {
             last_mature_block: u64::MAX,
         }
     }
+}
+
+/// How far a node has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SyncState {
+    /// The number of its newest block.
+    pub tip_block: u64,
+    /// The time of that block, since 1970.
+    pub tip_time: Duration,
+    /// Whether the node itself says that it has blocks to catch up on.
+    pub is_syncing: bool,
 }
 
 /// Which cells to list.

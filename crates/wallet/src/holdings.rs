@@ -84,8 +84,8 @@ impl Wallet<'_> {
         if searches.is_empty() {
             return Ok(Holdings::default());
         }
+        let listed = self.list(searches, free)?;
         let free: HashSet<_> = free.iter().map(|cell| &cell.out_point).collect();
-        let listed = self.chain.cells(searches)?;
         let out_points: Vec<_> = listed.iter().map(|it| it.cell.out_point.clone()).collect();
         let states = self.chain.cell_states(&out_points)?;
         let mut holdings = Holdings::default();

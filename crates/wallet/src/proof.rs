@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::cell::{Cell, is_well_formed};
 use ckb_sphincs_core::text::{out_point_to_text, to_hex};
 use ckb_sphincs_core::{Result, ensure, error};
 use ckb_types::core::TransactionView;
@@ -109,6 +109,11 @@ impl Wallet<'_> {
             Node,
             "the node returned a transaction that does not match its hash {name}: do not use \
              this node"
+        );
+        ensure!(
+            is_well_formed(&tx),
+            Node,
+            "the node returned a malformed transaction, {name}: do not use this node"
         );
         Ok(tx)
     }

@@ -56,6 +56,8 @@ impl TxFile {
             }
         }
         let (tx, parents) = (self.draft.unsigned(), self.parents.iter());
+        let is_sound = crate::cell::is_well_formed(tx);
+        ensure!(is_sound, Input, "the transaction is malformed");
         let is_new = !rules::fits_version_1(&self.draft);
         let stored = Stored {
             genesis_hash: self.network.0.clone(),

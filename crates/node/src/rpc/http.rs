@@ -1,41 +1,30 @@
-//! JSON-RPC over HTTP, bounded in time and size.
+//! Requests over HTTP, bounded in time and size.
 
 use std::io::Read;
 use std::time::Duration;
 
 use ckb_sphincs_core::text::printable;
-use ckb_sphincs_core::{Error, Result, ensure, error};
-use reqwest::Url;
+use ckb_sphincs_core::{Error, Result, error};
 use reqwest::blocking::Client;
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use reqwest::{StatusCode, Url};
+use serde::Serialize;
 
-const MAX_REPLY_LEN: u64 = 64 << 20;
-const METHOD_NOT_FOUND: i64 = -32601;
-
-pub(super) struct Endpoint {
+pub(super) struct Http {
     client: Client,
     url: Url,
     timeout: Duration,
 }
 
-/// The error that a node answers with.
-#[derive(Deserialize)]
-pub(super) struct Refusal {
-    pub code: i64,
-    pub message: String,
+/// What came back.
+pub(super) enum Response {
+    Body(Vec<u8>),
+    /// A status other than success.
+    Status(StatusCode),
+    /// The body is over the limit, and was not read to its end.
+    TooLong,
 }
 
-#[derive(Deserialize)]
-struct Reply {
-    id: Option<usize>,
-    #[serde(default)]
-    result: Value,
-    error: Option<Refusal>,
-}
-
-impl Endpoint {
+impl Http {
     pub fn new(url: &str, timeout: Duration) -> Result<Self> {
         let url = Url::parse(url.trim()).ok();
         let url = url.filter(|url| matches!(url.scheme(), "http" | "https"));
@@ -44,121 +33,50 @@ impl Endpoint {
         let mut builder = Client::builder().redirect(reqwest::redirect::Policy::none());
         // A proxy from the environment could not reach a node on this machine.
         if matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
-            builder = builder.no_proxy();
+            let needs_roots = url.scheme() == "https";
+            builder = builder.no_proxy().tls_built_in_root_certs(needs_roots);
         }
-        let client = builder.build();
+        let client = builder
+            .build()
+            .map_err(|cause| error!(Node, "cannot start an HTTP client: {}", root_of(&cause)))?;
         Ok(Self {
-            client: client.map_err(|cause| error!(Node, "cannot start an HTTP client: {cause}"))?,
+            client,
             url,
             timeout,
         })
     }
 
-    pub fn call<T: DeserializeOwned>(&self, method: &str, params: Value) -> Result<T> {
-        self.try_call(method, params)?
-            .map_err(|refusal| self.refused(method, refusal))
-    }
-
-    /// Tells the node's own refusal from a failure to get its answer.
-    pub fn try_call<T: DeserializeOwned>(
-        &self,
-        method: &str,
-        params: Value,
-    ) -> Result<std::result::Result<T, Refusal>> {
-        let reply = self.post(method, &request(0, method, params))?;
-        self.open(method, 0, reply)
-    }
-
-    /// Calls one method for each of `params` in a single request.
-    pub fn batch<T: DeserializeOwned>(&self, method: &str, params: Vec<Value>) -> Result<Vec<T>> {
-        let count = params.len();
-        if count <= 1 {
-            return params.into_iter().map(|p| self.call(method, p)).collect();
-        }
-        let requests = params.into_iter().enumerate();
-        let requests = requests.map(|(id, params)| request(id, method, params));
-        let mut replies: Vec<Reply> = self.post(method, &requests.collect())?;
-        if replies.len() != count {
-            return Err(self.garbage(method, "the batch has another length"));
-        }
-        replies.sort_by_key(|reply| reply.id);
-        let results = replies.into_iter().enumerate().map(|(id, reply)| {
-            self.open(method, id, reply)?
-                .map_err(|refusal| self.refused(method, refusal))
-        });
-        results.collect()
-    }
-
-    pub fn garbage(&self, method: &str, cause: impl std::fmt::Display) -> Error {
-        let (node, cause) = (self.name(), printable(cause));
-        error!(Node, "{node} gave an invalid reply to {method}: {cause}")
-    }
-
-    fn open<T: DeserializeOwned>(
-        &self,
-        method: &str,
-        id: usize,
-        reply: Reply,
-    ) -> Result<std::result::Result<T, Refusal>> {
-        if let Some(refusal) = reply.error {
-            return Ok(Err(refusal));
-        }
-        if reply.id != Some(id) {
-            return Err(self.garbage(method, "it answers another request"));
-        }
-        let result = serde_json::from_value(reply.result);
-        result.map(Ok).map_err(|cause| self.garbage(method, cause))
-    }
-
-    fn post<T: DeserializeOwned>(&self, method: &str, body: &Value) -> Result<T> {
-        let node = self.name();
+    pub fn post(&self, method: &str, body: &impl Serialize, max_len: usize) -> Result<Response> {
         let request = self.client.post(self.url.clone()).json(body);
         // Set on the request, the timeout covers the whole body too.
         let response = request.timeout(self.timeout).send();
         let response = response.map_err(|cause| self.silent(method, &cause.without_url()))?;
-        let status = response.status();
-        ensure!(
-            status.is_success(),
-            Node,
-            "{node} answered {method} with HTTP {status}"
-        );
+        if !response.status().is_success() {
+            return Ok(Response::Status(response.status()));
+        }
+        if response.content_length() > Some(max_len as u64) {
+            return Ok(Response::TooLong);
+        }
         let mut bytes = Vec::new();
-        let read = response.take(MAX_REPLY_LEN + 1).read_to_end(&mut bytes);
-        if read.map_err(|cause| self.silent(method, &cause))? as u64 > MAX_REPLY_LEN {
-            return Err(self.garbage(method, "it is over 64 MiB"));
+        let read = response.take(max_len as u64 + 1).read_to_end(&mut bytes);
+        match read.map_err(|cause| self.silent(method, &cause))? > max_len {
+            true => Ok(Response::TooLong),
+            false => Ok(Response::Body(bytes)),
         }
-        serde_json::from_slice(&bytes).map_err(|cause| self.garbage(method, cause))
-    }
-
-    fn silent(&self, method: &str, cause: &dyn std::error::Error) -> Error {
-        let root = std::iter::successors(Some(cause), |cause| cause.source()).last();
-        let (node, root) = (self.name(), printable(root.unwrap_or(cause)));
-        error!(Node, "{node} did not answer {method}: {root}")
-    }
-
-    fn refused(&self, method: &str, refusal: Refusal) -> Error {
-        let node = self.name();
-        if refusal.code == METHOD_NOT_FOUND
-            && matches!(method, "get_cells" | "get_transactions" | "get_indexer_tip")
-        {
-            return error!(
-                Node,
-                "{node} has no indexer: start it with `ckb run --indexer`"
-            );
-        }
-        error!(
-            Node,
-            "{node} refused {method}: {}",
-            printable(refusal.message)
-        )
     }
 
     /// Leaves out the user and the path, where API keys go.
-    fn name(&self) -> String {
+    pub fn name(&self) -> String {
         format!("the node at {}", self.url.origin().ascii_serialization())
+    }
+
+    fn silent(&self, method: &str, cause: &dyn std::error::Error) -> Error {
+        let (node, root) = (self.name(), root_of(cause));
+        error!(Node, "{node} did not answer {method}: {root}")
     }
 }
 
-fn request(id: usize, method: &str, params: Value) -> Value {
-    json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params })
+fn root_of(cause: &dyn std::error::Error) -> String {
+    let root = std::iter::successors(Some(cause), |cause| cause.source()).last();
+    printable(root.unwrap_or(cause))
 }

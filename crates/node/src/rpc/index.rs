@@ -1,41 +1,23 @@
 //! A node's indexer.
 
-use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use ckb_jsonrpc_types::{self as json, JsonBytes, Uint32, Uint64};
-use ckb_sphincs_core::cell::Cell;
+use ckb_jsonrpc_types::{Uint32, Uint64};
 use ckb_sphincs_core::{Result, ensure};
 use ckb_sphincs_wallet::chain::{Index, ListedCell, Mention, Search};
 use ckb_types::H256;
 use ckb_types::packed::Script;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::{Value, json};
+use serde_json::json;
 
+use super::RpcChain;
+use super::pages::{Page, Paging, SearchKey};
 use super::replies::Header;
-use super::{PAGE_LEN, RpcChain};
-
-const MAX_CELLS: usize = 1_000_000;
 
 #[derive(Deserialize)]
 struct IndexerTip {
     block_number: Uint64,
-}
-
-#[derive(Deserialize)]
-struct Page<T> {
-    objects: Vec<T>,
-    last_cursor: JsonBytes,
-}
-
-#[derive(Deserialize)]
-struct IndexedCell {
-    out_point: json::OutPoint,
-    output: json::CellOutput,
-    output_data: JsonBytes,
-    block_number: Uint64,
-    tx_index: Uint32,
 }
 
 #[derive(Deserialize)]
@@ -45,17 +27,9 @@ struct IndexedTransaction {
     tx_index: Uint32,
 }
 
-fn search_key(search: &Search) -> Value {
-    json!({
-        "script": json::Script::from(search.lock.clone()),
-        "script_type": "lock",
-        "script_search_mode": if search.is_prefix { "prefix" } else { "exact" },
-    })
-}
-
 impl RpcChain {
     /// Without this, a listing could miss the change of a transaction that just committed.
-    fn wait_for_indexer(&self) -> Result<()> {
+    pub(super) fn wait_for_indexer(&self) -> Result<()> {
         let tip: Header = self.node.call("get_tip_header", json!([]))?;
         let start = Instant::now();
         loop {
@@ -73,76 +47,39 @@ impl RpcChain {
             std::thread::sleep(Duration::from_millis(100));
         }
     }
-
-    fn cells_of(&self, search: &Search) -> Result<Vec<ListedCell>> {
-        let key = search_key(search);
-        let (mut cells, mut seen, mut cursor) = (Vec::new(), HashSet::new(), None);
-        loop {
-            let params = json!([key, "asc", Uint32::from(PAGE_LEN as u32), cursor]);
-            let page: Page<IndexedCell> = self.node.call("get_cells", params)?;
-            if page.objects.is_empty() {
-                return Ok(cells);
-            }
-            cursor = Some(page.last_cursor);
-            for found in page.objects {
-                let cell = Cell {
-                    out_point: found.out_point.into(),
-                    output: found.output.into(),
-                    data: found.output_data.into_bytes(),
-                };
-                if !seen.insert(cell.out_point.clone()) {
-                    return Err(self.node.garbage("get_cells", "it lists a cell twice"));
-                }
-                let block = found.block_number.value();
-                let reward_block = (found.tx_index.value() == 0 && block > 0).then_some(block);
-                // An old indexer ignores the search mode and matches by prefix.
-                if search.matches(&cell.output.lock()) {
-                    cells.push(ListedCell { cell, reward_block });
-                }
-            }
-            let is_bounded = seen.len() <= MAX_CELLS;
-            ensure!(is_bounded, Node, "the address has over {MAX_CELLS} cells");
-        }
-    }
 }
 
 impl Index for RpcChain {
     fn cells(&self, searches: &[Search]) -> Result<Vec<ListedCell>> {
-        self.wait_for_indexer()?;
-        let mut cells = Vec::new();
-        for search in searches {
-            cells.extend(self.cells_of(search)?);
-        }
-        Ok(cells)
+        Ok(self.list_with_hidden(searches)?.into_cells())
     }
 
     fn are_used(&self, searches: &[Search]) -> Result<Vec<bool>> {
         self.wait_for_indexer()?;
-        let mut used = Vec::new();
-        for searches in searches.chunks(PAGE_LEN) {
-            let params = searches
-                .iter()
-                .map(|it| json!([search_key(it), "asc", "0x1"]));
-            let pages: Vec<Page<IgnoredAny>> =
-                self.node.batch("get_transactions", params.collect())?;
-            used.extend(pages.iter().map(|page| !page.objects.is_empty()));
-        }
-        Ok(used)
+        let keys = searches.iter().map(SearchKey::new);
+        let (keys, paging) = (keys.collect::<Result<Vec<_>>>()?, Paging::of_at_most(1));
+        let params = |&key: &_| paging.params(key, "asc");
+        let pages: Vec<Page<IgnoredAny>> =
+            (self.node).batch("get_transactions", &Vec::from_iter(&keys), params)?;
+        Ok(pages.iter().map(|page| !page.objects.is_empty()).collect())
     }
 
     fn history(&self, lock: &Script, limit: usize) -> Result<Vec<Mention>> {
         self.wait_for_indexer()?;
-        let (method, mut key) = ("get_transactions", search_key(&Search::exact(lock)));
-        key["group_by_transaction"] = true.into();
-        let (mut mentions, mut cursor) = (Vec::<Mention>::new(), None);
+        let (method, mut key) = ("get_transactions", SearchKey::new(&Search::exact(lock))?);
+        key.group_by_transaction = true;
+        let (mut mentions, mut paging) = (Vec::<Mention>::new(), Paging::of_at_most(limit));
         while mentions.len() < limit {
-            let len = Uint32::from((limit - mentions.len()).min(PAGE_LEN) as u32);
-            let page: Page<IndexedTransaction> =
-                self.node.call(method, json!([key, "desc", len, cursor]))?;
+            let outcome = (self.node).try_call(method, json!(paging.params(&key, "desc")))?;
+            if let Some(shorter) = paging.shortened(&outcome) {
+                paging = shorter;
+                continue;
+            }
+            let page: Page<IndexedTransaction> = self.node.expect(method, outcome)?;
             if page.objects.is_empty() {
                 break;
             }
-            cursor = Some(page.last_cursor);
+            paging = paging.after(page.last_cursor, false);
             for found in page.objects {
                 let mention = Mention {
                     block: found.block_number.value(),
@@ -155,6 +92,7 @@ impl Index for RpcChain {
                 mentions.push(mention);
             }
         }
+        mentions.truncate(limit);
         Ok(mentions)
     }
 }

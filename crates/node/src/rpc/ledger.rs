@@ -1,11 +1,13 @@
 //! Reading blocks, transactions and cells from a node.
 
+use std::time::Duration;
+
 use ckb_jsonrpc_types::{self as json, JsonBytes, Uint64};
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::asset::Inclusion;
 use ckb_sphincs_core::cell::Cell;
-use ckb_sphincs_wallet::chain::{ChainInfo, Ledger};
+use ckb_sphincs_wallet::chain::{ChainInfo, Ledger, SyncState};
 use ckb_types::H256;
 use ckb_types::core::{EpochNumberWithFraction, HeaderView, TransactionView};
 use ckb_types::packed::{self, Byte32, CellDep, OutPoint};
@@ -13,9 +15,18 @@ use ckb_types::prelude::*;
 use serde::Deserialize;
 use serde_json::json;
 
+use super::RpcChain;
 use super::replies::{Consensus, Header, LiveCell, Lookup, PoolInfo};
-use super::{PAGE_LEN, RpcChain};
 use crate::genesis::SystemDeps;
+
+/// A node that keeps up can know of a few headers whose blocks it has yet to check.
+const MAX_BLOCKS_BEHIND: u64 = 50;
+
+#[derive(Deserialize)]
+struct Download {
+    ibd: bool,
+    best_known_block_number: Uint64,
+}
 
 #[derive(Deserialize)]
 struct Epoch {
@@ -24,6 +35,44 @@ struct Epoch {
 }
 
 impl RpcChain {
+    fn consensus(&self) -> Result<&Consensus> {
+        match self.consensus.get() {
+            Some(consensus) => Ok(consensus),
+            None => self
+                .read_consensus()
+                .map(|it| self.consensus.get_or_init(|| it)),
+        }
+    }
+
+    fn read_consensus(&self) -> Result<Consensus> {
+        self.node.call("get_consensus", json!([]))
+    }
+
+    /// The cell in a reply to `get_live_cell`, which was asked for its data.
+    pub(super) fn cell_in(&self, out_point: &OutPoint, reply: LiveCell) -> Result<Option<Cell>> {
+        let Some(info) = reply.cell.filter(|_| reply.status == "live") else {
+            return Ok(None);
+        };
+        let data = info
+            .data
+            .ok_or_else(|| self.node.garbage("get_live_cell", "no data"))?;
+        Ok(Some(Cell {
+            out_point: out_point.clone(),
+            output: info.output.into(),
+            data: data.content.into_bytes(),
+        }))
+    }
+
+    /// The transaction in a reply to `get_transaction`, which was asked for its bytes.
+    pub(super) fn transaction_in(&self, reply: Option<Lookup>) -> Result<Option<TransactionView>> {
+        let decode = |bytes: JsonBytes| {
+            let tx = packed::Transaction::from_slice(bytes.as_bytes());
+            tx.map(IntoTransactionView::into_view)
+                .map_err(|_| (self.node).garbage("get_transaction", "it is not a transaction"))
+        };
+        reply.and_then(|it| it.transaction).map(decode).transpose()
+    }
+
     /// The last block that lies at least `maturity` epochs below the tip.
     fn last_mature_block(&self, maturity: u64) -> Result<u64> {
         let tip: Header = self.node.call("get_tip_header", json!([]))?;
@@ -75,15 +124,35 @@ fn as_fraction(epoch: u64) -> (u128, u128) {
 
 impl Ledger for RpcChain {
     fn info(&self) -> Result<ChainInfo> {
-        let consensus: Consensus = self.node.call("get_consensus", json!([]))?;
+        let consensus = self.read_consensus()?;
         let pool: PoolInfo = self.node.call("tx_pool_info", json!([]))?;
-        let mut info = ChainInfo::new(Network(consensus.genesis_hash));
+        let mut info = ChainInfo::new(Network(consensus.genesis_hash.clone()));
         info.min_fee_rate = pool.min_fee_rate.value();
         // No more than mainnet's limits, so that a node cannot keep the local VM running for ever.
         info.max_tx_size = pool.tx_size_limit.value().min(info.max_tx_size as u64) as usize;
         info.max_cycles = consensus.max_block_cycles.value().min(info.max_cycles);
         info.last_mature_block = self.last_mature_block(consensus.cellbase_maturity.value())?;
+        self.consensus.get_or_init(|| consensus);
         Ok(info)
+    }
+
+    fn sync_state(&self) -> Result<Option<SyncState>> {
+        if self.consensus()?.is_on_demand() {
+            return Ok(None);
+        }
+        // Public nodes often keep this method to themselves. The tip's age then has to do.
+        let download = self.node.call::<Download>("sync_state", json!([]));
+        let tip = self.tip()?;
+        let behind = |it: &Download| {
+            it.best_known_block_number
+                .value()
+                .saturating_sub(tip.number())
+        };
+        Ok(Some(SyncState {
+            tip_block: tip.number(),
+            tip_time: Duration::from_millis(tip.timestamp()),
+            is_syncing: download.is_ok_and(|it| it.ibd || behind(&it) > MAX_BLOCKS_BEHIND),
+        }))
     }
 
     fn secp_dep(&self) -> Result<CellDep> {
@@ -96,31 +165,13 @@ impl Ledger for RpcChain {
 
     fn live_cell(&self, out_point: &OutPoint) -> Result<Option<Cell>> {
         let params = json!([json::OutPoint::from(out_point.clone()), true]);
-        let reply: LiveCell = self.node.call("get_live_cell", params)?;
-        let Some(info) = reply.cell.filter(|_| reply.status == "live") else {
-            return Ok(None);
-        };
-        let data = info
-            .data
-            .ok_or_else(|| self.node.garbage("get_live_cell", "no data"))?;
-        Ok(Some(Cell {
-            out_point: out_point.clone(),
-            output: info.output.into(),
-            data: data.content.into_bytes(),
-        }))
+        self.cell_in(out_point, self.node.call("get_live_cell", params)?)
     }
 
     fn transactions(&self, hashes: &[Byte32]) -> Result<Vec<Option<TransactionView>>> {
-        let method = "get_transaction";
-        let params = hashes.iter().map(|hash| json!([H256::from(hash), "0x0"]));
-        let replies: Vec<Option<Lookup>> = self.node.batch(method, params.collect())?;
-        let decode = |bytes: JsonBytes| {
-            let tx = packed::Transaction::from_slice(bytes.as_bytes());
-            tx.map(IntoTransactionView::into_view)
-                .map_err(|_| self.node.garbage(method, "it is not a transaction"))
-        };
-        let found = replies.into_iter().map(|reply| reply?.transaction);
-        found.map(|bytes| bytes.map(decode).transpose()).collect()
+        let params = |hash: &Byte32| (H256::from(hash), "0x0");
+        let replies = self.node.batch("get_transaction", hashes, params)?;
+        (replies.into_iter().map(|it| self.transaction_in(it))).collect()
     }
 
     fn tip(&self) -> Result<HeaderView> {
@@ -129,13 +180,10 @@ impl Ledger for RpcChain {
     }
 
     fn headers(&self, numbers: &[u64]) -> Result<Vec<HeaderView>> {
-        let (method, mut headers) = ("get_header_by_number", Vec::new());
-        for numbers in numbers.chunks(PAGE_LEN) {
-            let params = numbers.iter().map(|it| json!([Uint64::from(*it), "0x0"]));
-            for bytes in self.node.batch(method, params.collect())? {
-                headers.push(self.header(method, bytes)?);
-            }
-        }
+        let method = "get_header_by_number";
+        let replies = (self.node).batch(method, numbers, |it| (Uint64::from(*it), "0x0"))?;
+        let headers = replies.into_iter().map(|bytes| self.header(method, bytes));
+        let headers = headers.collect::<Result<Vec<_>>>()?;
         match headers
             .iter()
             .map(HeaderView::number)

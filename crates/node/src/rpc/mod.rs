@@ -1,26 +1,36 @@
 //! A CKB node with its indexer.
 
+mod endpoint;
+mod hidden;
 mod http;
 mod index;
 mod ledger;
+mod listing;
+mod pages;
 mod pool;
 mod replies;
 
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use ckb_sphincs_core::Result;
 
-use self::http::Endpoint;
+use self::endpoint::Endpoint;
+use self::replies::Consensus;
 use crate::genesis::SystemDeps;
 
-const PAGE_LEN: usize = 200;
-
 /// A node reached over JSON-RPC. Listing cells needs its indexer.
+///
+/// HTTPS trusts Mozilla's roots and the system's, or `SSL_CERT_FILE` and `SSL_CERT_DIR` in place of
+/// the system's. `ALL_PROXY` and its kin name an HTTP or SOCKS proxy.
 pub struct RpcChain {
     node: Endpoint,
     timeout: Duration,
     system_deps: OnceLock<SystemDeps>,
+    consensus: OnceLock<Consensus>,
+    /// Whether the indexer is known to list the cells that the pool is spending.
+    hides_nothing: AtomicBool,
 }
 
 impl RpcChain {
@@ -30,6 +40,8 @@ impl RpcChain {
             node: Endpoint::new(url, timeout)?,
             timeout,
             system_deps: OnceLock::new(),
+            consensus: OnceLock::new(),
+            hides_nothing: AtomicBool::new(false),
         })
     }
 }

@@ -1,6 +1,7 @@
 //! A node's pool.
 
 use ckb_jsonrpc_types::{self as json, Status};
+use ckb_sphincs_core::cell::is_well_formed;
 use ckb_sphincs_core::fee::Replacement;
 use ckb_sphincs_core::text::printable;
 use ckb_sphincs_core::{Result, error};
@@ -8,10 +9,12 @@ use ckb_sphincs_wallet::chain::{Admission, CellState, Pool, TxStatus};
 use ckb_types::H256;
 use ckb_types::core::{FeeRate, TransactionView};
 use ckb_types::packed::{Byte32, OutPoint};
+use serde::Deserialize;
 use serde_json::json;
 
-use super::replies::{LiveCell, Lookup, PoolInfo};
-use super::{PAGE_LEN, RpcChain};
+use super::RpcChain;
+use super::endpoint::{Outcome, REQUEST_TOO_LARGE};
+use super::replies::{Lookup, PoolInfo};
 
 const ALREADY_IN_POOL: i64 = -1107;
 const REPLACEMENT_REFUSED: i64 = -1111;
@@ -20,17 +23,17 @@ const UNRESOLVED: i64 = -301;
 const FAILED_VERIFICATION: i64 = -302;
 const POOL_VERDICTS: std::ops::RangeInclusive<i64> = -1199..=-1100;
 
+/// A reply to `get_live_cell` without the cell, whose args can be huge.
+#[derive(Deserialize)]
+struct Liveness {
+    status: String,
+}
+
 impl RpcChain {
     fn are_live(&self, out_points: &[&OutPoint], with_pool: bool) -> Result<Vec<bool>> {
-        let mut live = Vec::new();
-        for chunk in out_points.chunks(PAGE_LEN) {
-            let params = chunk.iter().map(|&out_point| {
-                json!([json::OutPoint::from(out_point.clone()), false, with_pool])
-            });
-            let replies: Vec<LiveCell> = self.node.batch("get_live_cell", params.collect())?;
-            live.extend(replies.iter().map(|reply| reply.status == "live"));
-        }
-        Ok(live)
+        let params = |&it: &&OutPoint| (json::OutPoint::from(it.clone()), false, with_pool);
+        let replies: Vec<Liveness> = self.node.batch("get_live_cell", out_points, params)?;
+        Ok(replies.iter().map(|reply| reply.status == "live").collect())
     }
 }
 
@@ -49,16 +52,24 @@ impl Pool for RpcChain {
     }
 
     fn send(&self, tx: &TransactionView) -> Result<Admission> {
+        if !is_well_formed(tx) {
+            return Ok(Admission::Refused(error!(
+                Rejected,
+                "the transaction is malformed"
+            )));
+        }
+        let method = "send_transaction";
         let params = json!([json::Transaction::from(tx.data()), "passthrough"]);
-        let Err(refusal) = self.node.try_call::<H256>("send_transaction", params)? else {
-            return Ok(Admission::Taken);
+        let refusal = match self.node.try_call::<H256>(method, params)? {
+            Outcome::Refused(refusal) => refusal,
+            outcome => return self.node.expect(method, outcome).map(|_| Admission::Taken),
         };
         let reason = printable(refusal.message);
         let rejected = error!(Rejected, "the node rejected the transaction: {reason}");
         match refusal.code {
             ALREADY_IN_POOL => Ok(Admission::Taken),
             REPLACEMENT_REFUSED | UNRESOLVED => Ok(Admission::Contested(rejected)),
-            FAILED_VERIFICATION => Ok(Admission::Refused(rejected)),
+            FAILED_VERIFICATION | REQUEST_TOO_LARGE => Ok(Admission::Refused(rejected)),
             code if POOL_VERDICTS.contains(&code) => Ok(Admission::Refused(rejected)),
             // Other codes leave open whether the node took it.
             _ => Err(error!(
@@ -86,7 +97,8 @@ impl Pool for RpcChain {
     }
 
     fn replacement(&self, tx: &TransactionView) -> Result<Option<Replacement>> {
-        let params = json!([H256::from(tx.hash()), "0x1"]);
+        // The node leaves the fees out when it is asked for the status alone.
+        let params = json!([H256::from(tx.hash()), "0x0"]);
         let reply: Option<Lookup> = self.node.call("get_transaction", params)?;
         let Some(least) = reply.and_then(|reply| reply.min_replace_fee) else {
             return Ok(None);

@@ -59,6 +59,7 @@ impl From<Draft> for Plan {
 impl Wallet<'_> {
     /// Plans an order without looking for earlier attempts. To send it, use [`begin`](Self::begin).
     pub fn plan(&self, order: &dyn Order) -> Result<Plan> {
+        self.ensure_current()?;
         self.progress("Collecting cells");
         order.plan(&Planner::new(self, Rival::default()))
     }

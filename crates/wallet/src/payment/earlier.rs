@@ -13,6 +13,8 @@ use crate::planner::Rival;
 
 /// How far back in an address's history the spender of an anchor is looked for.
 const MAX_SEARCHED: usize = 1000;
+/// How many blocks must follow the anchor's spender. On a shorter fork an attempt could still win.
+const CONFIRMATIONS: u64 = 24;
 
 /// What a rerun may do.
 pub(super) enum Verdict {
@@ -32,6 +34,15 @@ enum Sighting {
     Missing(CellState),
 }
 
+/// Whether the attempt in the pool can be replaced.
+enum Bid {
+    /// The user offers no more than it pays.
+    TooLow,
+    /// The node replaces nothing.
+    Barred,
+    Higher(Rival),
+}
+
 /// Waits until there is a verdict. `place` is where the entry is written down.
 pub(super) fn settle(wallet: &Wallet, entry: &Entry, place: &str) -> Result<Verdict> {
     wallet.progress("Looking up an earlier attempt");
@@ -44,41 +55,56 @@ pub(super) fn settle(wallet: &Wallet, entry: &Entry, place: &str) -> Result<Verd
              again"
         )
     };
+    let unreplaced = |cause: Error| {
+        error!(
+            Unsettled,
+            "an earlier attempt at this payment, {attempts}, may still commit and was not \
+             replaced: {cause}"
+        )
+    };
     let mut patience = wallet.start_waiting();
     loop {
-        match look(wallet, entry).map_err(unknown)? {
+        let advice = match look(wallet, entry).map_err(unknown)? {
             Sighting::Committed(landing) => return Ok(Verdict::Committed(landing)),
-            Sighting::InPool(hash) => {
-                if let Some(rival) = outbid(wallet, entry, &hash).map_err(unknown)? {
-                    return Ok(Verdict::Open(rival));
-                }
+            Sighting::InPool(hash) => match outbid(wallet, entry, &hash).map_err(unreplaced)? {
+                Bid::Higher(rival) => return Ok(Verdict::Open(rival)),
+                Bid::TooLow => "try again, with a higher --fee-rate to speed it up",
+                Bid::Barred => "try again. This node does not replace it for a higher fee",
+            },
+            Sighting::Missing(CellState::SpentInPool) => {
+                "another transaction is spending its cell, so try again once that is committed"
             }
-            Sighting::Missing(CellState::SpentInPool) => {}
             Sighting::Missing(CellState::Live) => {
+                let anchor = std::slice::from_ref(&entry.anchor);
                 return Ok(Verdict::Open(Rival {
                     anchor: Some(entry.anchor.clone()),
-                    ..Rival::default()
+                    reclaimed: wallet.proven_cells(anchor).map_err(unknown)?,
+                    replacement: None,
                 }));
             }
             // Behind a balancer, one node can know of the spend and the next not of the attempt
             // that made it. Only the spender itself shows that it was another transaction.
             Sighting::Missing(CellState::Gone) => {
-                ensure!(
-                    entry.is_sealed && is_spent_by_another(wallet, entry).unwrap_or(false),
-                    Unsettled,
-                    "cell {} of an earlier attempt at this payment is gone, and the node does not \
-                     know the attempt: try again. If an explorer shows none of {attempts} as \
-                     committed, delete {place} to pay anew",
-                    out_point_to_text(&entry.anchor)
-                );
-                return Ok(Verdict::Void);
+                let Ok(Some(block)) = block_of_other_spender(wallet, entry) else {
+                    return Err(error!(
+                        Unsettled,
+                        "cell {} of an earlier attempt at this payment is gone, and the node does \
+                         not know the attempt: try again. If an explorer shows none of {attempts} \
+                         as committed, delete {place} to pay anew",
+                        out_point_to_text(&entry.anchor)
+                    ));
+                };
+                if is_buried(wallet, block).map_err(unknown)? {
+                    return Ok(Verdict::Void);
+                }
+                "another transaction has just spent its cell, so try again in a few minutes"
             }
-        }
+        };
         ensure!(
             patience.tick(),
             Unsettled,
             "an earlier attempt at this payment, {attempts}, is not committed and still may be: \
-             try again, with a higher --fee-rate to speed it up"
+             {advice}"
         );
     }
 }
@@ -96,11 +122,9 @@ fn look(wallet: &Wallet, entry: &Entry) -> Result<Sighting> {
     Ok(sighting)
 }
 
-/// How to replace the attempt in the pool, if the user now offers more than it pays and the node
-/// allows that.
-fn outbid(wallet: &Wallet, entry: &Entry, hash: &Byte32) -> Result<Option<Rival>> {
+fn outbid(wallet: &Wallet, entry: &Entry, hash: &Byte32) -> Result<Bid> {
     if wallet.fees.exact.or(wallet.fees.rate).is_none() {
-        return Ok(None);
+        return Ok(Bid::TooLow);
     }
     let tx = wallet.transaction(hash)?;
     let inputs: Vec<_> = tx.input_pts_iter().collect();
@@ -111,7 +135,7 @@ fn outbid(wallet: &Wallet, entry: &Entry, hash: &Byte32) -> Result<Option<Rival>
         "its record names a cell that it does not spend"
     );
     let Some(replacement) = wallet.chain.replacement(&tx)? else {
-        return Ok(None);
+        return Ok(Bid::Barred);
     };
     let reclaimed = wallet.proven_cells(&inputs)?;
     let facts = wallet.dao_facts(&reclaimed)?;
@@ -119,20 +143,34 @@ fn outbid(wallet: &Wallet, entry: &Entry, hash: &Byte32) -> Result<Option<Rival>
     let paid = held.saturating_sub(total(&Cell::outputs_of(&tx).collect::<Vec<_>>()));
     let size = tx.data().serialized_size_in_block();
     let offered = wallet.fees.for_size(size, wallet.info.min_fee_rate)?;
-    Ok((offered > paid).then(|| Rival {
+    if offered <= paid {
+        return Ok(Bid::TooLow);
+    }
+    Ok(Bid::Higher(Rival {
         anchor: Some(entry.anchor.clone()),
         reclaimed,
         replacement: Some(replacement),
     }))
 }
 
-fn is_spent_by_another(wallet: &Wallet, entry: &Entry) -> Result<bool> {
+/// The block in which a transaction that is none of the attempts spent the anchor.
+fn block_of_other_spender(wallet: &Wallet, entry: &Entry) -> Result<Option<u64>> {
+    if !entry.is_sealed {
+        return Ok(None);
+    }
     let lock = wallet.proven_cell(&entry.anchor)?.0.output.lock();
     for mention in wallet.chain.history(&lock, MAX_SEARCHED)? {
         let tx = wallet.transaction(&mention.tx_hash)?;
         if tx.input_pts_iter().any(|input| input == entry.anchor) {
-            return Ok(!entry.attempts.contains(&tx.hash()));
+            return Ok((!entry.attempts.contains(&tx.hash())).then_some(mention.block));
         }
     }
-    Ok(false)
+    Ok(None)
+}
+
+/// A node that is behind may be on a fork. A chain that makes blocks on demand has none.
+fn is_buried(wallet: &Wallet, block: u64) -> Result<bool> {
+    wallet.ensure_current()?;
+    let state = wallet.chain.sync_state()?;
+    Ok(state.is_none_or(|it| it.tip_block.saturating_sub(block) >= CONFIRMATIONS))
 }

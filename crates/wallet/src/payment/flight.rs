@@ -1,9 +1,11 @@
 //! One transaction, from its first send to its block.
 
+use std::collections::HashSet;
+
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{Error, Result, error};
 use ckb_types::core::TransactionView;
-use ckb_types::packed::Byte32;
+use ckb_types::packed::{Byte32, OutPoint};
 
 use crate::Wallet;
 use crate::chain::{Admission, CellState, TxStatus};
@@ -34,6 +36,15 @@ enum Delivery {
     Contested(Error),
 }
 
+impl Delivery {
+    fn trouble(&self) -> Option<&Error> {
+        match self {
+            Self::Taken => None,
+            Self::InDoubt(error) | Self::Refused(error) | Self::Contested(error) => Some(error),
+        }
+    }
+}
+
 /// The attempt that was committed.
 pub(crate) struct Landing {
     pub hash: Byte32,
@@ -62,16 +73,20 @@ impl<'w> Flight<'w> {
             rivals,
             ..Self::watch(wallet, tx.hash())
         };
-        if let Some((cell, state)) = flight.taken_input(tx)? {
-            let is_known = |status| matches!(status, TxStatus::Committed(_) | TxStatus::Pending);
-            if is_known(wallet.chain.status(&flight.hash)?) {
-                return Ok(flight);
-            }
-            // The pool's spender is an earlier attempt, which this one is meant to replace.
-            if flight.rival_status()?.is_none() {
-                return Err(flight.blocked_by(&cell, state));
+        let taken = flight.taken_inputs(tx)?;
+        if !taken.is_empty() {
+            // Only an earlier attempt may be pushed out of the pool, and never another payment.
+            let replaced: HashSet<_> = match flight.look()? {
+                (_, TxStatus::Committed(_)) => return Ok(flight),
+                (hash, TxStatus::Pending) if hash == flight.hash => return Ok(flight),
+                (hash, TxStatus::Pending) => wallet.transaction(&hash)?.input_pts_iter().collect(),
+                _ => HashSet::new(),
+            };
+            if let Some((cell, state)) = taken.iter().find(|it| !replaced.contains(&it.0)) {
+                return Err(flight.blocked_by(cell, *state));
             }
         }
+        wallet.ensure_current()?;
         flight.spare_copies = vec![tx.clone(); MAX_RESENDS as usize];
         flight.delivery = match wallet.chain.send(tx) {
             Ok(Admission::Taken) => Delivery::Taken,
@@ -79,6 +94,11 @@ impl<'w> Flight<'w> {
             Ok(Admission::Contested(error)) => Delivery::Contested(error),
             Err(error) => Delivery::InDoubt(error),
         };
+        if let (false, Some(error)) = (taken.is_empty(), flight.delivery.trouble()) {
+            wallet.progress(&format!(
+                "Waiting for the earlier attempt, which may not be replaced ({error})"
+            ));
+        }
         Ok(flight)
     }
 
@@ -146,7 +166,7 @@ impl<'w> Flight<'w> {
     }
 
     fn resend(&mut self) {
-        let is_free = |tx| matches!(self.taken_input(tx), Ok(None));
+        let is_free = |tx| self.taken_inputs(tx).is_ok_and(|it| it.is_empty());
         if !self.spare_copies.last().is_some_and(is_free) {
             return;
         }
@@ -163,15 +183,15 @@ impl<'w> Flight<'w> {
         };
     }
 
-    fn taken_input(&self, tx: &TransactionView) -> Result<Option<(String, CellState)>> {
+    fn taken_inputs(&self, tx: &TransactionView) -> Result<Vec<(OutPoint, CellState)>> {
         let inputs: Vec<_> = tx.input_pts_iter().collect();
         let states = self.wallet.chain.cell_states(&inputs)?;
-        let mut inputs = inputs.iter().zip(states);
-        let taken = inputs.find(|(_, state)| *state != CellState::Live);
-        Ok(taken.map(|(out_point, state)| (out_point_to_text(out_point), state)))
+        let inputs = inputs.into_iter().zip(states);
+        Ok(inputs.filter(|it| it.1 != CellState::Live).collect())
     }
 
-    fn blocked_by(&self, cell: &str, state: CellState) -> Error {
+    fn blocked_by(&self, cell: &OutPoint, state: CellState) -> Error {
+        let cell = out_point_to_text(cell);
         match state {
             CellState::SpentInPool => error!(
                 Refused,
@@ -188,10 +208,7 @@ impl<'w> Flight<'w> {
     }
 
     fn timed_out(self, trouble: Option<Error>) -> Error {
-        let cause = trouble.or(match self.delivery {
-            Delivery::Taken => None,
-            Delivery::InDoubt(it) | Delivery::Refused(it) | Delivery::Contested(it) => Some(it),
-        });
+        let cause = trouble.as_ref().or(self.delivery.trouble());
         let cause = cause.map_or(String::new(), |error| format!(" ({error})"));
         error!(
             Unsettled,

@@ -2,12 +2,13 @@
 
 use ckb_sphincs_core::draft::Draft;
 use ckb_sphincs_core::review::Review;
-use ckb_sphincs_core::{Error, ErrorKind, Result};
+use ckb_sphincs_core::{Error, ErrorKind, Result, error};
 
 use super::earlier::{self, Verdict};
 use super::flight::{Flight, Landing};
 use super::journal::Journal;
 use super::{Payment, Receipt, Verified};
+use crate::chain::CellState;
 use crate::orders::{Order, Plan};
 use crate::planner::{Rival, not_settled};
 use crate::{Planner, Wallet};
@@ -20,6 +21,7 @@ pub(super) struct Run<'w> {
     journal: Option<Journal<'w>>,
     /// Whether an attempt other than the one being sent can still commit.
     has_open_attempt: bool,
+    takes_all: bool,
 }
 
 pub(super) struct Underway<'w> {
@@ -36,6 +38,7 @@ impl<'w> Run<'w> {
             is_preview: false,
             journal: None,
             has_open_attempt: false,
+            takes_all: false,
         }
     }
 
@@ -57,7 +60,7 @@ impl<'w> Run<'w> {
             Some(Verdict::Committed(landing)) => run.receipts.push(receipt(landing, None)),
             Some(Verdict::Open(open)) => (rival, run.has_open_attempt) = (open, true),
         }
-        run.journal = Some(journal);
+        (run.journal, run.takes_all) = (Some(journal), order.takes_all());
         if run.receipts.is_empty() || order.takes_all() {
             let plan = plan_against(Planner::new(wallet, rival), order);
             run.plan = plan.map_err(|error| run.explain(error))?;
@@ -86,10 +89,24 @@ impl<'w> Run<'w> {
     pub fn land(&mut self, Underway { flight, review }: Underway) -> Result<()> {
         let landing = flight.land().map_err(|error| self.give_up(error))?;
         let is_ours = landing.hash == review.tx_hash.clone().into();
+        let is_short = !is_ours && self.takes_all && self.leaves_any_input(&review);
         self.receipts
             .push(receipt(landing, is_ours.then_some(review)));
         self.has_open_attempt = false;
-        Ok(())
+        match is_short {
+            false => Ok(()),
+            true => Err(self.explain(error!(
+                Unsettled,
+                "it left cells behind: run the same command again to move them"
+            ))),
+        }
+    }
+
+    /// Whether the attempt that won against this transaction spent less than it would have.
+    fn leaves_any_input(&self, review: &Review) -> bool {
+        let inputs = review.inputs.iter().map(|it| it.cell.out_point.clone());
+        let states = self.wallet.chain.cell_states(&Vec::from_iter(inputs));
+        !states.is_ok_and(|states| states.iter().all(|it| *it == CellState::Gone))
     }
 
     /// Forgets a transaction that reached no pool, unless an earlier attempt needs the record.
@@ -140,6 +157,7 @@ fn receipt(landing: Landing, review: Option<Review>) -> Receipt {
 
 /// Whatever the order, a plan that could commit beside an earlier attempt is never sent.
 fn plan_against(planner: Planner, order: &dyn Order) -> Result<Plan> {
+    planner.wallet.ensure_current()?;
     planner.wallet.progress("Collecting cells");
     let mut plan = order.plan(&planner)?;
     let Some(anchor) = &planner.rival.anchor else {

@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::registry::Registry;
+use ckb_sphincs_core::since::date_to_text;
 use ckb_sphincs_core::{Result, error};
 use ckb_sphincs_node::Home;
-use ckb_sphincs_wallet::{Wallet, records};
+use ckb_sphincs_wallet::{Staleness, Wallet, records};
+use serde_json::json;
 
 use super::args::Global;
 use super::ui::Ui;
@@ -39,6 +41,21 @@ impl Context {
         let mut wallet: Wallet =
             ckb_sphincs_node::open(&self.global.ckb_rpc, timeout, &self.home()?)?;
         wallet.on_progress = Box::new(|step| self.ui.progress(step));
+        wallet.allow_stale_node = self.global.allow_stale_node;
+        if let Some(staleness) = wallet.staleness()? {
+            self.report_stale(staleness);
+        }
         Ok(wallet)
+    }
+
+    fn report_stale(&self, staleness: Staleness) {
+        (self.ui).warn(&format!("{staleness}. What it shows may be out of date"));
+        let Staleness(state) = staleness;
+        let details = json!({
+            "syncing": state.is_syncing,
+            "tip_block": state.tip_block,
+            "tip_time": date_to_text(state.tip_time.as_secs()),
+        });
+        self.ui.add_to_report("stale_node", details);
     }
 }

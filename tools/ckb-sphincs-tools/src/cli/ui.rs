@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use ckb_sphincs_core::{Error, Result, ensure, error};
 use indicatif::{ProgressBar, ProgressStyle};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 pub struct Ui {
     pub json: bool,
     spinner: RefCell<Option<ProgressBar>>,
     has_reported: Cell<bool>,
+    added_fields: RefCell<Map<String, Value>>,
 }
 
 impl Ui {
@@ -20,12 +21,22 @@ impl Ui {
             json,
             spinner: RefCell::default(),
             has_reported: Cell::default(),
+            added_fields: RefCell::default(),
         }
+    }
+
+    /// Gives the JSON report a field, whichever command makes it.
+    pub fn add_to_report(&self, name: &str, value: Value) {
+        self.added_fields.borrow_mut().insert(name.into(), value);
     }
 
     /// Prints a command's result in the form that was asked for.
     pub fn report(&self, text: &str, json: &Value) -> Result<()> {
         self.has_reported.set(true);
+        let mut json = json.clone();
+        if let Some(fields) = json.as_object_mut() {
+            fields.extend(self.added_fields.take());
+        }
         match self.json {
             true => self.print(&format!("{json:#}")),
             false => self.print(text.trim_end()),

@@ -1,5 +1,6 @@
 //! The library and the program, in one test binary as each binary links slowly.
 
+mod addresses;
 mod amounts;
 mod bad_node;
 mod building;
@@ -10,6 +11,11 @@ mod embedded_chain;
 mod formats;
 mod keys;
 mod node;
+mod node_limits;
+mod node_links;
+mod node_replies;
+mod node_states;
+mod replacements;
 mod reruns;
 mod rpc;
 mod shared_signing;

@@ -71,5 +71,5 @@ fn a_batch_with_replies_missing_is_refused() {
     let (node, chain) = connect();
     node.on("get_live_cell", |_, _| Fault::Body("[]".into()));
     let cells = [OutPoint::default(), OutPoint::null()];
-    assert_fails(chain.cell_states(&cells), "the batch has another length");
+    assert_fails(chain.cell_states(&cells), "invalid reply to get_live_cell");
 }

@@ -13,6 +13,7 @@ use ckb_types::core::TransactionView;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use super::server::{self, Fault};
 use super::user::Run;
 
 /// Funded by the dev chain's genesis block.
@@ -33,6 +34,17 @@ pub struct DevNode {
 
 impl DevNode {
     pub fn start() -> Self {
+        Self::start_with(&[])
+    }
+
+    /// Each edit replaces a text in `ckb.toml` or in the chain's spec.
+    pub fn start_with(edits: &[(&str, &str)]) -> Self {
+        let mut node = Self::without_miner(edits);
+        node.start_miner();
+        node
+    }
+
+    pub fn without_miner(edits: &[(&str, &str)]) -> Self {
         let folder = TempDir::new().unwrap();
         let listeners = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
         let [rpc, p2p] = listeners.map(|it| it.local_addr().unwrap().port().to_string());
@@ -54,12 +66,16 @@ impl DevNode {
             &miner_arg,
         ];
         Run::of(ckb().args(init)).ok();
-        let config = folder.path().join("ckb.toml");
-        let edited = fs::read_to_string(&config)
-            .unwrap()
-            .replace("/ip4/0.0.0.0/", "/ip4/127.0.0.1/");
-        let edited = edited.replace("\nmodules = [", "\nmodules = [\"IntegrationTest\", ");
-        fs::write(config, edited).unwrap();
+        let usual = [
+            ("/ip4/0.0.0.0/", "/ip4/127.0.0.1/"),
+            ("\nmodules = [", "\nmodules = [\"IntegrationTest\", "),
+        ];
+        for (old, new) in usual.iter().chain(edits) {
+            let files = ["ckb.toml", "specs/dev.toml"].map(|name| folder.path().join(name));
+            let mut files = files.iter().map(|it| (it, fs::read_to_string(it).unwrap()));
+            let (file, text) = files.find(|(_, text)| text.contains(old)).expect(old);
+            fs::write(file, text.replace(old, new)).unwrap();
+        }
 
         let log_path = folder.path().join("run.log");
         let log = File::create(&log_path).unwrap();
@@ -84,9 +100,13 @@ impl DevNode {
             assert!(!has_exited, "{}", fs::read_to_string(&log_path).unwrap());
             node.chain.info().is_ok()
         });
-        let (stopped, mining) = (node.stopped.clone(), node.mining.clone());
-        let caller = node.caller.clone();
-        node.miner = Some(std::thread::spawn(move || {
+        node
+    }
+
+    pub fn start_miner(&mut self) {
+        let (stopped, mining) = (self.stopped.clone(), self.mining.clone());
+        let caller = self.caller.clone();
+        self.miner = Some(std::thread::spawn(move || {
             while !stopped.load(Ordering::Relaxed) {
                 let turn = mining.lock().unwrap();
                 caller.call("generate_block", json!([]));
@@ -94,7 +114,22 @@ impl DevNode {
                 std::thread::sleep(Duration::from_millis(300));
             }
         }));
-        node
+    }
+
+    /// The URL of a relay to this node. `on_send` sees each transaction first, and may answer for
+    /// the node with a fault.
+    pub fn relay(
+        &self,
+        on_send: impl Fn(&Caller, &Value) -> Fault + Send + Sync + 'static,
+    ) -> String {
+        let caller = self.caller.clone();
+        server::start(move |request| {
+            let is_send = request["method"] == "send_transaction";
+            match is_send.then(|| on_send(&caller, &request["params"][0])) {
+                None | Some(Fault::None) => Ok(caller.post(request)),
+                Some(fault) => Err(fault),
+            }
+        })
     }
 
     /// The result of any method, which must succeed.
@@ -119,7 +154,7 @@ impl DevNode {
 }
 
 #[derive(Clone)]
-struct Caller {
+pub struct Caller {
     client: reqwest::blocking::Client,
     url: String,
 }
@@ -133,10 +168,14 @@ impl Caller {
         }
     }
 
-    fn call(&self, method: &str, params: Value) -> Value {
+    fn post(&self, request: &Value) -> Value {
+        let response = self.client.post(&self.url).json(request).send();
+        response.unwrap().json().unwrap()
+    }
+
+    pub fn call(&self, method: &str, params: Value) -> Value {
         let request = json!({ "jsonrpc": "2.0", "id": 0, "method": method, "params": params });
-        let response = self.client.post(&self.url).json(&request).send();
-        let mut reply: Value = response.unwrap().json().unwrap();
+        let mut reply = self.post(&request);
         assert!(reply["error"].is_null(), "{method}: {reply}");
         reply["result"].take()
     }

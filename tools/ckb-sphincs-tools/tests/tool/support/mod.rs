@@ -1,6 +1,8 @@
 pub mod bench;
 pub mod dev_node;
+pub mod forms;
 pub mod mock_node;
+pub mod server;
 pub mod user;
 pub mod world;
 

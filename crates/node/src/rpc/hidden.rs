@@ -1,0 +1,151 @@
+//! The cells that an indexer hides. With `index_tx_pool = true` it leaves out those that the pool
+//! is spending, and no method tells whether that is set. They are found from the pool's side.
+
+use std::collections::HashSet;
+use std::sync::atomic::Ordering::Relaxed;
+
+use ckb_jsonrpc_types as json;
+use ckb_sphincs_core::Result;
+use ckb_sphincs_wallet::chain::Search;
+use ckb_types::H256;
+use ckb_types::packed::{OutPoint, Script};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::RpcChain;
+use super::endpoint::Outcome;
+use super::listing::Listing;
+use super::pages::{Page, Paging, SearchKey};
+use super::replies::{LiveCell, Lookup};
+
+/// A pool with more transactions is read only if so many of them suggest that cells are hidden.
+const SAMPLE_LEN: usize = 8;
+const SAMPLE_PAGE_LEN: usize = 50;
+/// How much of the pool is read.
+const MAX_TRANSACTIONS: usize = 2000;
+const MAX_INPUTS: usize = 50_000;
+/// How often to list, while blocks keep taking hidden cells away.
+const MAX_LISTINGS: usize = 3;
+
+#[derive(Default, Deserialize)]
+struct PoolHashes {
+    pending: Vec<H256>,
+    proposed: Vec<H256>,
+}
+
+#[derive(Deserialize)]
+struct Indexed {
+    out_point: json::OutPoint,
+}
+
+/// The cells that the pool has been seen to spend, each with the search that it matches.
+#[derive(Default)]
+struct Spent {
+    transactions: HashSet<H256>,
+    cells: Vec<(usize, OutPoint)>,
+}
+
+impl RpcChain {
+    /// What the indexer lists, and what it hides.
+    pub(super) fn list_with_hidden(&self, searches: &[Search]) -> Result<Listing> {
+        let mut listings = 0;
+        loop {
+            // Before the listing for what commits during it, and after it for what arrives.
+            let mut spent = Spent::default();
+            self.read_pool(searches, &mut spent)?;
+            self.wait_for_indexer()?;
+            let mut listing = self.list(searches)?;
+            self.read_pool(searches, &mut spent)?;
+
+            let (mut hidden, mut distinct) = (spent.cells, HashSet::new());
+            hidden.retain(|it| !listing.has(it.0, &it.1) && distinct.insert(it.clone()));
+            let mut are_all_live = true;
+            let params = |(_, it): &(_, OutPoint)| (json::OutPoint::from(it.clone()), true);
+            (self.node).each_result("get_live_cell", &hidden, params, |(at, it), reply| {
+                match self.cell_in(it, reply)? {
+                    Some(cell) => listing.add(*at, cell, None),
+                    // Its spender is committed, and the listing may be too old for the change.
+                    None => are_all_live = false,
+                }
+                Ok(())
+            })?;
+            listings += 1;
+            if are_all_live || listings == MAX_LISTINGS {
+                return Ok(listing);
+            }
+        }
+    }
+
+    fn read_pool(&self, searches: &[Search], spent: &mut Spent) -> Result<()> {
+        if self.hides_nothing.load(Relaxed) {
+            return Ok(());
+        }
+        // Public nodes often keep this method to themselves.
+        let pool = self.node.call("get_raw_tx_pool", json!([]));
+        let PoolHashes { pending, proposed } = pool.unwrap_or_default();
+        let hashes = proposed.into_iter().chain(pending).take(MAX_TRANSACTIONS);
+        let hashes: Vec<_> = (hashes.filter(|it| spent.transactions.insert(it.clone()))).collect();
+        if hashes.len() > SAMPLE_LEN && self.lists_most_inputs(&hashes[..SAMPLE_LEN])? {
+            self.hides_nothing.store(true, Relaxed);
+            return Ok(());
+        }
+        self.each_live_input(&hashes, usize::MAX, |out_point, lock| {
+            let matching = (0..searches.len()).filter(|at| searches[*at].matches(&lock));
+            (spent.cells).extend(matching.map(|at| (at, out_point.clone())));
+        })
+    }
+
+    /// Most and not all, as a cell can be beyond its first page. Not just one, as an indexer that
+    /// hides cells can miss those of a replacement.
+    fn lists_most_inputs(&self, hashes: &[H256]) -> Result<bool> {
+        let mut samples = Vec::new();
+        self.each_live_input(hashes, 1, |out_point, lock| {
+            let key = SearchKey::new(&Search::exact(&lock));
+            samples.extend(key.map(|key| (json::OutPoint::from(out_point.clone()), key)));
+        })?;
+        let (paging, mut listed) = (Paging::of_at_most(SAMPLE_PAGE_LEN), 0);
+        let samples: Vec<_> = samples.iter().map(|(cell, key)| (cell, key)).collect();
+        self.node.each_outcome(
+            "get_cells",
+            &samples,
+            |&(_, key)| paging.params(key, "desc"),
+            |&(cell, _), outcome: Outcome<Page<Indexed>>| {
+                if let Outcome::Done(page) = outcome {
+                    listed += usize::from(page.objects.iter().any(|it| it.out_point == *cell));
+                }
+                Ok(())
+            },
+        )?;
+        Ok(listed * 2 > samples.len())
+    }
+
+    /// Hands over the committed cells among the first `count` inputs of each transaction.
+    fn each_live_input(
+        &self,
+        hashes: &[H256],
+        count: usize,
+        mut take: impl FnMut(&OutPoint, Script),
+    ) -> Result<()> {
+        let mut inputs = Vec::new();
+        let params = |hash: &H256| (hash.clone(), "0x0");
+        (self.node).each_result(
+            "get_transaction",
+            hashes,
+            params,
+            |_, it: Option<Lookup>| {
+                if let Some(tx) = self.transaction_in(it)? {
+                    let room = count.min(MAX_INPUTS - inputs.len());
+                    inputs.extend(tx.input_pts_iter().take(room).map(json::OutPoint::from));
+                }
+                Ok(())
+            },
+        )?;
+        let params = |out_point: &json::OutPoint| (out_point.clone(), false);
+        (self.node).each_result("get_live_cell", &inputs, params, |input, it: LiveCell| {
+            if let Some(cell) = it.cell.filter(|_| it.status == "live") {
+                take(&input.clone().into(), cell.output.lock.into());
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,187 @@
+//! Paging through the cells of many searches at once, in bounded memory.
+
+use std::collections::HashSet;
+
+use ckb_jsonrpc_types::{self as json, JsonBytes, Uint32, Uint64};
+use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::{Result, ensure};
+use ckb_sphincs_wallet::chain::{ListedCell, Search};
+use ckb_types::bytes::Bytes;
+use ckb_types::packed::{OutPoint, Script};
+use ckb_types::prelude::*;
+use serde::Deserialize;
+
+use super::RpcChain;
+use super::endpoint::{MAX_PART_LEN, Outcome};
+use super::pages::{Page, Paging, SearchKey};
+
+const MAX_CELLS: usize = 1_000_000;
+/// Anyone can send large cells to an address. So many bytes of them are kept whole.
+const MAX_BULK: usize = 64 << 20;
+/// A cell of up to this many bytes is always kept whole.
+const SMALL_LEN: usize = 1024;
+
+#[derive(Deserialize)]
+struct IndexedCell {
+    out_point: json::OutPoint,
+    output: json::CellOutput,
+    output_data: JsonBytes,
+    block_number: Uint64,
+    tx_index: Uint32,
+}
+
+/// The cells that each of some searches has found.
+pub(super) struct Listing {
+    found: Vec<Vec<ListedCell>>,
+    seen: HashSet<(usize, OutPoint)>,
+    bulk_left: usize,
+}
+
+impl Listing {
+    fn new(searches: usize, bulk_left: usize) -> Self {
+        Self {
+            found: vec![Vec::new(); searches],
+            seen: HashSet::new(),
+            bulk_left,
+        }
+    }
+
+    pub fn has(&self, search: usize, out_point: &OutPoint) -> bool {
+        self.seen.contains(&(search, out_point.clone()))
+    }
+
+    pub fn add(&mut self, search: usize, mut cell: Cell, reward_block: Option<u64>) {
+        let len = len_of(&cell);
+        if len > SMALL_LEN {
+            match self.bulk_left.checked_sub(len) {
+                Some(left) => self.bulk_left = left,
+                None => cell = abridged(cell),
+            }
+        }
+        self.found[search].push(ListedCell { cell, reward_block });
+    }
+
+    pub fn into_cells(self) -> Vec<ListedCell> {
+        self.found.into_iter().flatten().collect()
+    }
+}
+
+impl RpcChain {
+    /// Each round asks for the next page of every search that has not ended.
+    pub(super) fn list(&self, searches: &[Search]) -> Result<Listing> {
+        let method = "get_cells";
+        let keys = searches.iter().map(SearchKey::new);
+        let keys = keys.collect::<Result<Vec<_>>>()?;
+        let mut listing = Listing::new(searches.len(), MAX_BULK);
+        let mut open: Vec<_> = (0..keys.len()).map(|at| (at, Paging::new())).collect();
+        while !open.is_empty() {
+            let round = std::mem::take(&mut open);
+            let params = |(at, paging): &(usize, Paging)| paging.params(&keys[*at], "asc");
+            (self.node).each_outcome(method, &round, params, |(at, paging), outcome| {
+                if let Some(shorter) = paging.shortened(&outcome) {
+                    open.push((*at, shorter));
+                } else if let Some((cursor, len)) =
+                    self.take_page(&mut listing, *at, &searches[*at], outcome)?
+                {
+                    // In hex the cells were twice as long, and the next page may be twice that.
+                    open.push((*at, paging.after(cursor, len < MAX_PART_LEN / 8)));
+                }
+                Ok(())
+            })?;
+        }
+        Ok(listing)
+    }
+
+    /// Returns the cursor and the bytes in the page's cells, unless the search has ended.
+    fn take_page(
+        &self,
+        listing: &mut Listing,
+        at: usize,
+        search: &Search,
+        outcome: Outcome<Page<IndexedCell>>,
+    ) -> Result<Option<(JsonBytes, usize)>> {
+        let (page, mut len) = (self.node.expect("get_cells", outcome)?, 0);
+        for found in page.objects {
+            let cell = Cell {
+                out_point: found.out_point.into(),
+                output: found.output.into(),
+                data: found.output_data.into_bytes(),
+            };
+            if !listing.seen.insert((at, cell.out_point.clone())) {
+                return Err(self.node.garbage("get_cells", "it lists a cell twice"));
+            }
+            len += len_of(&cell);
+            let block = found.block_number.value();
+            let reward_block = (found.tx_index.value() == 0 && block > 0).then_some(block);
+            // An old indexer ignores the search mode and matches by prefix.
+            if search.matches(&cell.output.lock()) {
+                listing.add(at, cell, reward_block);
+            }
+        }
+        let is_bounded = listing.seen.len() <= MAX_CELLS;
+        ensure!(is_bounded, Node, "there are over {MAX_CELLS} cells");
+        Ok((len > 0).then_some((page.last_cursor, len)))
+    }
+}
+
+fn len_of(cell: &Cell) -> usize {
+    cell.output.as_slice().len() + cell.data.len()
+}
+
+/// A copy with only the start of its data and args. It keeps its capacity, and stays as unfit for
+/// a plain payment as it was.
+fn abridged(cell: Cell) -> Cell {
+    let start = |bytes: &[u8]| Bytes::copy_from_slice(&bytes[..bytes.len().min(SMALL_LEN)]);
+    let cut = |script: Script| {
+        let args = start(&script.args().raw_data());
+        script.as_builder().args(args).build()
+    };
+    let (lock, type_script) = (cell.output.lock(), cell.output.type_().to_opt());
+    let output = cell.output.as_builder().lock(cut(lock));
+    Cell {
+        out_point: cell.out_point,
+        output: output.type_(type_script.map(cut)).build(),
+        data: start(&cell.data),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ckb_sphincs_core::cell::smallest;
+
+    use super::*;
+
+    fn cell(type_args_len: Option<usize>, data_len: usize) -> Cell {
+        let script = |len| Script::new_builder().args(vec![7; len].pack()).build();
+        let data = vec![9; data_len].into();
+        let (output, data) = smallest(&script(32), type_args_len.map(script), data);
+        Cell {
+            out_point: OutPoint::null(),
+            output,
+            data,
+        }
+    }
+
+    #[test]
+    fn past_the_limit_large_cells_keep_their_capacity_and_little_else() {
+        let cells = [
+            cell(None, 170_000),
+            cell(None, 170_000),
+            cell(Some(170_000), 0),
+            cell(Some(32), 16),
+            cell(None, 0),
+        ];
+        let mut listing = Listing::new(1, 200_000);
+        cells.iter().for_each(|it| listing.add(0, it.clone(), None));
+        for (at, (ListedCell { cell, .. }, given)) in
+            listing.into_cells().iter().zip(&cells).enumerate()
+        {
+            let is_cut = at == 1 || at == 2;
+            assert_eq!(cell != given, is_cut);
+            assert!(!is_cut || len_of(cell) < 2 * SMALL_LEN);
+            assert_eq!(cell.capacity(), given.capacity());
+            assert_eq!(cell.output.lock(), given.output.lock());
+            assert_eq!(cell.is_plain(), given.is_plain());
+        }
+    }
+}

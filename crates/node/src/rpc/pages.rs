@@ -1,0 +1,94 @@
+//! How the indexer is asked for a page.
+
+use ckb_jsonrpc_types::{self as json, JsonBytes, Uint32};
+use ckb_sphincs_core::cell::is_valid_script;
+use ckb_sphincs_core::{Result, ensure};
+use ckb_sphincs_wallet::chain::Search;
+use serde::{Deserialize, Serialize};
+
+use super::endpoint::Outcome;
+
+const MAX_PAGE_LEN: u32 = 200;
+/// What a node says of a page that is longer than its `request_limit`.
+const OVER_REQUEST_LIMIT: &str = "limit must be less than";
+
+#[derive(Deserialize)]
+pub(super) struct Page<T> {
+    pub objects: Vec<T>,
+    pub last_cursor: JsonBytes,
+}
+
+#[derive(Serialize)]
+pub(super) struct SearchKey {
+    script: json::Script,
+    script_type: &'static str,
+    script_search_mode: &'static str,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub group_by_transaction: bool,
+}
+
+impl SearchKey {
+    pub fn new(search: &Search) -> Result<Self> {
+        let is_valid = is_valid_script(&search.lock);
+        ensure!(is_valid, Input, "a lock has an invalid hash type");
+        Ok(Self {
+            script: search.lock.clone().into(),
+            script_type: "lock",
+            script_search_mode: if search.is_prefix { "prefix" } else { "exact" },
+            group_by_transaction: false,
+        })
+    }
+}
+
+/// Where a search stands, and how long its next page is to be.
+#[derive(Clone)]
+pub(super) struct Paging {
+    cursor: Option<JsonBytes>,
+    len: u32,
+    max_len: u32,
+}
+
+impl Paging {
+    pub fn new() -> Self {
+        Self::of_at_most(usize::MAX)
+    }
+
+    pub fn of_at_most(len: usize) -> Self {
+        let len = len.min(MAX_PAGE_LEN as usize) as u32;
+        Self {
+            cursor: None,
+            len,
+            max_len: len,
+        }
+    }
+
+    pub fn params<'k>(&self, key: &'k SearchKey, order: &'k str) -> impl Serialize + use<'k> {
+        (key, order, Uint32::from(self.len), self.cursor.clone())
+    }
+
+    /// The same page with fewer entries, if their number is why it did not come.
+    pub fn shortened<T>(&self, outcome: &Outcome<T>) -> Option<Self> {
+        let (len, max_len) = match outcome {
+            _ if self.len == 1 => return None,
+            Outcome::TooLong(_) => (self.len.div_ceil(8), self.max_len),
+            Outcome::Refused(it) if it.message.contains(OVER_REQUEST_LIMIT) => {
+                (self.len / 2, self.len / 2)
+            }
+            _ => return None,
+        };
+        Some(Self {
+            len,
+            max_len,
+            ..self.clone()
+        })
+    }
+
+    /// The page after the one that ended at `cursor`.
+    pub fn after(&self, cursor: JsonBytes, may_grow: bool) -> Self {
+        Self {
+            cursor: Some(cursor),
+            len: (self.len << u32::from(may_grow)).min(self.max_len),
+            max_len: self.max_len,
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Telling a node that has fallen behind its network.
+
+use std::fmt;
+use std::time::Duration;
+
+use ckb_sphincs_core::since::date_to_text;
+use ckb_sphincs_core::{Result, error};
+
+use crate::Wallet;
+use crate::chain::SyncState;
+
+/// Blocks come about every ten seconds. The rest is room for a clock that is a little wrong.
+const MAX_TIP_AGE: Duration = Duration::from_secs(3600);
+
+/// A node that is behind. It shows cells that may be long spent, and misses newer ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Staleness(pub SyncState);
+
+impl fmt::Display for Staleness {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let (block, date) = (self.0.tip_block, date_to_text(self.0.tip_time.as_secs()));
+        let trouble = match self.0.is_syncing {
+            true => "the node is still syncing",
+            false => "the node is behind, or this computer's clock is ahead",
+        };
+        write!(
+            formatter,
+            "{trouble}: its newest block, {block}, is from {date}"
+        )
+    }
+}
+
+impl Wallet<'_> {
+    /// How the node is behind, if it is syncing or its newest block is over an hour old. A chain
+    /// that makes blocks on demand never is.
+    pub fn staleness(&self) -> Result<Option<Staleness>> {
+        let age = |state: &SyncState| self.clock.now().saturating_sub(state.tip_time);
+        let state = self.chain.sync_state()?;
+        let state = state.filter(|state| state.is_syncing || age(state) > MAX_TIP_AGE);
+        Ok(state.map(Staleness))
+    }
+
+    /// Comes before each plan and each send, and never before a look at what was sent.
+    pub(crate) fn ensure_current(&self) -> Result<()> {
+        if self.allow_stale_node {
+            return Ok(());
+        }
+        self.staleness()?.map_or(Ok(()), |staleness| {
+            Err(error!(
+                Refused,
+                "{staleness}. Let it catch up, use another node, or pass --allow-stale-node"
+            ))
+        })
+    }
+}
