@@ -152,7 +152,11 @@ mod tests {
     use super::*;
 
     fn cell(type_args_len: Option<usize>, data_len: usize) -> Cell {
-        let script = |len| Script::new_builder().args(vec![7; len].pack()).build();
+        let script = |len| {
+            Script::new_builder()
+                .args(Bytes::from(vec![7; len]))
+                .build()
+        };
         let data = vec![9; data_len].into();
         let (output, data) = smallest(&script(32), type_args_len.map(script), data);
         Cell {

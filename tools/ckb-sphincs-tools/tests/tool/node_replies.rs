@@ -3,7 +3,11 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use ckb_sphincs_core::asset::Facts;
+use ckb_sphincs_core::asset::dao::{Terms, cycle_end, has_reached};
+use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::review::Review;
+use ckb_sphincs_core::since::epoch_to_text;
 use ckb_sphincs_node::{Home, RpcChain, SystemClock};
 use ckb_sphincs_wallet::chain::{Admission, Index, Ledger, Pool, Search};
 use ckb_sphincs_wallet::orders::Transfer;
@@ -103,12 +107,16 @@ fn read_everything(world: &World, url: &str, lock: &Script) -> ckb_sphincs_core:
     let home = Home::new(&world.path("home"));
     let mut wallet = Wallet::new(chain.clone(), home, SystemClock::new())?;
     (wallet.patience, wallet.allow_stale_node) = (Duration::ZERO, true);
-    wallet.staleness()?.map(|it| it.to_string());
+    let _ = wallet.staleness()?.map(|it| it.to_string());
     let pending = world.node.state().pool[0].clone();
     chain.status(&pending.hash())?;
-    chain.replacement(&pending)?.map(|it| it.min_fee(1000));
+    let _ = chain.replacement(&pending)?.map(|it| it.min_fee(1000));
     chain.send(&pending)?;
-    chain.headers(&[1, 2])?;
+    let (headers, cell) = (chain.headers(&[1, 2])?, Cell::of(&pending, 0).unwrap());
+    let _ = Terms::between(&cell, &headers[0], &headers[1]);
+    let end = cycle_end(headers[0].epoch(), chain.tip()?.epoch());
+    let _ = end.map(|end| (has_reached(headers[1].epoch(), end), epoch_to_text(end)));
+    let _ = Facts::default().add_inclusion(chain.inclusion(&pending.hash())?);
     chain.are_used(&[Search::exact(lock)])?;
     chain.history(lock, 5)?;
     let holder = Holder::Key(world.key.public_key().clone());

@@ -61,6 +61,13 @@ impl State {
                 "tx_size_limit": number(info.max_tx_size as u64),
             }),
             "get_tip_header" if params[0] == "0x0" => self.header(TIP),
+            "get_header" => self.header(TIP),
+            // It has the form of a proof, and proves nothing.
+            "get_transaction_proof" => json!({
+                "block_hash": H256::default(),
+                "witnesses_root": H256::default(),
+                "proof": { "indices": ["0x2"], "lemmas": [H256::default()] },
+            }),
             "get_header_by_number" => self.header(parse::<Uint64>(&params[0]).value()),
             "get_tip_header" => json!({
                 "number": number(TIP),
