@@ -5,8 +5,15 @@ use super::ParamSet;
 #[non_exhaustive]
 pub enum Error {
     /// No parameter set has this name. The name is not repeated: it may be a mispasted secret.
-    #[error("unknown parameter set; the known sets are {}", known_sets())]
+    #[error(
+        "unknown parameter set; a name is like slh-dsa-shake-256s (sha2 or shake) or \
+         sphincs-sha2-128f-simple (sha2, shake or haraka; simple or robust), with a size of 128, \
+         192 or 256 and then s or f"
+    )]
     UnknownSet,
+    /// The name leaves out what tells these sets apart.
+    #[error("this name could mean {}, whose keys differ: say which", one_of(.0))]
+    AmbiguousSet(Vec<ParamSet>),
     /// An input is not of the length that the parameter set fixes.
     #[error("the {what} has {actual} bytes, but {set} needs {expected}")]
     Length {
@@ -29,7 +36,7 @@ pub enum Error {
     Randomness(String),
 }
 
-fn known_sets() -> String {
-    let names: Vec<String> = ParamSet::all().map(ParamSet::name).collect();
-    names.join(", ")
+fn one_of(sets: &[ParamSet]) -> String {
+    let names: Vec<String> = sets.iter().map(ParamSet::to_string).collect();
+    names.join(" or ")
 }

@@ -25,6 +25,7 @@ mod merkle;
 mod node;
 mod params;
 mod scheme;
+mod spelling;
 mod tasks;
 #[cfg(test)]
 mod tests;

@@ -1,8 +1,6 @@
 //! The 48 parameter sets: their names and their numbers.
 
-use std::{fmt, str::FromStr};
-
-use super::Error;
+use std::fmt;
 
 /// The hash function that a parameter set is built on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,7 +20,7 @@ enum Variant {
 /// The numbers of a set, which all hash families share (FIPS 205, table 2).
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Shape {
-    label: &'static str,
+    pub label: &'static str,
     /// Bytes in a hash value.
     pub n: usize,
     /// Layers of the hypertree, d.
@@ -158,16 +156,5 @@ impl fmt::Display for ParamSet {
 impl fmt::Debug for ParamSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
-    }
-}
-
-impl FromStr for ParamSet {
-    type Err = Error;
-
-    /// Takes a name in any letter case, with or without white space around it.
-    fn from_str(name: &str) -> Result<Self, Error> {
-        Self::all()
-            .find(|set| set.name().eq_ignore_ascii_case(name.trim()))
-            .ok_or(Error::UnknownSet)
     }
 }

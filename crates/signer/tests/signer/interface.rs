@@ -30,11 +30,9 @@ fn sets_have_their_names_and_sizes() {
     assert_eq!((names.len(), ParamSet::all().count()), (48, 48));
     assert_eq!(ParamSet::all().filter(|set| set.is_fips205()).count(), 12);
     assert_eq!(ParamSet::DEFAULT.name(), "sphincs-shake-128f-simple");
-    let unknown = "shake".parse::<ParamSet>().unwrap_err().to_string();
     for set in ParamSet::all() {
         let name = set.name();
         assert_eq!(format!(" {}\r\n", name.to_uppercase()).parse(), Ok(set));
-        assert!(unknown.contains(&name));
         let size = sizes.iter().find(|size| name.contains(size.0)).unwrap();
         assert_eq!(
             (set.public_key_len(), set.signature_len()),
