@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::text::bare;
 use crate::{Error, Result};
 use crate::{ensure, error};
 
@@ -18,7 +19,10 @@ impl FromStr for Ckb {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let text = text.trim().to_ascii_lowercase();
+        let text = bare(text).to_ascii_lowercase();
+        if let Some(number) = without_shannons(&text) {
+            return whole_shannons(number).map(Self);
+        }
         let number = text.strip_suffix("ckb").unwrap_or(&text).trim_end();
         ensure!(
             !number.contains(','),
@@ -40,6 +44,28 @@ impl FromStr for Ckb {
             .map(Self)
             .map_err(|_| error!(Input, "the amount is more CKB than there can be"))
     }
+}
+
+/// Reads an amount that is in shannons unless it says `CKB`, as a fee is.
+pub fn parse_shannons(text: &str) -> Result<u64> {
+    let text = bare(text).to_ascii_lowercase();
+    match text.ends_with("ckb") {
+        true => text.parse().map(|Ckb(shannons)| shannons),
+        false => whole_shannons(without_shannons(&text).unwrap_or(&text)),
+    }
+}
+
+fn without_shannons(text: &str) -> Option<&str> {
+    (text.strip_suffix("shannons")).or_else(|| text.strip_suffix("shannon"))
+}
+
+fn whole_shannons(number: &str) -> Result<u64> {
+    number.trim().parse().map_err(|_| {
+        error!(
+            Input,
+            "give a whole number of shannons with no grouping, or name the unit, as in 0.001 CKB"
+        )
+    })
 }
 
 impl fmt::Display for Ckb {

@@ -1,60 +1,65 @@
 //! Recovery phrases: three English BIP-39 phrases in a row, as in the Quantum Purse wallet.
 
+mod layout;
+mod words;
+
 use bip39::{Language, Mnemonic};
 use hkdf::Hkdf;
 use sha2::Sha256;
 use zeroize::Zeroizing;
 
+use self::layout::Layout;
+pub use self::words::{Typo, complete};
 use crate::Result;
 use crate::random_bytes;
-use crate::sphincs::{ParamSet, SecretKey};
+use crate::sphincs::{self, ParamSet, SecretKey};
 use crate::{ensure, error};
 
-/// A recovery phrase of 36, 54 or 72 words. It does not record its set.
+/// A recovery phrase of 36, 54 or 72 words. The words do not record their set.
 pub struct Phrase {
     /// Three entropies of n bytes each.
-    entropy: Zeroizing<Vec<u8>>,
+    pub(crate) entropy: Zeroizing<Vec<u8>>,
+    /// The sets that a name beside the words can mean.
+    pub(crate) named: Vec<ParamSet>,
 }
 
 impl Phrase {
     /// A new phrase of the length that `set` needs.
     pub fn generate(set: ParamSet) -> Result<Self> {
         let entropy = random_bytes(3 * set.n())?;
-        Ok(Self { entropy })
+        let named = Vec::new();
+        Ok(Self { entropy, named })
     }
 
-    /// Reads words in any case. Whatever is not a letter separates them, so numbering is ignored.
+    /// Reads words in any case, whole or cut to a start that only one word has. Whatever is not a
+    /// letter separates them, so numbering is ignored. So are titles and labels, and the set's name
+    /// is kept for [`set`](Self::set). All that `gen-key` prints can be read, its JSON too.
+    ///
+    /// Errors give the number of a word and never the word: see [`typo`](Self::typo).
     pub fn parse(text: &str) -> Result<Self> {
-        let text = Zeroizing::new(text.to_lowercase());
-        let words = text.split(|character: char| !character.is_alphabetic());
-        let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
-        let count = words.len();
-        ensure!(
-            matches!(count, 36 | 54 | 72),
-            Input,
-            "a recovery phrase has 36, 54 or 72 words, and this has {count}"
-        );
-        let mut entropy = Zeroizing::new(Vec::with_capacity(96));
-        for (part, words) in words.chunks(count / 3).enumerate() {
-            let (first, last) = (part * words.len() + 1, (part + 1) * words.len());
-            let joined = Zeroizing::new(words.join(" "));
-            let mnemonic = Mnemonic::parse_in_normalized(Language::English, &joined);
-            let mnemonic = mnemonic.map_err(|cause| match cause {
-                bip39::Error::UnknownWord(index) => {
-                    error!(
-                        Input,
-                        "word {} is not an English BIP-39 word",
-                        first + index
-                    )
-                }
-                _ => error!(
-                    Input,
-                    "one of words {first} to {last} is wrong or misplaced"
-                ),
-            })?;
-            entropy.extend_from_slice(&Zeroizing::new(mnemonic.to_entropy()));
+        let layout = Layout::of(text)?;
+        let found = layout.readings().iter().find_map(|it| entropy_of(it).ok());
+        let entropy = found.map_or_else(|| entropy_of(&layout.likeliest()), Ok)?;
+        let named = layout.named;
+        Ok(Self { entropy, named })
+    }
+
+    /// The first unknown word of a text that [`parse`](Self::parse) refuses.
+    pub fn typo(text: &str) -> Option<Typo> {
+        Typo::first_in(&Layout::of(text).ok()?.likeliest())
+    }
+
+    /// How many words of a phrase a text has so far, apart from titles and the set's name.
+    pub fn count_words(text: &str) -> usize {
+        Layout::of(text).map_or(0, |layout| layout.likeliest().len())
+    }
+
+    /// The set that was named beside the words, if any. Fails if the name fits several.
+    pub fn set(&self) -> Result<Option<ParamSet>> {
+        match self.named[..] {
+            [] | [_] => Ok(self.named.first().copied()),
+            _ => Err(sphincs::Error::AmbiguousSet(self.named.clone()).into()),
         }
-        Ok(Self { entropy })
     }
 
     /// The words, separated by spaces.
@@ -70,8 +75,16 @@ impl Phrase {
         text
     }
 
-    /// The key of account number `account` in `set`.
+    /// The key of account number `account` in `set`. Fails if the phrase was saved with the name
+    /// of another set, whose key would be another.
     pub fn derive(&self, set: ParamSet, account: u32) -> Result<SecretKey> {
+        let named: Vec<String> = self.named.iter().map(ParamSet::to_string).collect();
+        ensure!(
+            named.is_empty() || self.named.contains(&set),
+            Input,
+            "the phrase is saved as one of {}, not of {set}: use that set, or remove its name",
+            named.join(" or ")
+        );
         let n = set.n();
         ensure!(
             self.entropy.len() == 3 * n,
@@ -97,4 +110,36 @@ impl Phrase {
     fn parts(&self) -> impl Iterator<Item = &[u8]> {
         self.entropy.chunks(self.entropy.len() / 3)
     }
+}
+
+fn is_whole(words: &[&str]) -> bool {
+    matches!(words.len(), 36 | 54 | 72)
+}
+
+fn entropy_of(words: &[&str]) -> Result<Zeroizing<Vec<u8>>> {
+    let count = words.len();
+    ensure!(
+        is_whole(words),
+        Input,
+        "a recovery phrase has 36, 54 or 72 words, and this has {count}"
+    );
+    let mut entropy = Zeroizing::new(Vec::with_capacity(96));
+    for (part, typed) in words.chunks(count / 3).enumerate() {
+        let (first, last) = (part * typed.len() + 1, (part + 1) * typed.len());
+        let mut joined = Zeroizing::new(String::with_capacity(24 * 9));
+        for (number, word) in (first..).zip(typed) {
+            joined.extend([
+                complete(word).ok_or_else(|| words::unknown(number, word))?,
+                " ",
+            ]);
+        }
+        let mnemonic = Mnemonic::parse_in_normalized(Language::English, &joined).map_err(|_| {
+            error!(
+                Input,
+                "one of words {first} to {last} is wrong or misplaced"
+            )
+        })?;
+        entropy.extend_from_slice(&Zeroizing::new(mnemonic.to_entropy()));
+    }
+    Ok(entropy)
 }

@@ -7,14 +7,23 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use zeroize::Zeroizing;
 
 use crate::Result;
+use crate::format::parse_json;
 use crate::sphincs::{ParamSet, PublicKey};
 use crate::{ensure, error};
 
+/// A value without the quotes and the punctuation that are copied with it from a report.
+pub fn bare(text: &str) -> &str {
+    let is_wrapping = |it: char| it.is_whitespace() || "\"'`".contains(it);
+    text.trim_start_matches(is_wrapping)
+        .trim_end_matches(|it| is_wrapping(it) || ",:;".contains(it))
+}
+
 /// Reads hex in any case, with or without `0x` and white space. Errors never quote the text.
 pub fn parse_hex(text: &str) -> Result<Vec<u8>> {
+    ensure_text(text)?;
     // Both buffers are sized at once, since growing would leave the start of a secret behind.
     let mut compact = Zeroizing::new(String::with_capacity(text.len()));
-    compact.extend(text.split_whitespace());
+    compact.extend(bare(text).split_whitespace());
     let digits = ["0x", "0X"].iter().find_map(|x| compact.strip_prefix(x));
     let digits = digits.unwrap_or(&compact);
     let mut bytes = Zeroizing::new(vec![0; digits.len() / 2]);
@@ -27,7 +36,31 @@ pub fn parse_hex(text: &str) -> Result<Vec<u8>> {
     Ok(std::mem::take(&mut bytes))
 }
 
-/// The same, for exactly `N` bytes.
+/// Fails for what was decoded from a binary file, so that the error names that cause.
+pub fn ensure_text(text: &str) -> Result<()> {
+    let is_binary = text.contains(['\0', char::REPLACEMENT_CHARACTER]);
+    ensure!(
+        !is_binary,
+        Input,
+        "holds raw bytes, and hex text is expected: `xxd -p -c 256` turns bytes into hex"
+    );
+    Ok(())
+}
+
+/// Reads a signature in hex, alone, below a title or in the JSON report that it was made with.
+pub fn parse_signature(text: &str) -> Result<Vec<u8>> {
+    #[derive(Deserialize)]
+    struct Report {
+        signature: String,
+    }
+    ensure_text(text)?;
+    match (text.find('{'), text.find("0x")) {
+        (Some(start), _) => parse_hex(&parse_json::<Report>(&text[start..])?.signature),
+        (None, start) => parse_hex(&text[start.unwrap_or(0)..]),
+    }
+}
+
+/// Like [`parse_hex`], for exactly `N` bytes.
 pub fn parse_hex_array<const N: usize>(text: &str) -> Result<[u8; N]> {
     let bytes = Zeroizing::new(parse_hex(text)?);
     let found = bytes.len();
@@ -45,11 +78,12 @@ pub fn key_to_text(key: &PublicKey) -> String {
     format!("{}:{}", key.set(), to_hex(key.as_bytes()))
 }
 
-/// Reads what [`key_to_text`] writes.
+/// Reads what [`key_to_text`] writes, also after a label such as `Public key:`.
 pub fn parse_public_key(text: &str) -> Result<PublicKey> {
-    let (set, key) = text
-        .split_once(':')
+    let (before, key) = bare(text)
+        .rsplit_once(':')
         .ok_or_else(|| error!(Input, "a public key is written <set>:<hex>"))?;
+    let set = bare(before.split_once(':').map_or(before, |(_label, set)| set));
     let (set, key): (ParamSet, _) = (set.parse()?, parse_hex(key)?);
     ensure!(
         key.len() == set.public_key_len(),
@@ -67,10 +101,10 @@ pub fn out_point_to_text(out_point: &OutPoint) -> String {
     format!("{}:{index}", to_hex(out_point.tx_hash().raw_data()))
 }
 
-/// Reads what [`out_point_to_text`] writes.
+/// Reads what [`out_point_to_text`] writes, or the same with a hyphen, as in a record's name.
 pub fn parse_out_point(text: &str) -> Result<OutPoint> {
-    let (hash, index) = text
-        .split_once(':')
+    let (hash, index) = bare(text)
+        .split_once([':', '-'])
         .ok_or_else(|| error!(Input, "a cell is written <transaction hash>:<index>"))?;
     let hash = parse_hex_array::<32>(hash)?;
     Ok(OutPoint::new(hash.into(), parse_index(index)?))
@@ -108,11 +142,17 @@ pub fn printable(text: impl Display) -> String {
     for (count, character) in text.chars().enumerate() {
         match character {
             _ if count == MAX_CHARS => return shown + "...",
-            '"' | '\'' | '\\' => shown.push(character),
+            _ if is_inert(character) => shown.push(character),
             _ => shown.extend(character.escape_debug()),
         }
     }
     shown
+}
+
+/// Whether a terminal only draws this character: no control, no change of direction, not unseen.
+pub fn is_inert(character: char) -> bool {
+    // Accents and the vowels of many scripts are escaped only at the start of a text.
+    matches!(character, ' '..='~') || format!("a{character}").escape_debug().count() == 2
 }
 
 /// Bytes that a JSON file holds as hex. They may be secret.

@@ -1,13 +1,20 @@
-//! Bounded reads and atomic writes.
+//! Bounded reads, and writes whose result tells what is on the disk.
+
+mod create;
+mod disk;
+mod update;
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 
 use ckb_sphincs_core::text::printable;
 use ckb_sphincs_core::{Error, Result, ensure, error};
-use tempfile::NamedTempFile;
 use zeroize::Zeroizing;
+
+pub use self::create::{NewFile, create, ensure_absent};
+pub(crate) use self::disk::sync_folder;
+pub use self::update::{Saved, Update, replace};
 
 /// The limit for every file but a transaction file.
 pub const SMALL_FILE: u64 = 1 << 20;
@@ -52,43 +59,4 @@ pub fn load_secret<T>(path: &Path, what: &str, parse: impl FnOnce(&str) -> Resul
     path.metadata()
         .map_err(|cause| error!(File, "the file with the {what}: {cause}"))?;
     load(path, SMALL_FILE, parse)
-}
-
-/// Fails if anything has this name.
-pub fn ensure_absent(path: &Path) -> Result<()> {
-    let absent = path.symlink_metadata().is_err();
-    ensure!(absent, File, "{} exists and is not overwritten", name(path));
-    Ok(())
-}
-
-/// Writes a new file of mode 0600 whole or not at all, and never over another.
-pub fn create(path: &Path, text: &str) -> Result<()> {
-    ensure_absent(path)?;
-    write(path, text, |file| file.persist_noclobber(path))
-}
-
-/// Writes a file of mode 0600 whole or not at all. A symbolic link keeps pointing at it.
-pub fn replace(path: &Path, text: &str) -> Result<()> {
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    write(&target, text, |file| file.persist(&target))
-}
-
-fn write(
-    path: &Path,
-    text: &str,
-    persist: impl FnOnce(NamedTempFile) -> std::result::Result<File, tempfile::PersistError>,
-) -> Result<()> {
-    let parent = path.parent().filter(|parent| *parent != Path::new(""));
-    let folder = parent.unwrap_or(Path::new("."));
-    let attempt = || -> io::Result<()> {
-        let mut file = NamedTempFile::new_in(folder).map_err(|cause| cause.kind())?;
-        file.write_all(text.as_bytes())?;
-        file.as_file().sync_all()?;
-        persist(file)?;
-        // The name is durable only once its folder is.
-        #[cfg(unix)]
-        File::open(folder)?.sync_all()?;
-        Ok(())
-    };
-    attempt().map_err(|cause| io_error(path, cause))
 }

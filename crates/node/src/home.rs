@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use ckb_sphincs_core::Result;
+use ckb_sphincs_core::{Result, error};
 use ckb_sphincs_wallet::store::{Shelf, Store, Turn};
 
 use crate::files::{self, io_error};
@@ -36,12 +36,28 @@ impl Home {
     }
 }
 
-/// Only the system's word that there is no such file counts as absence.
+/// Only the system's word that there is no such file counts as absence, and not even that behind a
+/// link that leads nowhere, as to a disk that is not mounted.
 fn unless_absent<T>(path: &Path, result: io::Result<T>) -> Result<Option<T>> {
     match result {
-        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => {
+            let broken = path.ancestors().find(|it| it.is_symlink() && !it.exists());
+            broken.map_or(Ok(None), |link| {
+                Err(error!(
+                    File,
+                    "{} is a link that leads nowhere",
+                    files::name(link)
+                ))
+            })
+        }
         result => result.map(Some).map_err(|cause| io_error(path, cause)),
     }
+}
+
+/// Any of the folders above may be new, made by this run or by one that was killed.
+fn sync_folders_above(folder: &Path) -> io::Result<()> {
+    let folder = folder.canonicalize()?;
+    folder.ancestors().skip(1).try_for_each(files::sync_folder)
 }
 
 impl Store for Home {
@@ -56,13 +72,16 @@ impl Store for Home {
     }
 
     fn write(&self, shelf: &Shelf, name: &str, text: &str) -> Result<()> {
-        self.make_folder(shelf)?;
+        let folder = self.make_folder(shelf)?;
+        sync_folders_above(&folder).map_err(|cause| io_error(&folder, cause))?;
         files::replace(&self.path(shelf, name), text)
     }
 
     fn remove(&self, shelf: &Shelf, name: &str) -> Result<()> {
         let path = self.path(shelf, name);
-        unless_absent(&path, fs::remove_file(&path)).map(drop)
+        // A record that came back after a crash would swallow the next equal payment.
+        let removed = fs::remove_file(&path).and_then(|()| files::sync_folder(&self.folder(shelf)));
+        unless_absent(&path, removed).map(drop)
     }
 
     fn list(&self, shelf: &Shelf) -> Result<Vec<String>> {

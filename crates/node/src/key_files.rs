@@ -6,7 +6,7 @@ use ckb_sphincs_core::keyfile::KeyFile;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_sphincs_wallet::secp::SecpKey;
 
-use crate::files;
+use crate::files::{self, Saved, Update};
 
 /// Reads a key file of this tool or of the 2023 tool.
 pub fn read(path: &Path) -> Result<KeyFile> {
@@ -20,9 +20,29 @@ pub fn create(path: &Path, file: &KeyFile) -> Result<()> {
 
 /// Atomically replaces a file that holds the same key, as when its passphrase changes.
 pub fn replace(path: &Path, file: &KeyFile) -> Result<()> {
-    let same_key = read(path)?.public_key() == file.public_key();
+    let update = Update::begin(path)?;
+    write_over(update, path, &read(path)?, file)?.durable()
+}
+
+/// The same, unless the file no longer holds `old`. After an error, this call has not changed it.
+pub fn change(path: &Path, old: &KeyFile, new: &KeyFile) -> Result<Saved> {
+    let update = Update::begin(path)?;
+    ensure!(
+        read(path)?.to_text() == old.to_text(),
+        File,
+        "{} was changed by another run meanwhile, and is left as that run wrote it",
+        files::name(path)
+    );
+    write_over(update, path, old, new)
+}
+
+fn write_over(update: Update, path: &Path, old: &KeyFile, new: &KeyFile) -> Result<Saved> {
+    let same_key = old.public_key() == new.public_key();
     ensure!(same_key, File, "{} holds another key", files::name(path));
-    files::replace(path, &file.to_text())
+    match old.is_encrypted() && !new.is_encrypted() {
+        true => update.overwrite(&new.to_text()),
+        false => update.replace(&new.to_text()),
+    }
 }
 
 /// Reads a secp256k1 key in a form that [`SecpKey::parse`] takes.

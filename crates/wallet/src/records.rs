@@ -55,9 +55,12 @@ pub fn load(store: &dyn Store, network: &Network) -> Result<Registry> {
     names.sort();
     let mut deployments = Vec::new();
     for name in names {
-        let parsed = store.read(&shelf, &name)?.map(|text| parse(&text, network));
+        // Going on without it would hide funds, or choose another lock.
+        let vanished = || error!(File, "was there a moment ago and is gone: try again");
+        let text = store.read(&shelf, &name)?.ok_or_else(vanished);
+        let parsed = text.and_then(|text| parse(&text, network));
         let about = |cause: ckb_sphincs_core::Error| cause.about(store.place(&shelf, &name));
-        deployments.extend(parsed.transpose().map_err(about)?);
+        deployments.push(parsed.map_err(about)?);
     }
     Ok(Registry::new(network.clone(), deployments))
 }

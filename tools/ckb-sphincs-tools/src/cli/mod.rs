@@ -3,26 +3,30 @@
 mod args;
 mod commands;
 mod context;
+mod phrases;
 mod report;
 mod secrets;
 mod sender;
+mod stdout;
 mod ui;
+mod usage;
 
 use std::process::ExitCode;
 
 use ckb_sphincs_core::{ErrorKind, Result};
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 
 use self::args::{Cli, Command, DeploymentCommand, MultisigCommand, TxCommand};
 use self::commands::{accounts, demo, deploy, keys, multisig, payments, tx};
 use self::context::Context;
+pub use self::stdout::note_if_closed;
 
 /// The exit code when a transaction may still commit. Usage errors have clap's 2.
 const UNSETTLED: u8 = 3;
 
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse_from(args::with_hyphens(std::env::args_os()));
+    let cli = usage::parse(std::env::args_os()).unwrap_or_else(|error| error.exit());
     let context = Context::new(cli.global);
     let Err(error) = run(&context, cli.command) else {
         return ExitCode::SUCCESS;

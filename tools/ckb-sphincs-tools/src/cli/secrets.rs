@@ -3,14 +3,12 @@
 use std::cell::OnceCell;
 use std::env::VarError;
 use std::io::{self, IsTerminal};
-use std::path::Path;
 
 use ckb_sphincs_core::keyfile::KeyFile;
-use ckb_sphincs_core::phrase::Phrase;
 use ckb_sphincs_core::signer::{Identity, Signer};
-use ckb_sphincs_core::sphincs::{ParamSet, SecretKey};
+use ckb_sphincs_core::sphincs::SecretKey;
 use ckb_sphincs_core::{Result, ensure, error};
-use ckb_sphincs_node::{files, key_files};
+use ckb_sphincs_node::key_files;
 use ckb_sphincs_wallet::secp::SecpKey;
 use zeroize::Zeroizing;
 
@@ -70,13 +68,33 @@ pub fn protect(ui: &Ui, key: &SecretKey, plaintext: bool, variable: &str) -> Res
         return KeyFile::new(key, None);
     }
     if let Some(passphrase) = from_environment(variable)? {
+        warn_if_weak(ui, &passphrase);
         return KeyFile::new(key, Some(&passphrase));
     }
     let otherwise = format!("set {variable}, or pass --plaintext");
     let passphrase = prompt(ui, "New passphrase", &otherwise)?;
+    warn_if_weak(ui, &passphrase);
     let same = passphrase == prompt(ui, "The same again", &otherwise)?;
     ensure!(same, Passphrase, "the two passphrases differ");
     KeyFile::new(key, Some(&passphrase))
+}
+
+/// Only the plainest cases: a passphrase that passes can still be a bad one.
+fn warn_if_weak(ui: &Ui, passphrase: &str) {
+    const MIN_LENGTH: usize = 12;
+    const MIN_DISTINCT: usize = 6;
+    let firsts = passphrase
+        .char_indices()
+        .filter(|(at, it)| passphrase.find(*it) == Some(*at));
+    let is_weak = passphrase.chars().count() < MIN_LENGTH
+        || firsts.count() < MIN_DISTINCT
+        || passphrase.bytes().all(|byte| byte.is_ascii_digit());
+    if is_weak && !passphrase.is_empty() {
+        ui.warn(
+            "this passphrase is weak: whoever copies the key file can soon guess it. Five or more \
+             random words make a good one, and `change-passphrase` sets it",
+        );
+    }
 }
 
 pub fn secp_key(ui: &Ui, args: &SecpArgs) -> Result<SecpKey> {
@@ -93,34 +111,6 @@ pub fn secp_key(ui: &Ui, args: &SecpArgs) -> Result<SecpKey> {
     }
 }
 
-pub fn phrase(ui: &Ui, path: Option<&Path>, set: ParamSet) -> Result<Phrase> {
-    if let Some(path) = path {
-        return files::load_secret(path, "phrase", Phrase::parse);
-    }
-    if !io::stdin().is_terminal() {
-        return Phrase::parse(&files::decode(&files::read_from(
-            io::stdin(),
-            files::SMALL_FILE,
-        )?));
-    }
-    let (mut text, mut typed, wanted) =
-        (Secret::new(String::with_capacity(4096)), 0, set.n() * 9 / 4);
-    while typed < wanted {
-        let line = prompt(
-            ui,
-            &format!("Words {} to {wanted}", typed + 1),
-            "pass --phrase-file",
-        )?;
-        let words = line.split(|it: char| !it.is_alphabetic());
-        match words.filter(|word| !word.is_empty()).count() {
-            0 => break,
-            count => typed += count,
-        }
-        text.extend([&line, " "]);
-    }
-    Phrase::parse(&text)
-}
-
 fn from_environment(variable: &str) -> Result<Option<Secret>> {
     match std::env::var(variable) {
         // A file of settings saved on Windows leaves a CR, which nobody could type at the prompt.
@@ -132,7 +122,7 @@ fn from_environment(variable: &str) -> Result<Option<Secret>> {
     }
 }
 
-fn prompt(ui: &Ui, label: &str, otherwise: &str) -> Result<Secret> {
+pub fn prompt(ui: &Ui, label: &str, otherwise: &str) -> Result<Secret> {
     let has_terminal = io::stdin().is_terminal() || io::stderr().is_terminal();
     ensure!(
         has_terminal,

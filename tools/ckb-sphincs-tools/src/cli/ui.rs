@@ -4,9 +4,12 @@ use std::cell::{Cell, RefCell};
 use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
+use ckb_sphincs_core::text::{is_inert, printable};
 use ckb_sphincs_core::{Error, Result, ensure, error};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Map, Value, json};
+
+use super::stdout;
 
 pub struct Ui {
     pub json: bool,
@@ -43,16 +46,23 @@ impl Ui {
         }
     }
 
+    /// Reports on a file that is written. The exit code must say so, even if nothing else can.
+    pub fn report_written(&self, text: &str, json: &Value) {
+        if let Err(cause) = self.report(text, json) {
+            self.warn(&format!("{cause}. The command has done its work:\n{text}"));
+        }
+    }
+
     pub fn print(&self, text: &str) -> Result<()> {
         self.stop_progress();
-        writeln!(io::stdout(), "{text}")
+        stdout::write(&(escaped(text) + "\n"))
             .map_err(|cause| error!(File, "cannot write to standard output: {cause}"))
     }
 
     pub fn note(&self, text: &str) {
         self.stop_progress();
         // There is nowhere left to report that standard error is closed.
-        let _ = writeln!(io::stderr(), "{}", text.trim_end());
+        let _ = writeln!(io::stderr(), "{}", escaped(text.trim_end()));
     }
 
     pub fn warn(&self, text: &str) {
@@ -77,7 +87,7 @@ impl Ui {
         let style = ProgressStyle::with_template("{spinner} {msg} ({elapsed})");
         let spinner = ProgressBar::new_spinner()
             .with_style(style.expect("the template is valid"))
-            .with_message(step.to_owned());
+            .with_message(printable(step));
         spinner.enable_steady_tick(Duration::from_millis(100));
         self.spinner.replace(Some(spinner));
     }
@@ -103,13 +113,33 @@ impl Ui {
         if is_answered {
             return Ok(());
         }
-        self.stop_progress();
-        let mut answer = String::new();
-        write!(io::stderr(), "{question} [y/N] ")
-            .and_then(|()| io::stdin().read_line(&mut answer))
-            .map_err(|cause| error!(Input, "cannot read the answer: {cause}"))?;
+        let answer = self.ask(&format!("{question} [y/N]"))?;
         let agreed = matches!(answer.trim().to_lowercase().as_str(), "y" | "yes");
         ensure!(agreed, Refused, "cancelled: nothing was done");
         Ok(())
     }
+
+    /// Asks for a line that is no secret.
+    pub fn ask(&self, question: &str) -> Result<String> {
+        self.stop_progress();
+        let mut answer = String::new();
+        write!(io::stderr(), "{} ", escaped(question))
+            .and_then(|()| io::stdin().read_line(&mut answer))
+            .map_err(|cause| error!(Input, "cannot read the answer: {cause}"))?;
+        Ok(answer)
+    }
+}
+
+/// The last guard for foreign text that nobody made `printable`. JSON keeps its meaning.
+fn escaped(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len() + 1);
+    for character in text.chars() {
+        if is_inert(character) || matches!(character, '\n' | '\t') {
+            shown.push(character);
+        } else {
+            let units = character.encode_utf16(&mut [0; 2]).to_vec();
+            shown.extend(units.iter().map(|unit| format!("\\u{unit:04x}")));
+        }
+    }
+    shown
 }

@@ -9,6 +9,7 @@ mod conversions;
 mod deployments;
 mod embedded_chain;
 mod formats;
+mod home_folder;
 mod keys;
 mod node;
 mod node_limits;
@@ -20,9 +21,11 @@ mod reruns;
 mod rpc;
 mod shared_signing;
 mod support;
+mod taking_back;
 mod terminal;
 mod transaction_files;
 mod transfers;
+mod two_writers;
 mod unlocker;
 
 #[path = "../../examples/wallet.rs"]

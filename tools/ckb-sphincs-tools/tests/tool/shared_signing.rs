@@ -25,7 +25,7 @@ fn key_flag(set: &str, seed: u8) -> String {
 }
 
 /// A funded mixed-set multisig in `team.json`, whose keys are on a machine with no node.
-fn team(counts: &str) -> (World, User, Script) {
+pub fn team(counts: &str) -> (World, User, Script) {
     let (world, signers) = (World::bare(SETS[0]), User::offline());
     world.deploy(LockKind::AllInOne);
     for (index, set) in SETS.iter().enumerate() {
@@ -40,7 +40,7 @@ fn team(counts: &str) -> (World, User, Script) {
     (world, signers, lock)
 }
 
-fn build(world: &World, holder: &str, amount: u64, out: &str) -> Value {
+pub fn build(world: &World, holder: &str, amount: u64, out: &str) -> Value {
     let to = world.address_of(&world.secp);
     world.json(&format!(
         "tx build {holder} --to {to} --amount {amount} --out {out}"

@@ -2,50 +2,13 @@
 
 #![cfg(target_os = "linux")]
 
-use std::io::{Read, Write};
-use std::process::Stdio;
-
 use ckb_sphincs_tools::keyfile::{KeyFile, Phrase};
 use ckb_sphincs_tools::sphincs::ParamSet;
 
-use crate::support::user::{PROGRAM, User};
+use crate::support::screen::{Screen, converse};
+use crate::support::user::User;
 use crate::support::world::{SECP_KEY, World};
 use crate::support::*;
-
-/// Runs `line`, types each answer once its question is shown, and returns all that was shown.
-#[track_caller]
-fn converse(user: &User, line: &str, dialogue: &[(&str, &str)], code: i32) -> String {
-    // The time limit ends a program that waits for another answer than the next one.
-    let mut child = user
-        .spawnable("timeout")
-        .args(["120", "script", "--quiet", "--return", "--command"])
-        .args([&format!("\"$PROGRAM\" {line}"), "/dev/null"])
-        .envs([
-            ("PROGRAM", PROGRAM),
-            ("SHELL", "/bin/sh"),
-            ("TERM", "xterm"),
-        ])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
-    let (mut keyboard, mut screen) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
-    let mut shown = Vec::new();
-    for (question, answer) in dialogue {
-        while !shown.ends_with(question.as_bytes()) {
-            let is_over = screen.by_ref().take(1).read_to_end(&mut shown).unwrap() == 0;
-            let shown = String::from_utf8_lossy(&shown);
-            assert!(!is_over, "{question:?} was not asked:\n{shown}");
-        }
-        keyboard
-            .write_all(format!("{answer}\n").as_bytes())
-            .unwrap();
-    }
-    screen.read_to_end(&mut shown).unwrap();
-    let shown = String::from_utf8(shown).unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(code), "{shown}");
-    shown
-}
 
 #[test]
 fn a_new_passphrase_is_typed_twice_and_then_unlocks_the_key() {
@@ -55,7 +18,8 @@ fn a_new_passphrase_is_typed_twice_and_then_unlocks_the_key() {
     assert_has(&shown, "the two passphrases differ");
     assert!(!user.path("key.json").exists());
 
-    converse(&user, "gen-key key.json", &twice("horse"), 0);
+    let shown = converse(&user, "gen-key key.json >phrase.txt", &twice("horse"), 0);
+    assert_has(&shown, "this passphrase is weak");
     let line = "change-passphrase --key-file key.json --plaintext";
     let shown = converse(&user, line, &[("Passphrase: ", "house")], 1);
     assert_has(&shown, "wrong passphrase");
@@ -96,4 +60,80 @@ fn only_a_yes_sends() {
     world.assert_nothing_sent();
     assert_has(&converse(&world, &line, &dialogue(" Y"), 0), "Committed");
     assert_eq!(world.held(&lock).len(), 1);
+}
+
+/// Starts `gen-key`, and copies the phrase from the screen.
+fn shown_phrase(user: &User) -> (Screen, Vec<String>) {
+    let mut screen = Screen::start(user, "gen-key key.json --plaintext");
+    screen.wait_for("128f-simple");
+    let sheet = screen.wait_for("Now");
+    let words = sheet
+        .split_whitespace()
+        .take(36)
+        .map(String::from)
+        .collect();
+    (screen, words)
+}
+
+fn asked_index(screen: &mut Screen) -> usize {
+    screen.wait_for("Word ");
+    screen
+        .wait_for(": ")
+        .trim_end_matches(": ")
+        .parse::<usize>()
+        .unwrap()
+        - 1
+}
+
+#[test]
+fn a_key_is_written_once_a_word_of_each_third_is_read_back() {
+    let user = User::offline();
+    let (mut screen, words) = shown_phrase(&user);
+    let first = asked_index(&mut screen);
+    screen.enter("wrongly");
+    for third in 0..3 {
+        let index = asked_index(&mut screen);
+        assert!(index / 12 == third && (third > 0 || index == first));
+        assert_eq!(user.path("").read_dir().unwrap().count(), 0);
+        screen.enter(&format!(" {:.4}", words[index].to_uppercase()));
+    }
+    assert_has(&screen.exits(0), "Wrote key.json");
+    let key = Phrase::parse(&words.join(" "))
+        .unwrap()
+        .derive(ParamSet::DEFAULT, 0)
+        .unwrap();
+    assert_eq!(
+        KeyFile::read(&user.path("key.json")).unwrap().public_key(),
+        key.public_key()
+    );
+}
+
+#[test]
+fn three_wrong_answers_make_no_key() {
+    let user = User::offline();
+    let (mut screen, _) = shown_phrase(&user);
+    for _ in 0..3 {
+        asked_index(&mut screen);
+        screen.enter("");
+    }
+    assert_has(&screen.exits(1), "no key was made");
+    assert_eq!(user.path("").read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn a_typo_gets_its_nearest_word_and_another_try() {
+    let user = User::offline();
+    let third = format!("{}abou ", "aban ".repeat(11));
+    let typo = third.replace("abou", "abuot");
+    let dialogue = [
+        ("The set's name: ", "SLH_DSA_SHA2_128F"),
+        ("Words 1 to 36: ", "slh-dsa-sha2-128f"),
+        ("Words 1 to 36: ", ""),
+        ("Words 1 to 36: ", &third),
+        ("Words 13 to 36: ", &typo),
+        ("Words 13 to 36: ", &third.repeat(2)),
+    ];
+    let shown = converse(&user, "recover key.json --plaintext", &dialogue, 0);
+    assert_has(&shown, "Word 24 is nearest to: about");
+    assert_has(&shown, "Public key: slh-dsa-sha2-128f:");
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::multisig::Multisig;
 use ckb_sphincs_core::sphincs::PublicKey;
-use ckb_sphincs_core::text::parse_public_key;
+use ckb_sphincs_core::text::{bare, parse_public_key};
 use ckb_sphincs_core::{Result, ensure, error};
 use ckb_sphincs_node::{files, key_files};
 use ckb_sphincs_wallet::{self as wallet, Holder};
@@ -150,7 +150,8 @@ pub struct SecpArgs {
 
 /// An unset shell variable must not pass for the choice of a deployment.
 pub fn parse_hash_start(text: &str) -> Result<String> {
-    let text = text.trim().to_ascii_lowercase();
+    // Reports put the hash type in brackets after the hash.
+    let text = bare(text.split_once('(').map_or(text, |(hash, _)| hash)).to_ascii_lowercase();
     let digits = text.strip_prefix("0x").unwrap_or(&text);
     let is_hex = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
     ensure!(is_hex, Input, "give the first hex digits of the code hash");

@@ -35,9 +35,9 @@ pub struct GenKey {
 pub struct Recover {
     #[command(flatten)]
     pub output: NewKeyFile,
-    /// The key's parameter set, which the phrase does not record
+    /// The key's parameter set, which the words do not record [default: the one named beside them]
     #[arg(long, value_name = "NAME")]
-    pub set: ParamSet,
+    pub set: Option<ParamSet>,
     /// The account's number, for a wallet that made several keys from one phrase
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub account: u32,
@@ -83,7 +83,7 @@ pub struct Verify {
     /// The signature
     #[arg(long, value_name = "HEX")]
     pub signature: Option<String>,
-    /// A file with the signature in hex
+    /// A file with the signature in hex, or with what `signature --json` printed
     #[arg(long, value_name = "FILE")]
     pub signature_file: Option<PathBuf>,
 }

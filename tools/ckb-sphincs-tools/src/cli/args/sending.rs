@@ -1,5 +1,6 @@
 //! The flags of every command that pays a fee or sends.
 
+use ckb_sphincs_core::amount::parse_shannons;
 use ckb_sphincs_core::fee::Fees;
 use clap::Args;
 
@@ -7,6 +8,7 @@ use clap::Args;
 pub struct FeeCap {
     /// Refuse a fee above this
     #[arg(long, value_name = "SHANNONS", default_value_t = Fees::default().max)]
+    #[arg(value_parser = parse_shannons)]
     pub max_fee: u64,
 }
 
@@ -22,9 +24,11 @@ impl FeeCap {
 pub struct FeeArgs {
     /// Pay exactly this for each transaction
     #[arg(long, value_name = "SHANNONS", conflicts_with = "fee_rate")]
+    #[arg(value_parser = parse_shannons)]
     pub fee: Option<u64>,
     /// Pay this for 1,000 bytes [default: the node's minimum, and at least 1000]
     #[arg(long, value_name = "SHANNONS")]
+    #[arg(value_parser = parse_shannons)]
     pub fee_rate: Option<u64>,
     #[command(flatten)]
     pub cap: FeeCap,

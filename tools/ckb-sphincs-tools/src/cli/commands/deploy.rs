@@ -68,7 +68,8 @@ pub fn add(context: &Context, args: &DeploymentAdd) -> Result<()> {
     let wallet = context.wallet()?;
     let deployment = wallet.deployment_at(out_point, stated_hash, args.kind.hint())?;
     let (text, report) = record(&wallet, &deployment)?;
-    context.ui.report(&text, &report)
+    context.ui.report_written(&text, &report);
+    Ok(())
 }
 
 pub fn list(context: &Context) -> Result<()> {

@@ -1,18 +1,21 @@
 //! Commands about keys and signatures. None needs a node.
 
+use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use ckb_sphincs_core::keyfile::KeyFile;
 use ckb_sphincs_core::phrase::Phrase;
 use ckb_sphincs_core::sphincs::{ParamSet, PublicKey, SecretKey};
-use ckb_sphincs_core::text::{key_to_text, parse_hex, to_hex};
-use ckb_sphincs_core::{Result, ensure};
+use ckb_sphincs_core::text::{key_to_text, parse_signature, to_hex};
+use ckb_sphincs_core::{Error, Result, ensure, error};
+use ckb_sphincs_node::files::NewFile;
 use ckb_sphincs_node::{files, key_files};
 use serde_json::{Value, json};
 
 use crate::cli::args::{ChangePassphrase, GenKey, KeyArg, NewKeyFile, Recover, Signature, Verify};
 use crate::cli::secrets::{self, NEW_PASSPHRASE, PASSPHRASE};
 use crate::cli::ui::Ui;
+use crate::cli::{phrases, stdout};
 
 pub fn sets(ui: &Ui) -> Result<()> {
     let mut text = format!(
@@ -41,46 +44,76 @@ pub fn sets(ui: &Ui) -> Result<()> {
     ui.report(&text, &json!({ "sets": rows }))
 }
 
+/// The key file gets its name last, so that no key exists whose phrase was not shown.
 pub fn generate(ui: &Ui, args: &GenKey) -> Result<()> {
-    files::ensure_absent(&args.output.file)?;
-    let phrase = Phrase::generate(args.set)?;
-    let (mut text, mut report) = write_new(ui, &phrase.derive(args.set, 0)?, &args.output)?;
-    let words = phrase.words();
-    text += "\nWrite down the set's name and this recovery phrase. It is not shown again, and \
-             anyone\nwho has it can spend the funds.\n\n";
-    text += &format!("    {}\n\n", args.set);
-    for line in words.split(' ').collect::<Vec<_>>().chunks(6) {
-        text += &format!("    {}\n", line.join(" "));
+    let path = &args.output.file;
+    let no_key = |why: &str, cause: Error| cause.about(format!("no key was made, as {why}"));
+    let not_shown = |cause| no_key("the recovery phrase was not shown", cause);
+    files::ensure_absent(path)?;
+    if stdout::was_closed() {
+        return Err(not_shown(error!(File, "standard output is closed")));
     }
-    report["phrase"] = words.as_str().into();
-    ui.report(&text, &report).map_err(|cause| {
-        let name = files::name(&args.output.file);
-        cause.about(format!(
-            "the recovery phrase was not shown, so delete {name} and start again"
-        ))
-    })
+    let phrase = Phrase::generate(args.set)?;
+    let file = protect_new(ui, &phrase.derive(args.set, 0)?, &args.output)?;
+    let (content, words) = (file.to_text(), phrase.words());
+    let new_file = NewFile::prepare(path, &content)?;
+    let ((text, mut report), sheet) = (written(path, &file), phrases::sheet(args.set, &words));
+
+    let is_watched = !ui.json && io::stdin().is_terminal() && io::stdout().is_terminal();
+    if is_watched {
+        ui.print(sheet.trim_end()).map_err(not_shown)?;
+        phrases::ask_back(ui, &words).map_err(|it| no_key("the phrase was not confirmed", it))?;
+    } else {
+        report["phrase"] = words.as_str().into();
+        ui.report(&format!("{text}\n{sheet}"), &report)
+            .map_err(not_shown)?;
+    }
+    new_file.publish().map_err(|cause| {
+        cause.about("the key file was NOT written after all (`recover` makes it from the phrase)")
+    })?;
+    if is_watched {
+        ui.report_written(&text, &report);
+    } else if stdout::is_discarded() {
+        ui.warn("the recovery phrase went to /dev/null, so the file is the key's only copy");
+    }
+    Ok(())
 }
 
 pub fn recover(ui: &Ui, args: &Recover) -> Result<()> {
-    files::ensure_absent(&args.output.file)?;
-    let phrase = secrets::phrase(ui, args.phrase_file.as_deref(), args.set)?;
-    let (text, report) = write_new(ui, &phrase.derive(args.set, args.account)?, &args.output)?;
-    ui.report(&text, &report)
+    let path = &args.output.file;
+    files::ensure_absent(path)?;
+    let (phrase, set) = phrases::read(ui, args.phrase_file.as_deref(), args.set)?;
+    let file = protect_new(ui, &phrase.derive(set, args.account)?, &args.output)?;
+    key_files::create(path, &file)?;
+    let (text, report) = written(path, &file);
+    ui.report_written(&text, &report);
+    Ok(())
 }
 
-fn write_new(ui: &Ui, key: &SecretKey, output: &NewKeyFile) -> Result<(String, Value)> {
-    let file = secrets::protect(ui, key, output.plaintext, PASSPHRASE)?;
-    key_files::create(&output.file, &file)?;
-    Ok(written(&output.file, &file))
+fn protect_new(ui: &Ui, key: &SecretKey, output: &NewKeyFile) -> Result<KeyFile> {
+    secrets::protect(ui, key, output.plaintext, PASSPHRASE)
 }
 
 pub fn change_passphrase(ui: &Ui, args: &ChangePassphrase) -> Result<()> {
     let path = &args.key.key_file;
-    let key = secrets::unlock(ui, &key_files::read(path)?)?;
-    let file = secrets::protect(ui, &key, args.plaintext, NEW_PASSPHRASE)?;
-    key_files::replace(path, &file)?;
-    let (text, report) = written(path, &file);
-    ui.report(&text, &report)
+    let old = key_files::read(path)?;
+    let new = secrets::protect(
+        ui,
+        &secrets::unlock(ui, &old)?,
+        args.plaintext,
+        NEW_PASSPHRASE,
+    )?;
+    let saved = key_files::change(path, &old, &new);
+    let saved = saved.map_err(|cause| cause.about("this run did not change the passphrase"))?;
+    let (mut text, report) = written(path, &new);
+    if old.is_encrypted() {
+        text += "The old passphrase is no longer this file's. Copies of the file still have it.\n";
+    }
+    if let Some(doubt) = saved.doubt {
+        ui.warn(&format!("{doubt}. Remember the old passphrase too"));
+    }
+    ui.report_written(&text, &report);
+    Ok(())
 }
 
 fn written(path: &Path, file: &KeyFile) -> (String, Value) {
@@ -132,11 +165,11 @@ pub fn verify(ui: &Ui, args: Verify) -> Result<()> {
             .clone(),
     };
     let signature = match args.signature {
-        Some(text) => parse_hex(&text).map_err(|cause| cause.about("--signature"))?,
+        Some(text) => parse_signature(&text).map_err(|cause| cause.about("--signature"))?,
         None => files::load(
             &args.signature_file.unwrap_or_default(),
             files::SMALL_FILE,
-            parse_hex,
+            parse_signature,
         )?,
     };
     let (set, found) = (key.set(), signature.len());

@@ -18,13 +18,14 @@ pub fn create(context: &Context, args: MultisigCreate) -> Result<()> {
         lock: None,
     };
     let (multisig, deployment) = context.wallet()?.new_multisig(config, &choice)?;
-    files::create(&args.out, &multisig.to_text()?)?;
-    let owner = Owner::AllInOne(multisig.config);
+    let owner = Owner::AllInOne(multisig.config.clone());
     let (text, mut report) = report::address(&multisig.network, &deployment, &owner)?;
+    files::create(&args.out, &multisig.to_text()?)?;
     let name = files::name(&args.out);
     report["file"] = name.as_str().into();
     let text = format!(
         "{text}Wrote {name}. Give every signer a copy: spending needs all its keys in their order."
     );
-    context.ui.report(&text, &report)
+    context.ui.report_written(&text, &report);
+    Ok(())
 }

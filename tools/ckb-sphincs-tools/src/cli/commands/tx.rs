@@ -64,7 +64,6 @@ pub fn write_unsigned(
     }
     let first = plan.drafts.into_iter().next();
     let file = wallet.export(first.ok_or_else(|| error!(Funds, "there is nothing to move"))?)?;
-    files::create(path, &file.to_text()?)?;
     report(context, wallet.registry(), &file, Some(path))
 }
 
@@ -92,10 +91,28 @@ pub fn sign(context: &Context, args: &TxSign) -> Result<()> {
     let path = args.out.as_ref().unwrap_or(&args.file);
     match args.out {
         Some(_) => files::create(path, &file.to_text()?)?,
-        None => files::replace(path, &file.to_text()?)?,
+        None => file = add_in_place(context, path, &file)?,
     }
     let text = signers(&file, &mut fields) + &wrote(path, &mut fields);
-    ui.report(&text, &fields)
+    ui.report_written(&text, &fields);
+    Ok(())
+}
+
+/// Adds the signatures to the file as it is now: another may have signed since it was read.
+fn add_in_place(context: &Context, path: &Path, signed: &TxFile) -> Result<TxFile> {
+    let update = files::Update::begin(path)?;
+    let mut current = files::load(path, MAX_FILE_LEN, TxFile::parse)?;
+    current.merge(signed).map_err(|_| {
+        let name = files::name(path);
+        error!(
+            Refused,
+            "{name} now holds another transaction than the one shown: it was not signed"
+        )
+    })?;
+    if let Some(doubt) = update.replace(&current.to_text()?)?.doubt {
+        context.ui.warn(&doubt.to_string());
+    }
+    Ok(current)
 }
 
 pub fn combine(context: &Context, args: &TxCombine) -> Result<()> {
@@ -104,7 +121,6 @@ pub fn combine(context: &Context, args: &TxCombine) -> Result<()> {
     for path in &args.files[1..] {
         files::load(path, MAX_FILE_LEN, |text| file.merge(&TxFile::parse(text)?))?;
     }
-    files::create(&args.out, &file.to_text()?)?;
     report(context, &registry, &file, Some(&args.out))
 }
 
@@ -129,18 +145,22 @@ fn review(registry: &Registry, file: &TxFile) -> Result<(String, Value)> {
     Ok((review.to_string(), transaction(&review)))
 }
 
+/// Describes a transaction file, after writing it if `new_file` is given.
 fn report(
     context: &Context,
     registry: &Registry,
     file: &TxFile,
-    written: Option<&Path>,
+    new_file: Option<&Path>,
 ) -> Result<()> {
     let (mut text, mut fields) = review(registry, file)?;
     text += &signers(file, &mut fields);
-    if let Some(path) = written {
-        text += &wrote(path, &mut fields);
-    }
-    context.ui.report(&text, &fields)
+    let Some(path) = new_file else {
+        return context.ui.report(&text, &fields);
+    };
+    files::create(path, &file.to_text()?)?;
+    text += &wrote(path, &mut fields);
+    context.ui.report_written(&text, &fields);
+    Ok(())
 }
 
 fn wrote(path: &Path, fields: &mut Value) -> String {

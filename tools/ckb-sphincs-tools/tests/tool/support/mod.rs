@@ -2,6 +2,8 @@ pub mod bench;
 pub mod dev_node;
 pub mod forms;
 pub mod mock_node;
+#[cfg(target_os = "linux")]
+pub mod screen;
 pub mod server;
 pub mod user;
 pub mod world;

@@ -1,0 +1,110 @@
+//! Telling a phrase's words from what is saved around them.
+//!
+//! Each third of a phrase has only four to eight bits of checksum, so nothing here searches for
+//! words that pass it. Lines are left out by their looks alone.
+
+use serde::Deserialize;
+use zeroize::{Zeroize, ZeroizeOnDrop, Zeroizing};
+
+use super::{complete, is_whole};
+use crate::format::parse_json;
+use crate::sphincs::{self, ParamSet};
+use crate::{Result, ensure};
+
+pub(super) struct Layout {
+    /// In lower case, with spaces where the set was named.
+    text: Zeroizing<String>,
+    pub named: Vec<ParamSet>,
+}
+
+/// What `gen-key --json` prints.
+#[derive(Deserialize, Zeroize, ZeroizeOnDrop)]
+struct Report {
+    #[serde(default)]
+    set: String,
+    phrase: String,
+}
+
+impl Layout {
+    pub fn of(text: &str) -> Result<Self> {
+        let text = Zeroizing::new(match parse_json::<Report>(text) {
+            Ok(report) => {
+                Zeroizing::new([&report.set, "\n", &report.phrase].concat()).to_lowercase()
+            }
+            Err(_) => text.to_lowercase(),
+        });
+        let mut layout = Self {
+            text: Zeroizing::new(String::with_capacity(2 * text.len() + 2)),
+            named: Vec::new(),
+        };
+        for line in text.split(['\n', '\r']) {
+            if !layout.take_name(after_label(line))? {
+                for piece in line.split_inclusive([' ', '\t', ':', ',', ';', '=']) {
+                    let is_name = layout.take_name(piece)?;
+                    // What follows a name and a colon is the public key.
+                    let is_key = piece.starts_with("0x");
+                    layout
+                        .text
+                        .push_str(if is_name || is_key { " " } else { piece });
+                }
+            }
+            layout.text.push('\n');
+        }
+        Ok(layout)
+    }
+
+    fn take_name(&mut self, piece: &str) -> Result<bool> {
+        let name = piece.trim_matches(|it: char| !it.is_alphanumeric());
+        // This also keeps the words from being copied.
+        if !["128", "192", "256"].iter().any(|size| name.contains(size)) {
+            return Ok(false);
+        }
+        let mut sets = match name.parse() {
+            Ok(set) => vec![set],
+            Err(sphincs::Error::AmbiguousSet(sets)) => sets,
+            Err(_) => return Ok(false),
+        };
+        sets.retain(|set| self.named.is_empty() || self.named.contains(set));
+        ensure!(
+            !sets.is_empty(),
+            Input,
+            "two different sets are named beside the phrase"
+        );
+        self.named = sets;
+        Ok(true)
+    }
+
+    /// The words, with more and more left out: nothing, labels, prose, any line with a stray word.
+    pub fn readings(&self) -> [Vec<&str>; 4] {
+        let lines = |is_kept: fn(usize, usize) -> bool| {
+            let lines = self.text.lines().map(|line| words_of(after_label(line)));
+            let known = |line: &[&str]| line.iter().filter_map(|word| complete(word)).count();
+            let kept = lines.filter(|line| is_kept(known(line), line.len()));
+            kept.flatten().collect()
+        };
+        [
+            words_of(&self.text),
+            lines(|_, _| true),
+            lines(|known, all| 2 * known > all || all == 1),
+            lines(|known, all| known == all),
+        ]
+    }
+
+    /// The reading in which to look for the mistake, when none is a phrase.
+    pub fn likeliest(&self) -> Vec<&str> {
+        let [all, unlabelled, without_prose, _] = self.readings();
+        let whole = [&without_prose, &unlabelled, &all]
+            .into_iter()
+            .find(|it| is_whole(it));
+        whole.unwrap_or(&without_prose).clone()
+    }
+}
+
+fn after_label(line: &str) -> &str {
+    line.split_once(':').map_or(line, |(_label, rest)| rest)
+}
+
+fn words_of(text: &str) -> Vec<&str> {
+    let words = text.split(|character: char| !character.is_alphabetic());
+    words.filter(|word| !word.is_empty()).collect()
+}
