@@ -9,7 +9,7 @@ TOOL_TESTS := cargo test --locked -p $(TOOL) --test tool --
 NODE_SETS := sphincs-shake-128f-simple sphincs-sha2-192f-robust sphincs-haraka-128s-simple \
   slh-dsa-shake-256f
 
-.PHONY: test-node test-node-if-present test-install check-core bench-sweep node-programs
+.PHONY: test-faults test-node test-node-if-present test-install check-core bench-sweep node-programs
 
 node-programs:
 	@$(WITH_NODE) mk/install-node.sh "$(PROGRAM_CACHE)"
@@ -21,6 +21,11 @@ test-node-if-present: ## test-node, where ckb and ckb-cli are installed
 	@export $(WITH_NODE); if command -v ckb >/dev/null && command -v ckb-cli >/dev/null; \
 	  then $(MAKE) test-node; \
 	  else echo "SKIPPED the node tests: ckb and ckb-cli are not installed; 'make test-node' builds them" >&2; fi
+
+test-faults: ## fail each file system call of each command that writes
+	@$(SETUP) need-packages strace
+	@if strace -qq -o /dev/null --inject=fsync:error=EIO true; then $(TOOL_TESTS) --ignored faults::; \
+	  else echo "SKIPPED the fault tests: strace may not trace programs here" >&2; fi
 
 bench-sweep: node-programs ## time and memory of sweeping 2,000 cells on a ckb dev chain
 	@$(SETUP) need-packages time

@@ -8,6 +8,7 @@ mod cell_deps;
 mod conversions;
 mod deployments;
 mod embedded_chain;
+mod faults;
 mod formats;
 mod home_folder;
 mod keys;
