@@ -10,7 +10,6 @@ use ckb_sphincs_wallet::chain::Search;
 use ckb_types::H256;
 use ckb_types::packed::{OutPoint, Script};
 use serde::Deserialize;
-use serde_json::json;
 
 use super::RpcChain;
 use super::endpoint::Outcome;
@@ -26,12 +25,6 @@ const MAX_TRANSACTIONS: usize = 2000;
 const MAX_INPUTS: usize = 50_000;
 /// How often to list, while blocks keep taking hidden cells away.
 const MAX_LISTINGS: usize = 3;
-
-#[derive(Default, Deserialize)]
-struct PoolHashes {
-    pending: Vec<H256>,
-    proposed: Vec<H256>,
-}
 
 #[derive(Deserialize)]
 struct Indexed {
@@ -80,10 +73,11 @@ impl RpcChain {
         if self.hides_nothing.load(Relaxed) {
             return Ok(());
         }
-        // Public nodes often keep this method to themselves.
-        let pool = self.node.call("get_raw_tx_pool", json!([]));
-        let PoolHashes { pending, proposed } = pool.unwrap_or_default();
-        let hashes = proposed.into_iter().chain(pending).take(MAX_TRANSACTIONS);
+        let hashes = self
+            .pool_hashes()
+            .into_iter()
+            .flatten()
+            .take(MAX_TRANSACTIONS);
         let hashes: Vec<_> = (hashes.filter(|it| spent.transactions.insert(it.clone()))).collect();
         if hashes.len() > SAMPLE_LEN && self.lists_most_inputs(&hashes[..SAMPLE_LEN])? {
             self.hides_nothing.store(true, Relaxed);

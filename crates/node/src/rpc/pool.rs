@@ -1,5 +1,7 @@
 //! A node's pool.
 
+use std::collections::HashSet;
+
 use ckb_jsonrpc_types::{self as json, Status};
 use ckb_sphincs_core::cell::is_well_formed;
 use ckb_sphincs_core::fee::Replacement;
@@ -23,6 +25,17 @@ const UNRESOLVED: i64 = -301;
 const FAILED_VERIFICATION: i64 = -302;
 const POOL_VERDICTS: std::ops::RangeInclusive<i64> = -1199..=-1100;
 
+/// From so many cells on, reading a small pool is worth more requests.
+const MANY_CELLS: usize = 100;
+/// A pool is small if there are so many cells to ask about for each of its transactions.
+const CELLS_PER_TRANSACTION: usize = 10;
+
+#[derive(Deserialize)]
+struct PoolHashes {
+    pending: Vec<H256>,
+    proposed: Vec<H256>,
+}
+
 /// A reply to `get_live_cell` without the cell, whose args can be huge.
 #[derive(Deserialize)]
 struct Liveness {
@@ -30,25 +43,60 @@ struct Liveness {
 }
 
 impl RpcChain {
-    fn are_live(&self, out_points: &[&OutPoint], with_pool: bool) -> Result<Vec<bool>> {
+    /// The transactions in the pool. Public nodes often keep them to themselves.
+    pub(super) fn pool_hashes(&self) -> Option<Vec<H256>> {
+        let pool: PoolHashes = self.node.call("get_raw_tx_pool", json!([])).ok()?;
+        Some([pool.proposed, pool.pending].concat())
+    }
+
+    /// Those of many cells that no transaction in the pool spends, or none if that takes long to
+    /// tell. The pool answers about one cell at a time, and far more slowly than the chain does.
+    fn untouched_by_pool<'c>(&self, cells: &'c [OutPoint]) -> Result<HashSet<&'c OutPoint>> {
+        let hashes = (cells.len() >= MANY_CELLS).then(|| self.pool_hashes());
+        let is_small = |it: &Vec<H256>| it.len() <= cells.len() / CELLS_PER_TRANSACTION;
+        let Some(hashes) = hashes.flatten().filter(is_small) else {
+            return Ok(HashSet::new());
+        };
+        let mut untouched: HashSet<_> = cells.iter().collect();
+        let params = |hash: &H256| (hash.clone(), "0x0");
+        (self.node).each_result("get_transaction", &hashes, params, |_, reply| {
+            match self.transaction_in(reply)? {
+                Some(tx) => tx.input_pts_iter().for_each(|it| _ = untouched.remove(&it)),
+                // What has replaced it is not among the hashes.
+                None => untouched.clear(),
+            }
+            Ok(())
+        })?;
+        Ok(untouched)
+    }
+
+    /// Those of `cells` that are live, for the pool or for the chain alone.
+    fn live_among<'c>(
+        &self,
+        cells: impl Iterator<Item = &'c OutPoint>,
+        with_pool: bool,
+    ) -> Result<HashSet<&'c OutPoint>> {
+        let (cells, mut live) = (Vec::from_iter(cells), HashSet::new());
         let params = |&it: &&OutPoint| (json::OutPoint::from(it.clone()), false, with_pool);
-        let replies: Vec<Liveness> = self.node.batch("get_live_cell", out_points, params)?;
-        Ok(replies.iter().map(|reply| reply.status == "live").collect())
+        (self.node).each_result("get_live_cell", &cells, params, |&cell, reply: Liveness| {
+            live.extend((reply.status == "live").then_some(cell));
+            Ok(())
+        })?;
+        Ok(live)
     }
 }
 
 impl Pool for RpcChain {
     fn cell_states(&self, out_points: &[OutPoint]) -> Result<Vec<CellState>> {
-        let free = self.are_live(&out_points.iter().collect::<Vec<_>>(), true)?;
-        let taken = out_points.iter().zip(&free).filter(|(_, free)| !**free);
-        let taken: Vec<_> = taken.map(|(out_point, _)| out_point).collect();
-        let mut on_chain = self.are_live(&taken, false)?.into_iter();
-        let states = free.into_iter().map(|free| match free {
-            true => CellState::Live,
-            false if on_chain.next() == Some(true) => CellState::SpentInPool,
-            false => CellState::Gone,
-        });
-        Ok(states.collect())
+        let mut free = self.live_among(self.untouched_by_pool(out_points)?.into_iter(), false)?;
+        free.extend(self.live_among(out_points.iter().filter(|it| !free.contains(it)), true)?);
+        let on_chain = self.live_among(out_points.iter().filter(|it| !free.contains(it)), false)?;
+        let state = |cell| match (free.contains(cell), on_chain.contains(cell)) {
+            (true, _) => CellState::Live,
+            (false, true) => CellState::SpentInPool,
+            (false, false) => CellState::Gone,
+        };
+        Ok(out_points.iter().map(state).collect())
     }
 
     fn send(&self, tx: &TransactionView) -> Result<Admission> {

@@ -3,8 +3,10 @@
 use std::time::Duration;
 
 use ckb_sphincs_node::RpcChain;
-use ckb_sphincs_wallet::chain::{Index, Search};
+use ckb_sphincs_wallet::chain::{CellState, Index, Pool, Search};
 use ckb_types::bytes::Bytes;
+use ckb_types::core::TransactionView;
+use ckb_types::packed::{CellInput, OutPoint};
 use serde_json::json;
 
 use crate::support::mock_node::{Fault, MockNode};
@@ -107,4 +109,32 @@ fn many_searches_share_requests_and_keep_their_order() {
     assert_eq!(Vec::from_iter(found), owners);
     // 13 batches of first pages, one of second pages, two tips and two looks at the pool.
     assert_eq!(node.state().requests, 18);
+}
+
+#[test]
+fn the_pool_is_asked_only_about_the_doubtful_ones_of_many_cells() {
+    let node = MockNode::start();
+    let issue = |_| (node.state().chain).issue(output(&secp_lock(&[]), CKB), Bytes::new(), &[]);
+    let mut cells: Vec<_> = (0..120).map(issue).collect();
+    cells.push(OutPoint::null());
+    let tx = TransactionView::new_advanced_builder().input(CellInput::new(cells[7].clone(), 0));
+    node.state().pool.push(tx.build());
+    let mut expected = vec![CellState::Live; 121];
+    (expected[7], expected[120]) = (CellState::SpentInPool, CellState::Gone);
+
+    let (asked, with_pool) = std::sync::mpsc::channel();
+    node.on("get_live_cell", move |params, _| {
+        asked.send(params[2] == true).unwrap();
+        Fault::None
+    });
+    let chain = RpcChain::new(&node.url, Duration::from_secs(300)).unwrap();
+    let questions_to_pool = || {
+        assert_eq!(chain.cell_states(&cells).unwrap(), expected);
+        with_pool.try_iter().filter(|it| *it).count()
+    };
+    assert_eq!(questions_to_pool(), 2);
+    node.set("get_transaction", "transaction", json!(null));
+    assert_eq!(questions_to_pool(), 121);
+    node.on("get_raw_tx_pool", |_, _| Fault::Status(403));
+    assert_eq!(questions_to_pool(), 121);
 }
