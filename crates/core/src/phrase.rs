@@ -118,11 +118,15 @@ fn is_whole(words: &[&str]) -> bool {
 
 fn entropy_of(words: &[&str]) -> Result<Zeroizing<Vec<u8>>> {
     let count = words.len();
-    ensure!(
-        is_whole(words),
-        Input,
-        "a recovery phrase has 36, 54 or 72 words, and this has {count}"
-    );
+    if !is_whole(words) {
+        let stray = words.iter().position(|word| complete(word).is_none());
+        let stray = stray.map(|at| format!("; {}", words::unknown(at + 1, words[at])));
+        return Err(error!(
+            Input,
+            "a recovery phrase has 36, 54 or 72 words, and this has {count}{}",
+            stray.unwrap_or_default()
+        ));
+    }
     let mut entropy = Zeroizing::new(Vec::with_capacity(96));
     for (part, typed) in words.chunks(count / 3).enumerate() {
         let (first, last) = (part * typed.len() + 1, (part + 1) * typed.len());

@@ -19,7 +19,10 @@ use common::accepted;
 
 /// Digit by digit, with room to spare.
 fn shannons(typed: &str) -> Option<u64> {
-    let typed = typed.trim().to_ascii_lowercase();
+    let typed = text::bare(typed).to_ascii_lowercase();
+    if let Some((number, "" | "s")) = typed.split_once("shannon") {
+        return number.trim().parse().ok();
+    }
     let number = typed.strip_suffix("ckb").unwrap_or(&typed).trim_end();
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
     let decimals = fraction.chars().chain(std::iter::repeat('0')).take(8);
@@ -40,7 +43,8 @@ fn public_values(typed: &str) {
         assert_eq!(amount.to_string().parse::<Ckb>().unwrap(), amount);
     }
     if let Some(bytes) = accepted(text::parse_hex(typed)) {
-        let compact = typed.to_lowercase().replace(char::is_whitespace, "");
+        let compact = text::bare(typed).to_lowercase();
+        let compact = compact.replace(char::is_whitespace, "");
         assert_eq!(compact.trim_start_matches("0x"), &text::to_hex(bytes)[2..]);
     }
     if let Some(set) = accepted(typed.parse::<ParamSet>()) {
@@ -93,11 +97,12 @@ fn secrets(typed: &str) {
     }
     accepted(key);
     if let Some(phrase) = accepted(phrase) {
-        let letters = |text: &str| {
-            text.to_lowercase()
-                .replace(|it: char| !it.is_alphabetic(), "")
-        };
-        assert_eq!(letters(&phrase.words()), letters(typed));
+        // Each word was typed, in order, at least in part. JSON's escapes can hide letters.
+        let lower = typed.to_lowercase();
+        let starts = lower.split(|it: char| !it.is_alphabetic());
+        let mut starts = starts.filter(|start| !start.is_empty());
+        let is_typed = |word: &str| starts.any(|start| word.starts_with(start));
+        assert!(typed.contains('\\') || phrase.words().split(' ').all(is_typed));
     }
 }
 

@@ -6,10 +6,12 @@ use crate::{Error, error};
 
 /// The English BIP-39 word that `typed` is, or that alone starts with it, as four letters ensure.
 pub fn complete(typed: &str) -> Option<&'static str> {
-    match Language::English.words_by_prefix(typed) {
-        [word] => Some(word),
-        words => words.iter().copied().find(|word| *word == typed),
-    }
+    // The list is sorted, so a word stands before the longer ones that start with it.
+    let list = Language::English.word_list();
+    let rest = &list[list.partition_point(|word| *word < typed)..];
+    let mut fitting = rest.iter().take_while(|word| word.starts_with(typed));
+    let first = *fitting.next()?;
+    (first == typed || fitting.next().is_none()).then_some(first)
 }
 
 pub(super) fn unknown(number: usize, typed: &str) -> Error {

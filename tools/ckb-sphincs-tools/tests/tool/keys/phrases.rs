@@ -198,6 +198,8 @@ fn a_word_too_many_is_never_dropped_to_make_a_phrase() {
     for saved in [format!("abandon\n{words}"), format!("{words}about")] {
         assert_fails(Phrase::parse(&saved), "this has 37");
     }
+    let split = words.replacen("abandon\nabout", "aban ndon about", 1);
+    assert_fails(Phrase::parse(&split), "this has 37; word 12 is");
 }
 
 #[test]

@@ -5,5 +5,6 @@ mod conflicts;
 mod guides;
 mod limits;
 mod payments;
+mod printed;
 mod staleness;
 mod sweeps;
