@@ -4,7 +4,7 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use ckb_sphincs_tools::chain::{Chain, RpcChain};
 use ckb_types::core::TransactionView;
-use ckb_types::packed::CellInput;
+use ckb_types::packed::{CellInput, Script};
 use serde_json::{Value, json};
 
 use crate::support::mock_node::Fault;
@@ -108,14 +108,19 @@ fn a_node_that_falls_behind_before_the_send_gets_nothing() {
     world.assert_nothing_sent();
 }
 
-#[test]
-fn cells_that_the_indexer_hides_are_counted_and_their_change_is_waited_for() {
+/// The only cell, of 1,000 CKB, is being spent and is hidden.
+fn with_hidden_cell() -> (World, Script) {
     let (world, lock) = World::new();
     world.fund(&lock, 1000 * CKB);
     world.node.state().hides_pool_inputs = true;
     world.node.state().paused = true;
     (world.run(&world.transfer("--amount 100 --timeout 0"))).fails(3, "still may be");
+    (world, lock)
+}
 
+#[test]
+fn cells_that_the_indexer_hides_are_counted_and_their_change_is_waited_for() {
+    let (world, _) = with_hidden_cell();
     let report = world.json(BALANCE);
     assert_eq!(shannons(&report["total"]), 1000 * CKB);
     assert_eq!(report["addresses"][0]["left"][0]["reason"], "being_spent");
@@ -127,12 +132,7 @@ fn cells_that_the_indexer_hides_are_counted_and_their_change_is_waited_for() {
 
 #[test]
 fn a_hidden_cell_that_is_spent_during_the_listing_gives_way_to_its_change() {
-    let (world, lock) = World::new();
-    world.fund(&lock, 1000 * CKB);
-    world.node.state().hides_pool_inputs = true;
-    world.node.state().paused = true;
-    (world.run(&world.transfer("--amount 100 --timeout 0"))).fails(3, "still may be");
-
+    let (world, lock) = with_hidden_cell();
     let (handler, (listed, is_listed)) = (world.node.handler(), std::sync::mpsc::sync_channel(0));
     let url = server::start(move |request| {
         let reply = handler(request);
