@@ -9,12 +9,19 @@ TOOL_TESTS := cargo test --locked -p $(TOOL) --test tool --
 NODE_SETS := sphincs-shake-128f-simple sphincs-sha2-192f-robust sphincs-haraka-128s-simple \
   slh-dsa-shake-256f
 
-.PHONY: test-faults test-node test-node-if-present test-install check-core bench-sweep node-programs
+.PHONY: test-faults test-node test-node-if-present test-install check-core bench-sweep bench-migrate node-programs
 
 node-programs:
 	@$(WITH_NODE) mk/install-node.sh "$(PROGRAM_CACHE)"
 
-test-node: node-programs $(NODE_SETS:%=$(BUILD)/tuned/%/sphincsplus_lock) ## the tool on a ckb dev chain; builds ckb if need be
+# Writes keystores as Neuron does.
+LUMOS := $(BUILD)/lumos/node_modules/@ckb-lumos/hd
+
+$(LUMOS):
+	@command -v npm >/dev/null || $(SETUP) need-packages nodejs npm
+	npm install --silent --ignore-scripts --prefix $(BUILD)/lumos @ckb-lumos/hd@0.23.0
+
+test-node: node-programs $(LUMOS) $(NODE_SETS:%=$(BUILD)/tuned/%/sphincsplus_lock) ## the tool on a ckb dev chain; builds ckb if need be
 	$(WITH_NODE) $(TOOL_TESTS) --ignored --skip benchmark_ node::
 
 test-node-if-present: ## test-node, where ckb and ckb-cli are installed
@@ -30,6 +37,12 @@ test-faults: ## fail each file system call of each command that writes
 bench-sweep: node-programs ## time and memory of sweeping 2,000 cells on a ckb dev chain
 	@$(SETUP) need-packages time
 	$(WITH_NODE) $(TOOL_TESTS) --ignored --nocapture node::sweeps::benchmark_sweep
+
+bench-migrate: node-programs ## CPU time and memory of planning a migration of 5,000 and 50,000 cells
+	@$(SETUP) need-packages time
+	cargo build --locked --release -p $(TOOL)
+	BENCHED_PROGRAM="$$(realpath "$${CARGO_TARGET_DIR:-target}")/release/$(TOOL)" $(WITH_NODE) \
+	  $(TOOL_TESTS) --ignored --nocapture node::migration::benchmark_migration
 
 test-install: toolchain ## install the tool from git and from its packages, and run each demo
 	mk/test-install.sh

@@ -75,6 +75,11 @@ impl Draft {
         &self.facts
     }
 
+    /// The cells whose content its balance depends on: the inputs, and the code of their tokens.
+    pub fn relied_on(&self) -> impl Iterator<Item = &Cell> {
+        self.inputs.iter().chain(self.facts.token_code())
+    }
+
     /// Its inputs by lock script, in the order of their first cells.
     pub fn groups(&self) -> &[Group] {
         &self.groups

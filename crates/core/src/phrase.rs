@@ -1,6 +1,8 @@
 //! Recovery phrases: three English BIP-39 phrases in a row, as in the Quantum Purse wallet.
 
 mod layout;
+mod ordinary;
+mod seed_passphrase;
 mod words;
 
 use bip39::{Language, Mnemonic};
@@ -9,6 +11,7 @@ use sha2::Sha256;
 use zeroize::Zeroizing;
 
 use self::layout::Layout;
+pub use self::ordinary::ordinary_seed;
 pub use self::words::{Typo, complete};
 use crate::Result;
 use crate::random_bytes;
@@ -18,9 +21,9 @@ use crate::{ensure, error};
 /// A recovery phrase of 36, 54 or 72 words. The words do not record their set.
 pub struct Phrase {
     /// Three entropies of n bytes each.
-    pub(crate) entropy: Zeroizing<Vec<u8>>,
+    entropy: Zeroizing<Vec<u8>>,
     /// The sets that a name beside the words can mean.
-    pub(crate) named: Vec<ParamSet>,
+    named: Vec<ParamSet>,
 }
 
 impl Phrase {
@@ -60,6 +63,19 @@ impl Phrase {
             [] | [_] => Ok(self.named.first().copied()),
             _ => Err(sphincs::Error::AmbiguousSet(self.named.clone()).into()),
         }
+    }
+
+    /// The same words, without the name of a set that was saved beside them.
+    pub fn unnamed(mut self) -> Self {
+        self.named.clear();
+        self
+    }
+
+    /// The sets that take a phrase of this length.
+    pub fn sets(&self) -> Vec<ParamSet> {
+        ParamSet::all()
+            .filter(|set| 3 * set.n() == self.entropy.len())
+            .collect()
     }
 
     /// The words, separated by spaces.
@@ -121,10 +137,13 @@ fn entropy_of(words: &[&str]) -> Result<Zeroizing<Vec<u8>>> {
     if !is_whole(words) {
         let stray = words.iter().position(|word| complete(word).is_none());
         let stray = stray.map(|at| format!("; {}", words::unknown(at + 1, words[at])));
+        let other_kind = ordinary::is_ordinary(words).then(|| {
+            ": if it is a secp256k1 wallet's, give it to `migrate --secp-phrase-file`".into()
+        });
         return Err(error!(
             Input,
             "a recovery phrase has 36, 54 or 72 words, and this has {count}{}",
-            stray.unwrap_or_default()
+            stray.or(other_kind).unwrap_or_default()
         ));
     }
     let mut entropy = Zeroizing::new(Vec::with_capacity(96));

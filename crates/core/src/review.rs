@@ -199,12 +199,7 @@ impl fmt::Display for Item {
                 );
             }
             (Asset::Token(token), _) => {
-                let (amount, standard) = (token.amount, token.standard);
-                write!(
-                    out,
-                    ", {amount} of {standard} token {:#x}",
-                    token.type_hash()
-                )?;
+                write!(out, ", {token}")?;
                 &token.extra
             }
             _ => {

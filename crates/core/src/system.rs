@@ -1,8 +1,8 @@
 //! Scripts that others deployed: those of every genesis block, and the common ones beside them.
 
 use ckb_types::bytes::Bytes;
-use ckb_types::core::ScriptHashType;
-use ckb_types::packed::{CellOutput, Script};
+use ckb_types::core::{DepType, ScriptHashType};
+use ckb_types::packed::{CellDep, CellOutput, OutPoint, Script};
 use ckb_types::prelude::*;
 use ckb_types::{H256, h256};
 
@@ -116,6 +116,25 @@ pub fn anyone_can_pay_locks(network: &Network, args: &[u8]) -> Vec<Script> {
     let by_data = [Data, Data1, Data2].map(|it| script(&ANYONE_CAN_PAY_CODE, it, args));
     let by_type = lock_of(Family::AnyoneCanPay, network, args);
     by_type.into_iter().chain(by_data).collect()
+}
+
+/// The dep group of anyone-can-pay on mainnet and testnet. Making a cell does not run its lock, so
+/// nothing on the chain need lead from such a cell to its code.
+pub fn known_deps(network: &Network) -> Vec<CellDep> {
+    let groups = [
+        (
+            Network::MAINNET,
+            h256!("0x4153a2014952d7cac45f285ce9a7c5c0c0e1b21f2d378b82ac1433cb11c25c4d"),
+        ),
+        (
+            Network::TESTNET,
+            h256!("0xec26b0f85ed839ece5f11c4c4e837ec359f5adc4420410f6453b1f6b60fb96a6"),
+        ),
+    ];
+    let here = groups.into_iter().filter(|(it, _)| it == network);
+    let dep = |tx: H256| CellDep::new_builder().out_point(OutPoint::new(tx.into(), 0));
+    here.map(|(_, tx)| dep(tx).dep_type(DepType::DepGroup).build())
+        .collect()
 }
 
 /// No code has a hash of zero, so a cell under this lock stays for ever.

@@ -1,7 +1,8 @@
 //! The world outside a [`Wallet`]: a node over JSON-RPC, a chain in memory, the home folder and the
 //! system's clock.
 //!
-//! [`open`] puts them together. `examples/wallet.rs` deploys a lock, funds it and pays from it.
+//! [`open`] puts them together. `cargo run --example wallet`, in the repository, runs a whole
+//! program.
 
 #![warn(missing_docs)]
 #![forbid(unsafe_code)]

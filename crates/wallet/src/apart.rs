@@ -41,8 +41,9 @@ impl Wallet<'_> {
     /// A draft with the proofs that a signer needs who has no node.
     pub fn export(&self, draft: Draft) -> Result<TxFile> {
         let mut parents = Vec::new();
-        let cells = draft.inputs().iter().chain(draft.facts().token_code());
-        self.prove(cells, |parent| parents.push(parent.data().raw()))?;
+        self.prove(draft.relied_on(), |parent| {
+            parents.push(parent.data().raw())
+        })?;
         Ok(TxFile {
             network: self.network().clone(),
             draft,

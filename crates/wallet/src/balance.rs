@@ -1,5 +1,7 @@
 //! What a holder or an address holds.
 
+use ckb_sphincs_core::asset::Asset;
+use ckb_sphincs_core::asset::token::{self, Token};
 use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_core::releases::Standing;
 use ckb_sphincs_core::review::Place;
@@ -17,6 +19,10 @@ pub struct Balance {
     pub place: Place,
     /// Its cells.
     pub holdings: Holdings,
+    /// The sum of each token in them.
+    pub tokens: Vec<Token>,
+    /// What each cell in `holdings.left` holds, in the same order.
+    pub assets: Vec<Asset>,
     /// What must be done before they can be spent, if the lock's code cell is not known.
     pub remedy: Option<String>,
 }
@@ -24,8 +30,14 @@ pub struct Balance {
 impl Wallet<'_> {
     /// The cells under any lock.
     pub fn balance_of(&self, lock: Script) -> Result<Balance> {
+        let holdings = self.holdings([&lock])?;
+        let left = || holdings.left.iter().map(|(cell, _)| cell);
+        let facts = self.token_facts(left())?;
+        let assets: Vec<Asset> = left().map(|cell| Asset::of(cell, &facts)).collect();
         Ok(Balance {
-            holdings: self.holdings([&lock])?,
+            tokens: token::totals(&assets),
+            assets,
+            holdings,
             place: Place::of(lock, &self.registry)?,
             remedy: None,
         })

@@ -11,6 +11,9 @@ use ckb_sphincs_core::{Error, Result};
 use ckb_types::core::{HeaderView, TransactionView};
 use ckb_types::packed::{Byte32, CellDep, OutPoint, Script};
 
+/// An [`Index`] lists a cell of up to this many bytes whole, and cuts no other shorter.
+pub const ALWAYS_WHOLE: usize = 1024;
+
 /// A CKB chain: its blocks, an index of them, and a pool.
 pub trait Chain: Ledger + Index + Pool {}
 

@@ -1,15 +1,146 @@
 //! What the chain says about cells in the Nervos DAO.
 
 use std::collections::BTreeSet;
+use std::fmt;
 
-use ckb_sphincs_core::asset::dao::Terms;
+use ckb_sphincs_core::amount::Ckb;
+use ckb_sphincs_core::asset::dao::{CYCLE, Terms, has_reached};
 use ckb_sphincs_core::asset::{Asset, Facts};
 use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::since::{date_to_text, epoch_to_text};
+use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{Error, ErrorKind, Result};
+use ckb_types::core::{EpochNumberWithFraction, HeaderView};
 
-use crate::Wallet;
+use crate::{Holdings, Wallet};
+
+/// What the chain aims for.
+const SECONDS_PER_EPOCH: u64 = 4 * 3600;
+/// A request in the first five days of a cycle has only just missed the one before.
+const JUST_MISSED: u64 = 30 * SECONDS_PER_EPOCH;
+
+/// How far a cell is on its way out of the DAO.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    /// It is earning.
+    Deposited,
+    /// Its withdrawal is requested, and its cycle is not over.
+    Requested,
+    /// It can be claimed now.
+    Claimable,
+}
+
+/// A cell in the Nervos DAO.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Stake {
+    /// The cell.
+    pub cell: Cell,
+    /// How far it is.
+    pub phase: Phase,
+    /// Its terms. For a deposit they are those of a request made now.
+    pub terms: Terms,
+    /// About when its cycle ends, in seconds since 1970.
+    pub cycle_ends: u64,
+    /// About how many seconds that is away.
+    wait: u64,
+    is_past_first_cycle: bool,
+}
+
+impl Stake {
+    /// None for a cell that is not in the DAO.
+    pub(crate) fn of(cell: &Cell, facts: &Facts, tip: &HeaderView) -> Result<Option<Self>> {
+        let (phase, terms) = match (Asset::of(cell, facts), Terms::of(cell, facts)?) {
+            (Asset::Deposit, _) => (
+                Phase::Deposited,
+                Terms::between(cell, facts.block_of(cell)?, tip)?,
+            ),
+            (_, Some(it)) if has_reached(tip.epoch(), it.claimable_from) => (Phase::Claimable, it),
+            (_, Some(terms)) => (Phase::Requested, terms),
+            (_, None) => return Ok(None),
+        };
+        let (now, end) = (seconds(tip.epoch()), seconds(terms.claimable_from));
+        let made_in = facts.block_of(cell)?.epoch().number();
+        Ok(Some(Self {
+            cell: cell.clone(),
+            phase,
+            terms,
+            cycle_ends: (tip.timestamp() / 1000 + end).saturating_sub(now),
+            wait: end.saturating_sub(now),
+            is_past_first_cycle: terms.claimable_from.number() > made_in + CYCLE,
+        }))
+    }
+
+    /// The end of its cycle, in words.
+    pub fn cycle_end(&self) -> String {
+        let epoch = epoch_to_text(self.terms.claimable_from);
+        format!("epoch {epoch} (about {})", date_to_text(self.cycle_ends))
+    }
+
+    /// Why now is a bad moment to request this deposit's withdrawal, if it is.
+    pub(crate) fn timing_warning(&self) -> Option<String> {
+        let (name, end) = (out_point_to_text(&self.cell.out_point), self.cycle_end());
+        if self.is_past_first_cycle && self.wait + JUST_MISSED >= CYCLE * SECONDS_PER_EPOCH {
+            return Some(format!(
+                "deposit {name} has just missed the end of its {CYCLE}-epoch cycle. Requested now, \
+                 it stops earning and still cannot be claimed before {end}. A request a day before \
+                 then frees it just as soon"
+            ));
+        }
+        (self.wait < SECONDS_PER_EPOCH / 4).then(|| {
+            format!(
+                "the cycle of deposit {name} ends at {end}: if the request is committed after \
+                 that, the claim waits {CYCLE} epochs more"
+            )
+        })
+    }
+}
+
+fn seconds(epoch: EpochNumberWithFraction) -> u64 {
+    let within = epoch.index() * SECONDS_PER_EPOCH / epoch.length().max(1);
+    epoch.number() * SECONDS_PER_EPOCH + within
+}
+
+impl fmt::Display for Stake {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let (name, capacity) = (
+            out_point_to_text(&self.cell.out_point),
+            self.cell.capacity(),
+        );
+        write!(
+            out,
+            "{name} ({}, earned {}): ",
+            Ckb(capacity),
+            Ckb(self.terms.earned)
+        )?;
+        let end = self.cycle_end();
+        match self.phase {
+            Phase::Deposited => write!(out, "deposited; if requested now, claimable from {end}"),
+            Phase::Requested => write!(out, "requested; claimable from {end}"),
+            Phase::Claimable => write!(out, "claimable now"),
+        }
+    }
+}
 
 impl Wallet<'_> {
+    /// The DAO cells among some holdings, with what each has earned and when it is free.
+    pub fn stakes(&self, holdings: &Holdings) -> Result<Vec<Stake>> {
+        let cells: Vec<Cell> = holdings.left.iter().map(|(cell, _)| cell.clone()).collect();
+        self.stakes_among(&cells, &self.dao_facts(&cells)?)
+    }
+
+    pub(crate) fn stakes_among(&self, cells: &[Cell], facts: &Facts) -> Result<Vec<Stake>> {
+        if facts.headers().next().is_none() {
+            return Ok(Vec::new());
+        }
+        let tip = self.chain.tip()?;
+        let stakes = cells
+            .iter()
+            .filter_map(|cell| Stake::of(cell, facts, &tip).transpose());
+        stakes.collect()
+    }
+
     /// The blocks that the DAO cells among `cells` come from, each with its proof.
     pub(crate) fn dao_facts(&self, cells: &[Cell]) -> Result<Facts> {
         let (mut facts, mut deposit_blocks) = (Facts::default(), BTreeSet::new());

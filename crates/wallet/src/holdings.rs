@@ -27,6 +27,14 @@ impl Holdings {
         (self.spendable.iter()).chain(self.left.iter().map(|(cell, _)| cell))
     }
 
+    /// The cells that stay for one reason.
+    pub fn left_for(&self, reason: Reason) -> impl Iterator<Item = &Cell> {
+        self.left
+            .iter()
+            .filter(move |it| it.1 == reason)
+            .map(|(cell, _)| cell)
+    }
+
     /// Whether there is no cell at all.
     pub fn is_empty(&self) -> bool {
         self.cells().next().is_none()
@@ -50,8 +58,12 @@ pub enum Reason {
     BeingSpent,
     /// With its part of a sweep it is too little for a cell under the new lock.
     TooSmall,
-    /// No live cell with the code of its lock is known.
+    /// No live cell with the code of its lock or its token is known.
     NoCode,
+    /// It will pay for cells that cannot move yet.
+    KeptBack,
+    /// Its lock has args that no key can satisfy.
+    BadArgs,
 }
 
 impl fmt::Display for Reason {
@@ -67,7 +79,12 @@ impl fmt::Display for Reason {
             Self::Immature => "it is a mining reward that is not mature yet",
             Self::BeingSpent => "another transaction is spending it",
             Self::TooSmall => "it is too small for a cell under the new lock",
-            Self::NoCode => "the code cell of its lock is not known here: see `balance`",
+            Self::NoCode => {
+                "the code cell of its script was not found: name it with --cell-dep, or for a \
+                 SPHINCS+ lock, see `balance`"
+            }
+            Self::BadArgs => "its lock has malformed args, so that nobody can spend it",
+            Self::KeptBack => "it is kept back to pay for cells that cannot move yet",
         })
     }
 }

@@ -88,7 +88,7 @@ impl<'w> Planner<'w> {
             let holdings = self.holdings(from.locks())?;
             let is_busy = holdings.left.iter().any(|it| it.1 == Reason::BeingSpent);
             match build(holdings) {
-                Ok(draft) => return self.wallet.prove(draft.inputs(), |_| ()).map(|()| draft),
+                Ok(draft) => return self.wallet.prove(draft.relied_on(), |_| ()).map(|()| draft),
                 Err(error) if error.kind() != ErrorKind::Funds => return Err(error),
                 Err(error) if !is_busy => return Err(self.with_funds_out_of_reach(error, from)?),
                 Err(_) if patience.tick() => {}

@@ -9,6 +9,7 @@ use ckb_types::core::TransactionView;
 use ckb_types::packed::{Byte32, OutPoint};
 
 use crate::Wallet;
+use crate::chain::ALWAYS_WHOLE;
 
 /// Each transaction can be 1 MB in hex, and a batch of them is one reply.
 const TRANSACTIONS_PER_REQUEST: usize = 32;
@@ -80,6 +81,17 @@ impl Wallet<'_> {
         })
     }
 
+    /// Reads each large cell from its transaction, as an index may have cut it short.
+    pub(crate) fn whole(&self, mut cells: Vec<Cell>) -> Result<Vec<Cell>> {
+        let is_large = |cell: &&mut Cell| cell.output.total_size() + cell.data.len() > ALWAYS_WHOLE;
+        let large: Vec<&mut Cell> = cells.iter_mut().filter(is_large).collect();
+        let out_points: Vec<OutPoint> = large.iter().map(|it| it.out_point.clone()).collect();
+        for (cell, whole) in large.into_iter().zip(self.proven_cells(&out_points)?) {
+            *cell = whole;
+        }
+        Ok(cells)
+    }
+
     /// The transaction with this hash.
     pub(crate) fn transaction(&self, hash: &Byte32) -> Result<TransactionView> {
         let found = self.chain.transactions(std::slice::from_ref(hash))?.pop();
@@ -120,7 +132,7 @@ impl Wallet<'_> {
 }
 
 /// A copy that does not keep its whole transaction in memory.
-fn detached(cell: Cell) -> Cell {
+pub(crate) fn detached(cell: Cell) -> Cell {
     use ckb_types::prelude::*;
     Cell {
         output: cell.output.as_reader().to_entity(),

@@ -3,7 +3,9 @@
 use std::sync::{Arc, LazyLock};
 
 use ckb_chain_spec::consensus::{Consensus, ConsensusBuilder};
-use ckb_script::{ScriptError, TransactionScriptError, TransactionScriptsVerifier, TxVerifyEnv};
+use ckb_script::{
+    ScriptError, ScriptGroupType, TransactionScriptError, TransactionScriptsVerifier, TxVerifyEnv,
+};
 use ckb_sphincs_core::asset::Facts;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::system::DAO;
@@ -14,7 +16,7 @@ use ckb_types::bytes::Bytes;
 use ckb_types::core::cell::{CellMeta, CellMetaBuilder, ResolvedTransaction};
 use ckb_types::core::hardfork::HardForks;
 use ckb_types::core::{DepType, HeaderView, TransactionInfo, TransactionView};
-use ckb_types::packed::{self, Byte32, CellDep, OutPoint, OutPointVec};
+use ckb_types::packed::{self, Byte32, CellDep, OutPoint, OutPointVec, Script};
 use ckb_types::prelude::*;
 use ckb_verification::{CapacityVerifier, NonContextualTransactionVerifier};
 
@@ -74,28 +76,59 @@ pub fn run(
     facts: &Facts,
     max_cycles: u64,
 ) -> Result<u64> {
-    let meta = |cell| meta(cell, facts);
-    let headers = Headers(facts.headers().cloned().collect());
-    let resolved = Arc::new(ResolvedTransaction {
-        transaction: tx.clone(),
-        resolved_inputs: inputs.iter().map(meta).collect(),
-        resolved_cell_deps: deps.iter().map(meta).collect(),
-        resolved_dep_groups: Vec::new(),
-    });
-    let env = Arc::new(TxVerifyEnv::new_commit(&CONSENSUS.genesis_block().header()));
+    let resolved = resolve(tx, inputs, deps, facts);
     NonContextualTransactionVerifier::new(tx, &CONSENSUS)
         .verify()
         .and_then(|()| CapacityVerifier::new(resolved.clone(), DAO.into()).verify())
-        .and_then(|()| {
-            TransactionScriptsVerifier::new(resolved, headers, CONSENSUS.clone(), env)
-                .verify(max_cycles)
-        })
+        .and_then(|()| verifier(resolved, facts).verify(max_cycles))
         .map_err(
             |cause| match cause.downcast_ref::<TransactionScriptError>() {
                 Some(failure) => script_error(failure),
                 None => error!(Verification, "{}", printable(cause)),
             },
         )
+}
+
+/// Whether one type script accepts the transaction, whatever the other scripts say.
+pub(crate) fn type_script_accepts(
+    script: &Script,
+    tx: &TransactionView,
+    inputs: &[Cell],
+    deps: &[Cell],
+    max_cycles: u64,
+) -> bool {
+    let facts = Facts::default();
+    let verifier = verifier(resolve(tx, inputs, deps, &facts), &facts);
+    let verdict = verifier.verify_single(
+        ScriptGroupType::Type,
+        &script.calc_script_hash(),
+        max_cycles,
+    );
+    verdict.is_ok()
+}
+
+fn resolve(
+    tx: &TransactionView,
+    inputs: &[Cell],
+    deps: &[Cell],
+    facts: &Facts,
+) -> Arc<ResolvedTransaction> {
+    let meta = |cell| meta(cell, facts);
+    Arc::new(ResolvedTransaction {
+        transaction: tx.clone(),
+        resolved_inputs: inputs.iter().map(meta).collect(),
+        resolved_cell_deps: deps.iter().map(meta).collect(),
+        resolved_dep_groups: Vec::new(),
+    })
+}
+
+fn verifier(
+    resolved: Arc<ResolvedTransaction>,
+    facts: &Facts,
+) -> TransactionScriptsVerifier<Headers> {
+    let env = Arc::new(TxVerifyEnv::new_commit(&CONSENSUS.genesis_block().header()));
+    let headers = Headers(facts.headers().cloned().collect());
+    TransactionScriptsVerifier::new(resolved, headers, CONSENSUS.clone(), env)
 }
 
 fn script_error(failure: &TransactionScriptError) -> Error {

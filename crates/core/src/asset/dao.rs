@@ -9,6 +9,7 @@ use ckb_types::prelude::*;
 
 use super::{Asset, Facts};
 use crate::cell::{Cell, Output, min_capacity, smallest, with_capacity};
+use crate::owner::Owner;
 use crate::since::Since;
 use crate::system::{DAO, script};
 use crate::text::out_point_to_text;
@@ -24,6 +25,13 @@ pub const MAX_CLAIM_WITNESS: usize = 32_768;
 /// The type script of every DAO cell.
 pub fn type_script() -> Script {
     script(&DAO, ScriptHashType::Type, &[])
+}
+
+/// Whether a claimed input can carry `owner`'s signatures itself. If not, a plain cell under the
+/// same lock must come before it.
+pub fn can_read_witness_of(owner: &Owner) -> bool {
+    // A `WitnessArgs`: its header, the `lock` field with its length, and the header's index.
+    16 + (4 + owner.max_lock_field_len()) + (4 + 8) <= MAX_CLAIM_WITNESS
 }
 
 /// A new deposit.

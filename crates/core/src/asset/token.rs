@@ -8,7 +8,7 @@ use ckb_types::core::ScriptHashType;
 use ckb_types::packed::Script;
 use ckb_types::{H256, h256};
 
-use super::{Facts, first_without_heir};
+use super::{Asset, Facts, first_without_heir};
 use crate::cell::{Cell, Output, smallest};
 use crate::system::data_hash;
 use crate::{Result, ensure, error};
@@ -103,9 +103,28 @@ impl Token {
         })
     }
 
+    /// Whether `cell` has the shape of a token, so that its type script's code is worth a look.
+    pub fn could_be_in(cell: &Cell) -> bool {
+        cell.output.type_().is_some() && cell.data.len() >= size_of::<u128>()
+    }
+
     /// The token's name on the chain.
     pub fn type_hash(&self) -> H256 {
         self.script.calc_script_hash().into()
+    }
+
+    /// Reads an amount in base units.
+    pub fn parse_amount(text: &str) -> Result<u128> {
+        let digits = text.trim();
+        ensure!(
+            !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()),
+            Input,
+            "a token's amount is a whole number of its base units, with no point or grouping: a \
+             cell does not say how many decimals the token has"
+        );
+        digits
+            .parse()
+            .map_err(|_| error!(Input, "no token amount is 2^128 or more"))
     }
 
     /// The smallest cell under `lock` that holds `amount` of this token, and `extra` after it.
@@ -115,38 +134,76 @@ impl Token {
     }
 }
 
-/// The sum of each token in some cells, by type hash. Each has no extra data.
-pub fn sums<'a>(
-    cells: impl IntoIterator<Item = &'a Cell>,
-    facts: &Facts,
-) -> Result<BTreeMap<H256, Token>> {
-    let mut sums = BTreeMap::new();
-    for token in cells.into_iter().filter_map(|cell| Token::of(cell, facts)) {
-        let (hash, amount) = (token.type_hash(), token.amount);
-        let sum = sums.entry(hash.clone()).or_insert(Token {
-            amount: 0,
-            extra: Bytes::new(),
-            ..token
-        });
-        sum.amount = sum
-            .amount
-            .checked_add(amount)
-            .ok_or_else(|| error!(Refused, "the amounts of token {hash:#x} add up past 2^128"))?;
+impl fmt::Display for Token {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(
+            formatter,
+            "{} of {} token {:#x}",
+            self.amount,
+            self.standard,
+            self.type_hash()
+        )
     }
-    Ok(sums)
+}
+
+/// The sum of each token among some assets, to be shown. An issuer can make it pass 2^128, and then
+/// it stops there.
+pub fn totals<'a>(assets: impl IntoIterator<Item = &'a Asset>) -> Vec<Token> {
+    let mut totals = BTreeMap::<H256, Token>::new();
+    for asset in assets {
+        let Asset::Token(token) = asset else { continue };
+        let add = |sum: &mut Token| sum.amount = sum.amount.saturating_add(token.amount);
+        totals
+            .entry(token.type_hash())
+            .and_modify(add)
+            .or_insert(token.clone());
+    }
+    totals.into_values().collect()
+}
+
+/// The exact sum of some amounts of one token.
+pub fn sum<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> Result<u128> {
+    let sum = (tokens.into_iter()).try_fold(0u128, |sum, token| sum.checked_add(token.amount));
+    sum.ok_or_else(|| error!(Refused, "the amounts of a token add up past 2^128"))
+}
+
+/// The fewest cells under `lock` that hold all of some amounts of one token. Each amount with
+/// extra data keeps a cell of its own, and nothing needs none.
+pub fn merged(tokens: &[Token], lock: &Script) -> Result<Vec<Output>> {
+    let (bare, carriers): (Vec<&Token>, Vec<&Token>) =
+        tokens.iter().partition(|it| it.extra.is_empty());
+    let amount = sum(bare.iter().copied())?;
+    let merged = bare
+        .first()
+        .filter(|_| amount > 0)
+        .map(|it| it.output(lock, amount, &[]));
+    let carriers = carriers
+        .iter()
+        .map(|it| it.output(lock, it.amount, &it.extra));
+    Ok(merged.into_iter().chain(carriers).collect())
+}
+
+fn sums(cells: &[Cell], facts: &Facts) -> Result<BTreeMap<H256, u128>> {
+    let mut by_hash = BTreeMap::<H256, Vec<Token>>::new();
+    for token in cells.iter().filter_map(|cell| Token::of(cell, facts)) {
+        by_hash.entry(token.type_hash()).or_default().push(token);
+    }
+    by_hash
+        .into_iter()
+        .map(|(hash, tokens)| Ok((hash, sum(&tokens)?)))
+        .collect()
 }
 
 /// The token's own script lets anyone burn it, so nothing but this rule prevents that.
 pub(super) fn check(inputs: &[Cell], outputs: &[Cell], facts: &Facts) -> Result<()> {
     let (before, after) = (sums(inputs, facts)?, sums(outputs, facts)?);
     for hash in before.keys().chain(after.keys()) {
-        let [spent, made] = [&before, &after].map(|sums| sums.get(hash).map(|it| it.amount));
+        let [spent, made] = [&before, &after].map(|sums| sums.get(hash).copied().unwrap_or(0));
+        // Even with an amount of 0, a new type script would be a new condition on the cell.
         ensure!(
-            spent == made,
+            spent == made && before.contains_key(hash),
             Refused,
-            "token {hash:#x} would be destroyed or made up: {} goes in and {} comes out",
-            spent.map_or("no cell".into(), |it| it.to_string()),
-            made.map_or("no cell".into(), |it| it.to_string())
+            "token {hash:#x} would be destroyed or made up: {spent} goes in and {made} comes out"
         );
     }
     let extra = |cell: &Cell| {

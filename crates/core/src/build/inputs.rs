@@ -1,7 +1,7 @@
 //! The inputs chosen so far, and the size of a transaction that spends them.
 
 use ckb_types::core::{TransactionBuilder, TransactionView};
-use ckb_types::packed::{CellDep, CellInput};
+use ckb_types::packed::{CellDep, CellInput, Script};
 
 use super::Drafter;
 use crate::asset::dao::Needs;
@@ -27,6 +27,7 @@ pub(super) struct Inputs<'a> {
     others: Vec<Cell>,
     /// Each account that is spent from, with the position of its first cell.
     accounts: Vec<(&'a Account, usize)>,
+    largest_plain: Option<Cell>,
     dao: Needs,
     /// What they are worth, with the earnings of claims.
     pub held: u64,
@@ -41,6 +42,7 @@ impl<'a> Inputs<'a> {
             front: Vec::new(),
             others: Vec::new(),
             accounts: Vec::new(),
+            largest_plain: None,
             held: dao.earned,
             dao,
         };
@@ -63,6 +65,11 @@ impl<'a> Inputs<'a> {
     fn count(&mut self, cell: &Cell) -> Result<bool> {
         let lock = cell.output.lock();
         self.held = self.held.saturating_add(cell.capacity());
+        if cell.is_plain()
+            && Some(cell.capacity()) > self.largest_plain.as_ref().map(Cell::capacity)
+        {
+            self.largest_plain = Some(cell.clone());
+        }
         if self.accounts.iter().any(|(seen, _)| seen.lock == lock) {
             return Ok(false);
         }
@@ -72,8 +79,11 @@ impl<'a> Inputs<'a> {
         Ok(true)
     }
 
-    pub fn first_account(&self) -> Option<&Account> {
-        self.accounts.first().map(|(account, _)| *account)
+    /// The lock of the largest plain cell, or else of the first cell. A stranger can put a token or
+    /// a deposit under any of the payer's addresses, and must not steer the change that way.
+    pub fn main_lock(&self) -> Option<Script> {
+        let largest = self.largest_plain.as_ref().or(self.front.first());
+        largest.map(|cell| cell.output.lock())
     }
 
     pub fn account_count(&self) -> usize {

@@ -4,11 +4,13 @@ mod inputs;
 mod sweep;
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use ckb_types::bytes::Bytes;
 use ckb_types::packed::{CellDep, CellOutput, Script};
 
 use self::inputs::Inputs;
+pub use self::sweep::MAX_LOCKS;
 use crate::amount::Ckb;
 use crate::asset::Facts;
 use crate::cell::{Cell, Output, min_capacity, plain_output, smallest, with_capacity};
@@ -46,7 +48,7 @@ pub struct Drafter<'a> {
 /// Where the rest of the inputs goes.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Change<'a> {
-    /// The default is the lock of the first input.
+    /// The default is the lock of the largest plain input.
     pub lock: Option<&'a Script>,
     /// Whether a rest that is too small for a cell goes into the last output, which must then be
     /// the payer's own. Otherwise it is an error.
@@ -64,7 +66,8 @@ impl Drafter<'_> {
         change: Change,
     ) -> Result<Draft> {
         let amount = capacity_of(outputs)?;
-        spare.retain(|cell| cell.is_plain() && !forced.contains(cell));
+        let taken: HashSet<_> = forced.iter().map(|cell| &cell.out_point).collect();
+        spare.retain(|cell| cell.is_plain() && !taken.contains(&cell.out_point));
         spare.sort_by_key(|cell| Reverse(cell.capacity()));
         let has_cells = !forced.is_empty() || !spare.is_empty();
         ensure!(
@@ -118,12 +121,10 @@ impl Drafter<'_> {
             Ckb(fee),
             Ckb(held)
         );
-        if change.may_join_output {
-            let mut outputs = outputs.to_vec();
-            if let Some((last, _)) = outputs.last_mut() {
-                *last = with_capacity(last, u64::from(last.capacity()) + (held - needed));
-            }
-            return inputs.into_draft(&outputs);
+        if let (true, Some(((last, data), others))) = (change.may_join_output, outputs.split_last())
+        {
+            let last = with_capacity(last, u64::from(last.capacity()) + (held - needed));
+            return inputs.into_draft(&[others, &[(last, data.clone())]].concat());
         }
         let (cell, fee_with_change) = self.change_cell(&inputs, outputs, change)?;
         let min_change = min_capacity(&cell, &[]);
@@ -148,21 +149,34 @@ impl Drafter<'_> {
         change: Change,
     ) -> Result<Draft> {
         let moved = smallest(lock, cell.output.type_().to_opt(), cell.data.clone());
-        match self.drain(std::slice::from_ref(&cell), &[], moved.clone()) {
+        match self.drain(std::slice::from_ref(&cell), &[], moved.clone(), &[]) {
             Err(error) if error.kind() == ErrorKind::Funds => {}
             result => return result,
         }
         self.pay(&[moved], &[cell], spare()?, change)
     }
 
-    /// Puts all of `leading`, which keep their order, and of `others` into `output`, less the fee.
-    pub fn drain(&self, leading: &[Cell], others: &[Cell], output: Output) -> Result<Draft> {
+    /// Puts all of `leading`, which keep their order, and of `others` into `output`, less the fee
+    /// and the outputs in `kept`.
+    pub fn drain(
+        &self,
+        leading: &[Cell],
+        others: &[Cell],
+        output: Output,
+        kept: &[Output],
+    ) -> Result<Draft> {
         let mut inputs = Inputs::new(self, leading)?;
         for cell in others {
             inputs.add(cell.clone())?;
         }
-        let fee = self.fee(&inputs, std::slice::from_ref(&output))?;
-        let (held, minimum) = (inputs.held, min_capacity(&output.0, &output.1));
+        let (minimum, mut outputs) = (
+            min_capacity(&output.0, &output.1),
+            [&[output], kept].concat(),
+        );
+        let (held, fee) = (
+            inputs.held.saturating_sub(capacity_of(kept)?),
+            self.fee(&inputs, &outputs)?,
+        );
         let needed = minimum.saturating_add(fee);
         ensure!(
             held >= needed,
@@ -173,7 +187,8 @@ impl Drafter<'_> {
             Ckb(fee),
             Ckb(held)
         );
-        inputs.into_draft(&[(with_capacity(&output.0, held - fee), output.1)])
+        outputs[0].0 = with_capacity(&outputs[0].0, held - fee);
+        inputs.into_draft(&outputs)
     }
 
     /// An empty change cell, and the fee with it.
@@ -183,8 +198,8 @@ impl Drafter<'_> {
         outputs: &[Output],
         change: Change,
     ) -> Result<(CellOutput, u64)> {
-        let first = inputs.first_account().map(Account::lock);
-        let cell = plain_output(change.lock.or(first).expect("there is an input"), 0);
+        let lock = change.lock.cloned().or_else(|| inputs.main_lock());
+        let cell = plain_output(&lock.expect("there is an input"), 0);
         let fee = self.fee(inputs, &[outputs, &[(cell.clone(), Bytes::new())]].concat())?;
         Ok((cell, fee))
     }

@@ -1,44 +1,79 @@
-//! Merging many plain cells, in as few transactions as the size limit allows.
+//! Merging many plain cells, in as few transactions as the limits allow.
+
+use std::collections::HashMap;
 
 use ckb_types::bytes::Bytes;
 use ckb_types::packed::{CellInput, Script};
 
 use super::{Drafter, Inputs};
-use crate::cell::{Cell, plain_output};
+use crate::cell::{Cell, Output, plain_output};
 use crate::draft::Draft;
 use crate::{ErrorKind, Result};
 
-impl Drafter<'_> {
-    /// Merges plain `cells` into one cell under `lock` for each transaction that the size limit
-    /// needs. Also returns the cells that together are too small to make such a cell.
-    pub fn sweep(&self, cells: &[Cell], lock: &Script) -> Result<(Vec<Draft>, Vec<Cell>)> {
-        let output = (plain_output(lock, 0), Bytes::new());
-        let mut firsts = Inputs::new(self, &[])?;
-        for account in self.accounts {
-            if let Some(cell) = cells.iter().find(|cell| cell.output.lock() == account.lock) {
-                firsts.add(cell.clone())?;
-            }
-        }
-        let used = firsts.size(std::slice::from_ref(&output));
-        let room = self.limits.max_size.saturating_sub(used);
-        let per_tx = (firsts.account_count() + room / CellInput::TOTAL_SIZE).max(1);
-        let count = cells.len().div_ceil(per_tx);
+/// The most addresses to spend from in one transaction. A secp256k1 lock takes 1.6 million cycles,
+/// and a node's `max_tx_verify_cycles` for a relayed transaction is 70 million.
+pub const MAX_LOCKS: usize = 40;
 
+impl Drafter<'_> {
+    /// Merges plain `cells` into one cell under `lock` for each transaction that the limits need.
+    /// The first transaction also makes the outputs in `kept`.
+    ///
+    /// Also returns the cells that together are too small to make such a cell.
+    pub fn sweep(
+        &self,
+        cells: &[Cell],
+        lock: &Script,
+        kept: &[Output],
+    ) -> Result<(Vec<Draft>, Vec<Cell>)> {
+        let output = (plain_output(lock, 0), Bytes::new());
+        let parts = self.parts(cells, &[std::slice::from_ref(&output), kept].concat())?;
         let (mut drafts, mut too_small) = (Vec::new(), Vec::new());
-        let mut drafter = *self;
-        for part in 0..count {
-            // Even parts, so that the last is not a lone cell below the minimum.
-            let part = &cells[part * cells.len() / count..(part + 1) * cells.len() / count];
-            match drafter.drain(&[], part, output.clone()) {
-                Ok(draft) => drafts.push(draft),
-                Err(error) if error.kind() == ErrorKind::Funds && count > 1 => {
+        let (mut drafter, mut kept) = (*self, kept);
+        for part in &parts {
+            match drafter.drain(&[], part, output.clone(), kept) {
+                Ok(draft) => {
+                    drafts.push(draft);
+                    // Only the first replaces anything.
+                    (drafter.limits.replacement, kept) = (None, &[]);
+                }
+                Err(error) if error.kind() == ErrorKind::Funds && parts.len() > 1 => {
                     too_small.extend_from_slice(part);
                 }
                 Err(error) => return Err(error),
             }
-            // Only the first replaces anything.
-            drafter.limits.replacement = None;
         }
         Ok((drafts, too_small))
     }
+
+    fn parts(&self, cells: &[Cell], outputs: &[Output]) -> Result<Vec<Vec<Cell>>> {
+        let mut parts = Vec::new();
+        for addresses in even_parts(&by_lock(cells), MAX_LOCKS) {
+            let mut firsts = Inputs::new(self, &[])?;
+            for cells in addresses {
+                firsts.add(cells[0].clone())?;
+            }
+            let room = self.limits.max_size.saturating_sub(firsts.size(outputs));
+            let per_tx = addresses.len() + room / CellInput::TOTAL_SIZE;
+            parts.extend(even_parts(&addresses.concat(), per_tx).map(<[Cell]>::to_vec));
+        }
+        Ok(parts)
+    }
+}
+
+/// The cells of each lock, in the order of their first ones.
+fn by_lock(cells: &[Cell]) -> Vec<Vec<Cell>> {
+    let (mut groups, mut positions) = (Vec::<Vec<Cell>>::new(), HashMap::new());
+    for cell in cells {
+        let at = *positions.entry(cell.output.lock()).or_insert(groups.len());
+        groups.resize_with(groups.len().max(at + 1), Vec::new);
+        groups[at].push(cell.clone());
+    }
+    groups
+}
+
+/// Parts of at most `most` items. They are even, so that the last is not a lone cell below the
+/// minimum.
+fn even_parts<T>(items: &[T], most: usize) -> impl Iterator<Item = &[T]> {
+    let (len, count) = (items.len(), items.len().div_ceil(most));
+    (0..count).map(move |part| &items[part * len / count..(part + 1) * len / count])
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use ckb_jsonrpc_types::{self as json, JsonBytes, Uint32, Uint64};
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::{Result, ensure};
-use ckb_sphincs_wallet::chain::{ListedCell, Search};
+use ckb_sphincs_wallet::chain::{ALWAYS_WHOLE, ListedCell, Search};
 use ckb_types::bytes::Bytes;
 use ckb_types::packed::{OutPoint, Script};
 use ckb_types::prelude::*;
@@ -18,8 +18,6 @@ use super::pages::{Page, Paging, SearchKey};
 const MAX_CELLS: usize = 1_000_000;
 /// Anyone can send large cells to an address. So many bytes of them are kept whole.
 const MAX_BULK: usize = 64 << 20;
-/// A cell of up to this many bytes is always kept whole.
-const SMALL_LEN: usize = 1024;
 
 #[derive(Deserialize)]
 struct IndexedCell {
@@ -52,7 +50,7 @@ impl Listing {
 
     pub fn add(&mut self, search: usize, mut cell: Cell, reward_block: Option<u64>) {
         let len = len_of(&cell);
-        if len > SMALL_LEN {
+        if len > ALWAYS_WHOLE {
             match self.bulk_left.checked_sub(len) {
                 Some(left) => self.bulk_left = left,
                 None => cell = abridged(cell),
@@ -131,7 +129,7 @@ fn len_of(cell: &Cell) -> usize {
 /// A copy with only the start of its data and args. It keeps its capacity, and stays as unfit for
 /// a plain payment as it was.
 fn abridged(cell: Cell) -> Cell {
-    let start = |bytes: &[u8]| Bytes::copy_from_slice(&bytes[..bytes.len().min(SMALL_LEN)]);
+    let start = |bytes: &[u8]| Bytes::copy_from_slice(&bytes[..bytes.len().min(ALWAYS_WHOLE)]);
     let cut = |script: Script| {
         let args = start(&script.args().raw_data());
         script.as_builder().args(args).build()
@@ -182,7 +180,7 @@ mod tests {
         {
             let is_cut = at == 1 || at == 2;
             assert_eq!(cell != given, is_cut);
-            assert!(!is_cut || len_of(cell) < 2 * SMALL_LEN);
+            assert!(!is_cut || len_of(cell) < 2 * ALWAYS_WHOLE);
             assert_eq!(cell.capacity(), given.capacity());
             assert_eq!(cell.output.lock(), given.output.lock());
             assert_eq!(cell.is_plain(), given.is_plain());

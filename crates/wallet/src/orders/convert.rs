@@ -2,7 +2,6 @@
 
 use ckb_sphincs_core::build::Change;
 use ckb_sphincs_core::cell::Cell;
-use ckb_sphincs_core::owner::Account;
 use ckb_sphincs_core::system::TYPE_ID;
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{ErrorKind, Result, ensure, error};
@@ -11,10 +10,10 @@ use ckb_types::packed::{CellDep, OutPoint};
 
 use super::{Order, Plan, name_of};
 use crate::sources::payer_of;
-use crate::{Destination, Holder, Planner, Wallet, vm};
+use crate::{Destination, Holder, Planner, Sources, Wallet, vm};
 
 /// Moves one cell under another lock, with its type script and data unchanged. If it is too small
-/// for its new lock and the fee, plain cells of the same address make up the rest.
+/// for its new lock and the fee, plain cells of the same owner make up the rest.
 #[derive(Clone, Debug)]
 pub struct Convert {
     /// The cell.
@@ -30,8 +29,8 @@ pub struct Convert {
 /// Who spends a cell.
 #[derive(Clone, Debug)]
 pub enum CellOwner {
-    /// This address.
-    Account(Account),
+    /// One of these addresses.
+    Sources(Sources),
     /// Whichever address of a holder the cell is under. The lock's code is in the given cell, or
     /// else in a recorded one.
     Holder(Holder, Option<OutPoint>),
@@ -40,7 +39,7 @@ pub enum CellOwner {
 impl Order for Convert {
     fn payer(&self) -> Vec<u8> {
         match &self.from {
-            CellOwner::Account(account) => payer_of(account.owner()),
+            CellOwner::Sources(sources) => sources.payer(),
             CellOwner::Holder(holder, _) => payer_of(&holder.forms()[0]),
         }
     }
@@ -60,11 +59,13 @@ impl Order for Convert {
         );
         let (cell, parent) = planner.movable_cell(&self.cell)?;
         let from = match &self.from {
-            CellOwner::Account(account) => account.clone(),
-            CellOwner::Holder(holder, code) => wallet.account_of(holder, &cell, code.as_ref())?,
+            CellOwner::Sources(sources) => sources.clone(),
+            CellOwner::Holder(holder, code) => {
+                Sources::of(vec![wallet.account_of(holder, &cell, code.as_ref())?])
+            }
         };
         ensure!(
-            cell.output.lock() == *from.lock(),
+            from.locks().any(|lock| *lock == cell.output.lock()),
             Refused,
             "cell {name} does not belong to this key: it is under {}",
             wallet.network().address(&cell.output.lock())?
@@ -74,8 +75,8 @@ impl Order for Convert {
             lock: None,
             may_join_output: self.to.is_own,
         };
-        let spare = || Ok(planner.holdings([from.lock()])?.spendable);
-        let drafter = planner.drafter(std::slice::from_ref(&from), &deps);
+        let spare = || Ok(planner.holdings(from.locks())?.spendable);
+        let drafter = planner.drafter(&from.accounts, &deps);
         let draft = drafter.convert(cell, &self.to.lock, spare, change)?;
         wallet.prove(&draft.inputs()[1..], |_| ())?;
         Ok(draft.into())

@@ -1,21 +1,19 @@
 //! Putting a lock's code on the chain.
 
 use ckb_sphincs_core::cell::{Cell, Output, smallest};
-use ckb_sphincs_core::owner::Account;
 use ckb_sphincs_core::system::{data_hash, permanent_lock, secp_lock};
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_types::packed::{OutPoint, Script};
 
 use super::{Order, Plan};
-use crate::sources::payer_of;
 use crate::{CodeStatus, LockCode, Planner, Sources, Wallet};
 
 /// Puts code into output 0, once it has passed a rehearsal with a throwaway key.
 #[derive(Clone, Debug)]
 pub struct Deploy {
-    /// Who pays, and unless it is permanent, owns the cell.
-    pub payer: Account,
+    /// Who pays. Unless the cell is permanent, the first address owns it.
+    pub payer: Sources,
     /// The code.
     pub code: LockCode,
     /// Whether the cell is to belong to nobody.
@@ -57,7 +55,7 @@ fn code_cell(code: &LockCode, permanent: bool, payer: &Script) -> Output {
 
 impl Order for Deploy {
     fn payer(&self) -> Vec<u8> {
-        payer_of(self.payer.owner())
+        self.payer.payer()
     }
 
     fn names(&self) -> Vec<String> {
@@ -69,7 +67,8 @@ impl Order for Deploy {
         if !self.again {
             self.check_is_needed(planner.wallet)?;
         }
-        let (output, data) = code_cell(&self.code, self.permanent, self.payer.lock());
+        let owner = self.payer.locks().next().cloned().unwrap_or_default();
+        let (output, data) = code_cell(&self.code, self.permanent, &owner);
         let cell = Cell {
             out_point: OutPoint::default(),
             output: output.clone(),
@@ -77,7 +76,6 @@ impl Order for Deploy {
         };
         let deployment = self.code.deployed_at(OutPoint::default());
         planner.wallet.probe(&deployment, cell)?;
-        let from = Sources::of(vec![self.payer.clone()]);
-        Ok(planner.pay(&from, &[(output, data)], &[])?.into())
+        Ok(planner.pay(&self.payer, &[(output, data)], &[])?.into())
     }
 }

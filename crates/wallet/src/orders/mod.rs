@@ -1,20 +1,31 @@
 //! What a user can ask for.
 
 mod convert;
+mod dao;
 mod deploy;
+mod migrate;
+mod purse;
+mod token;
 mod transfer;
 
+use std::collections::HashSet;
+
 use ckb_sphincs_core::Result;
+use ckb_sphincs_core::asset::token::Token;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::draft::Draft;
+use ckb_sphincs_core::owner::Owner;
 use ckb_types::packed::Script;
 
 pub use self::convert::{CellOwner, Convert};
+pub use self::dao::{Claim, Deposit, Request, Which};
 pub use self::deploy::Deploy;
+pub use self::migrate::{Migrate, Summary};
+pub use self::token::TokenTransfer;
 pub use self::transfer::{Sweep, Transfer};
 
 use crate::planner::Rival;
-use crate::{Planner, Reason, Wallet};
+use crate::{Planner, Reason, Stake, Wallet};
 
 /// Something to be done once, which can be planned anew as often as it takes.
 pub trait Order {
@@ -43,6 +54,10 @@ pub struct Plan {
     pub drafts: Vec<Draft>,
     /// For an order that takes all, the cells that stay.
     pub left: Vec<(Cell, Reason)>,
+    /// For a migration, the sum of each token in those cells.
+    pub left_tokens: Vec<Token>,
+    /// The DAO cells that have to wait, as they are once the plan is carried out.
+    pub waiting: Vec<Stake>,
     /// Warnings, in words.
     pub notes: Vec<String>,
 }
@@ -68,4 +83,22 @@ impl Wallet<'_> {
 /// A lock, as a part of an order's name.
 fn name_of(lock: &Script) -> String {
     format!("{:#x}", lock.calc_script_hash())
+}
+
+/// A warning, if `drafts` spend with at least so many secp256k1 keys.
+fn linking_warning(drafts: &[Draft], at_least: usize) -> Option<String> {
+    let owners = drafts
+        .iter()
+        .flat_map(Draft::groups)
+        .map(|group| &group.owner);
+    let keys = owners
+        .filter(|owner| matches!(owner, Owner::Secp(_)))
+        .map(Owner::args);
+    let keys = keys.collect::<HashSet<_>>().len();
+    (keys >= at_least).then(|| {
+        format!(
+            "this run links the wallet's addresses on chain: anyone can see that the {keys} it \
+             spends from and the new one have one owner. It also publishes their public keys"
+        )
+    })
 }

@@ -5,7 +5,7 @@ use ckb_sphincs_core::cell::plain_output;
 use ckb_sphincs_core::owner::Owner;
 use ckb_types::bytes::Bytes;
 
-use super::{Order, Plan, name_of};
+use super::{Order, Plan, linking_warning, name_of};
 use crate::{Destination, Holdings, Planner, Reason, Sources};
 
 /// Pays an amount from plain cells, largest first. Change returns to the largest one's address.
@@ -66,14 +66,15 @@ impl Order for Sweep {
         } = planner.holdings(self.from.locks())?;
         planner.wallet.prove(&spendable, |_| ())?;
         let drafter = planner.drafter(&self.from.accounts, &[]);
-        let (drafts, too_small) = drafter.sweep(&spendable, &self.to.lock)?;
+        let (drafts, too_small) = drafter.sweep(&spendable, &self.to.lock, &[])?;
         left.extend(too_small.into_iter().map(|cell| (cell, Reason::TooSmall)));
         let out_of_reach = planner.out_of_reach(&self.from)?.into_iter();
         left.extend(out_of_reach.map(|cell| (cell, Reason::NoCode)));
         Ok(Plan {
+            notes: linking_warning(&drafts, 2).into_iter().collect(),
             drafts,
             left,
-            notes: Vec::new(),
+            ..Plan::default()
         })
     }
 }

@@ -5,6 +5,7 @@ mod commands;
 mod context;
 mod phrases;
 mod report;
+mod secp_wallet;
 mod secrets;
 mod sender;
 mod stdout;
@@ -17,7 +18,9 @@ use ckb_sphincs_core::{ErrorKind, Result};
 use clap::CommandFactory;
 
 use self::args::{Cli, Command, DeploymentCommand, MultisigCommand, TxCommand};
-use self::commands::{accounts, demo, deploy, keys, multisig, payments, tx};
+use self::commands::{
+    accounts, dao, demo, deploy, history, keys, migrate, multisig, payments, scan, tx,
+};
 use self::context::Context;
 pub use self::stdout::note_if_closed;
 
@@ -51,6 +54,10 @@ fn run(context: &Context, command: Command) -> Result<()> {
         Command::Verify(args) => keys::verify(ui, args),
         Command::Address(args) => accounts::address(context, &args),
         Command::Balance(args) => accounts::balance(context, &args),
+        Command::History(args) => history::run(context, &args),
+        Command::Scan(args) => scan::run(context, &args),
+        Command::Migrate(args) => migrate::run(context, &args),
+        Command::Dao(command) => dao::run(context, &command),
         Command::CcToSphincsplus(args) => payments::to_sphincs(context, &args),
         Command::CcToSecp(args) => payments::to_secp(context, &args),
         Command::Transfer(args) => payments::transfer(context, &args),

@@ -9,9 +9,11 @@ use ckb_sphincs_core::{Result, ensure, error, random_bytes};
 use ckb_sphincs_node::files;
 use zeroize::Zeroizing;
 
-use super::secrets::prompt;
+use super::args::SeedArgs;
+use super::secrets::{prompt, secret};
 use super::ui::Ui;
 
+const SEED_PASSPHRASE: &str = "CKB_SPHINCS_SEED_PASSPHRASE";
 const TRIES: usize = 3;
 
 /// The text that asks the user to write a new phrase down.
@@ -52,19 +54,10 @@ pub fn ask_back(ui: &Ui, words: &str) -> Result<()> {
 
 /// A phrase from a file, a pipe or the keyboard, with the set that was given or is named beside it.
 pub fn read(ui: &Ui, path: Option<&Path>, mut set: Option<ParamSet>) -> Result<(Phrase, ParamSet)> {
-    let parse = |text: &str| Phrase::parse(text).inspect_err(|_| suggest(ui, text));
-    let phrase = match path {
-        Some(path) => files::load_secret(path, "phrase", parse)?,
-        None if io::stdin().is_terminal() => {
-            let asked = || Ok::<_, ckb_sphincs_core::Error>(ui.ask("The set's name:")?.parse()?);
-            let known = *set.insert(set.map_or_else(asked, Ok)?);
-            parse(&typed(ui, known.n() * 9 / 4)?)?
-        }
-        None => parse(&files::decode(&files::read_from(
-            io::stdin(),
-            files::SMALL_FILE,
-        )?))?,
-    };
+    if set.is_none() && path.is_none() && io::stdin().is_terminal() {
+        set = Some(ui.ask("The set's name:")?.parse()?);
+    }
+    let phrase = read_words(ui, path, set)?;
     let set = match set {
         Some(set) => Some(set),
         None => phrase
@@ -73,6 +66,28 @@ pub fn read(ui: &Ui, path: Option<&Path>, mut set: Option<ParamSet>) -> Result<(
     };
     let set = set.ok_or_else(|| error!(Input, "no set is named beside the phrase: pass --set"))?;
     Ok((phrase, set))
+}
+
+/// The same with no need for a set. Without one, an empty line ends a phrase that is typed.
+pub fn read_words(ui: &Ui, path: Option<&Path>, set: Option<ParamSet>) -> Result<Phrase> {
+    let parse = |text: &str| Phrase::parse(text).inspect_err(|_| suggest(ui, text));
+    match path {
+        Some(path) => files::load_secret(path, "phrase", parse),
+        None if io::stdin().is_terminal() => {
+            parse(&typed(ui, set.map_or(72, |it| it.n() * 9 / 4))?)
+        }
+        None => parse(&files::decode(&files::read_from(
+            io::stdin(),
+            files::SMALL_FILE,
+        )?)),
+    }
+}
+
+pub fn with_seed_passphrase(ui: &Ui, phrase: Phrase, args: &SeedArgs) -> Result<Phrase> {
+    match args.seed_passphrase {
+        true => phrase.with_seed_passphrase(&secret(ui, "Seed passphrase", SEED_PASSPHRASE)?),
+        false => Ok(phrase),
+    }
 }
 
 /// Takes lines until there are enough words. A line with a typo is asked for again.

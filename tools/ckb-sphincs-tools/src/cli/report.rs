@@ -3,13 +3,16 @@
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::amount::Ckb;
+use ckb_sphincs_core::asset::Asset;
+use ckb_sphincs_core::asset::token::Token;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_core::owner::Owner;
 use ckb_sphincs_core::review::{Item, Made, Review};
+use ckb_sphincs_core::since::{date_to_text, epoch_to_text};
 use ckb_sphincs_core::system::hash_type_name;
 use ckb_sphincs_core::text::{out_point_to_text, to_hex};
-use ckb_sphincs_wallet::Reason;
+use ckb_sphincs_wallet::{Phase, Reason, Stake};
 use serde_json::{Value, json};
 
 /// Shannons in JSON are decimal strings, as many parsers round numbers above 2^53.
@@ -36,7 +39,37 @@ pub fn transaction(review: &Review) -> Value {
 }
 
 fn item(item: &Item) -> Value {
-    cell(&item.cell)
+    let mut row = cell(&item.cell);
+    match &item.asset {
+        Asset::Token(held) => row["token"] = token(held),
+        Asset::Deposit => row["dao"] = json!({ "phase": Phase::Deposited }),
+        Asset::Withdrawal { .. } => row["dao"] = json!({ "phase": Phase::Requested }),
+        _ => {}
+    }
+    if let Some(terms) = item.terms {
+        row["dao"]["earned"] = shannons(terms.earned);
+        row["dao"]["claimable_epoch"] = epoch_to_text(terms.claimable_from).into();
+    }
+    row
+}
+
+pub fn token(token: &Token) -> Value {
+    json!({
+        "type_hash": token.type_hash(),
+        "standard": token.standard.to_string(),
+        "amount": token.amount.to_string(),
+    })
+}
+
+pub fn stake(stake: &Stake) -> Value {
+    json!({
+        "out_point": out_point_to_text(&stake.cell.out_point),
+        "capacity": shannons(stake.cell.capacity()),
+        "phase": stake.phase,
+        "earned": shannons(stake.terms.earned),
+        "claimable_epoch": epoch_to_text(stake.terms.claimable_from),
+        "claimable_about": date_to_text(stake.cycle_ends),
+    })
 }
 
 pub fn cell(cell: &Cell) -> Value {

@@ -8,17 +8,14 @@ use ckb_sphincs_core::keyfile::KeyFile;
 use ckb_sphincs_core::signer::{Identity, Signer};
 use ckb_sphincs_core::sphincs::SecretKey;
 use ckb_sphincs_core::{Result, ensure, error};
-use ckb_sphincs_node::key_files;
-use ckb_sphincs_wallet::secp::SecpKey;
 use zeroize::Zeroizing;
 
-use super::args::SecpArgs;
 use super::ui::Ui;
 
 pub const PASSPHRASE: &str = "CKB_SPHINCS_PASSPHRASE";
 pub const NEW_PASSPHRASE: &str = "CKB_SPHINCS_NEW_PASSPHRASE";
 
-type Secret = Zeroizing<String>;
+pub type Secret = Zeroizing<String>;
 
 pub fn unlock(ui: &Ui, file: &KeyFile) -> Result<SecretKey> {
     if !file.is_encrypted() {
@@ -30,11 +27,7 @@ pub fn unlock(ui: &Ui, file: &KeyFile) -> Result<SecretKey> {
         }
         return file.unlock(None);
     }
-    let passphrase = match from_environment(PASSPHRASE)? {
-        Some(passphrase) => passphrase,
-        None => prompt(ui, "Passphrase", &format!("set {PASSPHRASE}"))?,
-    };
-    file.unlock(Some(&passphrase))
+    file.unlock(Some(&secret(ui, "Passphrase", PASSPHRASE)?))
 }
 
 /// A key file whose passphrase is asked for only once there is something to sign.
@@ -97,21 +90,16 @@ fn warn_if_weak(ui: &Ui, passphrase: &str) {
     }
 }
 
-pub fn secp_key(ui: &Ui, args: &SecpArgs) -> Result<SecpKey> {
-    match (&args.prikey, &args.prikey_file) {
-        (Some(key), _) => {
-            ui.warn(
-                "--prikey leaves the key in the shell's history and the process list: prefer \
-                 --prikey-file or the prompt",
-            );
-            SecpKey::parse(key)
-        }
-        (None, Some(path)) => key_files::read_secp(path),
-        (None, None) => SecpKey::parse(&prompt(ui, "secp256k1 private key", "pass --prikey-file")?),
-    }
+pub fn signers(keys: &[impl Signer]) -> Vec<&dyn Signer> {
+    keys.iter().map(|key| key as _).collect()
 }
 
-fn from_environment(variable: &str) -> Result<Option<Secret>> {
+/// The value of `variable`, or else what is typed at a hidden prompt.
+pub fn secret(ui: &Ui, label: &str, variable: &str) -> Result<Secret> {
+    from_environment(variable)?.map_or_else(|| prompt(ui, label, &format!("set {variable}")), Ok)
+}
+
+pub fn from_environment(variable: &str) -> Result<Option<Secret>> {
     match std::env::var(variable) {
         // A file of settings saved on Windows leaves a CR, which nobody could type at the prompt.
         Ok(value) => Ok(Some(Secret::new(

@@ -9,7 +9,7 @@ use ckb_sphincs_core::text::count;
 use ckb_sphincs_core::{Result, error};
 use ckb_sphincs_wallet::Wallet;
 use ckb_sphincs_wallet::orders::Order;
-use ckb_sphincs_wallet::payment::{Payment, Planned, Receipt, Settled, Signed};
+use ckb_sphincs_wallet::payment::{Checked, Payment, Planned, Receipt, Settled, Signed};
 use serde_json::{Value, json};
 
 use super::args::SendArgs;
@@ -49,28 +49,25 @@ impl<'a> Sender<'a> {
     }
 
     /// Every step, for a command that adds nothing to the report.
-    pub fn pay(self, wallet: &'a Wallet, order: &dyn Order, key: &dyn Signer) -> Result<()> {
-        self.send(self.begin(wallet, order)?.sign(key)?)?
+    pub fn pay(self, wallet: &'a Wallet, order: &dyn Order, keys: &[&dyn Signer]) -> Result<()> {
+        self.send(self.begin(wallet, order)?.sign_with(keys)?)?
             .finish("", json!({}))
     }
 
     /// Shows each transaction, asks once, and sends.
     pub fn send(self, payment: Payment<'a, Signed>) -> Result<Outcome<'a>> {
-        self.send_showing(payment, |reviews| {
-            reviews.iter().map(Review::to_string).collect()
-        })
+        let payment = payment.check()?;
+        let shown: String = payment.reviews().map(Review::to_string).collect();
+        self.send_checked(payment, &shown)
     }
 
-    pub fn send_showing(
-        self,
-        payment: Payment<'a, Signed>,
-        show: impl FnOnce(&[Review]) -> String,
-    ) -> Result<Outcome<'a>> {
-        let (ui, payment) = (&self.context.ui, payment.check()?);
+    /// The same, with `shown` in place of the transactions.
+    pub fn send_checked(self, payment: Payment<'a, Checked>, shown: &str) -> Result<Outcome<'a>> {
+        let ui = &self.context.ui;
         let reviews: Vec<Review> = payment.reviews().cloned().collect();
         let is_dry = self.args.dry_run && !reviews.is_empty();
         if !reviews.is_empty() && !is_dry {
-            ui.note(&show(&reviews));
+            ui.note(shown);
         }
         payment.plan().notes.iter().for_each(|note| ui.warn(note));
         let mut outcome = Outcome {

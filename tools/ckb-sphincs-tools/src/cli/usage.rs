@@ -25,7 +25,9 @@ pub fn parse(mut words: impl Iterator<Item = OsString>) -> Result<Cli, Error> {
         command = command.find_subcommand_mut(name).expect("it was matched");
         flags = inner;
     }
-    args::check_cells(flags).map_err(|cause| command.error(ErrorKind::ValueValidation, cause))?;
+    for check in [args::check_cells, args::check_payment, args::check_spender] {
+        check(flags).map_err(|cause| command.error(ErrorKind::ValueValidation, cause))?;
+    }
     Cli::from_arg_matches(&matches)
 }
 

@@ -150,7 +150,7 @@ impl<'c> Wallet<'c> {
     ) -> Result<Draft> {
         self.draft(&orders::Convert {
             cell: cell.clone(),
-            from: CellOwner::Account(from.clone()),
+            from: CellOwner::Sources(Sources::of(vec![from.clone()])),
             to: to.clone(),
             type_deps: type_deps.to_vec(),
         })
@@ -160,7 +160,7 @@ impl<'c> Wallet<'c> {
     /// belongs to `payer`, or if `permanent`, to nobody.
     pub fn deploy(&self, payer: &Account, code: &LockCode, permanent: bool) -> Result<Draft> {
         self.draft(&orders::Deploy {
-            payer: payer.clone(),
+            payer: Sources::of(vec![payer.clone()]),
             code: code.clone(),
             permanent,
             again: true,

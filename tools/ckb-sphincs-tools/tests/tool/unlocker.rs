@@ -88,3 +88,82 @@ fn ckb_sdk_unlocks_both_locks_in_one_transaction() {
     );
     chain.send(&signed).unwrap();
 }
+
+/// Inputs under two keys' single-key locks, with no witnesses. `order` names each input's key.
+fn unsigned(
+    order: &[usize],
+) -> (
+    EmbeddedChain,
+    OffchainTransactionDependencyProvider,
+    TransactionView,
+) {
+    let (chain, mut provider) = (
+        EmbeddedChain::new(),
+        OffchainTransactionDependencyProvider::default(),
+    );
+    let code = embedded(SINGLE);
+    let code_cell = chain.issue(
+        output(&Script::default(), 500_000 * CKB),
+        code.binary.clone(),
+        &[],
+    );
+    let mut tx = TransactionView::new_advanced_builder().cell_dep(dep(&code_cell));
+    for &owner in order {
+        let owner = Owner::Single(
+            key("sphincs-shake-128f-simple", owner as u8)
+                .public_key()
+                .clone(),
+        );
+        let made = output(&code.deployed_at(code_cell.clone()).lock(&owner), 100 * CKB);
+        let cell = chain.issue(made.clone(), Bytes::new(), &[]);
+        provider
+            .cells
+            .insert((cell.tx_hash().into(), 0), (made, Bytes::new()));
+        tx = tx.input(CellInput::new(cell, 0));
+    }
+    let tx = tx
+        .output(output(&secp_lock(&[1; 20]), 100 * CKB))
+        .output_data(Bytes::new());
+    (chain, provider, tx.build())
+}
+
+fn sign(
+    tx: &TransactionView,
+    order: &[usize],
+    owner: usize,
+    provider: &OffchainTransactionDependencyProvider,
+) -> Result<TransactionView, ckb_sdk::unlock::UnlockError> {
+    let mut group = ckb_sdk::ScriptGroup::from_lock_script(&Script::default());
+    group.input_indices = (0..order.len()).filter(|at| order[*at] == owner).collect();
+    SphincsUnlocker::single(key("sphincs-shake-128f-simple", owner as u8))
+        .unlock(tx, &group, provider)
+}
+
+#[test]
+fn groups_sign_in_any_order_with_no_placeholders_first() {
+    for order in [[0, 0, 1], [0, 1, 0], [1, 0, 0]] {
+        for signers in [[0, 1], [1, 0]] {
+            let (chain, provider, tx) = unsigned(&order);
+            let signed = signers
+                .iter()
+                .fold(tx, |tx, it| sign(&tx, &order, *it, &provider).unwrap());
+            chain.send(&signed).unwrap();
+        }
+    }
+}
+
+#[test]
+fn another_unlockers_signature_is_never_broken_silently() {
+    for (order, is_safe) in [([0, 0, 1], false), ([0, 1, 1], true)] {
+        let (_, provider, tx) = unsigned(&order);
+        // As ckb-sdk's own unlockers leave it, with no witness after their first input.
+        let signed = WitnessArgs::new_builder()
+            .lock(Some(Bytes::from("signature")))
+            .build();
+        let tx = tx.as_advanced_builder().witness(signed.as_bytes()).build();
+        match sign(&tx, &order, 1, &provider) {
+            result if is_safe => assert_eq!(result.unwrap().witnesses().len(), 3),
+            result => assert_fails(result, "fill in all placeholders"),
+        }
+    }
+}

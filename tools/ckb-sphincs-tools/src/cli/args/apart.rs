@@ -7,7 +7,7 @@ use ckb_sphincs_core::text::parse_public_key;
 use clap::{Args, Subcommand};
 
 use super::{
-    CellArgs, CodeCellArgs, FeeCap, HolderArgs, KeyArg, PaymentArgs, SendArgs, TypeDeps,
+    CellArgs, CodeCellArgs, DaoFlags, FeeCap, HolderArgs, KeyArg, PaymentArgs, SendArgs,
     parse_hash_start,
 };
 
@@ -52,7 +52,8 @@ pub struct MultisigCreate {
 
 #[derive(Args)]
 #[command(mut_group("how_much", |group| group.arg("tx_hash")))]
-#[command(mut_arg("cell_dep", |arg| arg.conflicts_with_all(["amount", "all"])))]
+#[command(mut_arg("to", |arg| arg.required(false).required_unless_present("dao_step")))]
+#[command(mut_arg("token", |arg| arg.conflicts_with("tx_hash")))]
 #[command(mut_arg("sp_tx_hash", |arg| arg.conflicts_with_all(["amount", "all"])))]
 pub struct TxBuild {
     #[command(flatten)]
@@ -64,7 +65,7 @@ pub struct TxBuild {
     #[command(flatten)]
     pub code: CodeCellArgs,
     #[command(flatten)]
-    pub type_deps: TypeDeps,
+    pub dao: DaoFlags,
     /// The file to write; it must not exist
     #[arg(long, value_name = "FILE")]
     pub out: PathBuf,

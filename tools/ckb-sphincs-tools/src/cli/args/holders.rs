@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::keyfile::KeyFile;
 use ckb_sphincs_core::multisig::Multisig;
 use ckb_sphincs_core::sphincs::PublicKey;
 use ckb_sphincs_core::text::{bare, parse_public_key};
 use ckb_sphincs_core::{Result, ensure, error};
 use ckb_sphincs_node::{files, key_files};
 use ckb_sphincs_wallet::{self as wallet, Holder};
-use clap::{ArgGroup, Args, ValueEnum};
+use clap::{ArgGroup, ArgMatches, Args, ValueEnum};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum LockName {
@@ -95,6 +96,44 @@ impl NewOwner {
     }
 }
 
+/// A holder whose keys are at hand.
+#[derive(Args)]
+pub struct Spender {
+    /// The SPHINCS+ key file; with --multisig, repeat it for each signer
+    #[arg(long, value_name = "FILE", required = true)]
+    pub key_file: Vec<PathBuf>,
+    /// Spend from this multisig; if its keys are apart, use `tx build`
+    #[arg(long, value_name = "FILE")]
+    pub multisig: Option<PathBuf>,
+    #[command(flatten)]
+    pub choice: LockChoice,
+}
+
+impl Spender {
+    pub fn read(&self) -> Result<(Holder, Vec<KeyFile>)> {
+        let files = self.key_file.iter().map(|path| key_files::read(path));
+        let files = files.collect::<Result<Vec<_>>>()?;
+        let holder = match &self.multisig {
+            None => Holder::Key(files[0].public_key().clone()),
+            Some(path) => read_holder(None, Some(path))?,
+        };
+        Ok((holder, files))
+    }
+}
+
+/// clap cannot make a flag's count depend on another flag.
+pub fn check_spender(flags: &ArgMatches) -> Result<()> {
+    let files = flags.try_get_many::<PathBuf>("key_file").ok().flatten();
+    let is_one = files.is_none_or(|files| files.len() == 1)
+        || matches!(flags.try_contains_id("multisig"), Ok(true));
+    ensure!(
+        is_one,
+        Input,
+        "--key-file can be repeated only with --multisig"
+    );
+    Ok(())
+}
+
 fn read_holder(key_file: Option<&Path>, multisig: Option<&Path>) -> Result<Holder> {
     match (key_file, multisig) {
         (Some(path), _) => Ok(Holder::Key(key_files::read(path)?.public_key().clone())),
@@ -139,13 +178,12 @@ pub struct Balance {
 }
 
 #[derive(Args)]
-pub struct SecpArgs {
-    /// The secp256k1 key in hex; it stays in the shell's history [default: a prompt]
-    #[arg(long, value_name = "HEX", conflicts_with = "prikey_file")]
-    pub prikey: Option<String>,
-    /// A file with the secp256k1 key, as `ckb-cli account export` writes it
-    #[arg(long, value_name = "FILE", alias = "privkey-path")]
-    pub prikey_file: Option<PathBuf>,
+pub struct History {
+    #[command(flatten)]
+    pub of: Balance,
+    /// Print CSV, with one row for each asset of each transaction
+    #[arg(long, conflicts_with = "json")]
+    pub csv: bool,
 }
 
 /// An unset shell variable must not pass for the choice of a deployment.

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use ckb_sphincs_core::sphincs::{ParamSet, PublicKey};
 use ckb_sphincs_core::text::{parse_hex_array, parse_public_key};
+use ckb_sphincs_wallet::DEFAULT_ACCOUNT_GAP;
 use clap::{ArgGroup, Args};
 
 #[derive(Args)]
@@ -44,6 +45,31 @@ pub struct Recover {
     /// Read the phrase from this file and not from a prompt or standard input
     #[arg(long, value_name = "FILE")]
     pub phrase_file: Option<PathBuf>,
+    #[command(flatten)]
+    pub seed: SeedArgs,
+}
+
+#[derive(Args)]
+pub struct SeedArgs {
+    /// Ask for Quantum Purse's seed passphrase, unless CKB_SPHINCS_SEED_PASSPHRASE holds it
+    #[arg(long)]
+    pub seed_passphrase: bool,
+}
+
+#[derive(Args)]
+pub struct Scan {
+    /// Read the phrase from this file and not from a prompt or standard input
+    #[arg(long, value_name = "FILE")]
+    pub phrase_file: Option<PathBuf>,
+    #[command(flatten)]
+    pub seed: SeedArgs,
+    /// Try only this set; may be repeated [default: every set that takes the phrase]
+    #[arg(long, value_name = "NAME")]
+    pub set: Vec<ParamSet>,
+    /// Stop after this many unused accounts in a row
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_ACCOUNT_GAP)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    pub gap: u32,
 }
 
 #[derive(Args)]

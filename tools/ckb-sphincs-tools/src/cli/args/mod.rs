@@ -3,9 +3,11 @@
 mod apart;
 mod cells;
 mod code;
+mod dao;
 mod holders;
 mod keys;
 mod payments;
+mod secp;
 mod sending;
 
 use std::ffi::OsString;
@@ -16,9 +18,11 @@ use clap::{Args, Parser, Subcommand};
 pub use self::apart::*;
 pub use self::cells::*;
 pub use self::code::*;
+pub use self::dao::*;
 pub use self::holders::*;
 pub use self::keys::*;
 pub use self::payments::*;
+pub use self::secp::*;
 pub use self::sending::*;
 
 /// Moves CKB under a quantum-resistant SPHINCS+ lock and back.
@@ -92,14 +96,23 @@ pub enum Command {
     Address(Address),
     /// Show what a key, a multisig or an address holds
     Balance(Balance),
+    /// List what came to a key, a multisig or an address, and what went
+    History(History),
+    /// Find the keys of a recovery phrase that have been used
+    Scan(Scan),
+    /// Move all that a secp256k1 wallet holds under a SPHINCS+ lock
+    Migrate(Migrate),
     /// Move cells from the default secp256k1 lock under a SPHINCS+ lock
     #[command(visible_alias = "cc_to_sphincsplus")]
     CcToSphincsplus(ToSphincs),
     /// Move a cell from a SPHINCS+ lock under the default secp256k1 lock
     #[command(visible_alias = "cc_to_secp")]
     CcToSecp(ToSecp),
-    /// Send CKB from a SPHINCS+ key
+    /// Send CKB or a token from a SPHINCS+ key
     Transfer(Transfer),
+    /// Deposit in the Nervos DAO, and withdraw
+    #[command(subcommand)]
+    Dao(DaoCommand),
     /// Put a lock's code on the chain and record it
     Deploy(Deploy),
     /// Record and list code that is on the chain

@@ -1,11 +1,15 @@
 //! The commands that move funds.
 
 use ckb_sphincs_core::amount::Ckb;
+use ckb_sphincs_core::asset::token::Token;
 use ckb_sphincs_core::text::parse_hex_array;
-use clap::{ArgGroup, Args};
+use ckb_sphincs_core::{Result, ensure};
+use ckb_sphincs_wallet::orders::{self, Order, Sweep, TokenTransfer};
+use ckb_sphincs_wallet::{Destination, Sources};
+use clap::{ArgGroup, ArgMatches, Args};
 
 use super::{
-    CellArgs, CodeCellArgs, FeeArgs, KeyArg, LockChoice, NewOwner, SecpArgs, SendArgs, TypeDeps,
+    CellArgs, CodeCellArgs, FeeArgs, KeyArg, NewOwner, SecpArgs, SendArgs, Spender, TypeDeps,
 };
 
 #[derive(Args)]
@@ -13,7 +17,7 @@ use super::{
 pub struct ToSphincs {
     #[command(flatten)]
     pub cell: CellArgs,
-    /// Move all plain CKB of the secp256k1 key, and list the cells that stay
+    /// Move all plain CKB of the secp256k1 wallet, and list the cells that stay
     #[arg(long, conflicts_with = "cell_dep")]
     pub all: bool,
     #[command(flatten)]
@@ -52,14 +56,19 @@ pub struct ToSecp {
 #[command(group(ArgGroup::new("how_much").required(true).args(["amount", "all"])))]
 pub struct PaymentArgs {
     /// The recipient
-    #[arg(long, value_name = "ADDRESS")]
-    pub to: String,
-    /// The amount, with up to 8 decimals
-    #[arg(long, value_name = "CKB")]
-    pub amount: Option<Ckb>,
-    /// Send all plain CKB, less the fee
+    #[arg(long, value_name = "ADDRESS", required = true)]
+    pub to: Option<String>,
+    /// The amount: CKB with up to 8 decimals, or with --token, a number of its base units
+    #[arg(long, value_name = "CKB", value_parser = Amount::parse)]
+    amount: Option<Amount>,
+    /// Send all plain CKB less the fee, or with --token, all of that token
     #[arg(long)]
-    pub all: bool,
+    all: bool,
+    /// Send this sUDT or xUDT, named by the hash of its type script as `balance` shows it
+    #[arg(long, value_name = "TYPE_HASH", value_parser = parse_hex_array::<32>)]
+    token: Option<[u8; 32]>,
+    #[command(flatten)]
+    pub type_deps: TypeDeps,
     /// Send to a lock that the tool cannot check
     #[arg(long)]
     pub allow_unknown_lock: bool,
@@ -67,12 +76,68 @@ pub struct PaymentArgs {
     pub fee: FeeArgs,
 }
 
+impl PaymentArgs {
+    pub fn order(&self, from: Sources, to: Destination) -> Result<Box<dyn Order>> {
+        Ok(match (self.token, self.amount.clone()) {
+            (None, None) => Box::new(Sweep { from, to }),
+            (None, Some(amount)) => {
+                let amount = amount.ckb?.0;
+                Box::new(orders::Transfer { from, to, amount })
+            }
+            (Some(token), amount) => Box::new(TokenTransfer {
+                from,
+                to,
+                token: token.into(),
+                amount: amount.map(|amount| amount.units).transpose()?,
+                type_deps: self.type_deps.cell_dep.clone(),
+            }),
+        })
+    }
+}
+
+/// Which reading counts depends on `--token`.
+#[derive(Clone)]
+struct Amount {
+    ckb: Result<Ckb>,
+    units: Result<u128>,
+}
+
+impl Amount {
+    fn parse(text: &str) -> Result<Self> {
+        match (text.parse(), Token::parse_amount(text)) {
+            (Err(error), Err(_)) => Err(error),
+            (ckb, units) => Ok(Self { ckb, units }),
+        }
+    }
+}
+
+/// The rules that depend on `--token`, which clap cannot express.
+pub fn check_payment(flags: &ArgMatches) -> Result<()> {
+    let Ok(token) = flags.try_get_one::<[u8; 32]>("token") else {
+        return Ok(());
+    };
+    if let Some(amount) = flags.get_one::<Amount>("amount").cloned() {
+        let read = if token.is_some() {
+            amount.units.map(drop)
+        } else {
+            amount.ckb.map(drop)
+        };
+        read.map_err(|cause| cause.about("--amount"))?;
+    }
+    let is_plain = token.is_none() && (flags.contains_id("amount") || flags.get_flag("all"));
+    let is_unused = is_plain && flags.contains_id("cell_dep");
+    ensure!(
+        !is_unused,
+        Input,
+        "--cell-dep cannot be used with plain CKB"
+    );
+    Ok(())
+}
+
 #[derive(Args)]
 pub struct Transfer {
     #[command(flatten)]
-    pub key: KeyArg,
-    #[command(flatten)]
-    pub choice: LockChoice,
+    pub spender: Spender,
     #[command(flatten)]
     pub payment: PaymentArgs,
     #[command(flatten)]

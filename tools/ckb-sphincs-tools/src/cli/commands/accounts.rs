@@ -2,9 +2,10 @@
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::amount::Ckb;
+use ckb_sphincs_core::asset::Asset;
 use ckb_sphincs_core::cell::total;
 use ckb_sphincs_core::text::counted;
-use ckb_sphincs_wallet::Balance;
+use ckb_sphincs_wallet::{Balance, Wallet};
 use serde_json::{Value, json};
 
 use crate::cli::args;
@@ -33,10 +34,7 @@ pub fn address(context: &Context, args: &args::Address) -> Result<()> {
 pub fn balance(context: &Context, args: &args::Balance) -> Result<()> {
     let wallet = context.wallet()?;
     let network = wallet.network();
-    let balances = match &args.address {
-        None => wallet.balances(&args.holder.read()?, &args.holder.choice.choice())?,
-        Some(address) => vec![wallet.balance_of(network.parse_address(address)?)?],
-    };
+    let balances = balances(&wallet, args)?;
     let (text, rows): (String, Vec<Value>) = balances.iter().map(describe).unzip();
     let spendable = total(balances.iter().flat_map(|it| &it.holdings.spendable));
     let held = total(balances.iter().flat_map(|it| it.holdings.cells()));
@@ -54,19 +52,41 @@ pub fn balance(context: &Context, args: &args::Balance) -> Result<()> {
     context.ui.report(&text, &report)
 }
 
-fn describe(balance: &Balance) -> (String, Value) {
+pub fn balances(wallet: &Wallet, args: &args::Balance) -> Result<Vec<Balance>> {
+    match &args.address {
+        None => wallet.balances(&args.holder.read()?, &args.holder.choice.choice()),
+        Some(address) => Ok(vec![
+            wallet.balance_of(wallet.network().parse_address(address)?)?,
+        ]),
+    }
+}
+
+pub fn describe(balance: &Balance) -> (String, Value) {
     let (place, holdings) = (&balance.place, &balance.holdings);
     let (free, cells) = (total(&holdings.spendable), holdings.spendable.len());
     let mut text = format!("{}\n  {}\n", place.address, place.description);
     if let Some(remedy) = &balance.remedy {
         text += &format!("  to spend from here, {remedy}\n");
     }
-    let (left_text, left) = report::left_cells(&holdings.left, "  not spendable: ");
-    text += &format!(
-        "  spendable: {} in {}\n{left_text}",
-        Ckb(free),
-        counted(cells, "cell")
-    );
+    text += &format!("  spendable: {} in {}\n", Ckb(free), counted(cells, "cell"));
+    text.extend(balance.tokens.iter().map(|token| format!("  {token}\n")));
+    let (mut staked, mut others) = (Vec::new(), Vec::new());
+    for (left, asset) in holdings.left.iter().zip(&balance.assets) {
+        match asset {
+            Asset::Token(_) => {}
+            Asset::Deposit | Asset::Withdrawal { .. } => staked.push(&left.0),
+            _ => others.push(left.clone()),
+        }
+    }
+    let in_dao = total(staked.iter().copied());
+    if !staked.is_empty() {
+        let cells = counted(staked.len(), "cell");
+        text += &format!(
+            "  {} in {cells} in the Nervos DAO: see `dao list`\n",
+            Ckb(in_dao)
+        );
+    }
+    text += &report::left_cells(&others, "  not spendable: ").0;
     let row = json!({
         "address": place.address,
         "description": place.description,
@@ -74,7 +94,9 @@ fn describe(balance: &Balance) -> (String, Value) {
         "spendable": shannons(free),
         "spendable_cells": cells,
         "total": shannons(total(holdings.cells())),
-        "left": left,
+        "tokens": balance.tokens.iter().map(report::token).collect::<Value>(),
+        "in_dao": shannons(in_dao),
+        "left": report::left_cells(&holdings.left, "").1,
     });
     (text, row)
 }

@@ -18,6 +18,7 @@ use ckb_types::bytes::Bytes;
 use ckb_types::packed::OutPoint;
 use serde_json::{Value, json};
 
+use super::demo_migration;
 use crate::cli::args::CodeArgs;
 use crate::cli::report::shannons;
 use crate::cli::ui::Ui;
@@ -35,6 +36,7 @@ pub fn run(ui: &Ui, args: &CodeArgs) -> Result<()> {
     };
     let secp_key = SecpKey::generate()?;
     let secp = wallet.secp_account(secp_key.lock_arg())?;
+    let from = wallet.secp_sources(&[secp_key.lock_arg()])?;
     let fund = |capacity| chain.issue(plain_output(secp.lock(), capacity), Bytes::new(), &[]);
     fund(DEPLOYER_FUNDS);
 
@@ -54,7 +56,7 @@ pub fn run(ui: &Ui, args: &CodeArgs) -> Result<()> {
         count(code.binary.len() as u64)
     );
     let order = Deploy {
-        payer: secp.clone(),
+        payer: from.clone(),
         code,
         permanent: true,
         again: false,
@@ -69,8 +71,8 @@ pub fn run(ui: &Ui, args: &CodeArgs) -> Result<()> {
 
     let there = Convert {
         cell: fund(CELL),
-        from: CellOwner::Account(secp.clone()),
-        to,
+        from: CellOwner::Sources(from),
+        to: to.clone(),
         type_deps: Vec::new(),
     };
     let title = format!("Convert a secp256k1 cell of {} to SPHINCS+", Ckb(CELL));
@@ -97,13 +99,17 @@ pub fn run(ui: &Ui, args: &CodeArgs) -> Result<()> {
     let title = "Convert back with the SPHINCS+ signature";
     log.pay("convert_back", title, &wallet, &back, &[&key])?;
     let returned = draft.inputs()[0].capacity() - draft.fee();
+    let first_steps = log.steps.len();
+    demo_migration::run(&mut log, &chain, &wallet, to)?;
+    let (steps, migration) = log.steps.split_at(first_steps);
     let summary = format!(
-        "{} is back under the secp256k1 lock. This ran in memory, in the node's own verifier.",
+        "{} is back under the secp256k1 lock, and the wallet is migrated. This ran in \
+         memory, in the node's own verifier.",
         Ckb(returned)
     );
     ui.report(
         &summary,
-        &json!({ "steps": log.steps, "returned": shannons(returned) }),
+        &json!({ "steps": steps, "migration": migration, "returned": shannons(returned) }),
     )
 }
 
@@ -119,7 +125,7 @@ fn tamper(chain: &EmbeddedChain, signed: &Draft) -> Result<String> {
     }
 }
 
-struct Log<'a> {
+pub struct Log<'a> {
     ui: &'a Ui,
     steps: Vec<Value>,
 }
@@ -135,7 +141,7 @@ impl Log<'_> {
     }
 
     /// Carries out an order, and returns the first output of its last transaction.
-    fn pay(
+    pub fn pay(
         &mut self,
         name: &str,
         title: &str,

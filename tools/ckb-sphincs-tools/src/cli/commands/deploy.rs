@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::cli::args::{self, DeploymentAdd};
 use crate::cli::context::Context;
-use crate::cli::secrets;
+use crate::cli::secp_wallet;
 use crate::cli::sender::Sender;
 
 pub fn deploy(context: &Context, args: &args::Deploy) -> Result<()> {
@@ -30,16 +30,16 @@ pub fn deploy(context: &Context, args: &args::Deploy) -> Result<()> {
     ));
 
     let wallet = sender.wallet(args.fee.fees())?;
-    let key = secrets::secp_key(ui, &args.secp)?;
+    let keys = wallet.discover(&secp_wallet::read(ui, &args.secp)?, args.secp.gap)?;
     let order = Deploy {
-        payer: wallet.secp_account(key.lock_arg())?,
+        payer: wallet.secp_sources(&keys.lock_args())?,
         code,
         permanent: args.permanent,
         again: false,
     };
     let payment = sender.begin(&wallet, &order)?;
     let pending = payment.record().unwrap_or_default();
-    let outcome = sender.send(payment.sign(&key)?)?;
+    let outcome = sender.send(payment.sign_with(&keys.signers())?)?;
     let Some(receipt) = outcome.receipts().last() else {
         return outcome.finish("", json!({}));
     };

@@ -83,6 +83,7 @@ pub fn recover(ui: &Ui, args: &Recover) -> Result<()> {
     let path = &args.output.file;
     files::ensure_absent(path)?;
     let (phrase, set) = phrases::read(ui, args.phrase_file.as_deref(), args.set)?;
+    let phrase = phrases::with_seed_passphrase(ui, phrase, &args.seed)?;
     let file = protect_new(ui, &phrase.derive(set, args.account)?, &args.output)?;
     key_files::create(path, &file)?;
     let (text, report) = written(path, &file);

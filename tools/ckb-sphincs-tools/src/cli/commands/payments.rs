@@ -4,13 +4,15 @@ use ckb_sphincs_core::signer::Signer;
 use ckb_sphincs_core::system::secp_lock;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_sphincs_node::key_files;
-use ckb_sphincs_wallet::orders::{CellOwner, Convert, Sweep, Transfer};
-use ckb_sphincs_wallet::{Destination, Holder, Sources, Wallet};
+use ckb_sphincs_wallet::orders::{CellOwner, Convert, Order, Sweep};
+use ckb_sphincs_wallet::{Destination, Holder, Wallet};
+use ckb_types::packed::Script;
 use serde_json::json;
 
 use crate::cli::args::{self, NewOwner, ToSecp, ToSphincs};
 use crate::cli::context::Context;
 use crate::cli::report::left_cells;
+use crate::cli::secp_wallet;
 use crate::cli::secrets::{self, LockedKey};
 use crate::cli::sender::Sender;
 
@@ -19,20 +21,31 @@ pub fn to_sphincs(context: &Context, args: &ToSphincs) -> Result<()> {
     let holder = args.owner.read()?;
     let wallet = sender.wallet(args.fee.fees())?;
     holder.target(wallet.registry(), &args.owner.choice.choice())?;
-    let key = secrets::secp_key(&context.ui, &args.secp)?;
+    let root = secp_wallet::read(&context.ui, &args.secp)?;
     let to = rehearse(context, &wallet, &holder, &args.owner)?;
-    let from = wallet.secp_account(key.lock_arg())?;
+    let keys = match args.cell.out_point() {
+        Some(cell) => wallet.discover_for(&cell, &root, args.secp.gap)?,
+        None => wallet.discover(&root, args.secp.gap)?,
+    };
+    let from = wallet.secp_sources(&keys.lock_args())?;
     let Some(cell) = args.cell.out_point() else {
-        let from = Sources::of(vec![from]);
-        return sweep(context, sender, &wallet, &Sweep { from, to }, &key);
+        let source = from.accounts()[0].lock().clone();
+        return pay(
+            context,
+            sender,
+            &wallet,
+            &Sweep { from, to },
+            &source,
+            &keys.signers(),
+        );
     };
     let order = Convert {
         cell,
-        from: CellOwner::Account(from),
+        from: CellOwner::Sources(from),
         to,
         type_deps: args.type_deps.cell_dep.clone(),
     };
-    sender.pay(&wallet, &order, &key)
+    sender.pay(&wallet, &order, &keys.signers())
 }
 
 /// The new owner's address, once its key, or stand-ins for a multisig's, can spend from there.
@@ -67,36 +80,50 @@ pub fn to_secp(context: &Context, args: &ToSecp) -> Result<()> {
         to: wallet.destination(secp_lock(args.lock_arg), false)?,
         type_deps: args.type_deps.cell_dep.clone(),
     };
-    sender.pay(&wallet, &order, &LockedKey::new(&context.ui, &file))
+    sender.pay(&wallet, &order, &[&LockedKey::new(&context.ui, &file)])
 }
 
 pub fn transfer(context: &Context, args: &args::Transfer) -> Result<()> {
     let (sender, payment) = (Sender::new(context, &args.send)?, &args.payment);
-    let file = key_files::read(&args.key.key_file)?;
+    let (holder, files) = args.spender.read()?;
     let wallet = sender.wallet(payment.fee.fees())?;
-    let to = wallet.recipient(&payment.to, payment.allow_unknown_lock)?;
-    let holder = Holder::Key(file.public_key().clone());
-    let from = wallet.sources(&holder, &args.choice.choice())?;
-    let key = secrets::unlock(&context.ui, &file)?;
-    wallet.rehearse_if_own(&key, &to)?;
-    match payment.amount.map(|amount| amount.0) {
-        None => sweep(context, sender, &wallet, &Sweep { from, to }, &key),
-        Some(amount) => sender.pay(&wallet, &Transfer { from, to, amount }, &key),
-    }
+    let to = wallet.recipient(
+        payment.to.as_deref().unwrap_or_default(),
+        payment.allow_unknown_lock,
+    )?;
+    let from = wallet.sources(&holder, &args.spender.choice.choice())?;
+    let keys = files.iter().map(|file| secrets::unlock(&context.ui, file));
+    let keys = keys.collect::<Result<Vec<_>>>()?;
+    keys.iter()
+        .try_for_each(|key| wallet.rehearse_if_own(key, &to))?;
+    let source = from.accounts()[0].lock().clone();
+    pay(
+        context,
+        sender,
+        &wallet,
+        &*payment.order(from, to)?,
+        &source,
+        &secrets::signers(&keys),
+    )
 }
 
-fn sweep(
+/// An order that takes all also reports what it leaves at `source` and the payer's other addresses.
+fn pay(
     context: &Context,
     sender: Sender,
     wallet: &Wallet,
-    order: &Sweep,
-    key: &dyn Signer,
+    order: &dyn Order,
+    source: &Script,
+    keys: &[&dyn Signer],
 ) -> Result<()> {
+    if !order.takes_all() {
+        return sender.pay(wallet, order, keys);
+    }
     let payment = sender.begin(wallet, order)?;
     let plan = payment.plan();
     let (left_text, left) = left_cells(&plan.left, "Left ");
     if plan.drafts.is_empty() {
-        let address = wallet.network().address(order.from.accounts()[0].lock())?;
+        let address = wallet.network().address(source)?;
         let message = format!("{address} has nothing to move\n{left_text}");
         ensure!(
             !payment.receipts().is_empty(),
@@ -109,6 +136,6 @@ fn sweep(
         context.ui.note(&left_cells(&plan.left, "Leaving ").0);
     }
     sender
-        .send(payment.sign(key)?)?
+        .send(payment.sign_with(keys)?)?
         .finish(&left_text, json!({ "left": left }))
 }

@@ -10,10 +10,11 @@ use ckb_sphincs_core::text::key_to_text;
 use ckb_sphincs_core::tx_file::{MAX_FILE_LEN, TxFile};
 use ckb_sphincs_core::{Result, error};
 use ckb_sphincs_node::{files, key_files};
-use ckb_sphincs_wallet::Wallet;
-use ckb_sphincs_wallet::orders::{CellOwner, Convert, Order, Sweep, Transfer};
+use ckb_sphincs_wallet::orders::{CellOwner, Claim, Convert, Deposit, Order, Request};
+use ckb_sphincs_wallet::{Holder, Wallet};
 use serde_json::{Value, json};
 
+use super::dao;
 use crate::cli::args::{TxBuild, TxCombine, TxSend, TxSign};
 use crate::cli::context::Context;
 use crate::cli::report::{left_cells, transaction};
@@ -25,34 +26,8 @@ pub fn build(context: &Context, args: &TxBuild) -> Result<()> {
     let holder = args.holder.read()?;
     let mut wallet = context.wallet()?;
     wallet.fees = args.payment.fee.fees();
-    let to = wallet.recipient(&args.payment.to, args.payment.allow_unknown_lock)?;
-    let order: Box<dyn Order> = match args.cell.out_point() {
-        Some(cell) => Box::new(Convert {
-            cell,
-            from: CellOwner::Holder(holder, args.code.out_point()),
-            to,
-            type_deps: args.type_deps.cell_dep.clone(),
-        }),
-        None => {
-            let from = wallet.sources(&holder, &args.holder.choice.choice())?;
-            match args.payment.amount.map(|amount| amount.0) {
-                Some(amount) => Box::new(Transfer { from, to, amount }),
-                None => Box::new(Sweep { from, to }),
-            }
-        }
-    };
-    write_unsigned(context, wallet, &*order, &args.out)
-}
-
-/// Writes an order's first transaction to a file.
-pub fn write_unsigned(
-    context: &Context,
-    mut wallet: Wallet,
-    order: &dyn Order,
-    path: &Path,
-) -> Result<()> {
     wallet.patience = Duration::ZERO;
-    let (ui, plan) = (&context.ui, wallet.plan(order)?);
+    let (ui, plan) = (&context.ui, wallet.plan(&*order(&wallet, holder, args)?)?);
     if !plan.left.is_empty() {
         ui.note(&left_cells(&plan.left, "Left ").0);
     }
@@ -62,9 +37,44 @@ pub fn write_unsigned(
             "this is the first of {parts} transactions: build again once it is committed"
         ));
     }
-    let first = plan.drafts.into_iter().next();
-    let file = wallet.export(first.ok_or_else(|| error!(Funds, "there is nothing to move"))?)?;
-    report(context, wallet.registry(), &file, Some(path))
+    let first = plan.drafts.into_iter().next().ok_or_else(|| {
+        let message = format!(
+            "there is nothing to move\n{}",
+            dao::describe(&plan.waiting).0
+        );
+        error!(Funds, "{}", message.trim_end())
+    });
+    let file = wallet.export(first?)?;
+    report(context, wallet.registry(), &file, Some(&args.out))
+}
+
+fn order(wallet: &Wallet, holder: Holder, args: &TxBuild) -> Result<Box<dyn Order>> {
+    let (payment, steps) = (&args.payment, &args.dao);
+    let sources = || wallet.sources(&holder, &args.holder.choice.choice());
+    let Some(address) = &payment.to else {
+        let from = sources()?;
+        return Ok(match (steps.dao_request.clone(), steps.dao_claim.clone()) {
+            (Some(which), _) => Box::new(Request { from, which }),
+            (_, Some(which)) => Box::new(Claim { from, which }),
+            _ => {
+                let amount = steps
+                    .dao_deposit
+                    .expect("clap requires a payee or a step")
+                    .0;
+                Box::new(Deposit { from, amount })
+            }
+        });
+    };
+    let to = wallet.recipient(address, payment.allow_unknown_lock)?;
+    let Some(cell) = args.cell.out_point() else {
+        return payment.order(sources()?, to);
+    };
+    Ok(Box::new(Convert {
+        cell,
+        from: CellOwner::Holder(holder, args.code.out_point()),
+        to,
+        type_deps: payment.type_deps.cell_dep.clone(),
+    }))
 }
 
 pub fn show(context: &Context, path: &Path) -> Result<()> {

@@ -1,9 +1,12 @@
 //! The program on a real node. `make test-node` provides `ckb`, `ckb-cli` and the built locks.
 
 mod addresses;
+mod assets;
 mod conflicts;
 mod guides;
 mod limits;
+mod migration;
+mod mint;
 mod payments;
 mod printed;
 mod staleness;

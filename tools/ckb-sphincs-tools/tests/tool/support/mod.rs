@@ -1,3 +1,4 @@
+pub mod assets;
 pub mod bench;
 pub mod dev_node;
 pub mod forms;

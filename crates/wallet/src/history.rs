@@ -1,0 +1,213 @@
+//! What came to a holder and went, transaction by transaction.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use ckb_sphincs_core::asset::token::{self, Standard};
+use ckb_sphincs_core::asset::{Asset, Facts};
+use ckb_sphincs_core::cell::{Cell, total};
+use ckb_sphincs_core::{Result, ensure};
+use ckb_types::H256;
+use ckb_types::packed::{Byte32, OutPoint, Script};
+
+use crate::chain::{Mention, Search};
+use crate::proof::detached;
+use crate::{Holder, LockChoice, Wallet, dao};
+
+const MAX_TRANSACTIONS: usize = 200_000;
+
+/// One transaction, as it concerns a holder.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Event {
+    /// Its hash.
+    pub tx_hash: H256,
+    /// The number of its block.
+    pub block: u64,
+    /// That block's time, in seconds since 1970.
+    pub time: u64,
+    /// What it did, in a word.
+    pub kind: EventKind,
+    /// By how many shannons the holder's cells grew. The fee is included.
+    pub change: i128,
+    /// The same for each token whose amount changed.
+    pub tokens: Vec<TokenChange>,
+    /// Its fee, if the holder paid for all of it.
+    pub fee: Option<u64>,
+    /// If the holder spent, the other locks that it paid.
+    pub payees: Vec<Script>,
+}
+
+/// What a transaction did for a holder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum EventKind {
+    /// It spent none of the holder's cells.
+    Received,
+    /// It paid someone else.
+    Sent,
+    /// All stayed with the holder.
+    Moved,
+    /// It made a deposit in the Nervos DAO.
+    DaoDeposit,
+    /// It requested a withdrawal.
+    DaoRequest,
+    /// It claimed one.
+    DaoClaim,
+}
+
+/// How much of one token came or went.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TokenChange {
+    /// The token's type hash.
+    pub type_hash: H256,
+    /// Its standard.
+    pub standard: Standard,
+    /// In base units.
+    pub amount: u128,
+    /// Whether it went.
+    pub is_outgoing: bool,
+}
+
+/// The holder's side of one transaction.
+struct Movement {
+    spent: Vec<Cell>,
+    made: Vec<Cell>,
+    payees: Vec<Script>,
+    /// The capacity of all outputs, if all inputs are the holder's.
+    all_outputs: Option<u64>,
+}
+
+impl Wallet<'_> {
+    /// Every address of a holder that has ever had a cell, under any known lock.
+    pub fn used_locks(&self, holder: &Holder, choice: &LockChoice) -> Result<Vec<Script>> {
+        let deployments = holder.deployments(&self.registry, choice)?.concat();
+        let places = deployments.into_iter().flat_map(|it| holder.places(it));
+        let locks: Vec<Script> = places.map(|(owner, form)| form.lock(&owner)).collect();
+        let used = self
+            .chain
+            .are_used(&locks.iter().map(Search::exact).collect::<Vec<_>>())?;
+        Ok(locks
+            .into_iter()
+            .zip(used)
+            .filter_map(|(lock, used)| used.then_some(lock))
+            .collect())
+    }
+
+    /// The committed transactions of some addresses, taken together, from old to new.
+    pub fn history(&self, locks: &[Script]) -> Result<Vec<Event>> {
+        self.progress("Reading the history");
+        let mut mentions = BTreeSet::<Mention>::new();
+        for lock in locks {
+            mentions.extend(self.chain.history(lock, MAX_TRANSACTIONS + 1)?);
+            let is_bounded = mentions.len() <= MAX_TRANSACTIONS;
+            ensure!(
+                is_bounded,
+                Refused,
+                "there are over {MAX_TRANSACTIONS} transactions"
+            );
+        }
+        let hashes: Vec<Byte32> = mentions.iter().map(|it| it.tx_hash.clone()).collect();
+        let movements = self.movements(&hashes, locks)?;
+        let facts = self.token_facts(movements.iter().flat_map(|it| &it.made))?;
+        let blocks: Vec<u64> = mentions.iter().map(|it| it.block).collect();
+        let headers = self.chain.headers(&blocks)?;
+        let events = mentions.into_iter().zip(headers).zip(movements);
+        let events = events.map(|((mention, header), movement)| {
+            Ok(Event {
+                tx_hash: mention.tx_hash.into(),
+                block: mention.block,
+                time: header.timestamp() / 1000,
+                kind: movement.kind(&facts),
+                change: i128::from(total(&movement.made)) - i128::from(total(&movement.spent)),
+                tokens: movement.tokens(&facts),
+                fee: self.fee_of(&movement)?,
+                payees: movement.payees,
+            })
+        });
+        events.collect()
+    }
+
+    /// From old to new, each cell of the holder is seen being made before it is spent.
+    fn movements(&self, hashes: &[Byte32], locks: &[Script]) -> Result<Vec<Movement>> {
+        let (mut movements, mut held) = (Vec::new(), HashMap::<OutPoint, Cell>::new());
+        self.each_transaction(hashes, |tx| {
+            let spent: Vec<Cell> = tx
+                .input_pts_iter()
+                .filter_map(|it| held.remove(&it))
+                .collect();
+            let outputs: Vec<Cell> = Cell::outputs_of(&tx).map(detached).collect();
+            let all_outputs = (spent.len() == tx.inputs().len()).then(|| total(&outputs));
+            let is_own = |cell: &Cell| locks.contains(&cell.output.lock());
+            let (made, others): (Vec<Cell>, Vec<Cell>) = outputs.into_iter().partition(is_own);
+            held.extend(
+                made.iter()
+                    .map(|cell| (cell.out_point.clone(), cell.clone())),
+            );
+            let payees = others.iter().filter(|_| !spent.is_empty());
+            let mut payees: Vec<Script> = payees.map(|cell| cell.output.lock()).collect();
+            payees.dedup();
+            movements.push(Movement {
+                spent,
+                made,
+                payees,
+                all_outputs,
+            });
+            Ok(())
+        })?;
+        Ok(movements)
+    }
+
+    fn fee_of(&self, movement: &Movement) -> Result<Option<u64>> {
+        let Some(outputs) = movement.all_outputs else {
+            return Ok(None);
+        };
+        let earned = dao::earnings(&movement.spent, &self.dao_facts(&movement.spent)?)?;
+        Ok(total(&movement.spent)
+            .saturating_add(earned)
+            .checked_sub(outputs))
+    }
+}
+
+impl Movement {
+    fn kind(&self, facts: &Facts) -> EventKind {
+        let step = |cell: &Cell| match Asset::of(cell, facts) {
+            Asset::Deposit => Some(EventKind::DaoRequest),
+            Asset::Withdrawal { .. } => Some(EventKind::DaoClaim),
+            _ => None,
+        };
+        let makes_deposit = self
+            .made
+            .iter()
+            .any(|it| Asset::of(it, facts) == Asset::Deposit);
+        self.spent.iter().find_map(step).unwrap_or(match () {
+            () if self.spent.is_empty() => EventKind::Received,
+            () if makes_deposit => EventKind::DaoDeposit,
+            () if self.payees.is_empty() => EventKind::Moved,
+            () => EventKind::Sent,
+        })
+    }
+
+    fn tokens(&self, facts: &Facts) -> Vec<TokenChange> {
+        let mut sides = BTreeMap::<H256, (Standard, [u128; 2])>::new();
+        for (side, cells) in [&self.spent, &self.made].into_iter().enumerate() {
+            let assets: Vec<Asset> = cells.iter().map(|cell| Asset::of(cell, facts)).collect();
+            for sum in token::totals(&assets) {
+                sides
+                    .entry(sum.type_hash())
+                    .or_insert((sum.standard, [0; 2]))
+                    .1[side] = sum.amount;
+            }
+        }
+        let changes = sides
+            .into_iter()
+            .map(|(type_hash, (standard, [spent, made]))| TokenChange {
+                type_hash,
+                standard,
+                amount: spent.abs_diff(made),
+                is_outgoing: spent > made,
+            });
+        changes.filter(|change| change.amount > 0).collect()
+    }
+}

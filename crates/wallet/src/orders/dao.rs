@@ -1,0 +1,233 @@
+//! The three steps of the Nervos DAO, for cells that stay with their holder.
+
+use ckb_sphincs_core::asset::{Facts, dao};
+use ckb_sphincs_core::build::Change;
+use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::text::out_point_to_text;
+use ckb_sphincs_core::{Result, ensure, error};
+use ckb_types::packed::OutPoint;
+
+use super::purse::{MAX_DAO_CELLS, Purse, batches};
+use super::{Order, Plan, name_of};
+use crate::{Holdings, Phase, Planner, Reason, Sources, Stake};
+
+/// Deposits an amount, under the address of the largest cell that pays for it.
+#[derive(Clone, Debug)]
+pub struct Deposit {
+    /// The holder.
+    pub from: Sources,
+    /// In shannons.
+    pub amount: u64,
+}
+
+/// Requests the withdrawal of deposits, which stops their earnings. A plain cell pays the fee.
+#[derive(Clone, Debug)]
+pub struct Request {
+    /// The holder.
+    pub from: Sources,
+    /// The deposits.
+    pub which: Which,
+}
+
+/// Claims withdrawals whose cycle is over, with all that they have earned less the fee.
+#[derive(Clone, Debug)]
+pub struct Claim {
+    /// The holder.
+    pub from: Sources,
+    /// The withdrawals.
+    pub which: Which,
+}
+
+/// Which DAO cells are meant.
+#[derive(Clone, Debug)]
+pub enum Which {
+    /// All that are ready for the step.
+    All,
+    /// This one.
+    One(OutPoint),
+}
+
+fn names(step: &str, from: &Sources) -> Vec<String> {
+    let name = |source| format!("dao {step} from {}", name_of(source));
+    from.aliases.iter().map(name).collect()
+}
+
+impl Order for Deposit {
+    fn payer(&self) -> Vec<u8> {
+        self.from.payer()
+    }
+
+    fn names(&self) -> Vec<String> {
+        names(&format!("deposit {}", self.amount), &self.from)
+    }
+
+    fn plan(&self, planner: &Planner) -> Result<Plan> {
+        let deps = [planner.wallet.chain.dao_dep()?];
+        let draft = planner.when_funded(&self.from, |Holdings { spendable, .. }| {
+            let anchor = planner.anchor_among(spendable.iter())?;
+            let first = anchor
+                .as_ref()
+                .or(spendable.iter().max_by_key(|it| it.capacity()));
+            let first = first
+                .cloned()
+                .ok_or_else(|| error!(Funds, "there is no CKB to deposit"))?;
+            let output = dao::deposit(&first.output.lock(), self.amount);
+            let drafter = planner.drafter(&self.from.accounts, &deps);
+            drafter.pay(&[output], &[first], spendable, Change::default())
+        })?;
+        let has_change = draft.unsigned().outputs().len() > 1;
+        let mut plan = Plan::from(draft);
+        if !has_change {
+            plan.notes
+                .push("this leaves no change: withdrawing will need a plain cell".into());
+        }
+        Ok(plan)
+    }
+}
+
+/// A holder's DAO cells, parted into those that are to take a step and the others.
+struct Selection {
+    chosen: Vec<Stake>,
+    others: Vec<Stake>,
+    facts: Facts,
+    plain: Vec<Cell>,
+}
+
+impl Which {
+    fn name(&self) -> String {
+        match self {
+            Self::All => "all".into(),
+            Self::One(cell) => out_point_to_text(cell),
+        }
+    }
+
+    fn select(&self, planner: &Planner, from: &Sources, phase: Phase) -> Result<Selection> {
+        let holdings = planner.holdings(from.locks())?;
+        let is_meant = |cell: &&Cell| match self {
+            Self::All => true,
+            Self::One(out_point) => cell.out_point == *out_point,
+        };
+        let cells: Vec<Cell> = holdings
+            .left_for(Reason::Dao)
+            .filter(is_meant)
+            .cloned()
+            .collect();
+        let facts = planner.wallet.dao_facts(&cells)?;
+        let stakes = planner.wallet.stakes_among(&cells, &facts)?.into_iter();
+        let (chosen, others): (Vec<_>, Vec<_>) = stakes.partition(|stake| stake.phase == phase);
+        if let Self::One(_) = self {
+            if let Some(stake) = others.first() {
+                return Err(error!(Refused, "this step does not fit cell {stake}"));
+            }
+            ensure!(
+                !chosen.is_empty(),
+                Refused,
+                "cell {} is not a live DAO cell of this holder, or is being spent: see `dao list`",
+                self.name()
+            );
+        }
+        Ok(Selection {
+            chosen,
+            others,
+            facts,
+            plain: holdings.spendable,
+        })
+    }
+}
+
+impl Selection {
+    fn cells(&self) -> Vec<Cell> {
+        self.chosen.iter().map(|stake| stake.cell.clone()).collect()
+    }
+
+    fn purse<'p>(&'p self, planner: &'p Planner, from: &'p Sources) -> Purse<'p> {
+        Purse {
+            planner,
+            accounts: &from.accounts,
+            facts: &self.facts,
+            plain: self.plain.clone(),
+            drafts: Vec::new(),
+        }
+    }
+}
+
+/// Each transaction has the cells of one address, so that they stay where they are.
+fn by_address(cells: &[Cell]) -> impl Iterator<Item = &[Cell]> {
+    let runs = cells.chunk_by(|a, b| a.output.lock() == b.output.lock());
+    runs.flat_map(|run| batches(run, MAX_DAO_CELLS))
+}
+
+/// What deposits will be once they have become the cells in `requested`.
+pub(super) fn once_requested(deposits: &[Stake], requested: Vec<Cell>) -> Vec<Stake> {
+    let later = |(deposit, cell): (&Stake, Cell)| {
+        let mut stake = deposit.clone();
+        (stake.cell, stake.phase) = (cell, Phase::Requested);
+        stake
+    };
+    deposits.iter().zip(requested).map(later).collect()
+}
+
+impl Order for Request {
+    fn payer(&self) -> Vec<u8> {
+        self.from.payer()
+    }
+
+    fn names(&self) -> Vec<String> {
+        names(&format!("request {}", self.which.name()), &self.from)
+    }
+
+    fn takes_all(&self) -> bool {
+        matches!(self.which, Which::All)
+    }
+
+    fn plan(&self, planner: &Planner) -> Result<Plan> {
+        let selection = self.which.select(planner, &self.from, Phase::Deposited)?;
+        let (mut purse, mut requested) = (selection.purse(planner, &self.from), Vec::new());
+        let deps = [planner.wallet.chain.dao_dep()?];
+        for batch in by_address(&selection.cells()) {
+            requested.extend(purse.request(batch, &deps)?);
+        }
+        Ok(Plan {
+            drafts: purse.into_drafts()?,
+            waiting: [
+                once_requested(&selection.chosen, requested),
+                selection.others,
+            ]
+            .concat(),
+            notes: selection
+                .chosen
+                .iter()
+                .filter_map(Stake::timing_warning)
+                .collect(),
+            ..Plan::default()
+        })
+    }
+}
+
+impl Order for Claim {
+    fn payer(&self) -> Vec<u8> {
+        self.from.payer()
+    }
+
+    fn names(&self) -> Vec<String> {
+        names(&format!("claim {}", self.which.name()), &self.from)
+    }
+
+    fn takes_all(&self) -> bool {
+        matches!(self.which, Which::All)
+    }
+
+    fn plan(&self, planner: &Planner) -> Result<Plan> {
+        let selection = self.which.select(planner, &self.from, Phase::Claimable)?;
+        let mut purse = selection.purse(planner, &self.from);
+        let deps = [planner.wallet.chain.dao_dep()?];
+        for batch in by_address(&selection.cells()) {
+            purse.claim(batch, &[], &batch[0].output.lock(), &deps)?;
+        }
+        Ok(Plan {
+            drafts: purse.into_drafts()?,
+            waiting: selection.others,
+            ..Plan::default()
+        })
+    }
+}

@@ -1,0 +1,147 @@
+//! Planning several transactions in a row, each of which may spend the change of those before it.
+
+use std::collections::HashSet;
+
+use ckb_sphincs_core::asset::{Facts, dao};
+use ckb_sphincs_core::build::{Change, Drafter, MAX_LOCKS};
+use ckb_sphincs_core::cell::{Cell, plain_output};
+use ckb_sphincs_core::draft::Draft;
+use ckb_sphincs_core::owner::Account;
+use ckb_sphincs_core::{Result, error};
+use ckb_types::bytes::Bytes;
+use ckb_types::packed::{CellDep, Script};
+
+use crate::Planner;
+
+/// Leaves room for the addresses that pay the fee.
+const MAX_BATCH_LOCKS: usize = MAX_LOCKS - 10;
+const MAX_BATCH_BYTES: usize = 200_000;
+/// Leaves an output for the change. A claim's two headers then also stay below index 256.
+pub(super) const MAX_DAO_CELLS: usize = dao::MAX_OUTPUTS - 1;
+
+/// The drafts so far, and the plain cells that are left once they are committed.
+pub(super) struct Purse<'p> {
+    pub planner: &'p Planner<'p>,
+    pub accounts: &'p [Account],
+    pub facts: &'p Facts,
+    pub plain: Vec<Cell>,
+    pub drafts: Vec<Draft>,
+}
+
+impl<'p> Purse<'p> {
+    pub fn drafter<'a>(&'a self, deps: &'a [CellDep]) -> Drafter<'a> {
+        let mut drafter = self.planner.drafter(self.accounts, deps);
+        drafter.facts = self.facts;
+        drafter
+            .limits
+            .replacement
+            .take_if(|_| !self.drafts.is_empty());
+        drafter
+    }
+
+    pub fn push(&mut self, draft: Draft) {
+        let spent: HashSet<_> = draft.inputs().iter().map(|cell| &cell.out_point).collect();
+        self.plain.retain(|cell| !spent.contains(&cell.out_point));
+        let is_ours = |cell: &Cell| self.account_of(cell).is_some() && cell.is_plain();
+        let change: Vec<Cell> = Cell::outputs_of(draft.unsigned()).filter(is_ours).collect();
+        self.plain.extend(change);
+        self.drafts.push(draft);
+    }
+
+    fn account_of(&self, cell: &Cell) -> Option<&'p Account> {
+        let lock = cell.output.lock();
+        self.accounts.iter().find(|account| *account.lock() == lock)
+    }
+
+    /// Requests the withdrawal of one batch of deposits. Returns the cells that they become.
+    pub fn request(&mut self, deposits: &[Cell], deps: &[CellDep]) -> Result<Vec<Cell>> {
+        let outputs = deposits.iter().map(|cell| dao::request(cell, self.facts));
+        let outputs = outputs.collect::<Result<Vec<_>>>()?;
+        let drafter = self.drafter(deps);
+        let pay = |spare| drafter.pay(&outputs, deposits, spare, Change::default());
+        // Change under the deposit's own lock can later carry the signature of its claim.
+        let mut nearby = self.plain.clone();
+        nearby.retain(|cell| cell.output.lock() == deposits[0].output.lock());
+        let draft = pay(nearby).or_else(|_| pay(self.plain.clone()));
+        let draft = draft.map_err(|cause| {
+            cause.about("a deposit cannot pay for its own request, so a plain cell must")
+        })?;
+        let requested = Cell::outputs_of(draft.unsigned())
+            .take(deposits.len())
+            .collect();
+        self.push(draft);
+        Ok(requested)
+    }
+
+    /// Claims one batch of withdrawals into `lock`, together with the plain cells in `others`.
+    pub fn claim(
+        &mut self,
+        withdrawals: &[Cell],
+        others: &[Cell],
+        lock: &Script,
+        deps: &[CellDep],
+    ) -> Result<()> {
+        let mut leading = Vec::new();
+        for account in withdrawals.iter().filter_map(|cell| self.account_of(cell)) {
+            let is_its = |cell: &&Cell| cell.output.lock() == *account.lock();
+            if dao::can_read_witness_of(account.owner()) || leading.iter().any(|it| is_its(&it)) {
+                continue;
+            }
+            // An earlier attempt's carrier is its anchor.
+            let anchor = self.planner.rival.anchor.as_ref();
+            let carriers = self.plain.iter().filter(is_its);
+            let carrier = carriers.min_by_key(|it| (Some(&it.out_point) != anchor, it.capacity()));
+            leading.push(carrier.cloned().ok_or_else(|| {
+                error!(
+                    Funds,
+                    "this signature is too long for the DAO to read, so a plain cell under the \
+                     same address must carry it: send 73 CKB there first"
+                )
+            })?);
+        }
+        leading.extend_from_slice(withdrawals);
+        let output = (plain_output(lock, 0), Bytes::new());
+        let draft = self.drafter(deps).drain(&leading, others, output, &[])?;
+        self.push(draft);
+        Ok(())
+    }
+
+    /// The drafts, once every cell of theirs that is on the chain has been proved.
+    pub fn into_drafts(self) -> Result<Vec<Draft>> {
+        let planned: HashSet<_> = self.drafts.iter().map(|it| it.unsigned().hash()).collect();
+        let inputs = self.drafts.iter().flat_map(Draft::relied_on);
+        let on_chain = inputs.filter(|cell| !planned.contains(&cell.out_point.tx_hash()));
+        self.planner
+            .wallet
+            .progress("Checking the cells against their transactions");
+        self.planner.wallet.prove(on_chain, |_| ())?;
+        Ok(self.drafts)
+    }
+}
+
+fn size_of(cell: &Cell) -> usize {
+    cell.output.total_size() + cell.data.len()
+}
+
+pub(super) fn fits_a_batch(cell: &Cell) -> bool {
+    size_of(cell) <= MAX_BATCH_BYTES
+}
+
+/// Cuts `cells` into runs that each fit one transaction, with room for the cells that pay for it.
+pub(super) fn batches(cells: &[Cell], most: usize) -> Vec<&[Cell]> {
+    let (mut batches, mut start) = (Vec::new(), 0);
+    let (mut locks, mut bytes) = (HashSet::new(), 0);
+    for (at, cell) in cells.iter().enumerate() {
+        let size = size_of(cell);
+        locks.insert(cell.output.lock());
+        bytes += size;
+        let is_over =
+            at - start == most || locks.len() > MAX_BATCH_LOCKS || bytes > MAX_BATCH_BYTES;
+        if is_over && at > start {
+            batches.push(&cells[start..at]);
+            (start, locks, bytes) = (at, HashSet::from([cell.output.lock()]), size);
+        }
+    }
+    batches.extend(Some(&cells[start..]).filter(|rest| !rest.is_empty()));
+    batches
+}

@@ -1,0 +1,56 @@
+//! Finding the keys of a recovery phrase that have been used. A phrase records neither its set nor
+//! its accounts.
+
+use ckb_sphincs_core::phrase::Phrase;
+use ckb_sphincs_core::sphincs::{ParamSet, PublicKey};
+use ckb_sphincs_core::{Result, ensure};
+
+use crate::{Balance, Holder, LockChoice, Wallet};
+
+/// A search ends after this many unused accounts in a row.
+pub const DEFAULT_ACCOUNT_GAP: u32 = 20;
+const MAX_ACCOUNTS: u32 = 100_000;
+
+/// A key of the phrase that has a history.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Find {
+    /// The key, which names its set.
+    pub public_key: PublicKey,
+    /// Its number.
+    pub account: u32,
+    /// Each of its addresses that has ever had a cell.
+    pub balances: Vec<Balance>,
+}
+
+impl Wallet<'_> {
+    /// Tries the accounts of each set under every known lock, in every form.
+    pub fn scan(&self, phrase: &Phrase, sets: &[ParamSet], gap: u32) -> Result<Vec<Find>> {
+        let mut finds = Vec::new();
+        for (done, &set) in sets.iter().enumerate() {
+            self.progress(&format!("Trying {set} ({} of {})", done + 1, sets.len()));
+            let (mut account, mut end) = (0, gap);
+            while account < end {
+                ensure!(
+                    end <= MAX_ACCOUNTS,
+                    Refused,
+                    "a scan ends at {MAX_ACCOUNTS} accounts"
+                );
+                let public_key = phrase.derive(set, account)?.public_key().clone();
+                let locks =
+                    self.used_locks(&Holder::Key(public_key.clone()), &LockChoice::default())?;
+                if !locks.is_empty() {
+                    let balances = locks.into_iter().map(|lock| self.balance_of(lock));
+                    finds.push(Find {
+                        public_key,
+                        account,
+                        balances: balances.collect::<Result<_>>()?,
+                    });
+                    end = account + 1 + gap;
+                }
+                account += 1;
+            }
+        }
+        Ok(finds)
+    }
+}

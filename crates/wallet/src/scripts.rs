@@ -1,0 +1,153 @@
+//! Finding the code of other people's scripts, and so which cells are tokens.
+
+use std::collections::{HashMap, VecDeque};
+
+use ckb_sphincs_core::Result;
+use ckb_sphincs_core::asset::token::{Standard, Token};
+use ckb_sphincs_core::asset::{Asset, Facts};
+use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::system::known_deps;
+use ckb_types::core::{DepType, ScriptHashType};
+use ckb_types::packed::{Byte32, CellDep, OutPointVec, Script};
+use ckb_types::prelude::*;
+
+use crate::Wallet;
+
+// Anyone can send a cell, and so choose what is looked up here. These bound the work, and
+// using one up costs a cell given away for each step.
+const MAX_DEPS_PER_TRANSACTION: usize = 32;
+const MAX_UNKNOWN_CODES: usize = 64;
+const MAX_TRANSACTIONS_PER_CODE: usize = 64;
+
+/// Looks for code, and remembers what it has found.
+pub(crate) struct CodeFinder<'w> {
+    wallet: &'w Wallet<'w>,
+    /// Where the user says to look first.
+    given: &'w [CellDep],
+    found: HashMap<(Byte32, u8), Cell>,
+}
+
+fn code_name(script: &Script) -> (Byte32, u8) {
+    (script.code_hash(), script.hash_type().into())
+}
+
+impl<'w> CodeFinder<'w> {
+    pub fn new(wallet: &'w Wallet<'w>, given: &'w [CellDep]) -> Self {
+        Self {
+            wallet,
+            given,
+            found: HashMap::new(),
+        }
+    }
+
+    /// A live cell with the code of the type script of `cells`. The transaction that made a cell
+    /// had to run that script.
+    pub fn type_code(&mut self, script: &Script, cells: &[&Cell]) -> Result<Option<Cell>> {
+        let mut parents: Vec<Byte32> = cells.iter().map(|it| it.out_point.tx_hash()).collect();
+        parents.dedup();
+        // The newest are the likeliest to know where the code is now.
+        self.find(script, &[], parents.into_iter().rev())
+    }
+
+    /// The same for a lock, which has run only if a cell under it was spent before.
+    pub fn lock_code(&mut self, lock: &Script) -> Result<Option<Cell>> {
+        let known = known_deps(self.wallet.network());
+        if let Some(code) = self.find(lock, &known, std::iter::empty())? {
+            return Ok(Some(code));
+        }
+        let history = self.wallet.chain.history(lock, MAX_TRANSACTIONS_PER_CODE)?;
+        self.find(lock, &[], history.into_iter().map(|it| it.tx_hash))
+    }
+
+    fn find(
+        &mut self,
+        script: &Script,
+        known: &[CellDep],
+        users: impl Iterator<Item = Byte32>,
+    ) -> Result<Option<Cell>> {
+        if let Some(code) = self.found.get(&code_name(script)) {
+            return Ok(Some(code.clone()));
+        }
+        let mut code = self.among([self.given, known].concat(), script)?;
+        for hash in users.take(MAX_TRANSACTIONS_PER_CODE) {
+            if code.is_none() {
+                code = self.among(self.wallet.transaction(&hash)?.cell_deps(), script)?;
+            }
+        }
+        self.found
+            .extend(code.clone().map(|code| (code_name(script), code)));
+        Ok(code)
+    }
+
+    fn among(
+        &self,
+        deps: impl IntoIterator<Item = CellDep>,
+        script: &Script,
+    ) -> Result<Option<Cell>> {
+        let (chain, mut queue) = (&self.wallet.chain, VecDeque::from_iter(deps));
+        let secp = chain.secp_dep()?;
+        queue.retain(|dep| *dep != secp);
+        for _ in 0..MAX_DEPS_PER_TRANSACTION + self.given.len() {
+            let Some(dep) = queue.pop_front() else { break };
+            let Some(cell) = chain.live_cell(&dep.out_point())? else {
+                continue;
+            };
+            if dep.dep_type() == DepType::DepGroup.into() {
+                let members = OutPointVec::from_slice(&cell.data).into_iter().flatten();
+                queue.extend(members.map(|it| CellDep::new_builder().out_point(it).build()));
+            } else if cell.provides(script) {
+                return Ok(Some(cell));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether cells with different code that have been found all answer to `script`. A transaction
+    /// that had them all among its deps would fail.
+    pub fn is_ambiguous(&self, script: &Script) -> bool {
+        let mut providers = self.found.values().filter(|cell| cell.provides(script));
+        let first = providers.next();
+        providers.any(|other| Some(&other.data) != first.map(|cell| &cell.data))
+    }
+
+    /// Teaches `facts` the tokens among `cells` that only their code's data hash gives away.
+    pub fn recognise_tokens<'c>(
+        &mut self,
+        cells: impl IntoIterator<Item = &'c Cell>,
+        facts: &mut Facts,
+    ) -> Result<()> {
+        let mut unknown: Vec<(Script, Vec<&Cell>)> = Vec::new();
+        for cell in cells.into_iter().filter(|cell| Token::could_be_in(cell)) {
+            let script = cell.output.type_().to_opt().unwrap_or_default();
+            let is_by_type = script.hash_type() == ScriptHashType::Type.into();
+            if !is_by_type || Standard::of_script(&script).is_some() {
+                continue;
+            }
+            match unknown
+                .iter()
+                .position(|(it, _)| code_name(it) == code_name(&script))
+            {
+                Some(at) => unknown[at].1.push(cell),
+                None if unknown.len() < MAX_UNKNOWN_CODES => unknown.push((script, vec![cell])),
+                None => {}
+            }
+        }
+        for (script, cells) in unknown {
+            if Asset::of(cells[0], facts) == Asset::Unknown
+                && let Some(code) = self.type_code(&script, &cells)?
+            {
+                facts.add_token_code(&code);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Wallet<'_> {
+    /// What is needed to tell the tokens among `cells` with [`Asset::of`].
+    pub fn token_facts<'c>(&self, cells: impl IntoIterator<Item = &'c Cell>) -> Result<Facts> {
+        let mut facts = Facts::default();
+        CodeFinder::new(self, &[]).recognise_tokens(cells, &mut facts)?;
+        Ok(facts)
+    }
+}

@@ -1,0 +1,122 @@
+//! Finding the addresses that a wallet has used.
+
+use ckb_sphincs_core::signer::Signer;
+use ckb_sphincs_core::system::{anyone_can_pay_locks, secp_lock};
+use ckb_sphincs_core::{Result, ensure};
+use ckb_types::bytes::Bytes;
+use ckb_types::packed::{OutPoint, Script};
+use ckb_types::prelude::*;
+
+use super::{SecpKey, SecpRoot};
+use crate::chain::Search;
+use crate::{Sources, Wallet};
+
+/// A search ends after this many unused addresses in a row. Neuron leaves up to 23.
+pub const DEFAULT_GAP: usize = 100;
+/// The widest gap that can be asked for.
+pub const MAX_GAP: usize = 100_000;
+const MAX_USED: usize = 100_000;
+
+/// The master key, and each derived key whose address has a history.
+pub struct SecpKeys(Vec<SecpKey>);
+
+impl SecpKeys {
+    /// The args of their locks, the master's first.
+    pub fn lock_args(&self) -> Vec<[u8; 20]> {
+        self.0.iter().map(SecpKey::lock_arg).collect()
+    }
+
+    /// All of them, to sign a payment with.
+    pub fn signers(&self) -> Vec<&dyn Signer> {
+        self.0.iter().map(|key| key as _).collect()
+    }
+}
+
+impl Wallet<'_> {
+    /// Walks the receiving and the change addresses until `gap` in a row have never had a cell. An
+    /// emptied address counts as used.
+    pub fn discover(&self, root: &SecpRoot, gap: usize) -> Result<SecpKeys> {
+        ensure!(
+            (1..=MAX_GAP).contains(&gap),
+            Input,
+            "a gap is from 1 to {MAX_GAP}"
+        );
+        let mut found = vec![root.master().clone()];
+        if root.branch(0).next().is_none() {
+            return Ok(SecpKeys(found));
+        }
+        let asset_locks = self.anyone_can_pay_in_use()?;
+        for (branch, name) in [(0, "receiving"), (1, "change")] {
+            let (mut keys, mut unused) = (root.branch(branch), 0);
+            while unused < gap {
+                self.progress(&format!(
+                    "Looking for {name} addresses ({} found)",
+                    found.len()
+                ));
+                let batch: Vec<SecpKey> = keys.by_ref().take(gap - unused).collect();
+                let searches = batch
+                    .iter()
+                    .flat_map(|it| searches(it.lock_arg(), &asset_locks));
+                let used = self.chain.are_used(&searches.collect::<Vec<_>>())?;
+                let mut used = used.chunks(1 + asset_locks.len());
+                for key in batch {
+                    unused += 1;
+                    if used.next().is_some_and(|answers| answers.contains(&true)) {
+                        found.push(key);
+                        unused = 0;
+                    }
+                }
+                ensure!(
+                    found.len() <= MAX_USED,
+                    Refused,
+                    "the wallet has over {MAX_USED} addresses"
+                );
+            }
+        }
+        Ok(SecpKeys(found))
+    }
+
+    /// The keys to convert `cell` with. If it is the master key's, that needs no search, and so no
+    /// indexer.
+    pub fn discover_for(&self, cell: &OutPoint, root: &SecpRoot, gap: usize) -> Result<SecpKeys> {
+        let master = root.master();
+        match self.proven_cell(cell)?.0.output.lock() == secp_lock(master.lock_arg()) {
+            true => Ok(SecpKeys(vec![master.clone()])),
+            false => self.discover(root, gap),
+        }
+    }
+
+    /// The default locks of these keys, to pay from.
+    pub fn secp_sources(&self, lock_args: &[[u8; 20]]) -> Result<Sources> {
+        let accounts = lock_args.iter().map(|args| self.secp_account(*args));
+        Ok(Sources::of(accounts.collect::<Result<_>>()?))
+    }
+
+    /// The ways of naming anyone-can-pay that anyone has used on this chain, with empty args.
+    pub(crate) fn anyone_can_pay_in_use(&self) -> Result<Vec<Script>> {
+        let locks = anyone_can_pay_locks(self.network(), &[]);
+        let used = self
+            .chain
+            .are_used(&locks.iter().map(Search::prefix).collect::<Vec<_>>())?;
+        Ok(locks
+            .into_iter()
+            .zip(used)
+            .filter_map(|(lock, used)| used.then_some(lock))
+            .collect())
+    }
+}
+
+/// A key's default lock, and its cells under each of `asset_locks`.
+pub(crate) fn searches(lock_arg: [u8; 20], asset_locks: &[Script]) -> Vec<Search> {
+    let with_args = |lock: &Script| {
+        let lock = lock
+            .clone()
+            .as_builder()
+            .args(Bytes::copy_from_slice(&lock_arg));
+        Search::prefix(&lock.build())
+    };
+    let default = Search::exact(&secp_lock(lock_arg));
+    std::iter::once(default)
+        .chain(asset_locks.iter().map(with_args))
+        .collect()
+}

@@ -1,0 +1,65 @@
+//! `scan`.
+
+use ckb_sphincs_core::Result;
+use ckb_sphincs_core::text::key_to_text;
+use ckb_sphincs_wallet::Find;
+use serde_json::{Value, json};
+
+use super::accounts::describe;
+use crate::cli::args::Scan;
+use crate::cli::context::Context;
+use crate::cli::phrases;
+
+const NOTHING_FOUND: &str = "No key of this phrase has been used on this chain. That can mean:
+  - another chain, or a lock that is neither released nor recorded here (`deployment add`);
+  - a seed passphrase of Quantum Purse that is missing (--seed-passphrase) or mistyped;
+  - a phrase from Quantum Purse before its key vault 0.3.0, which derives other keys: open it in
+    that version of the wallet;
+  - funds in a multisig, whose address takes the other signers' keys too.";
+
+pub fn run(context: &Context, args: &Scan) -> Result<()> {
+    let (ui, wallet) = (&context.ui, context.wallet()?);
+    let phrase = phrases::read_words(ui, args.phrase_file.as_deref(), args.set.first().copied())?;
+    let phrase = phrases::with_seed_passphrase(ui, phrase, &args.seed)?.unnamed();
+    let sets = if args.set.is_empty() {
+        phrase.sets()
+    } else {
+        args.set.clone()
+    };
+    let finds = wallet.scan(&phrase, &sets, args.gap)?;
+    let (mut text, rows): (String, Vec<Value>) = finds.iter().map(|it| report(it, args)).unzip();
+    if finds.is_empty() {
+        text = NOTHING_FOUND.into();
+    }
+    let report = json!({
+        "genesis_hash": wallet.network().0,
+        "finds": rows,
+        "hint": finds.is_empty().then_some(NOTHING_FOUND),
+    });
+    ui.report(&text, &report)
+}
+
+fn report(find: &Find, args: &Scan) -> (String, Value) {
+    let (set, account) = (find.public_key.set(), find.account);
+    let mut command =
+        format!("ckb-sphincs-tools recover {set}-{account}.json --set {set} --account {account}");
+    if let Some(path) = &args.phrase_file {
+        let path = ckb_sphincs_node::files::name(path).replace('\'', r"'\''");
+        command += &format!(" --phrase-file '{path}'");
+    }
+    if args.seed.seed_passphrase {
+        command += " --seed-passphrase";
+    }
+    let (text, addresses): (String, Vec<Value>) = find.balances.iter().map(describe).unzip();
+    let row = json!({
+        "set": set.to_string(),
+        "account": account,
+        "public_key": key_to_text(&find.public_key),
+        "addresses": addresses,
+        "recover": command,
+    });
+    (
+        format!("{set}, account {account}\n{text}To restore its key:\n  {command}\n\n"),
+        row,
+    )
+}
