@@ -126,7 +126,10 @@ impl<const W: usize> Hashes for Sha2<W> {
     }
 
     fn walk(&self, masked: bool, addresses: &[Address], steps: usize, values: &mut [Node]) {
-        self.tweak(self.seeded_256, masked, addresses, steps, None, values);
+        match self.kernels.sha256_chains.filter(|_| !masked) {
+            Some(chains) => chains(&self.seeded_256, Self::N, addresses, steps, values),
+            None => self.tweak(self.seeded_256, masked, addresses, steps, None, values),
+        }
     }
 
     fn compress(&self, addresses: &[Address], inputs: &[Node], out: &mut [Node]) {

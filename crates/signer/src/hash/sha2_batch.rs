@@ -1,6 +1,6 @@
 //! SHA-256 and SHA-512 of several messages side by side.
 
-use super::Kernels;
+use super::{Kernels, kernels};
 
 /// Hashes that advance side by side.
 pub const GROUP: usize = 8;
@@ -24,10 +24,7 @@ impl State for [u32; 8] {
 
     #[inline]
     fn compress(_: &Kernels, states: &mut [Self], blocks: &[u8], stride: usize) {
-        // Independent blocks back to back let the CPU overlap their SHA-NI instructions.
-        for (state, block) in states.iter_mut().zip(blocks.chunks(stride)) {
-            sha2::compress256(state, std::slice::from_ref(block[..64].into()));
-        }
+        kernels::sha256(states, blocks, stride);
     }
 
     #[inline]

@@ -8,6 +8,7 @@ impl Kernels {
     pub const PORTABLE: Self = Self {
         keccak,
         keccak_head,
+        sha256_chains: None,
         sha512,
         haraka_permute,
         haraka_chains,
@@ -29,6 +30,15 @@ fn keccak_head(state: &KeccakState, lanes: usize) -> [Words; 4] {
     let mut state = *state;
     keccak(&mut state, lanes);
     from_fn(|i| state[i])
+}
+
+/// Compresses a block into each state. The blocks start `stride` bytes apart.
+#[inline]
+pub fn sha256(states: &mut [[u32; 8]], blocks: &[u8], stride: usize) {
+    // Independent blocks back to back let the CPU overlap their SHA-NI instructions.
+    for (state, block) in states.iter_mut().zip(blocks.chunks(stride)) {
+        sha2::compress256(state, std::slice::from_ref(block[..64].into()));
+    }
 }
 
 pub fn sha512(states: &mut [[u64; 8]], blocks: &[u8], stride: usize) {

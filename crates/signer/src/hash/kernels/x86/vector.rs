@@ -2,6 +2,8 @@
 
 use std::arch::x86_64::*;
 
+pub(super) use super::super::unroll::unroll;
+
 #[inline]
 #[target_feature(enable = "avx2")]
 pub fn load256(words: [u64; 4]) -> __m256i {
@@ -38,15 +40,3 @@ pub fn rotate_left(words: __m256i, bits: i32) -> __m256i {
 pub fn align_stack() {
     std::hint::black_box(&mut super::super::Words::default());
 }
-
-/// Repeats `$body` with `$name` bound to each number, so that indices and shifts are constants
-/// and arrays stay in registers at any optimisation level.
-macro_rules! unroll {
-    ($name:ident in [$($number:literal)*] $body:block) => {
-        $({
-            let $name: usize = $number;
-            $body
-        })*
-    };
-}
-pub(super) use unroll;
