@@ -8,6 +8,8 @@ include mk/sets.mk mk/deps.mk mk/compile.mk mk/verifier.mk mk/locks.mk mk/choice
 # Checking and measuring.
 include mk/c-tests.mk mk/tool.mk mk/lint.mk mk/bench.mk mk/bench-signer.mk
 include mk/long-runs.mk mk/fuzz.mk mk/coverage.mk mk/mutants.mk
+# The packages for JavaScript and Python.
+include mk/bindings.mk
 
 # Targets with many files to build use every core, while their steps stay in order.
 PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))

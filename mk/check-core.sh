@@ -17,6 +17,6 @@ echo "test $crate needs no ckb-sdk, tokio or reqwest ... ok"
 
 bin=$(mk/wasm-toolchain.sh)
 # A program for the browser turns this feature on, to take its randomness from there.
-PATH=$bin:$PATH cargo check --quiet --locked -p "$crate" --features getrandom/wasm_js \
+PATH=$bin:$PATH cargo check --quiet --locked -p "$crate" --features js \
   --target wasm32-unknown-unknown --target-dir "${CARGO_TARGET_DIR:-target}/wasm"
 echo "test $crate compiles for wasm32 ... ok"

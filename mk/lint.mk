@@ -39,7 +39,8 @@ lint-python: $(PYTHON_TOOLS)/installed
 
 lint-rust: toolchain
 	cargo fmt --all --check
-	cargo clippy --locked --workspace --all-targets --features ckb-sphincs-fuzz/fuzzing -- -D warnings
+	cargo clippy --locked --workspace --all-targets --features ckb-sphincs-fuzz/fuzzing \
+	  --features ckb-sphincs-python/extension,ckb-sphincs-bindgen/generate -- -D warnings
 	cargo clippy --locked -p ckb-sphincs-tools --no-default-features -- -D warnings
 	cargo fmt --check --manifest-path $(SIGNER_BENCH)/Cargo.toml
 	cargo clippy --locked --all-targets --manifest-path $(SIGNER_BENCH)/Cargo.toml \

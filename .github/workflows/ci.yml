@@ -18,5 +18,8 @@ jobs:
       - uses: actions/checkout@v4
       # The checkout belongs to another user than the container's.
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
       - run: rustup component add clippy rustfmt
       - run: .ci/run

@@ -1,5 +1,5 @@
 //! The formats and rules of the SPHINCS+ locks for CKB. Nothing here does I/O or reads a clock,
-//! and the crate builds for `wasm32-unknown-unknown`.
+//! and the crate builds for `wasm32-unknown-unknown` with the feature `js`.
 //!
 //! | To | Use |
 //! |---|---|
@@ -7,6 +7,7 @@
 //! | find an address | [`owner`], [`deployment`], [`releases`], [`address`] |
 //! | sign a transaction that other code built | [`spend`], or [`lock`] for plain bytes |
 //! | build, review and sign one | [`build`], [`draft`], [`review`], [`tx_file`] |
+//! | give a wallet library in any language what it needs | [`sdk`] |
 //!
 //! ```
 //! use ckb_sphincs_core::lock::{Group, single};
@@ -54,12 +55,14 @@ mod random;
 pub mod registry;
 pub mod releases;
 pub mod review;
+pub mod sdk;
 pub mod signer;
 pub mod since;
 pub mod spend;
 pub mod system;
 pub mod text;
 pub mod tx_file;
+mod unicode;
 
 pub use ckb_sphincs_signer as sphincs;
 pub use error::{Error, ErrorKind, Result};

@@ -1,7 +1,5 @@
 //! Encryption under a passphrase: Argon2id, then XChaCha20-Poly1305.
 
-use std::borrow::Cow;
-
 use argon2::{Algorithm, Argon2, Block, Params, Version};
 use chacha20poly1305::aead::{Aead, KeyInit, Payload};
 use chacha20poly1305::{XChaCha20Poly1305, XNonce};
@@ -90,9 +88,7 @@ impl Encryption {
 
     fn cipher(&self, passphrase: &str) -> Result<XChaCha20Poly1305> {
         // NFKD, so that accents typed on another system give the same key.
-        let mut normal = Cow::Borrowed(passphrase);
-        bip39::Mnemonic::normalize_utf8_cow(&mut normal);
-        let normal = Zeroizing::new(normal.into_owned());
+        let normal = crate::unicode::nfkd(passphrase);
 
         let params = self.params()?;
         let mut memory = Zeroizing::new(vec![Block::default(); params.block_count()]);

@@ -1,0 +1,10 @@
+export { SphincsError, type ErrorKind } from "./errors.js";
+export { PublicKey, SecretKey, generatePhrase, parameterSets } from "./keys.js";
+export {
+  readMultisigFile,
+  type CodeOptions,
+  type MultisigOptions,
+  type NervosOptions,
+  type SignerOptions,
+} from "./options.js";
+export { SphincsSigner } from "./signer.js";

@@ -1,0 +1,91 @@
+//! Keys, phrases and key files.
+
+use ckb_sphincs_core::keyfile::KeyFile;
+use ckb_sphincs_core::phrase::Phrase;
+use ckb_sphincs_core::sdk::{read_key_file, read_phrase};
+use ckb_sphincs_core::sphincs::{ParamSet, SecretKey};
+use ckb_sphincs_core::text::{key_to_text, parse_public_key};
+use wasm_bindgen::prelude::*;
+
+use crate::{Result, whole_number};
+
+#[wasm_bindgen]
+pub struct Key(SecretKey);
+
+#[wasm_bindgen]
+impl Key {
+    pub fn generate(set: &str) -> Result<Key> {
+        Ok(Self(SecretKey::generate(set.parse()?)?))
+    }
+
+    #[wasm_bindgen(js_name = fromPhrase)]
+    pub fn from_phrase(phrase: &str, set: &str, account: f64) -> Result<Key> {
+        let account = whole_number("the account", account)?;
+        Ok(Self(read_phrase(phrase)?.derive(set.parse()?, account)?))
+    }
+
+    #[wasm_bindgen(js_name = fromKeyFile)]
+    pub fn from_key_file(text: &str, passphrase: Option<String>) -> Result<Key> {
+        Ok(Self(read_key_file(text)?.unlock(passphrase.as_deref())?))
+    }
+
+    #[wasm_bindgen(js_name = fromBytes)]
+    pub fn from_bytes(bytes: &[u8], set: &str) -> Result<Key> {
+        Ok(Self(SecretKey::from_bytes(set.parse()?, bytes)?))
+    }
+
+    #[wasm_bindgen(js_name = toKeyFile)]
+    pub fn to_key_file(&self, passphrase: Option<String>) -> Result<String> {
+        let file = KeyFile::new(&self.0, passphrase.as_deref())?;
+        Ok(file.to_text().as_str().into())
+    }
+
+    #[wasm_bindgen(js_name = toBytes)]
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.0.to_bytes().to_vec()
+    }
+
+    #[wasm_bindgen(js_name = publicKey)]
+    pub fn public_key(&self) -> String {
+        key_to_text(self.0.public_key())
+    }
+
+    pub fn sign(&self, message: &[u8], deterministic: bool) -> Result<Vec<u8>> {
+        Ok(match deterministic {
+            true => self.0.sign_deterministic(message)?,
+            false => self.0.sign(message)?,
+        })
+    }
+}
+
+/// Overwrites what the last call left on the module's stack.
+#[wasm_bindgen(js_name = wipeStack)]
+pub fn wipe_stack() {
+    zeroize::zeroize_stack::<{ 128 << 10 }>();
+}
+
+#[wasm_bindgen]
+pub fn sets() -> Vec<String> {
+    ParamSet::all().map(ParamSet::name).collect()
+}
+
+#[wasm_bindgen(js_name = generatePhrase)]
+pub fn generate_phrase(set: &str) -> Result<String> {
+    Ok(Phrase::generate(set.parse()?)?.words().as_str().into())
+}
+
+#[wasm_bindgen(js_name = publicKeyOfFile)]
+pub fn public_key_of_file(text: &str) -> Result<String> {
+    Ok(key_to_text(read_key_file(text)?.public_key()))
+}
+
+/// The key as the tool writes it.
+#[wasm_bindgen(js_name = checkPublicKey)]
+pub fn check_public_key(text: &str) -> Result<String> {
+    Ok(key_to_text(&parse_public_key(text)?))
+}
+
+#[wasm_bindgen]
+pub fn verify(key: &str, message: &[u8], signature: &[u8]) -> Result<bool> {
+    Ok(parse_public_key(key)?.verify(message, signature).is_ok())
+}

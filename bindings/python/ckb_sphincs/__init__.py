@@ -1,0 +1,30 @@
+"""SPHINCS+ keys, and transaction signing for the quantum-resistant locks of Nervos CKB."""
+
+from ._native import (
+    SETS,
+    Account,
+    Multisig,
+    PublicKey,
+    SecretKey,
+    __version__,
+    generate_phrase,
+    transaction_size,
+)
+from .errors import Error, FileError, InputError, PassphraseError, RefusedError, VerificationError
+
+__all__ = [
+    "SETS",
+    "Account",
+    "Error",
+    "FileError",
+    "InputError",
+    "Multisig",
+    "PassphraseError",
+    "PublicKey",
+    "RefusedError",
+    "SecretKey",
+    "VerificationError",
+    "__version__",
+    "generate_phrase",
+    "transaction_size",
+]

@@ -1,0 +1,198 @@
+//! Addresses and transactions.
+
+use ckb_jsonrpc_types::Script;
+use ckb_sphincs_core::lock::all_in_one::Config;
+use ckb_sphincs_core::sdk::{Code, Holders, Spender, parse_network, read_multisig_file};
+use ckb_sphincs_core::system::hash_type_name;
+use ckb_sphincs_core::text::to_hex;
+use ckb_sphincs_core::{Result, ensure, sphincs};
+use pyo3::prelude::*;
+
+use crate::errors::{detached, raise, whole_number};
+use crate::json;
+use crate::keys::{PublicKey, SecretKey};
+
+type Object<'py> = Bound<'py, PyAny>;
+
+/// The bytes of a transaction on which the node counts its fee.
+#[pyfunction]
+pub fn transaction_size(transaction: &Object) -> PyResult<usize> {
+    let tx = json::transaction(transaction)?;
+    Ok(tx.data().serialized_size_in_block())
+}
+
+/// `threshold` of `keys` sign, the first `required` of them always. Their order is part of the
+/// address. Naming the `signers` makes the fee exact where signatures differ in length.
+#[pyclass(module = "ckb_sphincs", frozen)]
+pub struct Multisig(Holders);
+
+#[pymethods]
+impl Multisig {
+    #[new]
+    #[pyo3(signature = (keys, threshold, *, required = 0, signers = None))]
+    fn new(
+        keys: Vec<PyRef<PublicKey>>,
+        #[pyo3(from_py_with = whole_number)] threshold: u32,
+        #[pyo3(from_py_with = whole_number)] required: u32,
+        signers: Option<Vec<PyRef<PublicKey>>>,
+    ) -> PyResult<Self> {
+        let config = Config::new(required as usize, threshold as usize, unwrapped(keys));
+        let signers = unwrapped(signers.unwrap_or_default());
+        let holders = Holders::multisig(config.map_err(raise)?, &signers);
+        holders.map(Self).map_err(raise)
+    }
+}
+
+fn unwrapped(keys: Vec<PyRef<PublicKey>>) -> Vec<sphincs::PublicKey> {
+    keys.iter().map(|key| key.0.clone()).collect()
+}
+
+#[derive(FromPyObject)]
+enum Owner<'py> {
+    PublicKey(PyRef<'py, PublicKey>),
+    Multisig(PyRef<'py, Multisig>),
+}
+
+impl Owner<'_> {
+    fn under(&self, lock: &str) -> Result<Holders> {
+        match self {
+            Self::PublicKey(key) => Holders::one(&key.0, lock),
+            Self::Multisig(multisig) => {
+                let fits = lock == "all-in-one";
+                ensure!(fits, Input, "a multisig needs the lock \"all-in-one\"");
+                Ok(multisig.0.clone())
+            }
+        }
+    }
+}
+
+/// The address of a key or a multisig under a lock. Refuses one that could not be spent from.
+///
+/// Transactions and cells are dictionaries in the node's JSON, and no method changes those that
+/// it is given. `cells` are the cells of all the transaction's inputs, in order.
+#[pyclass(module = "ckb_sphincs", frozen)]
+pub struct Account(Spender);
+
+#[pymethods]
+impl Account {
+    #[new]
+    #[pyo3(signature = (owner, *, lock, network, code_hash, hash_type, cell_dep, trusted = false))]
+    fn new(
+        owner: Owner,
+        lock: &str,
+        network: &str,
+        code_hash: &str,
+        hash_type: &str,
+        cell_dep: &Object,
+        trusted: bool,
+    ) -> PyResult<Self> {
+        let code = Code::parse(code_hash, hash_type, json::cell_dep(cell_dep)?);
+        let mut code = code.map_err(raise)?;
+        code.trusted = trusted;
+        let spender = || Spender::new(owner.under(lock)?, code, parse_network(network)?);
+        spender().map(Self).map_err(raise)
+    }
+
+    /// Under Nervos's own lock of the all-in-one format. `cell_dep` is for when its code has moved.
+    #[staticmethod]
+    #[pyo3(signature = (owner, network, *, cell_dep = None))]
+    fn nervos(owner: Owner, network: &str, cell_dep: Option<&Object>) -> PyResult<Self> {
+        let network = parse_network(network).map_err(raise)?;
+        let mut code = Code::nervos(&network).map_err(raise)?;
+        if let Some(dep) = cell_dep {
+            code.dep = json::cell_dep(dep)?;
+        }
+        let spender = || Spender::new(owner.under("all-in-one")?, code, network);
+        spender().map(Self).map_err(raise)
+    }
+
+    /// The address in the text of a file from the tool's `multisig create`.
+    #[staticmethod]
+    #[pyo3(signature = (text, *, cell_dep, signers = None, trusted = false))]
+    fn from_multisig_file(
+        text: &str,
+        cell_dep: &Object,
+        signers: Option<Vec<PyRef<PublicKey>>>,
+        trusted: bool,
+    ) -> PyResult<Self> {
+        let (dep, signers) = (json::cell_dep(cell_dep)?, signers.unwrap_or_default());
+        let spender = || {
+            let file = read_multisig_file(text)?;
+            let code_hash = to_hex(file.lock.code_hash().raw_data());
+            let mut code = Code::parse(&code_hash, hash_type_name(&file.lock), dep)?;
+            code.trusted = trusted;
+            let holders = Holders::multisig(file.config, &unwrapped(signers))?;
+            Spender::new(holders, code, file.network)
+        };
+        spender().map(Self).map_err(raise)
+    }
+
+    /// The address to give out.
+    #[getter]
+    fn address(&self) -> PyResult<String> {
+        self.0.address().map_err(raise)
+    }
+
+    /// That address's lock script.
+    #[getter]
+    fn script<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        json::to_python(py, Script::from(self.0.lock().clone()))
+    }
+
+    /// That script, then those that other wallets make of the same keys and code.
+    #[getter]
+    fn scripts<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let scripts: Vec<Script> = self.0.locks().cloned().map(Into::into).collect();
+        json::to_python(py, scripts)
+    }
+
+    /// A witness with a `lock` field of zeros, as long as the signed one.
+    fn placeholder_witness(&self) -> PyResult<Vec<u8>> {
+        Ok(self.0.placeholder_witness().map_err(raise)?.to_vec())
+    }
+
+    /// The transaction with the cell dep and a placeholder of the final size. Signatures that
+    /// are still valid stay.
+    fn prepare<'py>(&self, transaction: &Object<'py>, cells: Vec<Object>) -> PyResult<Object<'py>> {
+        let (py, tx) = (transaction.py(), json::transaction(transaction)?);
+        let cells = json::cells(&cells, &tx)?;
+        json::from_transaction(py, detached(py, || self.0.prepare(&tx, &cells))?)
+    }
+
+    /// The transaction prepared and signed by `key`, beside a multisig's other signatures.
+    fn sign<'py>(
+        &self,
+        transaction: &Object<'py>,
+        cells: Vec<Object>,
+        key: &SecretKey,
+    ) -> PyResult<Object<'py>> {
+        let (py, tx) = (transaction.py(), json::transaction(transaction)?);
+        let (cells, key) = (json::cells(&cells, &tx)?, key.secret()?);
+        json::from_transaction(py, detached(py, || self.0.sign(&tx, &cells, &key))?)
+    }
+
+    /// The first of `copies`, with this address's signatures from all of them, each verified.
+    fn combine<'py>(
+        &self,
+        py: Python<'py>,
+        copies: Vec<Object>,
+        cells: Vec<Object>,
+    ) -> PyResult<Object<'py>> {
+        let copies = copies.iter().map(json::transaction);
+        let copies = copies.collect::<PyResult<Vec<_>>>()?;
+        let cells = copies.first().map(|tx| json::cells(&cells, tx));
+        let cells = cells.transpose()?.unwrap_or_default();
+        json::from_transaction(py, detached(py, || self.0.combine(&copies, &cells))?)
+    }
+
+    /// How many more keys must sign for this address.
+    fn missing_signatures(&self, transaction: &Object, cells: Vec<Object>) -> PyResult<usize> {
+        let tx = json::transaction(transaction)?;
+        let cells = json::cells(&cells, &tx)?;
+        detached(transaction.py(), || self.0.missing_signatures(&tx, &cells))
+    }
+
+    fn __repr__(&self) -> PyResult<String> {
+        Ok(format!("<Account {}>", self.address()?))
+    }
+}

@@ -1,0 +1,25 @@
+//! `ckb-sphincs-core` for Python. Whatever hashes or derives a key runs without the GIL.
+
+#![cfg(feature = "extension")]
+
+mod account;
+mod errors;
+mod json;
+mod keys;
+
+use ckb_sphincs_core::sphincs::ParamSet;
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+
+#[pymodule(name = "_native")]
+fn native(module: &Bound<PyModule>) -> PyResult<()> {
+    let sets: Vec<_> = ParamSet::all().map(ParamSet::name).collect();
+    module.add("SETS", PyTuple::new(module.py(), sets)?)?;
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<account::Account>()?;
+    module.add_class::<account::Multisig>()?;
+    module.add_class::<keys::PublicKey>()?;
+    module.add_class::<keys::SecretKey>()?;
+    module.add_function(wrap_pyfunction!(account::transaction_size, module)?)?;
+    module.add_function(wrap_pyfunction!(keys::generate_phrase, module)?)
+}

@@ -1,0 +1,34 @@
+//! Files and phrases that reach a library as text, with no path to name them by.
+
+use crate::keyfile::KeyFile;
+use crate::multisig::Multisig;
+use crate::phrase::Phrase;
+use crate::{Error, Result, ensure};
+
+/// The most bytes in a key file, a multisig file or a phrase.
+pub const MAX_TEXT: usize = 1 << 20;
+
+/// Reads a key file.
+pub fn read_key_file(text: &str) -> Result<KeyFile> {
+    read_file("the key file", text, KeyFile::parse)
+}
+
+/// Reads a multisig file.
+pub fn read_multisig_file(text: &str) -> Result<Multisig> {
+    read_file("the multisig file", text, Multisig::parse)
+}
+
+/// Reads a recovery phrase.
+pub fn read_phrase(text: &str) -> Result<Phrase> {
+    Phrase::parse(content("the phrase", text)?)
+}
+
+fn read_file<T>(name: &str, text: &str, parse: fn(&str) -> Result<T>) -> Result<T> {
+    parse(content(name, text)?).map_err(|cause| Error::new(cause.kind(), format!("{name} {cause}")))
+}
+
+/// Node and Python both leave a byte order mark in the text that they read.
+fn content<'a>(name: &str, text: &'a str) -> Result<&'a str> {
+    ensure!(text.len() <= MAX_TEXT, Input, "{name} is over 1 MiB");
+    Ok(text.trim_start_matches('\u{feff}'))
+}

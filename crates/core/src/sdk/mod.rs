@@ -1,0 +1,16 @@
+//! What a wallet library needs on top of its own transaction builder: an address that is sure to
+//! be spendable, placeholders of the final size, and signatures that several holders add in turn.
+//! The JavaScript and Python packages are translations of this module.
+//!
+//! Nothing here checks what a transaction pays: [`Draft`](crate::draft::Draft) is for that.
+
+mod code;
+mod files;
+mod group;
+mod holders;
+mod spender;
+
+pub use code::{Code, parse_network};
+pub use files::{MAX_TEXT, read_key_file, read_multisig_file, read_phrase};
+pub use holders::Holders;
+pub use spender::Spender;

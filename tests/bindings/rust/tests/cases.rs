@@ -1,0 +1,101 @@
+//! Rust gives what the table of cases says. JavaScript and Python are held to the same table.
+
+use ckb_sphincs_core::Result;
+use ckb_sphincs_core::lock::all_in_one::Config;
+use ckb_sphincs_core::sdk::{Code, Holders, Spender, parse_network, read_key_file, read_phrase};
+use ckb_sphincs_core::sphincs::{ParamSet, PublicKey};
+use ckb_sphincs_core::text::{parse_hex, to_hex};
+use ckb_types::packed::CellDep;
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+fn table() -> Value {
+    serde_json::from_str(include_str!("../../cases.json")).unwrap()
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap()
+}
+
+fn number(value: &Value) -> usize {
+    value.as_u64().unwrap() as usize
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().unwrap()
+}
+
+fn public_key(table: &Value, set: &Value) -> PublicKey {
+    let case = list(&table["keys"]).iter().find(|it| it["set"] == *set);
+    let bytes = parse_hex(text(&case.unwrap()["public_key"])).unwrap();
+    PublicKey::from_bytes(text(set).parse().unwrap(), &bytes).unwrap()
+}
+
+fn spender(table: &Value, case: &Value) -> Result<Spender> {
+    let keys = list(&case["keys"]).iter();
+    let keys: Vec<_> = keys.map(|set| public_key(table, set)).collect();
+    let network = parse_network(text(&case["network"]))?;
+    let (lock, code) = match text(&case["lock"]) {
+        "nervos" => ("all-in-one", Code::nervos(&network)?),
+        lock => {
+            let (hash, hash_type) = (text(&case["code_hash"]), text(&case["hash_type"]));
+            let mut code = Code::parse(hash, hash_type, CellDep::default())?;
+            code.trusted = case["trusted"] == true;
+            (lock, code)
+        }
+    };
+    let holders = if case["threshold"].is_null() {
+        Holders::one(&keys[0], lock)?
+    } else {
+        let (required, threshold) = (number(&case["required"]), number(&case["threshold"]));
+        Holders::multisig(Config::new(required, threshold, keys)?, &[])?
+    };
+    Spender::new(holders, code, network)
+}
+
+#[test]
+fn keys_and_signatures_of_every_set() {
+    let table = table();
+    let message = parse_hex(text(&table["message"])).unwrap();
+    let mut sets = Vec::new();
+    for case in list(&table["keys"]) {
+        let set: ParamSet = text(&case["set"]).parse().unwrap();
+        let phrase = read_phrase(text(&table["phrases"][number(&case["phrase"])])).unwrap();
+        let key = phrase.derive(set, number(&case["account"]) as u32).unwrap();
+        assert_eq!(case["public_key"], to_hex(key.public_key().as_bytes()));
+        let signature = key.sign_deterministic(&message).unwrap();
+        assert_eq!(case["signature_sha256"], to_hex(Sha256::digest(signature)));
+        sets.push(set);
+    }
+    assert!(ParamSet::all().eq(sets));
+}
+
+#[test]
+fn addresses() {
+    let table = table();
+    for case in list(&table["addresses"]) {
+        let spender = spender(&table, case).unwrap();
+        assert_eq!(case["address"], spender.address().unwrap());
+        let witness = spender.placeholder_witness().unwrap();
+        assert_eq!(case["witness_len"], witness.len());
+    }
+}
+
+#[test]
+fn refusals() {
+    let table = table();
+    for case in list(&table["refusals"]) {
+        let error = spender(&table, case).unwrap_err();
+        assert_eq!(serde_json::json!(error.kind()), case["kind"], "{case}");
+        assert!(error.to_string().contains(text(&case["says"])), "{error}");
+    }
+}
+
+#[test]
+fn key_file() {
+    let table = table();
+    let case = &table["key_file"];
+    let file = read_key_file(text(&case["text"])).unwrap();
+    let key = file.unlock(Some(text(&case["passphrase"]))).unwrap();
+    assert_eq!(*key.public_key(), public_key(&table, &case["set"]));
+}
