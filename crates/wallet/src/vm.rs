@@ -89,8 +89,9 @@ pub fn run(
         )
 }
 
-/// Whether one type script accepts the transaction, whatever the other scripts say.
-pub(crate) fn type_script_accepts(
+/// Whether one script accepts the transaction, whatever the others say.
+pub(crate) fn accepts(
+    role: ScriptGroupType,
     script: &Script,
     tx: &TransactionView,
     inputs: &[Cell],
@@ -99,11 +100,7 @@ pub(crate) fn type_script_accepts(
 ) -> bool {
     let facts = Facts::default();
     let verifier = verifier(resolve(tx, inputs, deps, &facts), &facts);
-    let verdict = verifier.verify_single(
-        ScriptGroupType::Type,
-        &script.calc_script_hash(),
-        max_cycles,
-    );
+    let verdict = verifier.verify_single(role, &script.calc_script_hash(), max_cycles);
     verdict.is_ok()
 }
 

@@ -1,15 +1,17 @@
 //! Finding out what became of the attempts in the journal.
 
+use ckb_script::ScriptGroupType;
 use ckb_sphincs_core::cell::{Cell, total};
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{Error, Result, ensure, error};
-use ckb_types::packed::Byte32;
+use ckb_types::core::TransactionView;
+use ckb_types::packed::{Byte32, Script};
 
 use super::flight::Landing;
 use super::journal::Entry;
-use crate::Wallet;
 use crate::chain::{CellState, TxStatus};
 use crate::planner::Rival;
+use crate::{Wallet, vm};
 
 /// How far back in an address's history the spender of an anchor is looked for.
 const MAX_SEARCHED: usize = 1000;
@@ -162,10 +164,25 @@ fn block_of_other_spender(wallet: &Wallet, entry: &Entry) -> Result<Option<u64>>
     for mention in wallet.chain.history(&lock, MAX_SEARCHED)? {
         let tx = wallet.transaction(&mention.tx_hash)?;
         if tx.input_pts_iter().any(|input| input == entry.anchor) {
-            return Ok((!entry.attempts.contains(&tx.hash())).then_some(mention.block));
+            let is_other = !entry.attempts.contains(&tx.hash()) && is_signed(wallet, &tx, &lock)?;
+            return Ok(is_other.then_some(mention.block));
         }
     }
     Ok(None)
+}
+
+/// A node can make up a transaction, but not the payer's signature on it.
+fn is_signed(wallet: &Wallet, tx: &TransactionView, lock: &Script) -> Result<bool> {
+    let inputs = wallet.proven_cells(&Vec::from_iter(tx.input_pts_iter()))?;
+    let deps = vm::resolve_deps(tx.cell_deps(), |cell| wallet.chain.live_cell(cell))?;
+    Ok(vm::accepts(
+        ScriptGroupType::Lock,
+        lock,
+        tx,
+        &inputs,
+        &deps,
+        wallet.info.max_cycles,
+    ))
 }
 
 /// A node that is behind may be on a fork. A chain that makes blocks on demand has none.

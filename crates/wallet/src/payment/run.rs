@@ -13,6 +13,9 @@ use crate::orders::{Order, Plan};
 use crate::planner::{Rival, not_settled};
 use crate::{Planner, Wallet};
 
+const PAID_ANEW: &str = "the node shows that another transaction has spent a cell of an earlier \
+                         attempt, which therefore can never commit. This makes the payment anew";
+
 pub(super) struct Run<'w> {
     pub wallet: &'w Wallet<'w>,
     pub plan: Plan,
@@ -53,10 +56,13 @@ impl<'w> Run<'w> {
         let mut journal = Journal::open(wallet, order)?;
         let verdict = (journal.entry()).map(|it| earlier::settle(wallet, it, &journal.place()));
         let mut run = Self::unrecorded(wallet, Plan::default(), None);
-        let mut rival = Rival::default();
+        let (mut rival, mut notes) = (Rival::default(), Vec::new());
         match verdict.transpose()? {
             None => {}
-            Some(Verdict::Void) => journal.strike()?,
+            Some(Verdict::Void) => {
+                journal.strike()?;
+                notes.push(PAID_ANEW.into());
+            }
             Some(Verdict::Committed(landing)) => run.receipts.push(receipt(landing, None)),
             Some(Verdict::Open(open)) => (rival, run.has_open_attempt) = (open, true),
         }
@@ -64,6 +70,7 @@ impl<'w> Run<'w> {
         if run.receipts.is_empty() || order.takes_all() {
             let plan = plan_against(Planner::new(wallet, rival), order);
             run.plan = plan.map_err(|error| run.explain(error))?;
+            run.plan.notes.extend(notes);
         }
         Ok(run)
     }

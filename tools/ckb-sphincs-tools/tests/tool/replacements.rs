@@ -3,7 +3,9 @@
 use std::sync::{Arc, Mutex};
 
 use ckb_sphincs_tools::chain::Chain;
+use ckb_types::bytes::Bytes;
 use ckb_types::core::TransactionView;
+use ckb_types::prelude::*;
 use serde_json::{Value, json};
 
 use crate::node_states::set_tip_age;
@@ -237,5 +239,36 @@ fn a_payment_that_lost_its_cell_is_made_anew_once_the_winner_is_buried() {
     set_tip_age(&world, 0);
     assert_eq!(world.json(&line)["transactions"][0]["resumed"], false);
     assert_fails(world.node.state().chain.send(&payment), "not live");
+    assert_eq!(world.held(&world.secp), [100 * CKB]);
+}
+
+#[test]
+fn a_node_cannot_invent_the_transaction_that_took_the_cell() {
+    let world = World::funded();
+    let line = world.transfer("--amount 100");
+    let attempt = stuck(&world, &line);
+    world.node.mine();
+    world.node.state().paused = false;
+
+    // The node hides the commit, and shows the same inputs and signature with another output.
+    let invented = attempt.as_advanced_builder().output(output(&world.secp, 0));
+    let invented = invented.output_data(Bytes::new()).build();
+    let [hidden, shown] = [&attempt, &invented].map(|tx| json!(format!("{:#x}", tx.hash())));
+    let listed = shown.clone();
+    world.node.on("get_transactions", move |_, page| {
+        for entry in page["objects"].as_array_mut().unwrap() {
+            entry["tx_hash"] = listed.clone();
+        }
+        Fault::None
+    });
+    world.node.on("get_transaction", move |params, reply| {
+        if params[0] == hidden {
+            *reply = json!({ "transaction": null, "tx_status": { "status": "unknown" } });
+        } else if params[0] == shown {
+            reply["transaction"] = format!("0x{}", hex::encode(invented.data().as_slice())).into();
+        }
+        Fault::None
+    });
+    world.run(&line).fails(3, "does not know the attempt");
     assert_eq!(world.held(&world.secp), [100 * CKB]);
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use ckb_script::ScriptGroupType;
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::asset::Facts;
 use ckb_sphincs_core::asset::token::{self, Token};
@@ -157,7 +158,8 @@ fn can_move(cells: &[Cell], tokens: &[Token], deps: &[Cell], to: &Script) -> boo
         .outputs(outputs.iter().map(|(output, _)| output.clone()))
         .outputs_data(outputs.into_iter().map(|(_, data)| data.into()))
         .build();
-    vm::type_script_accepts(
+    vm::accepts(
+        ScriptGroupType::Type,
         &tokens[0].script,
         &tx,
         &cells[..tried],
