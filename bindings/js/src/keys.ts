@@ -95,14 +95,15 @@ export class SecretKey {
     return SecretKey.#make((vault) => vault.call("generate", set));
   }
 
-  /** The key of a recovery phrase. Each set and each account gives another key. */
+  /** The key of a recovery phrase. Each set, account and seed passphrase gives another key. */
   static async fromPhrase(
     phrase: string,
-    options: { set: string; account?: number },
+    options: { set: string; account?: number; seedPassphrase?: string },
   ): Promise<SecretKey> {
     const [words, set] = [text("the phrase", phrase), setOf(options)];
     const account = number("the account", options.account ?? 0);
-    return SecretKey.#make((vault) => vault.call("fromPhrase", words, set, account));
+    const passphrase = passphraseOf(options.seedPassphrase ?? null);
+    return SecretKey.#make((vault) => vault.call("fromPhrase", words, set, account, passphrase));
   }
 
   /** The key in the text of a key file. */

@@ -28,8 +28,8 @@ const operations = {
   generatePhrase: (set: string): string => wasm.generatePhrase(set),
   publicKeyOfFile: (text: string): string => wasm.publicKeyOfFile(text),
   generate: (set: string): Handle => keep(wasm.Key.generate(set)),
-  fromPhrase: (phrase: string, set: string, account: number): Handle =>
-    keep(wasm.Key.fromPhrase(phrase, set, account)),
+  fromPhrase: (phrase: string, set: string, account: number, passphrase: string | null): Handle =>
+    keep(wasm.Key.fromPhrase(phrase, set, account, passphrase)),
   fromKeyFile: (text: string, passphrase: string | null): Handle =>
     keep(wasm.Key.fromKeyFile(text, passphrase)),
   fromBytes: (bytes: Uint8Array, set: string): Handle => keep(wasm.Key.fromBytes(bytes, set)),

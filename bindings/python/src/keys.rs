@@ -112,16 +112,19 @@ impl SecretKey {
         Self::make(py, || Ok(sphincs::SecretKey::generate(set.parse()?)?))
     }
 
-    /// The key of a recovery phrase. Each set and each account gives another key.
+    /// The key of a recovery phrase. Each set, account and seed passphrase gives another key.
     #[staticmethod]
-    #[pyo3(signature = (phrase, set, account = 0))]
+    #[pyo3(signature = (phrase, set, account = 0, *, seed_passphrase = None))]
     fn from_phrase(
         py: Python,
         phrase: &str,
         set: &str,
         #[pyo3(from_py_with = whole_number)] account: u32,
+        seed_passphrase: Option<&str>,
     ) -> PyResult<Self> {
-        Self::make(py, || read_phrase(phrase)?.derive(set.parse()?, account))
+        Self::make(py, || {
+            read_phrase(phrase, seed_passphrase)?.derive(set.parse()?, account)
+        })
     }
 
     /// The key in the text of a key file.

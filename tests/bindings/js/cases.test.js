@@ -61,3 +61,9 @@ test("a key file of the tool", async () => {
   assert.equal(String(await PublicKey.fromKeyFile(text)), publicKeyOf(set));
   assert.equal(String((await SecretKey.fromKeyFile(text, passphrase)).publicKey), publicKeyOf(set));
 });
+
+test("a seed passphrase", async () => {
+  const { set, phrase, passphrase, stands_for: other } = table.seed_passphrase;
+  const key = await SecretKey.fromPhrase(phrase, { set, seedPassphrase: passphrase });
+  assert.deepEqual(key.publicKey, (await SecretKey.fromPhrase(other, { set })).publicKey);
+});

@@ -54,3 +54,9 @@ def test_a_key_file_of_the_tool():
     case = TABLE["key_file"]
     assert PublicKey.from_key_file(case["text"]) == KEYS[case["set"]]
     assert SecretKey.from_key_file(case["text"], case["passphrase"]).public_key == KEYS[case["set"]]
+
+
+def test_a_seed_passphrase():
+    case = TABLE["seed_passphrase"]
+    key = SecretKey.from_phrase(case["phrase"], case["set"], seed_passphrase=case["passphrase"])
+    assert key.public_key == SecretKey.from_phrase(case["stands_for"], case["set"]).public_key

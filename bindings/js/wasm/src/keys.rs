@@ -19,9 +19,15 @@ impl Key {
     }
 
     #[wasm_bindgen(js_name = fromPhrase)]
-    pub fn from_phrase(phrase: &str, set: &str, account: f64) -> Result<Key> {
+    pub fn from_phrase(
+        phrase: &str,
+        set: &str,
+        account: f64,
+        seed_passphrase: Option<String>,
+    ) -> Result<Key> {
         let account = whole_number("the account", account)?;
-        Ok(Self(read_phrase(phrase)?.derive(set.parse()?, account)?))
+        let phrase = read_phrase(phrase, seed_passphrase.as_deref())?;
+        Ok(Self(phrase.derive(set.parse()?, account)?))
     }
 
     #[wasm_bindgen(js_name = fromKeyFile)]

@@ -18,9 +18,13 @@ pub fn read_multisig_file(text: &str) -> Result<Multisig> {
     read_file("the multisig file", text, Multisig::parse)
 }
 
-/// Reads a recovery phrase.
-pub fn read_phrase(text: &str) -> Result<Phrase> {
-    Phrase::parse(content("the phrase", text)?)
+/// Reads a recovery phrase, under Quantum Purse's seed passphrase if it has one.
+pub fn read_phrase(text: &str, seed_passphrase: Option<&str>) -> Result<Phrase> {
+    let phrase = Phrase::parse(content("the phrase", text)?)?;
+    match seed_passphrase {
+        Some(passphrase) => phrase.with_seed_passphrase(passphrase),
+        None => Ok(phrase),
+    }
 }
 
 fn read_file<T>(name: &str, text: &str, parse: fn(&str) -> Result<T>) -> Result<T> {

@@ -60,7 +60,7 @@ fn keys_and_signatures_of_every_set() {
     let mut sets = Vec::new();
     for case in list(&table["keys"]) {
         let set: ParamSet = text(&case["set"]).parse().unwrap();
-        let phrase = read_phrase(text(&table["phrases"][number(&case["phrase"])])).unwrap();
+        let phrase = read_phrase(text(&table["phrases"][number(&case["phrase"])]), None).unwrap();
         let key = phrase.derive(set, number(&case["account"]) as u32).unwrap();
         assert_eq!(case["public_key"], to_hex(key.public_key().as_bytes()));
         let signature = key.sign_deterministic(&message).unwrap();
@@ -98,4 +98,17 @@ fn key_file() {
     let file = read_key_file(text(&case["text"])).unwrap();
     let key = file.unlock(Some(text(&case["passphrase"]))).unwrap();
     assert_eq!(*key.public_key(), public_key(&table, &case["set"]));
+}
+
+#[test]
+fn seed_passphrase() {
+    let table = table();
+    let case = &table["seed_passphrase"];
+    let key = |name: &str, passphrase| {
+        let phrase = read_phrase(text(&case[name]), passphrase).unwrap();
+        let key = phrase.derive(text(&case["set"]).parse().unwrap(), 0);
+        key.unwrap().public_key().clone()
+    };
+    let passphrase = Some(text(&case["passphrase"]));
+    assert_eq!(key("phrase", passphrase), key("stands_for", None));
 }
