@@ -3,7 +3,8 @@
     bench.py RUST_TIMER THREADS [WORD...]
 
 Words keep the sets that hold one of them. The signers take turns, and a figure is the shortest
-time that one signature took. pqcrypto has no threads.
+time that one signature took. On one thread that is CPU time, which leaves out what else the machine
+does. On more it is the time on the clock, so the machine should be idle. pqcrypto has no threads.
 """
 
 import importlib
@@ -21,10 +22,9 @@ from ckb_sphincs import SETS, SecretKey
 MESSAGE = bytes(32)
 
 
-def seconds(sign, *args):
-    start = time.perf_counter()
-    sign(*args, MESSAGE)
-    return time.perf_counter() - start
+def cpu_clock(process):
+    """Linux's id for the clock of a process's CPU time."""
+    return ~process << 3 | 2
 
 
 def row(name, rust, threads):
@@ -34,12 +34,19 @@ def row(name, rust, threads):
     dome = slhdsa.new(SLHDSA.construct(param_set=param_set, sk=secret), threads=threads)
     pqcrypto = importlib.import_module("pqcrypto.sign." + name.replace("-", "_"))
 
-    def in_rust():
+    def seconds(sign, *args, process=0):
+        clock = cpu_clock(process) if threads == 1 else time.CLOCK_MONOTONIC
+        start = time.clock_gettime(clock)
+        sign(*args, MESSAGE)
+        return time.clock_gettime(clock) - start
+
+    def in_rust(_):
         print(name, file=rust.stdin, flush=True)
-        return float(rust.stdout.readline())
+        assert rust.stdout.readline() == "signed\n"
 
     is_fast = name.endswith("f")
-    ours = [(seconds(key.sign), in_rust()) for _ in range(60 if is_fast else 6)]
+    turns = range(60 if is_fast else 8)
+    ours = [(seconds(key.sign), seconds(in_rust, process=rust.pid)) for _ in turns]
     peers = [
         (seconds(pqcrypto.sign, secret), seconds(dome.sign)) for _ in range(5 if is_fast else 1)
     ]

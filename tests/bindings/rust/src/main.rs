@@ -1,9 +1,8 @@
-//! For each set's name on standard input, signs once and prints the seconds that it took. The
-//! Python benchmark drives it, so that the two take turns under the same load.
+//! For each set's name on standard input, signs once and says so. The Python benchmark drives
+//! and times it, so that the two take turns under the same load.
 
 use std::collections::hash_map::{Entry, HashMap};
 use std::error::Error;
-use std::time::Instant;
 
 use ckb_sphincs_signer::{ParamSet, SecretKey};
 
@@ -15,9 +14,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => entry.insert(SecretKey::generate(set)?),
         };
-        let start = Instant::now();
         key.sign(&[0; 32])?;
-        println!("{}", start.elapsed().as_secs_f64());
+        println!("signed");
     }
     Ok(())
 }
