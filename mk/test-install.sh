@@ -13,7 +13,8 @@ trap 'rm -rf "$work"' EXIT
 # With the checkout's target folder and profile, the dependencies that it has built are reused.
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$repository/target}
 sed -n '/^\[profile/,$p' "$repository/Cargo.toml" >"$work/profile.toml"
-profile=(--debug --config "$work/profile.toml")
+# clap answers some questions differently without its assertions, as in a user's release build.
+profile=(--debug --config "$work/profile.toml" --config profile.dev.package.clap_builder.debug-assertions=false)
 
 # A cross compiler on this machine must go unused: these come first on PATH, and fail.
 mkdir "$work/absent"

@@ -25,10 +25,10 @@ pub fn parse(mut words: impl Iterator<Item = OsString>) -> Result<Cli, Error> {
         command = command.find_subcommand_mut(name).expect("it was matched");
         flags = inner;
     }
-    for check in [args::check_cells, args::check_payment, args::check_spender] {
-        check(flags).map_err(|cause| command.error(ErrorKind::ValueValidation, cause))?;
-    }
-    Cli::from_arg_matches(&matches)
+    let cli = Cli::from_arg_matches(&matches)?;
+    let checked = args::check_cells(flags).and(cli.command.check());
+    checked.map_err(|cause| command.error(ErrorKind::ValueValidation, cause))?;
+    Ok(cli)
 }
 
 /// Makes one value of `--amount 100 CKB`, which is how the tool prints it.

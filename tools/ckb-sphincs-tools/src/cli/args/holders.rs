@@ -10,7 +10,7 @@ use ckb_sphincs_core::text::{bare, parse_public_key};
 use ckb_sphincs_core::{Result, ensure, error};
 use ckb_sphincs_node::{files, key_files};
 use ckb_sphincs_wallet::{self as wallet, Holder};
-use clap::{ArgGroup, ArgMatches, Args, ValueEnum};
+use clap::{ArgGroup, Args, ValueEnum};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum LockName {
@@ -110,6 +110,16 @@ pub struct Spender {
 }
 
 impl Spender {
+    pub(super) fn check(&self) -> Result<()> {
+        let is_one = self.key_file.len() == 1 || self.multisig.is_some();
+        ensure!(
+            is_one,
+            Input,
+            "--key-file can be repeated only with --multisig"
+        );
+        Ok(())
+    }
+
     pub fn read(&self) -> Result<(Holder, Vec<KeyFile>)> {
         let files = self.key_file.iter().map(|path| key_files::read(path));
         let files = files.collect::<Result<Vec<_>>>()?;
@@ -119,19 +129,6 @@ impl Spender {
         };
         Ok((holder, files))
     }
-}
-
-/// clap cannot make a flag's count depend on another flag.
-pub fn check_spender(flags: &ArgMatches) -> Result<()> {
-    let files = flags.try_get_many::<PathBuf>("key_file").ok().flatten();
-    let is_one = files.is_none_or(|files| files.len() == 1)
-        || matches!(flags.try_contains_id("multisig"), Ok(true));
-    ensure!(
-        is_one,
-        Input,
-        "--key-file can be repeated only with --multisig"
-    );
-    Ok(())
 }
 
 fn read_holder(key_file: Option<&Path>, multisig: Option<&Path>) -> Result<Holder> {

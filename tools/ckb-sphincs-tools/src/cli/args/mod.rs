@@ -13,6 +13,7 @@ mod sending;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use ckb_sphincs_core::Result;
 use clap::{Args, Parser, Subcommand};
 
 pub use self::apart::*;
@@ -126,6 +127,19 @@ pub enum Command {
     Tx(TxCommand),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
+}
+
+impl Command {
+    /// The rules between flags that clap cannot express.
+    pub fn check(&self) -> Result<()> {
+        match self {
+            Self::Transfer(args) => args.spender.check().and(args.payment.check()),
+            Self::Tx(TxCommand::Build(args)) => args.payment.check(),
+            Self::Dao(DaoCommand::Deposit(args)) => args.spender.check(),
+            Self::Dao(DaoCommand::Request(args) | DaoCommand::Claim(args)) => args.spender.check(),
+            _ => Ok(()),
+        }
+    }
 }
 
 /// Turns `--key_file=a_b` into `--key-file=a_b`, for users of the 2023 tool.

@@ -6,7 +6,7 @@ use ckb_sphincs_core::text::parse_hex_array;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_sphincs_wallet::orders::{self, Order, Sweep, TokenTransfer};
 use ckb_sphincs_wallet::{Destination, Sources};
-use clap::{ArgGroup, ArgMatches, Args};
+use clap::{ArgGroup, Args};
 
 use super::{
     CellArgs, CodeCellArgs, FeeArgs, KeyArg, NewOwner, SecpArgs, SendArgs, Spender, TypeDeps,
@@ -77,6 +77,23 @@ pub struct PaymentArgs {
 }
 
 impl PaymentArgs {
+    /// The rules that depend on `--token`.
+    pub(super) fn check(&self) -> Result<()> {
+        let read = self.amount.clone().map(|amount| match self.token {
+            Some(_) => amount.units.map(drop),
+            None => amount.ckb.map(drop),
+        });
+        read.transpose().map_err(|cause| cause.about("--amount"))?;
+        let is_plain = self.token.is_none() && (self.amount.is_some() || self.all);
+        let is_unused = is_plain && !self.type_deps.cell_dep.is_empty();
+        ensure!(
+            !is_unused,
+            Input,
+            "--cell-dep cannot be used with plain CKB"
+        );
+        Ok(())
+    }
+
     pub fn order(&self, from: Sources, to: Destination) -> Result<Box<dyn Order>> {
         Ok(match (self.token, self.amount.clone()) {
             (None, None) => Box::new(Sweep { from, to }),
@@ -109,29 +126,6 @@ impl Amount {
             (ckb, units) => Ok(Self { ckb, units }),
         }
     }
-}
-
-/// The rules that depend on `--token`, which clap cannot express.
-pub fn check_payment(flags: &ArgMatches) -> Result<()> {
-    let Ok(token) = flags.try_get_one::<[u8; 32]>("token") else {
-        return Ok(());
-    };
-    if let Some(amount) = flags.get_one::<Amount>("amount").cloned() {
-        let read = if token.is_some() {
-            amount.units.map(drop)
-        } else {
-            amount.ckb.map(drop)
-        };
-        read.map_err(|cause| cause.about("--amount"))?;
-    }
-    let is_plain = token.is_none() && (flags.contains_id("amount") || flags.get_flag("all"));
-    let is_unused = is_plain && flags.contains_id("cell_dep");
-    ensure!(
-        !is_unused,
-        Input,
-        "--cell-dep cannot be used with plain CKB"
-    );
-    Ok(())
 }
 
 #[derive(Args)]
