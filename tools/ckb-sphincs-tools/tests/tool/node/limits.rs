@@ -69,7 +69,9 @@ fn a_node_with_short_batches_and_pages_answers_everything() {
     }
 
     let oversized = TransactionBuilder::default().witness(Bytes::from(vec![0; 6 << 20]));
-    match chain.send(&oversized.build()).unwrap() {
+    // The node hangs up during the upload, and that can overtake its answer.
+    let oversized = oversized.build();
+    match (0..20).find_map(|_| chain.send(&oversized).ok()).unwrap() {
         Admission::Refused(error) => assert_has(&error.to_string(), "HTTP 413"),
         other => panic!("{other:?}"),
     }
