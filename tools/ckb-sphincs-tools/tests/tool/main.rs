@@ -12,6 +12,7 @@ mod embedded_chain;
 mod faults;
 mod formats;
 mod home_folder;
+mod journeys;
 mod keys;
 mod library;
 mod nervos_deployments;

@@ -23,16 +23,20 @@ static GENESIS: LazyLock<Value> = LazyLock::new(|| {
     ))
 });
 
-fn parse<T: DeserializeOwned>(value: &Value) -> T {
+pub(super) fn parse<T: DeserializeOwned>(value: &Value) -> T {
     serde_json::from_value(value.clone()).unwrap()
 }
 
-fn number(value: u64) -> Uint64 {
+pub(super) fn number(value: u64) -> Uint64 {
     value.into()
 }
 
 /// The cursor is the number of entries before the page.
-fn page_of<T>(all: impl Iterator<Item = T>, params: &Value, show: impl Fn(T) -> Value) -> Value {
+pub(super) fn page_of<T>(
+    all: impl Iterator<Item = T>,
+    params: &Value,
+    show: impl Fn(T) -> Value,
+) -> Value {
     let start = parse::<Option<JsonBytes>>(&params[3]).map_or(0, |cursor| {
         usize::from_le_bytes(cursor.as_bytes().try_into().unwrap_or([0xff; 8]))
     });

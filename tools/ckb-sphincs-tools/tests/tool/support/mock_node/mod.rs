@@ -1,5 +1,6 @@
 //! A node on a loopback port: the embedded chain with a pool, an indexer and faults on request.
 
+pub mod honest;
 mod methods;
 mod pool;
 

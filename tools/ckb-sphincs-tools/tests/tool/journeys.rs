@@ -1,0 +1,250 @@
+//! `migrate`, `dao`, token payments, `history` and `scan`, as the program shows them.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use ckb_sphincs_core::asset::dao::deposit;
+use ckb_sphincs_core::cell::Output;
+use ckb_sphincs_core::phrase::Phrase;
+use ckb_sphincs_core::sphincs::ParamSet;
+use ckb_sphincs_node::EmbeddedChain;
+use ckb_sphincs_tools::tx::Network;
+use ckb_types::packed::{OutPoint, Script};
+use serde_json::{Value, json};
+
+use crate::support::assets::*;
+use crate::support::mock_node::honest;
+use crate::support::user::{Run, User};
+use crate::support::*;
+
+/// The default lock and a token are deployed, and `key.json` is account 2 of `phrase.txt`.
+struct Journey {
+    chain: Arc<EmbeddedChain>,
+    user: User,
+    lock: Script,
+    token: Script,
+    token_code: OutPoint,
+}
+
+impl Deref for Journey {
+    type Target = User;
+
+    fn deref(&self) -> &User {
+        &self.user
+    }
+}
+
+impl Journey {
+    fn start() -> Self {
+        let (chain, sudt) = (Arc::new(EmbeddedChain::new()), sdk_binary("simple_udt"));
+        let user = User::new(&honest::serve(chain.clone()));
+        let [lock_code, token_code] = [embedded(SINGLE).binary, sudt.clone()].map(|binary| {
+            let (output, data) = code(binary, None);
+            chain.issue(output, data, &[])
+        });
+        user.json(&format!("deployment add {}", cell_flags("", &lock_code)));
+        let phrase = Phrase::generate(ParamSet::DEFAULT).unwrap();
+        user.write("phrase.txt", phrase.words());
+        user.save_key("key.json", &phrase.derive(ParamSet::DEFAULT, 2).unwrap());
+        let lock = Network::TESTNET.parse_address(&user.address("--key-file key.json"));
+        Self {
+            chain,
+            user,
+            lock: lock.unwrap(),
+            token: script_of(&sudt, &[1; 32]),
+            token_code,
+        }
+    }
+
+    fn issue(&self, (output, data): Output) -> OutPoint {
+        self.chain.issue(output, data, &[dep(&self.token_code)])
+    }
+}
+
+fn column(rows: &Value, field: &str) -> Value {
+    rows.as_array()
+        .unwrap()
+        .iter()
+        .map(|row| row[field].clone())
+        .collect()
+}
+
+#[test]
+fn migrate_shows_one_plan_and_ends_with_what_is_left() {
+    let (journey, old) = (Journey::start(), derived(0, 3));
+    journey.write("words.txt", PHRASE);
+    journey.issue(plain(&old, 1000));
+    journey.issue(token(&derived(1, 0), &journey.token, 42, b""));
+    journey.issue(deposit(&old, 5000 * CKB));
+    journey.issue((output(&old, 100 * CKB), "note".into()));
+    let line =
+        |flags| format!("migrate --key-file key.json --secp-phrase-file words.txt --gap 5 {flags}");
+    let name = type_hash(&journey.token);
+
+    let plan = journey.text(&line("--dry-run"));
+    for expected in [
+        "from 3 addresses",
+        &format!("42 of sUDT token {name}"),
+        "(74 CKB): it is kept back",
+    ] {
+        assert_has(&plan, expected);
+    }
+    assert!(
+        plan.ends_with("Would be still under secp256k1: 5174 CKB in 3 cells."),
+        "{plan}"
+    );
+
+    let run = journey.run(&line("--dao --yes --json"));
+    assert_has(&run.stderr, "for the withdrawal of 5000 CKB in 1 cell");
+    assert_has(&run.stderr, "links the wallet's addresses");
+    let report = run.json();
+    assert_eq!(
+        report["moved"]["tokens"],
+        json!([{ "type_hash": name, "standard": "sUDT", "amount": "42" }])
+    );
+    assert_eq!(
+        shannons(&report["moved"]["capacity"]),
+        1142 * CKB - fee_of(&report)
+    );
+    assert_eq!(column(&report["left"], "reason"), json!(["data", "dao"]));
+    assert_eq!(column(&report["dao"], "phase"), json!(["requested"]));
+    assert_has(&journey.text(&line("--dao --yes")), "Nothing can move now");
+
+    journey.chain.skip_epochs(181);
+    let run = journey.run(&line("--dao --yes")).ok();
+    assert_has(
+        &run.stderr,
+        "claims  5000 CKB in 1 cell from the Nervos DAO",
+    );
+    assert!(
+        run.stdout
+            .ends_with("Still under secp256k1: 100 CKB in 1 cell.\n"),
+        "{}",
+        run.stdout
+    );
+
+    let mut other_wallet = journey.command(&line("--yes"));
+    let run = Run::of(other_wallet.env("CKB_SPHINCS_SECP_PASSPHRASE", "typo")).ok();
+    assert_has(&run.stdout, "check the network and the phrase's passphrase");
+}
+
+#[test]
+fn a_token_payment_and_the_daos_steps_show_in_the_history() {
+    let journey = Journey::start();
+    let (holder, name) = ("--key-file key.json", type_hash(&journey.token));
+    assert_has(
+        &journey.text(&format!("history {holder}")),
+        "There is no transaction",
+    );
+    journey.issue(plain(&journey.lock, 20_000));
+    journey.issue(token(&journey.lock, &journey.token, 1000, b""));
+    let payee = Network::TESTNET.address(&secp_lock(&[1; 20])).unwrap();
+    let pay = |flags| format!("transfer {holder} --to {payee} --yes {flags}");
+    journey
+        .run(&pay(format!("--token {name} --amount 0.5")))
+        .fails(2, "base units");
+    journey
+        .run(&pay(format!("--amount {}", u128::MAX)))
+        .fails(2, "more CKB than there can be");
+    journey
+        .run(&pay(format!(
+            "--all --cell-dep {}",
+            cell_name(&journey.token_code)
+        )))
+        .fails(2, "plain CKB");
+    journey
+        .run(&pay(format!("--all {holder}")))
+        .fails(2, "only with --multisig");
+    let paid = journey.json(&pay(format!("--token {name} --amount 300")));
+    assert_eq!(
+        paid["transactions"][0]["outputs"][1]["token"]["amount"],
+        "700"
+    );
+
+    let cell = first_output(&journey.json(&format!("dao deposit {holder} --amount 10000 --yes")));
+    journey.chain.skip_epochs(170);
+    assert_has(
+        &journey.text(&format!("balance {holder}")),
+        "10000 CKB in 1 cell in the Nervos DAO",
+    );
+    assert_has(
+        &journey.text(&format!("dao list {holder}")),
+        "if requested now, claimable from epoch 180",
+    );
+    journey.json(&format!(
+        "dao request {holder} --cell {} --yes",
+        cell_name(&cell)
+    ));
+    journey.refuses(
+        &format!("dao claim {holder} --all --yes"),
+        "requested; claimable from epoch 180",
+    );
+    journey.refuses(
+        &format!("tx build {holder} --dao-claim all --out claim.json"),
+        "claimable from",
+    );
+    journey.chain.skip_epochs(11);
+    let earned = journey.json(&format!("dao list {holder}"))["earned"].clone();
+    let file = journey.json(&format!(
+        "tx build {holder} --dao-claim all --out claim.json"
+    ));
+    assert_eq!(file["inputs"][0]["dao"]["earned"], earned);
+    journey.json(&format!("tx sign claim.json {holder} --yes"));
+    journey.json("tx send claim.json --yes");
+
+    let history = journey.json(&format!("history {holder}"))["history"].clone();
+    let kinds = [
+        "received",
+        "received",
+        "sent",
+        "dao_deposit",
+        "dao_request",
+        "dao_claim",
+    ];
+    assert_eq!(column(&history, "kind"), json!(kinds));
+    assert_eq!(
+        shannons(&history[5]["change"]),
+        shannons(&earned) - shannons(&file["fee"])
+    );
+    assert_has(
+        &journey.text(&format!("history {holder}")),
+        &format!("-300 of sUDT token {name}\n  to {payee}\n"),
+    );
+    let csv = journey.text(&format!("history --address {payee} --csv"));
+    let ends: Vec<_> = csv
+        .lines()
+        .map(|row| row.splitn(4, ',').last().unwrap())
+        .collect();
+    assert_eq!(
+        ends,
+        [
+            "kind,asset,amount,fee,to",
+            "received,CKB,142.00000000,,",
+            &format!("received,{name},300,,")
+        ]
+    );
+}
+
+#[test]
+fn scan_prints_the_command_that_restores_each_used_key() {
+    let journey = Journey::start();
+    journey.issue(plain(&journey.lock, 100));
+    let scan = |gap| {
+        format!(
+            "scan --phrase-file phrase.txt --set {} --gap {gap}",
+            ParamSet::DEFAULT
+        )
+    };
+    assert_has(&journey.text(&scan(2)), "key vault 0.3.0");
+    let finds = journey.json(&scan(3))["finds"].clone();
+    assert_eq!(column(&finds, "account"), json!([2]));
+    assert_eq!(shannons(&finds[0]["addresses"][0]["total"]), 100 * CKB);
+    let command = finds[0]["recover"].as_str().unwrap().replace('\'', "");
+    let restored = journey.json(&format!(
+        "{} --plaintext",
+        command.split_once(' ').unwrap().1
+    ));
+    assert_eq!(restored["public_key"], finds[0]["public_key"]);
+    let sets = Phrase::parse(&journey.read("phrase.txt")).unwrap().sets();
+    assert!(sets.len() == 16 && sets.iter().all(|set| set.n() == 16));
+}
