@@ -27,6 +27,8 @@ export interface CodeOptions {
   cellDep: ccc.CellDepLike;
   /** Accepts code that is neither a released lock nor Nervos's. */
   trusted?: boolean;
+  /** Refuses a client of another network. `readMultisigFile` sets it. */
+  addressPrefix?: string;
   multisig?: MultisigOptions;
 }
 
@@ -49,7 +51,9 @@ export async function readMultisigFile(
   const { codeHash, hashType } = ccc.Script.fromBytes(parsed.lock);
   const { required, threshold } = parsed;
   const keys = parsed.keys.map((key) => PublicKey.of(key));
-  return { lock: "all-in-one", codeHash, hashType, multisig: { keys, threshold, required } };
+  const multisig = { keys, threshold, required };
+  const addressPrefix = parsed.address.slice(0, parsed.address.indexOf("1"));
+  return { lock: "all-in-one", codeHash, hashType, addressPrefix, multisig };
 }
 
 /** @internal */
@@ -66,7 +70,8 @@ export function spenderOf(
     const dep = options.cellDep && depOf(options.cellDep);
     return wasm.Spender.nervos(holdersOf(key, "all-in-one", options.multisig), network, dep);
   }
-  const { codeHash, hashType } = options;
+  const { codeHash, hashType, addressPrefix = client.addressPrefix } = options;
+  ensure(addressPrefix === client.addressPrefix, "the lock is for another network than the client");
   return wasm.Spender.under(
     holdersOf(key, lock, options.multisig),
     network,

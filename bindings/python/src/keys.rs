@@ -4,14 +4,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ckb_sphincs_core::keyfile::KeyFile;
 use ckb_sphincs_core::phrase::Phrase;
-use ckb_sphincs_core::sdk::{read_key_file, read_phrase};
+use ckb_sphincs_core::sdk::{open_key_file, read_key_file, read_phrase};
 use ckb_sphincs_core::text::{key_to_text, parse_public_key};
 use ckb_sphincs_core::{Result, error, sphincs};
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedBytes;
+use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
 use pyo3::types::{PyBytes, PyString};
 
-use crate::errors::{detached, raise, whole_number};
+use crate::errors::{detached, optional_secret_text, raise, secret_text, whole_number};
 
 /// A new recovery phrase of the length that the set needs. It does not record the set.
 #[pyfunction]
@@ -42,8 +42,11 @@ impl PublicKey {
 
     /// The public key in the text of a key file. It needs no passphrase.
     #[staticmethod]
-    fn from_key_file(py: Python, text: &str) -> PyResult<Self> {
-        detached(py, || Ok(Self(read_key_file(text)?.public_key().clone())))
+    fn from_key_file(
+        py: Python,
+        #[pyo3(from_py_with = secret_text)] text: PyBackedStr,
+    ) -> PyResult<Self> {
+        detached(py, || Ok(Self(read_key_file(&text)?.public_key().clone())))
     }
 
     /// The name of its parameter set.
@@ -117,21 +120,25 @@ impl SecretKey {
     #[pyo3(signature = (phrase, set, account = 0, *, seed_passphrase = None))]
     fn from_phrase(
         py: Python,
-        phrase: &str,
+        #[pyo3(from_py_with = secret_text)] phrase: PyBackedStr,
         set: &str,
         #[pyo3(from_py_with = whole_number)] account: u32,
-        seed_passphrase: Option<&str>,
+        #[pyo3(from_py_with = optional_secret_text)] seed_passphrase: Option<PyBackedStr>,
     ) -> PyResult<Self> {
         Self::make(py, || {
-            read_phrase(phrase, seed_passphrase)?.derive(set.parse()?, account)
+            read_phrase(&phrase, seed_passphrase.as_deref())?.derive(set.parse()?, account)
         })
     }
 
     /// The key in the text of a key file.
     #[staticmethod]
     #[pyo3(signature = (text, passphrase = None))]
-    fn from_key_file(py: Python, text: &str, passphrase: Option<&str>) -> PyResult<Self> {
-        Self::make(py, || read_key_file(text)?.unlock(passphrase))
+    fn from_key_file(
+        py: Python,
+        #[pyo3(from_py_with = secret_text)] text: PyBackedStr,
+        #[pyo3(from_py_with = optional_secret_text)] passphrase: Option<PyBackedStr>,
+    ) -> PyResult<Self> {
+        Self::make(py, || open_key_file(&text, passphrase.as_deref()))
     }
 
     /// The key whose bytes are `SK.seed || SK.prf || PK.seed || PK.root`, as in FIPS 205.
@@ -169,10 +176,12 @@ impl SecretKey {
     fn to_key_file<'py>(
         &self,
         py: Python<'py>,
-        passphrase: Option<&str>,
+        #[pyo3(from_py_with = optional_secret_text)] passphrase: Option<PyBackedStr>,
     ) -> PyResult<Bound<'py, PyString>> {
         let key = self.secret()?;
-        let text = detached(py, || Ok(KeyFile::new(&key, passphrase)?.to_text()))?;
+        let text = detached(py, || {
+            Ok(KeyFile::new(&key, passphrase.as_deref())?.to_text())
+        })?;
         Ok(PyString::new(py, &text))
     }
 

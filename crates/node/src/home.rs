@@ -57,7 +57,12 @@ fn unless_absent<T>(path: &Path, result: io::Result<T>) -> Result<Option<T>> {
 /// Any of the folders above may be new, made by this run or by one that was killed.
 fn sync_folders_above(folder: &Path) -> io::Result<()> {
     let folder = folder.canonicalize()?;
-    folder.ancestors().skip(1).try_for_each(files::sync_folder)
+    let mut above = folder.ancestors().skip(1);
+    above.try_for_each(|it| match files::sync_folder(it) {
+        // A writable folder can be mounted under a read-only one.
+        Err(cause) if cause.kind() == io::ErrorKind::ReadOnlyFilesystem => Ok(()),
+        synced => synced,
+    })
 }
 
 impl Store for Home {

@@ -73,6 +73,11 @@ test("bad input gets an error that names the cause", async () => {
     ...[-1, 1.5, 2 ** 32, NaN].map((it) => [account(it), "input", "whole number"]),
     [account("1"), "input", "must be a number"],
     [() => SecretKey.fromKeyFile(file, "wrong"), "passphrase", "wrong passphrase"],
+    [
+      async () => SecretKey.fromKeyFile(await key.toKeyFile(null), "x"),
+      "passphrase",
+      "not encrypted",
+    ],
     [() => SecretKey.fromKeyFile(file), "passphrase", "needs its passphrase"],
     [() => SecretKey.fromKeyFile(file.slice(0, 99)), "file", "the key file is damaged"],
     [() => SecretKey.fromBytes(new Uint8Array(64), { set }), "input", "damaged"],

@@ -2,7 +2,7 @@
 
 use ckb_sphincs_core::keyfile::KeyFile;
 use ckb_sphincs_core::phrase::Phrase;
-use ckb_sphincs_core::sdk::{read_key_file, read_phrase};
+use ckb_sphincs_core::sdk::{open_key_file, read_key_file, read_phrase};
 use ckb_sphincs_core::sphincs::{ParamSet, SecretKey};
 use ckb_sphincs_core::text::{key_to_text, parse_public_key};
 use wasm_bindgen::prelude::*;
@@ -32,7 +32,7 @@ impl Key {
 
     #[wasm_bindgen(js_name = fromKeyFile)]
     pub fn from_key_file(text: &str, passphrase: Option<String>) -> Result<Key> {
-        Ok(Self(read_key_file(text)?.unlock(passphrase.as_deref())?))
+        Ok(Self(open_key_file(text, passphrase.as_deref())?))
     }
 
     #[wasm_bindgen(js_name = fromBytes)]

@@ -129,6 +129,7 @@ impl Spender {
 
 #[wasm_bindgen(getter_with_clone)]
 pub struct MultisigFile {
+    pub address: String,
     pub lock: String,
     pub required: usize,
     pub threshold: usize,
@@ -140,6 +141,7 @@ impl MultisigFile {
     pub fn parse(text: &str) -> Result<MultisigFile> {
         let file = read_multisig_file(text)?;
         Ok(Self {
+            address: file.network.address(&file.lock)?,
             lock: to_hex(file.lock.as_slice()),
             required: file.config.required(),
             threshold: file.config.threshold(),

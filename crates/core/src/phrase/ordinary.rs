@@ -20,8 +20,16 @@ pub fn ordinary_seed(text: &str, passphrase: &str) -> Result<Zeroizing<[u8; 64]>
         "this is a SPHINCS+ recovery phrase, for `recover` or `scan`: a secp256k1 wallet's has 12 \
          to 24 words"
     );
-    let readings = layout.readings();
-    let found = readings.iter().find_map(|words| mnemonic(words).ok());
+    // The lengths are only three words apart, and the checksum is short. So a line with a typo is
+    // never left out, and no reading is preferred: what remains could be another, empty wallet.
+    let [readings @ .., _] = layout.readings();
+    let mut valid = readings.iter().filter_map(|words| mnemonic(words).ok());
+    let found = valid.next();
+    ensure!(
+        valid.all(|other| Some(other) == found),
+        Input,
+        "the words around the phrase could be part of it: give the phrase without its title or labels"
+    );
     let likeliest = readings.iter().rev().find(|words| is_ordinary(words));
     let found = found.map_or_else(|| mnemonic(likeliest.unwrap_or(&layout.likeliest())), Ok)?;
     Ok(Zeroizing::new(found.to_seed(passphrase)))

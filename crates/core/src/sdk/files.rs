@@ -3,6 +3,7 @@
 use crate::keyfile::KeyFile;
 use crate::multisig::Multisig;
 use crate::phrase::Phrase;
+use crate::sphincs::SecretKey;
 use crate::{Error, Result, ensure};
 
 /// The most bytes in a key file, a multisig file or a phrase.
@@ -11,6 +12,17 @@ pub const MAX_TEXT: usize = 1 << 20;
 /// Reads a key file.
 pub fn read_key_file(text: &str) -> Result<KeyFile> {
     read_file("the key file", text, KeyFile::parse)
+}
+
+/// Opens a key file. A caller with a passphrase expects encryption: a bare file may be a stranger's.
+pub fn open_key_file(text: &str, passphrase: Option<&str>) -> Result<SecretKey> {
+    let file = read_key_file(text)?;
+    ensure!(
+        file.is_encrypted() || passphrase.is_none_or(str::is_empty),
+        Passphrase,
+        "the key file is not encrypted, so it takes no passphrase"
+    );
+    file.unlock(passphrase)
 }
 
 /// Reads a multisig file.

@@ -11,6 +11,6 @@ mod holders;
 mod spender;
 
 pub use code::{Code, parse_network};
-pub use files::{MAX_TEXT, read_key_file, read_multisig_file, read_phrase};
+pub use files::{MAX_TEXT, open_key_file, read_key_file, read_multisig_file, read_phrase};
 pub use holders::Holders;
 pub use spender::Spender;

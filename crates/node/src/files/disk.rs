@@ -17,9 +17,9 @@ pub fn folder_of(path: &Path) -> &Path {
 
 /// Some network and FAT mounts cannot sync, and say so. There is then nothing more to be done.
 pub fn sync(file: &File) -> io::Result<()> {
-    use ErrorKind::{InvalidInput, ReadOnlyFilesystem, Unsupported};
+    use ErrorKind::{InvalidInput, Unsupported};
     file.sync_all().or_else(|cause| match cause.kind() {
-        InvalidInput | Unsupported | ReadOnlyFilesystem => Ok(()),
+        InvalidInput | Unsupported => Ok(()),
         _ => Err(cause),
     })
 }
@@ -45,8 +45,21 @@ fn draft_prefix(path: &Path) -> String {
 
 /// A synced file of mode 0600 beside `path`, which is removed when it is dropped.
 pub fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
-    let (prefix, mut builder) = (draft_prefix(path), Builder::new());
-    builder.prefix(&prefix).rand_bytes(RANDOM_LETTERS);
+    write_beside(path, &draft_prefix(path), bytes)
+}
+
+/// The same for a file's old content. It can be the only good copy, so it is not named as a draft.
+pub fn spare(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    write_beside(path, &spare_prefix(path), bytes)
+}
+
+fn spare_prefix(path: &Path) -> String {
+    draft_prefix(path) + "old-"
+}
+
+fn write_beside(path: &Path, prefix: &str, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let mut builder = Builder::new();
+    builder.prefix(prefix).rand_bytes(RANDOM_LETTERS);
     // These errors would name the draft, which the user has never heard of.
     let file = builder
         .tempfile_in(folder_of(path))
@@ -58,14 +71,22 @@ pub fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
 
 /// Removes the drafts that killed runs left, as far as it can.
 pub fn remove_drafts(path: &Path) {
-    let prefix = draft_prefix(path);
+    remove_beside(path, &draft_prefix(path));
+}
+
+/// Only for a file that was just read whole and rewritten.
+pub fn remove_spares(path: &Path) {
+    remove_beside(path, &spare_prefix(path));
+}
+
+fn remove_beside(path: &Path, prefix: &str) {
     for entry in fs::read_dir(folder_of(path))
         .into_iter()
         .flatten()
         .flatten()
     {
         let name = entry.file_name();
-        let random = name.to_str().and_then(|name| name.strip_prefix(&prefix));
+        let random = name.to_str().and_then(|name| name.strip_prefix(prefix));
         if random.is_some_and(|it| it.len() == RANDOM_LETTERS) {
             let _ = fs::remove_file(entry.path());
         }

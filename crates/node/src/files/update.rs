@@ -76,12 +76,12 @@ impl Update {
 
     /// The same for a small secret, which must not be left under another name by a killed run.
     ///
-    /// A rename needs such a name, so this writes in place, in one call. A draft with the old
+    /// A rename needs such a name, so this writes in place, in one call. A spare with the old
     /// content stands by in case the power fails halfway.
     pub fn overwrite(self, text: &str) -> Result<Saved> {
         let (target, old) = (&self.target, read(&self.target, SMALL_FILE)?);
         let prepare = || -> io::Result<_> {
-            let spare = disk::draft(target, &old)?;
+            let spare = disk::spare(target, &old)?;
             // A file of its own: the old one may be open to others, or be linked into a backup.
             let file = disk::draft(target, &old)?.persist(target)?;
             disk::sync_folder(disk::folder_of(target))?;
@@ -117,6 +117,7 @@ impl Update {
 
     fn finish(&self, synced: io::Result<()>) -> Saved {
         disk::remove_drafts(&self.target);
+        disk::remove_spares(&self.target);
         let name = name(&self.target);
         let doubt = synced.err().map(|cause| {
             error!(

@@ -152,6 +152,8 @@ test("the tool's multisig is signed in turn, and side by side", onChain, async (
   const file = readFileSync(join(home, "shared"), "utf8");
 
   const options = { ...(await readMultisigFile(file)), cellDep };
+  const onMainnet = () => new SphincsSigner({ addressPrefix: "ckb" }, keys[0], options);
+  assert.throws(onMainnet, /another network/);
   const holders = keys.map((key) => new SphincsSigner(clientOf(chain), key, options));
   assert.equal(await holders[0].getRecommendedAddress(), JSON.parse(file).address);
   await fund(1000, await lockOf(holders[0]));

@@ -88,6 +88,16 @@ fn so_is_every_other_written_file() {
 }
 
 #[test]
+fn a_new_key_leaves_the_spare_of_an_old_one() {
+    let (user, spare) = (User::offline(), "key.json.unfinished-old-a1B2c3");
+    user.write(spare, "the only good copy");
+    in_shell(&user, "gen-key key.json").ok();
+    assert!(user.path(spare).exists());
+    in_shell(&user, "change-passphrase --key-file key.json --plaintext").ok();
+    assert!(!user.path(spare).exists());
+}
+
+#[test]
 fn removing_the_passphrase_bares_no_other_name_of_the_file() {
     use std::os::unix::fs::{PermissionsExt, symlink};
     let user = User::offline();

@@ -121,6 +121,27 @@ fn each_wrong_file_password_or_phrase_has_its_own_message() {
 }
 
 #[test]
+fn a_typo_or_a_label_never_opens_another_wallet() {
+    let own = first_args(&SecpRoot::from_phrase(PHRASE, "").unwrap());
+    let second_line = format!("{PHRASE}\n{}", PHRASE.replace("quick", "qqq"));
+    assert_fails(SecpRoot::from_phrase(&second_line, ""), "word 19 is not");
+
+    // About one label in 32 makes 15 words with a right checksum.
+    let words: Vec<&str> = PHRASE.split_whitespace().collect();
+    let mut refused = 0;
+    for (first, second) in words.iter().flat_map(|a| words.iter().map(move |b| (a, b))) {
+        match SecpRoot::from_phrase(&format!("{first} {second} phrase: {PHRASE}"), "") {
+            Ok(root) => assert_eq!(first_args(&root), own),
+            failed => {
+                assert_fails(failed, "without its title");
+                refused += 1;
+            }
+        }
+    }
+    assert!((1..20).contains(&refused), "{refused}");
+}
+
+#[test]
 fn addresses_are_found_by_their_history_up_to_the_gap() {
     let lab = Lab::new();
     let found = |gap| lab.wallet.discover(&root(), gap).unwrap();
