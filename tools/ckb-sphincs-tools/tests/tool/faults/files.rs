@@ -85,6 +85,15 @@ fn a_new_key_exists_only_once_its_phrase_is_shown() {
 
 #[test]
 #[ignore = "needs strace"]
+fn a_disk_that_turns_read_only_has_not_synced() {
+    let (user, line) = (User::offline(), "gen-key key.json --plaintext");
+    let (run, _) = traced(&user, line, &["fsync:error=EROFS"]);
+    assert_eq!(run.code, Some(1), "{}", run.stderr);
+    assert!(!user.path("key.json").exists());
+}
+
+#[test]
+#[ignore = "needs strace"]
 fn a_key_is_whole_under_one_passphrase_or_the_other() {
     let (user, key) = (User::offline(), key("slh-dsa-sha2-128f", 1));
     let (line, file) = (
