@@ -85,9 +85,18 @@ impl Wallet<'_> {
         let deployments = holder.deployments(&self.registry, choice)?.concat();
         let places = deployments.into_iter().flat_map(|it| holder.places(it));
         let locks: Vec<Script> = places.map(|(owner, form)| form.lock(&owner)).collect();
+        self.used_among(locks, Search::exact)
+    }
+
+    /// Those of `locks` whose search finds any history.
+    pub(crate) fn used_among(
+        &self,
+        locks: Vec<Script>,
+        search: fn(&Script) -> Search,
+    ) -> Result<Vec<Script>> {
         let used = self
             .chain
-            .are_used(&locks.iter().map(Search::exact).collect::<Vec<_>>())?;
+            .are_used(&locks.iter().map(search).collect::<Vec<_>>())?;
         Ok(locks
             .into_iter()
             .zip(used)

@@ -95,14 +95,7 @@ impl Wallet<'_> {
     /// The ways of naming anyone-can-pay that anyone has used on this chain, with empty args.
     pub(crate) fn anyone_can_pay_in_use(&self) -> Result<Vec<Script>> {
         let locks = anyone_can_pay_locks(self.network(), &[]);
-        let used = self
-            .chain
-            .are_used(&locks.iter().map(Search::prefix).collect::<Vec<_>>())?;
-        Ok(locks
-            .into_iter()
-            .zip(used)
-            .filter_map(|(lock, used)| used.then_some(lock))
-            .collect())
+        self.used_among(locks, Search::prefix)
     }
 }
 
