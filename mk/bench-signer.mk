@@ -1,6 +1,8 @@
 # `make bench-signer`: the Rust signer beside its peers. SIGNER_SETS="haraka 128f" keeps the sets
 # whose names hold one of those words. Needs SPHINCSPLUS, upstream's top folder, and `deps`.
 
+include mk/signer-tests.mk
+
 SIGNER_BENCH := tests/bench/signer
 SIGNER_PEERS := build/bench/signer-peers
 

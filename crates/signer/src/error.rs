@@ -8,7 +8,8 @@ pub enum Error {
     #[error(
         "unknown parameter set; a name is like slh-dsa-shake-256s (sha2 or shake) or \
          sphincs-sha2-128f-simple (sha2, shake or haraka; simple or robust), with a size of 128, \
-         192 or 256 and then s or f"
+         192 or 256 and then s or f; the limited-use sets are slh-dsa-sha2-128-24 and \
+         slh-dsa-shake-128-24"
     )]
     UnknownSet,
     /// The name leaves out what tells these sets apart.
@@ -34,6 +35,9 @@ pub enum Error {
     /// The operating system gave no random bytes.
     #[error("the system's random number generator failed: {0}")]
     Randomness(String),
+    /// A [`Watcher`](crate::Watcher) asked for the work to stop.
+    #[error("interrupted")]
+    Interrupted,
 }
 
 fn one_of(sets: &[ParamSet]) -> String {

@@ -8,7 +8,8 @@ use super::{
     Error, ParamSet,
     hash::Kernels,
     merkle::Tree,
-    node::Node,
+    node::{self, Node},
+    progress::Watcher,
     scheme::{Message, Scheme},
     tasks, wipe,
 };
@@ -40,7 +41,7 @@ impl PublicKey {
         &self.bytes
     }
 
-    /// Checks a detached signature. FIPS 205 sets use pure mode with an empty context.
+    /// Checks a detached signature. SLH-DSA sets use pure mode with an empty context.
     pub fn verify(&self, message: &[u8], signature: &[u8]) -> Result<(), Error> {
         self.verify_parts(with_context(self.set, message), signature)
     }
@@ -51,11 +52,35 @@ impl PublicKey {
         self.verify_parts([&[], message], signature)
     }
 
+    /// Whether `tree` is this key's [`SecretKey::stored_tree`], whole. Never so for a set that
+    /// stores none.
+    pub fn is_root_of(&self, tree: &[u8]) -> bool {
+        self.top_tree(&self.scheme(), tree).is_some()
+    }
+
+    fn top_tree(&self, scheme: &Scheme, stored: &[u8]) -> Option<Tree> {
+        let shape = self.set.shape();
+        let len = shape.n << (shape.tree_height - shape.kept_height);
+        (self.set.is_limited_use() && stored.len() == len)
+            .then(|| scheme.top_tree_over(node::from_bytes(stored, shape.n)))
+            .filter(|top| top.root() == self.root())
+    }
+
+    fn scheme(&self) -> Scheme {
+        Scheme::new(self.set, self.seed(), Kernels::fastest())
+    }
+
+    pub(super) fn seed(&self) -> &[u8] {
+        &self.bytes[..self.set.n()]
+    }
+
+    pub(super) fn root(&self) -> Node {
+        Node::from_bytes(&self.bytes[self.set.n()..])
+    }
+
     fn verify_parts(&self, message: Message, signature: &[u8]) -> Result<(), Error> {
         check_length("signature", self.set, self.set.signature_len(), signature)?;
-        let (seed, root) = self.bytes.split_at(self.set.n());
-        let scheme = Scheme::new(self.set, seed, Kernels::fastest());
-        match scheme.verify(Node::from_bytes(root), message, signature) {
+        match self.scheme().verify(self.root(), message, signature) {
             true => Ok(()),
             false => Err(Error::InvalidSignature),
         }
@@ -64,7 +89,7 @@ impl PublicKey {
 
 /// A key that signs. Its secrets are wiped when it is dropped, and `Debug` leaves them out.
 ///
-/// It keeps the top tree of the hypertree, which every signature shares: at most 32 KiB of public
+/// It keeps the top tree of the hypertree, which every signature shares: at most 128 KiB of public
 /// values. Every signature is verified before it is returned.
 pub struct SecretKey {
     /// `SK.seed ‖ SK.prf`, on the heap so that moving the key leaves no copy.
@@ -72,39 +97,99 @@ pub struct SecretKey {
     public: PublicKey,
     scheme: Scheme,
     top: Tree,
+    watcher: Watcher,
 }
 
 impl SecretKey {
     /// Makes a key from the operating system's randomness.
     pub fn generate(set: ParamSet) -> Result<Self, Error> {
-        Self::from_seed(set, &random_bytes(3 * set.n())?)
+        Self::generate_watched(set, &Watcher::default())
+    }
+
+    /// [`Self::generate`], with a watcher for that work and for the key's signatures.
+    pub fn generate_watched(set: ParamSet, watcher: &Watcher) -> Result<Self, Error> {
+        Self::from_seed_watched(set, &random_bytes(3 * set.n())?, watcher)
     }
 
     /// Derives the key of the 3n bytes `SK.seed ‖ SK.prf ‖ PK.seed`.
     pub fn from_seed(set: ParamSet, seed: &[u8]) -> Result<Self, Error> {
+        Self::from_seed_watched(set, seed, &Watcher::default())
+    }
+
+    /// [`Self::from_seed`], with a watcher for that work and for the key's signatures.
+    pub fn from_seed_watched(set: ParamSet, seed: &[u8], watcher: &Watcher) -> Result<Self, Error> {
         check_length("seed", set, 3 * set.n(), seed)?;
         let n = set.n();
         let (secrets, pk_seed) = seed.split_at(2 * n);
         let scheme = Scheme::new(set, pk_seed, Kernels::fastest());
-        let top = with_sk_seed(&secrets[..n], |sk_seed| scheme.top_tree(sk_seed));
+        let top = with_sk_seed(&secrets[..n], |sk_seed| scheme.top_tree(sk_seed, watcher))?;
         let bytes = [pk_seed, &top.root().to_bytes()[..n]].concat();
         Ok(Self {
             secrets: Zeroizing::new(secrets.to_vec()),
             public: PublicKey { set, bytes },
             scheme,
             top,
+            watcher: watcher.clone(),
         })
     }
 
     /// Takes the 4n bytes `SK.seed ‖ SK.prf ‖ PK.seed ‖ PK.root`, and refuses them if the seeds
     /// do not give that root. Damage to SK.prf cannot be seen, and leaves signatures valid.
+    ///
+    /// This takes as long as making the key. For a limited-use set, see [`Self::from_stored`].
     pub fn from_bytes(set: ParamSet, bytes: &[u8]) -> Result<Self, Error> {
+        Self::from_stored(set, bytes, None, &Watcher::default())
+    }
+
+    /// [`Self::from_bytes`], in milliseconds if `tree` is the key's [`Self::stored_tree`]. A tree
+    /// that is missing or damaged is built again.
+    pub fn from_stored(
+        set: ParamSet,
+        bytes: &[u8],
+        tree: Option<&[u8]>,
+        watcher: &Watcher,
+    ) -> Result<Self, Error> {
         check_length("secret key", set, 4 * set.n(), bytes)?;
-        let key = Self::from_seed(set, &bytes[..3 * set.n()])?;
-        match key.public.bytes == bytes[2 * set.n()..] {
-            true => Ok(key),
-            false => Err(Error::KeyMismatch(set)),
+        let n = set.n();
+        let (secrets, public) = bytes.split_at(2 * n);
+        let public = PublicKey::from_bytes(set, public)?;
+        let stored = tree.and_then(|tree| {
+            let scheme = public.scheme();
+            Some((public.top_tree(&scheme, tree)?, scheme))
+        });
+        let Some((top, scheme)) = stored else {
+            let key = Self::from_seed_watched(set, &bytes[..3 * n], watcher)?;
+            return (key.public == public)
+                .then_some(key)
+                .ok_or(Error::KeyMismatch(set));
+        };
+        // The root vouches for the tree, and any one node of the tree for SK.seed.
+        let first = with_sk_seed(&secrets[..n], |sk_seed| {
+            scheme.top_subtree(sk_seed, 0, set.shape().kept_height)
+        });
+        if first.root() != top.lowest_level()[0] {
+            return Err(Error::KeyMismatch(set));
         }
+        Ok(Self {
+            secrets: Zeroizing::new(secrets.to_vec()),
+            public,
+            scheme,
+            top,
+            watcher: watcher.clone(),
+        })
+    }
+
+    /// For a limited-use set, what [`Self::from_stored`] needs to load the key quickly: the 2^11
+    /// nodes at height 11 of its tree, from left to right. These 32 KiB hold no secret.
+    pub fn stored_tree(&self) -> Option<Vec<u8>> {
+        let set = self.set();
+        set.is_limited_use()
+            .then(|| node::to_bytes(self.top.lowest_level(), set.n()))
+    }
+
+    /// Replaces the watcher of this key's signatures.
+    pub fn watch(&mut self, watcher: Watcher) {
+        self.watcher = watcher;
     }
 
     /// The bytes that [`Self::from_bytes`] takes.
@@ -122,7 +207,7 @@ impl SecretKey {
         &self.public
     }
 
-    /// Signs, hedged with the operating system's randomness. FIPS 205 sets use pure mode with an
+    /// Signs, hedged with the operating system's randomness. SLH-DSA sets use pure mode with an
     /// empty context.
     pub fn sign(&self, message: &[u8]) -> Result<Vec<u8>, Error> {
         self.sign_with_randomness(message, &random_bytes(self.set().n())?)
@@ -130,7 +215,7 @@ impl SecretKey {
 
     /// Signs with PK.seed in place of randomness, so that a message always gets one signature.
     pub fn sign_deterministic(&self, message: &[u8]) -> Result<Vec<u8>, Error> {
-        self.sign_with_randomness(message, &self.public.bytes[..self.set().n()])
+        self.sign_with_randomness(message, self.public.seed())
     }
 
     /// Signs with the caller's n bytes of randomness.
@@ -139,9 +224,10 @@ impl SecretKey {
         check_length("randomness", set, set.n(), opt_rand)?;
         let (sk_seed, sk_prf) = self.secrets.split_at(set.n());
         let message = with_context(set, message);
+        let randomizer = self.scheme.randomizer(sk_prf, opt_rand, message);
         with_sk_seed(sk_seed, |sk_seed| {
             self.scheme
-                .sign(sk_seed, sk_prf, &self.top, opt_rand, message)
+                .sign(sk_seed, &self.top, &randomizer, message, &self.watcher)
         })
     }
 }
@@ -155,16 +241,16 @@ impl fmt::Debug for SecretKey {
 }
 
 /// Runs `work` on the signer's threads, and leaves no copy of the seed behind.
-fn with_sk_seed<T: Send>(sk_seed: &[u8], work: impl FnOnce(&Node) -> T + Send) -> T {
+pub(super) fn with_sk_seed<T: Send>(sk_seed: &[u8], work: impl FnOnce(&Node) -> T + Send) -> T {
     tasks::enter(|| wipe::after(|| work(&Zeroizing::new(Node::from_bytes(sk_seed)))))
 }
 
 /// FIPS 205 puts the mode, pure, and the length of the context, none, before the message.
-fn with_context(set: ParamSet, message: &[u8]) -> Message<'_> {
-    [if set.is_fips205() { &[0, 0] } else { &[] }, message]
+pub(super) fn with_context(set: ParamSet, message: &[u8]) -> Message<'_> {
+    [if set.is_slh_dsa() { &[0, 0] } else { &[] }, message]
 }
 
-fn check_length(
+pub(super) fn check_length(
     what: &'static str,
     set: ParamSet,
     expected: usize,
@@ -181,7 +267,7 @@ fn check_length(
     }
 }
 
-fn random_bytes(len: usize) -> Result<Zeroizing<Vec<u8>>, Error> {
+pub(super) fn random_bytes(len: usize) -> Result<Zeroizing<Vec<u8>>, Error> {
     let mut bytes = Zeroizing::new(vec![0; len]);
     getrandom::fill(&mut bytes).map_err(|error| Error::Randomness(error.to_string()))?;
     Ok(bytes)

@@ -1,5 +1,5 @@
 //! SPHINCS+ round 3.1 and FIPS 205: key generation, signing and verification for 48 parameter
-//! sets, chosen at run time. Nothing here knows of CKB.
+//! sets and the two limited-use sets of draft SP 800-230, chosen at run time. Nothing here knows of CKB.
 //!
 //! ```
 //! use ckb_sphincs_signer::{ParamSet, SecretKey};
@@ -24,11 +24,13 @@ mod keys;
 mod merkle;
 mod node;
 mod params;
+mod progress;
 mod scheme;
 mod spelling;
 mod tasks;
 #[cfg(test)]
 mod tests;
+mod throwaway;
 mod wipe;
 mod wots;
 mod xmss;
@@ -36,3 +38,5 @@ mod xmss;
 pub use error::Error;
 pub use keys::{PublicKey, SecretKey};
 pub use params::{HashFamily, ParamSet};
+pub use progress::{Progress, Watcher, Work};
+pub use throwaway::ThrowawayKey;

@@ -5,45 +5,74 @@ use super::{address::Address, hash::Hashes, node::Node};
 /// Hash calls handed over at a time: enough to fill the lanes, few enough to stay in the L1 cache.
 pub const BATCH: usize = 64;
 
-/// Every node of a tree, level by level from the leaves, so that one pass gives the root and any
-/// authentication path.
-pub struct Tree(Vec<Node>);
+/// Every node of a tree from some height up, level by level, so that one pass gives the root and
+/// any authentication path.
+pub struct Tree {
+    nodes: Vec<Node>,
+    /// The height of the lowest level.
+    base: usize,
+}
 
 impl Tree {
-    /// `leaves` has a power of two entries, and `first` is the index of the first in its address.
-    pub fn build(hashes: &dyn Hashes, address: Address, first: usize, leaves: Vec<Node>) -> Self {
-        let mut nodes = leaves;
+    /// `nodes` are a power of two of those at height `base`, from the one with index `first`.
+    pub fn build(
+        hashes: &dyn Hashes,
+        address: Address,
+        base: usize,
+        first: usize,
+        mut nodes: Vec<Node>,
+    ) -> Self {
         let width = nodes.len();
-        nodes.resize(2 * width - 1, Node::default());
-        let mut addresses = Vec::with_capacity(BATCH);
-        let (mut children, mut rest) = nodes.split_at_mut(width);
-        for height in 1..=width.ilog2() as usize {
-            let parents;
-            (parents, rest) = rest.split_at_mut(width >> height);
-            let batches = children.chunks(2 * BATCH).zip(parents.chunks_mut(BATCH));
-            for (batch, (pairs, out)) in batches.enumerate() {
-                let start = (first >> height) + batch * BATCH;
-                addresses.clear();
-                addresses.extend((0..out.len()).map(|i| address.at(height, start + i)));
-                hashes.compress(&addresses, pairs, out);
-            }
-            children = parents;
+        for level in 1..=width.ilog2() as usize {
+            let children = &nodes[nodes.len() - (width >> (level - 1))..];
+            nodes.extend(parents(
+                hashes,
+                address,
+                base + level,
+                first >> level,
+                children,
+            ));
         }
-        Self(nodes)
+        Self { nodes, base }
     }
 
     pub fn root(&self) -> Node {
-        self.0[self.0.len() - 1]
+        self.nodes[self.nodes.len() - 1]
     }
 
-    /// The siblings on the way from `leaf` to the root.
+    pub fn lowest_level(&self) -> &[Node] {
+        &self.nodes[..self.nodes.len().div_ceil(2)]
+    }
+
+    /// The siblings, from this tree's lowest level up, on the way from `leaf` to the root. A
+    /// subtree takes the leaf's index in the whole tree.
     pub fn path(&self, leaf: usize) -> impl Iterator<Item = Node> {
-        let width = self.0.len().div_ceil(2);
+        let width = self.lowest_level().len();
+        let node = (leaf >> self.base) % width;
         (0..width.ilog2()).map(move |height| {
             let level = 2 * (width - (width >> height));
-            self.0[level + ((leaf >> height) ^ 1)]
+            self.nodes[level + ((node >> height) ^ 1)]
         })
     }
+}
+
+/// The nodes at `height` over `children`, from the one with index `first`.
+pub fn parents(
+    hashes: &dyn Hashes,
+    address: Address,
+    height: usize,
+    first: usize,
+    children: &[Node],
+) -> Vec<Node> {
+    let mut nodes = vec![Node::default(); children.len() / 2];
+    let mut addresses = Vec::with_capacity(BATCH);
+    let batches = children.chunks(2 * BATCH).zip(nodes.chunks_mut(BATCH));
+    for (start, (pairs, out)) in (first..).step_by(BATCH).zip(batches) {
+        addresses.clear();
+        addresses.extend((0..out.len()).map(|i| address.at(height, start + i)));
+        hashes.compress(&addresses, pairs, out);
+    }
+    nodes
 }
 
 /// Replaces each of `nodes`, the leaf with that entry of `indices`, by the root that its path

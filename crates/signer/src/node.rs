@@ -32,6 +32,20 @@ impl Node {
     }
 }
 
+/// The nodes in `bytes`, which has a multiple of `n`.
+pub fn from_bytes(bytes: &[u8], n: usize) -> Vec<Node> {
+    bytes.chunks(n).map(Node::from_bytes).collect()
+}
+
+/// The `n` bytes of each node, in a row.
+pub fn to_bytes(nodes: &[Node], n: usize) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(nodes.len() * n);
+    for node in nodes {
+        bytes.extend_from_slice(&node.to_bytes()[..n]);
+    }
+    bytes
+}
+
 impl BitXor for Node {
     type Output = Self;
 

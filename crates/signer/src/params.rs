@@ -1,4 +1,4 @@
-//! The 48 parameter sets: their names and their numbers.
+//! The parameter sets: their names and their numbers.
 
 use std::fmt;
 
@@ -15,6 +15,7 @@ enum Variant {
     Simple,
     Robust,
     Fips205,
+    LimitedUse,
 }
 
 /// The numbers of a set, which all hash families share (FIPS 205, table 2).
@@ -31,22 +32,56 @@ pub(super) struct Shape {
     pub fors_trees: usize,
     /// Height of a FORS tree, a.
     pub fors_height: usize,
+    /// Bits that one WOTS chain signs, lg w.
+    pub digit_bits: usize,
+    /// Height from which a key keeps the nodes of its top tree. Those below are built to sign.
+    pub kept_height: usize,
 }
+
+/// SP 800-230 (draft), table 1.
+const LIMITED_USE: &Shape = &Shape {
+    label: "128-24",
+    n: 16,
+    layers: 1,
+    tree_height: 22,
+    fors_trees: 6,
+    fors_height: 24,
+    digit_bits: 2,
+    kept_height: 11,
+};
+
+/// What the sets of FIPS 205 and round 3.1 have in common.
+const STANDARD: Shape = Shape {
+    digit_bits: 4,
+    kept_height: 0,
+    ..*LIMITED_USE
+};
 
 #[rustfmt::skip]
 const SHAPES: &[Shape; 6] = &[
-    Shape { label: "128s", n: 16, layers: 7,  tree_height: 9, fors_trees: 14, fors_height: 12 },
-    Shape { label: "128f", n: 16, layers: 22, tree_height: 3, fors_trees: 33, fors_height: 6 },
-    Shape { label: "192s", n: 24, layers: 7,  tree_height: 9, fors_trees: 17, fors_height: 14 },
-    Shape { label: "192f", n: 24, layers: 22, tree_height: 3, fors_trees: 33, fors_height: 8 },
-    Shape { label: "256s", n: 32, layers: 8,  tree_height: 8, fors_trees: 22, fors_height: 14 },
-    Shape { label: "256f", n: 32, layers: 17, tree_height: 4, fors_trees: 35, fors_height: 9 },
+    Shape { label: "128s", n: 16, layers: 7,  tree_height: 9, fors_trees: 14, fors_height: 12, ..STANDARD },
+    Shape { label: "128f", n: 16, layers: 22, tree_height: 3, fors_trees: 33, fors_height: 6, ..STANDARD },
+    Shape { label: "192s", n: 24, layers: 7,  tree_height: 9, fors_trees: 17, fors_height: 14, ..STANDARD },
+    Shape { label: "192f", n: 24, layers: 22, tree_height: 3, fors_trees: 33, fors_height: 8, ..STANDARD },
+    Shape { label: "256s", n: 32, layers: 8,  tree_height: 8, fors_trees: 22, fors_height: 14, ..STANDARD },
+    Shape { label: "256f", n: 32, layers: 17, tree_height: 4, fors_trees: 35, fors_height: 9, ..STANDARD },
 ];
 
 impl Shape {
-    /// Chains in a WOTS key: two digits for each message byte, and three of checksum.
+    /// Hash calls from the secret start of a chain to its public end, w - 1.
+    pub const fn steps(&self) -> usize {
+        (1 << self.digit_bits) - 1
+    }
+
+    /// Digits in the message that a WOTS key signs, len1.
+    pub const fn message_digits(&self) -> usize {
+        8 * self.n / self.digit_bits
+    }
+
+    /// Chains in a WOTS key: one for each digit of the message and of its checksum.
     pub const fn chains(&self) -> usize {
-        2 * self.n + 3
+        let largest_checksum = self.message_digits() * self.steps();
+        self.message_digits() + largest_checksum.ilog2() as usize / self.digit_bits + 1
     }
 
     /// Hash values in a FORS signature.
@@ -60,7 +95,7 @@ impl Shape {
     }
 }
 
-/// One of the 36 sets of SPHINCS+ round 3.1 or the 12 of FIPS 205.
+/// One of the 36 sets of SPHINCS+ round 3.1, the 12 of FIPS 205 or the 2 limited-use sets.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ParamSet {
     family: HashFamily,
@@ -76,7 +111,7 @@ impl ParamSet {
         variant: Variant::Simple,
     };
 
-    /// All 48 sets, those of round 3.1 first.
+    /// The 48 sets whose keys sign without a practical limit, those of round 3.1 first.
     pub fn all() -> impl Iterator<Item = Self> {
         use {HashFamily::*, Variant::*};
         let groups: [(HashFamily, &[Variant]); 5] = [
@@ -97,6 +132,28 @@ impl ParamSet {
         })
     }
 
+    /// `slh-dsa-sha2-128-24` and `slh-dsa-shake-128-24`, of NIST's draft SP 800-230. Their
+    /// signatures are small and quick to verify, but a key may sign only 2^24 times, and making it
+    /// or a signature takes seconds to minutes.
+    pub fn limited_use() -> impl Iterator<Item = Self> {
+        [HashFamily::Sha2, HashFamily::Shake]
+            .into_iter()
+            .map(|family| Self::limited(family, LIMITED_USE))
+    }
+
+    /// [`Self::all`], then [`Self::limited_use`].
+    pub fn every() -> impl Iterator<Item = Self> {
+        Self::all().chain(Self::limited_use())
+    }
+
+    pub(super) const fn limited(family: HashFamily, shape: &'static Shape) -> Self {
+        Self {
+            family,
+            shape,
+            variant: Variant::LimitedUse,
+        }
+    }
+
     /// The name in lower case, such as `sphincs-shake-128f-simple` or `slh-dsa-sha2-256s`.
     pub fn name(self) -> String {
         let family = match self.family {
@@ -108,7 +165,7 @@ impl ParamSet {
         match self.variant {
             Variant::Simple => format!("sphincs-{family}-{size}-simple"),
             Variant::Robust => format!("sphincs-{family}-{size}-robust"),
-            Variant::Fips205 => format!("slh-dsa-{family}-{size}"),
+            Variant::Fips205 | Variant::LimitedUse => format!("slh-dsa-{family}-{size}"),
         }
     }
 
@@ -128,9 +185,20 @@ impl ParamSet {
         (1 + shape.fors_nodes() + shape.layers * shape.layer_nodes()) * shape.n
     }
 
-    /// Whether this is a set of FIPS 205 rather than of round 3.1.
+    /// Whether this is one of the 12 sets of FIPS 205.
     pub const fn is_fips205(self) -> bool {
         matches!(self.variant, Variant::Fips205)
+    }
+
+    /// Whether this is one of [`Self::limited_use`].
+    pub const fn is_limited_use(self) -> bool {
+        matches!(self.variant, Variant::LimitedUse)
+    }
+
+    /// Whether the set uses the algorithms of FIPS 205 rather than those of round 3.1, as its 12
+    /// sets and the limited-use sets do.
+    pub const fn is_slh_dsa(self) -> bool {
+        self.is_fips205() || self.is_limited_use()
     }
 
     /// The hash function that the set is built on.

@@ -6,8 +6,9 @@ use super::{
     fors::Fors,
     hash::{self, Hashes, Kernels},
     merkle::Tree,
-    node::Node,
+    node::{self, Node},
     params::ParamSet,
+    progress::{Meter, Watcher, Work},
     tasks, wipe,
     wots::Wots,
     xmss,
@@ -23,9 +24,9 @@ pub struct Scheme {
 }
 
 /// What a message digest selects: leaves of a FORS key, and a leaf on every layer above it.
-struct Route<'a> {
-    fors: Fors<'a>,
-    layers: Vec<(Wots<'a>, usize)>,
+pub struct Route<'a> {
+    pub fors: Fors<'a>,
+    pub layers: Vec<(Wots<'a>, usize)>,
 }
 
 impl Scheme {
@@ -36,54 +37,81 @@ impl Scheme {
         }
     }
 
-    /// The tree of the top layer. Its root is PK.root.
-    pub fn top_tree(&self, sk_seed: &Node) -> Tree {
-        xmss::build(self.wots(self.set.shape().layers - 1, 0), sk_seed, None).0
+    /// What a key keeps of the tree of the top layer. Its root is PK.root.
+    pub fn top_tree(&self, sk_seed: &Node, watcher: &Watcher) -> Result<Tree, Error> {
+        let shape = self.set.shape();
+        if shape.kept_height == 0 {
+            return Ok(self.top_subtree(sk_seed, 0, shape.tree_height));
+        }
+        let count = 1 << (shape.tree_height - shape.kept_height);
+        let roots = Meter::new(self.set, watcher, Work::Key).map(count, |node| {
+            self.top_subtree(sk_seed, node << shape.kept_height, shape.kept_height)
+                .root()
+        })?;
+        Ok(self.top_tree_over(roots))
+    }
+
+    /// What a key keeps of its top tree, from the lowest level of that.
+    pub fn top_tree_over(&self, nodes: Vec<Node>) -> Tree {
+        xmss::over(self.top(), self.set.shape().kept_height, 0, nodes)
+    }
+
+    /// The subtree of `height` that holds `leaf` in the top tree.
+    pub fn top_subtree(&self, sk_seed: &Node, leaf: usize, height: usize) -> Tree {
+        xmss::build(self.top(), sk_seed, xmss::around(leaf, height), None).0
+    }
+
+    /// The randomizer R, with which a signature starts.
+    pub fn randomizer(&self, sk_prf: &[u8], opt_rand: &[u8], message: Message) -> Vec<u8> {
+        let mut randomizer = vec![0; self.set.n()];
+        wipe::after(|| {
+            self.hashes
+                .randomizer(sk_prf, opt_rand, message, &mut randomizer)
+        });
+        randomizer
     }
 
     /// A signature that has passed verification under the root of `top`.
     pub fn sign(
         &self,
         sk_seed: &Node,
-        sk_prf: &[u8],
         top: &Tree,
-        opt_rand: &[u8],
+        randomizer: &[u8],
         message: Message,
+        watcher: &Watcher,
     ) -> Result<Vec<u8>, Error> {
-        let n = self.set.n();
-        let mut signature = Vec::with_capacity(self.set.signature_len());
-        signature.resize(n, 0);
-        wipe::after(|| {
-            self.hashes
-                .randomizer(sk_prf, opt_rand, message, &mut signature)
-        });
-        let route = self.route(&signature, top.root(), message);
+        let shape = self.set.shape();
+        let route = self.route(randomizer, top.root(), message);
 
         // No tree depends on what it signs, so all are built at once.
         let build_layer = |layer: usize| {
             let (wots, leaf) = route.layers[layer];
-            if layer + 1 == route.layers.len() {
+            let height = match layer + 1 == shape.layers {
+                true => shape.kept_height,
+                false => shape.tree_height,
+            };
+            if height == 0 {
                 return (None, xmss::chains(wots, sk_seed, leaf));
             }
-            let (tree, chains) = xmss::build(wots, sk_seed, Some(leaf));
+            let (tree, chains) = xmss::build(wots, sk_seed, xmss::around(leaf, height), Some(leaf));
             (Some(tree), chains)
         };
-        let (layers, (mut nodes, fors_key)) = tasks::join(
-            || tasks::map(route.layers.len(), build_layer),
-            || route.fors.sign(sk_seed),
+        let meter = Meter::new(self.set, watcher, Work::Signature);
+        let (layers, fors) = tasks::join(
+            || tasks::map(shape.layers, build_layer),
+            || route.fors.sign(sk_seed, &meter),
         );
+        let (mut nodes, fors_key) = fors?;
 
         let mut roots = vec![fors_key];
         for (layer, (tree, chains)) in layers.iter().enumerate() {
             let (wots, leaf) = route.layers[layer];
-            let tree = tree.as_ref().unwrap_or(top);
             nodes.extend(wots.sign(chains.as_ref().ok_or(Error::Fault)?, roots[layer]));
-            nodes.extend(tree.path(leaf));
-            roots.push(tree.root());
+            let kept = (layer + 1 == shape.layers).then_some(top);
+            nodes.extend(tree.iter().chain(kept).flat_map(|tree| tree.path(leaf)));
+            roots.extend(kept.or(tree.as_ref()).map(Tree::root));
         }
-        for node in nodes {
-            signature.extend_from_slice(&node.to_bytes()[..n]);
-        }
+        let signature = [randomizer, &node::to_bytes(&nodes, shape.n)].concat();
         match self.verify_with_roots(&roots, message, &signature) {
             true => Ok(signature),
             false => Err(Error::Fault),
@@ -127,11 +155,11 @@ impl Scheme {
 
     fn parse(&self, pk_root: Node, message: Message, signature: &[u8]) -> (Route<'_>, Vec<Node>) {
         let (randomizer, rest) = signature.split_at(self.set.n());
-        let nodes = rest.chunks(self.set.n()).map(Node::from_bytes).collect();
+        let nodes = node::from_bytes(rest, self.set.n());
         (self.route(randomizer, pk_root, message), nodes)
     }
 
-    fn route(&self, randomizer: &[u8], pk_root: Node, message: Message) -> Route<'_> {
+    pub fn route(&self, randomizer: &[u8], pk_root: Node, message: Message) -> Route<'_> {
         let shape = self.set.shape();
         let leaf_bits = shape.tree_height;
         let tree_bits = leaf_bits * (shape.layers - 1);
@@ -165,6 +193,11 @@ impl Scheme {
         Route { fors, layers }
     }
 
+    /// The one-time keys of the top layer.
+    pub fn top(&self) -> Wots<'_> {
+        self.wots(self.set.shape().layers - 1, 0)
+    }
+
     fn wots(&self, layer: usize, tree: u64) -> Wots<'_> {
         Wots {
             shape: self.set.shape(),
@@ -174,10 +207,10 @@ impl Scheme {
     }
 }
 
-/// The last `bits` bits, 1 to 64, of a big-endian number.
+/// The last `bits` bits, 0 to 64, of a big-endian number.
 fn low_bits(bytes: &[u8], bits: usize) -> u64 {
     let number = bytes
         .iter()
         .fold(0, |number, &byte| number << 8 | u64::from(byte));
-    number & (u64::MAX >> (64 - bits))
+    number & u64::MAX.unbounded_shr(64 - bits as u32)
 }

@@ -13,7 +13,7 @@ impl FromStr for ParamSet {
         let is_separator =
             |it: char| it.is_whitespace() || "-_+.\u{2010}\u{2011}\u{2013}".contains(it);
         let name = name.replace(is_separator, "").to_ascii_lowercase();
-        let fitting: Vec<Self> = Self::all().filter(|set| fits(*set, &name)).collect();
+        let fitting: Vec<Self> = Self::every().filter(|set| fits(*set, &name)).collect();
         match fitting[..] {
             [] => Err(Error::UnknownSet),
             [set] => Ok(set),
@@ -23,7 +23,7 @@ impl FromStr for ParamSet {
 }
 
 fn fits(set: ParamSet, name: &str) -> bool {
-    let (schemes, variants): (&[&str], &[&str]) = match (set.is_fips205(), set.is_robust()) {
+    let (schemes, variants): (&[&str], &[&str]) = match (set.is_slh_dsa(), set.is_robust()) {
         (true, _) => (&["slhdsa", "idslhdsa", "slhdsapure", ""], &[""]),
         (false, false) => (&["sphincs", "sphincsplus", ""], &["simple", ""]),
         (false, true) => (&["sphincs", "sphincsplus", ""], &["robust", ""]),
@@ -34,9 +34,10 @@ fn fits(set: ParamSet, name: &str) -> bool {
         HashFamily::Sha2 => &["sha2"],
         HashFamily::Haraka => &["haraka"],
     };
+    let label = set.shape().label.replace('-', "");
     after(name, schemes)
         .flat_map(|rest| after(rest, families))
-        .filter_map(|rest| rest.strip_prefix(set.shape().label))
+        .filter_map(|rest| rest.strip_prefix(&label))
         .any(|rest| variants.contains(&rest))
 }
 

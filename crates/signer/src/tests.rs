@@ -1,10 +1,12 @@
 //! What the public interface cannot reach: the slower kernels, and the check before release.
 
+mod reduced;
+
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::{
-    Error, ParamSet,
+    Error, ParamSet, Watcher,
     address::{Address, Kind},
     hash::{self, Kernels},
     node::Node,
@@ -19,13 +21,9 @@ fn sign(set: ParamSet, kernels: Kernels) -> Result<Vec<u8>, Error> {
         Scheme::new(set, &pk_seed, kernels),
         Node::from_bytes(&sk_seed),
     );
-    scheme.sign(
-        &sk_seed,
-        &sk_prf,
-        &scheme.top_tree(&sk_seed),
-        &pk_seed,
-        MESSAGE,
-    )
+    let top = scheme.top_tree(&sk_seed, &Watcher::default())?;
+    let randomizer = scheme.randomizer(&sk_prf, &pk_seed, MESSAGE);
+    scheme.sign(&sk_seed, &top, &randomizer, MESSAGE, &Watcher::default())
 }
 
 #[test]
@@ -86,13 +84,13 @@ fn a_batch_on_any_kernel_equals_portable_calls_one_by_one() {
 #[test]
 fn a_signature_under_a_damaged_top_tree_is_withheld() {
     let scheme = Scheme::new(ParamSet::DEFAULT, &[3; 16], Kernels::fastest());
-    let other_top = scheme.top_tree(&Node::from_bytes(&[9; 16]));
+    let other_top = scheme.top_tree(&Node::from_bytes(&[9; 16]), &Watcher::default());
     let result = scheme.sign(
         &Node::from_bytes(&[1; 16]),
-        &[2; 16],
-        &other_top,
+        &other_top.unwrap(),
         &[3; 16],
         MESSAGE,
+        &Watcher::default(),
     );
     assert_eq!(result, Err(Error::Fault));
 }

@@ -1,4 +1,4 @@
-//! WOTS+, the one-time signature at each leaf of the hypertree, with w = 16 (FIPS 205, 5).
+//! WOTS+, the one-time signature at each leaf of the hypertree (FIPS 205, 5).
 
 use std::ops::Range;
 
@@ -10,9 +10,6 @@ use super::{
     node::Node,
     params::Shape,
 };
-
-/// Hash calls from the secret start of a chain to its public end.
-const STEPS: usize = 15;
 
 /// Every value on the chains of one key, step by step. Keeping them lets a tree be built before
 /// the message that it signs is known, with no chain walked twice.
@@ -48,9 +45,9 @@ impl Wots<'_> {
             // Widened to whole groups of lanes, so that no lane idles.
             stepped =
                 first - first % LANES..(first + count).next_multiple_of(LANES).min(values.len());
-            let mut kept = Zeroizing::new(Vec::with_capacity((STEPS + 1) * count));
+            let mut kept = Zeroizing::new(Vec::with_capacity((self.shape.steps() + 1) * count));
             kept.extend_from_slice(&values[first..][..count]);
-            for _ in 0..STEPS {
+            for _ in 0..self.shape.steps() {
                 self.step(
                     &mut addresses[stepped.clone()],
                     &mut values[stepped.clone()],
@@ -60,8 +57,11 @@ impl Wots<'_> {
             Chains(kept)
         });
         for rest in [0..stepped.start, stepped.end..values.len()] {
-            self.hashes
-                .chains(&addresses[rest.clone()], STEPS, &mut values[rest]);
+            self.hashes.chains(
+                &addresses[rest.clone()],
+                self.shape.steps(),
+                &mut values[rest],
+            );
         }
         (self.compress(key_pairs, &values), chains)
     }
@@ -84,7 +84,7 @@ impl Wots<'_> {
             .iter()
             .map(|&chain| (address.at(chain, digits[chain]), signature[chain]))
             .unzip();
-        for step in 0..STEPS {
+        for step in 0..self.shape.steps() {
             let started = order.partition_point(|&chain| digits[chain] <= step);
             self.step(&mut addresses[..started], &mut values[..started]);
         }
@@ -95,14 +95,20 @@ impl Wots<'_> {
         self.compress(key_pair..key_pair + 1, &ends)[0]
     }
 
-    /// The message in base 16, then its checksum.
+    /// The message in base w, then its checksum.
     fn digits(self, message: Node) -> Vec<usize> {
+        let (bits, largest) = (self.shape.digit_bits, self.shape.steps());
+        let split = |number: usize, count: usize| {
+            (0..count)
+                .rev()
+                .map(move |place| (number >> (place * bits)) & largest)
+        };
         let mut digits = Vec::with_capacity(self.shape.chains());
-        for byte in &message.to_bytes()[..self.shape.n] {
-            digits.extend([byte >> 4, byte & 15].map(usize::from));
+        for &byte in &message.to_bytes()[..self.shape.n] {
+            digits.extend(split(byte.into(), 8 / bits));
         }
-        let checksum: usize = digits.iter().map(|digit| STEPS - digit).sum();
-        digits.extend([checksum >> 8, (checksum >> 4) & 15, checksum & 15]);
+        let checksum = digits.iter().map(|digit| largest - digit).sum();
+        digits.extend(split(checksum, self.shape.chains() - digits.len()));
         digits
     }
 

@@ -1,5 +1,7 @@
 //! One tree of the hypertree: a Merkle tree over one-time keys (FIPS 205, 6).
 
+use std::ops::Range;
+
 use super::{
     address::Kind,
     hash::LANES,
@@ -9,22 +11,36 @@ use super::{
     wots::{Chains, Wots},
 };
 
-/// Builds the tree over the keys of `wots`, and keeps the chains of the leaf `signer`.
-pub fn build(wots: Wots, sk_seed: &Node, signer: Option<usize>) -> (Tree, Option<Chains>) {
-    let width = 1 << wots.shape.tree_height;
-    let groups = tasks::map(width / LANES, |group| {
-        wipe::after(|| wots.public_keys(sk_seed, group * LANES..(group + 1) * LANES, signer))
+/// Builds the subtree over `leaves`, and keeps the chains of the leaf `signer`.
+pub fn build(
+    wots: Wots,
+    sk_seed: &Node,
+    leaves: Range<usize>,
+    signer: Option<usize>,
+) -> (Tree, Option<Chains>) {
+    let groups = tasks::map(leaves.len() / LANES, |group| {
+        let first = leaves.start + group * LANES;
+        wipe::after(|| wots.public_keys(sk_seed, first..first + LANES, signer))
     });
-    let mut leaves = Vec::with_capacity(2 * width);
+    let mut nodes = Vec::with_capacity(2 * leaves.len());
     let mut chains = None;
     for (keys, kept) in groups {
-        leaves.extend(keys);
+        nodes.extend(keys);
         chains = chains.or(kept);
     }
-    (
-        Tree::build(wots.hashes, wots.tree.of(Kind::Tree, 0), 0, leaves),
-        chains,
-    )
+    (over(wots, 0, leaves.start, nodes), chains)
+}
+
+/// The tree over `nodes`, which are at `height` from the index `first`.
+pub fn over(wots: Wots, height: usize, first: usize, nodes: Vec<Node>) -> Tree {
+    let address = wots.tree.of(Kind::Tree, 0);
+    Tree::build(wots.hashes, address, height, first, nodes)
+}
+
+/// The leaves of the subtree of `height` that holds `leaf`.
+pub fn around(leaf: usize, height: usize) -> Range<usize> {
+    let first = leaf >> height << height;
+    first..first + (1 << height)
 }
 
 /// The chains of `leaf` alone, for a tree that is already built.

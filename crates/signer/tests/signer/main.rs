@@ -2,6 +2,7 @@
 
 mod fips205_crate;
 mod interface;
+mod limited_use;
 mod vectors;
 #[cfg(target_os = "linux")]
 mod wiping;
