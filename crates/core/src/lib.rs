@@ -51,6 +51,7 @@ pub mod lock;
 pub mod multisig;
 pub mod owner;
 pub mod phrase;
+pub mod public_key;
 mod random;
 pub mod registry;
 pub mod releases;

@@ -37,6 +37,15 @@ pub struct Release {
     pub standing: Standing,
 }
 
+impl Release {
+    /// Its size in bytes, unless it is newer than this crate.
+    pub fn size(&self) -> Option<usize> {
+        let hash = format!("{:#x}", self.code_hash);
+        let mut lines = include_str!("../released-sizes.txt").lines();
+        lines.find_map(|line| line.strip_prefix(&hash)?.trim().parse().ok())
+    }
+}
+
 /// A list of released locks. The default is this project's.
 #[derive(Clone, Debug)]
 pub struct Releases(Arc<[Release]>);
@@ -86,4 +95,16 @@ fn parse_line(line: &str) -> Option<Release> {
             _ => return None,
         },
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_release_has_a_size() {
+        for release in Releases::default().iter() {
+            assert!(release.size().is_some_and(|it| it > 0), "{release:?}");
+        }
+    }
 }

@@ -8,7 +8,7 @@ use zeroize::Zeroizing;
 
 use crate::Result;
 use crate::format::parse_json;
-use crate::sphincs::{ParamSet, PublicKey};
+use crate::sphincs::PublicKey;
 use crate::{ensure, error};
 
 /// A value without the quotes and the punctuation that are copied with it from a report.
@@ -78,21 +78,9 @@ pub fn key_to_text(key: &PublicKey) -> String {
     format!("{}:{}", key.set(), to_hex(key.as_bytes()))
 }
 
-/// Reads what [`key_to_text`] writes, also after a label such as `Public key:`.
+/// Reads what [`key_to_text`] writes, and the [checksummed form](crate::public_key).
 pub fn parse_public_key(text: &str) -> Result<PublicKey> {
-    let (before, key) = bare(text)
-        .rsplit_once(':')
-        .ok_or_else(|| error!(Input, "a public key is written <set>:<hex>"))?;
-    let set = bare(before.split_once(':').map_or(before, |(_label, set)| set));
-    let (set, key): (ParamSet, _) = (set.parse()?, parse_hex(key)?);
-    ensure!(
-        key.len() == set.public_key_len(),
-        Input,
-        "a public key of {set} has {} bytes, not {}",
-        set.public_key_len(),
-        key.len()
-    );
-    Ok(PublicKey::from_bytes(set, &key)?)
+    crate::public_key::parse(text)
 }
 
 /// An out point as `<transaction hash>:<index>`.

@@ -9,7 +9,7 @@ use zeroize::{Zeroize, ZeroizeOnDrop, Zeroizing};
 use super::{complete, is_whole};
 use crate::format::parse_json;
 use crate::sphincs::{self, ParamSet};
-use crate::{Result, ensure};
+use crate::{Result, ensure, public_key};
 
 pub(super) struct Layout {
     /// In lower case, with spaces where the set was named.
@@ -42,7 +42,8 @@ impl Layout {
                 for piece in line.split_inclusive([' ', '\t', ':', ',', ';', '=']) {
                     let is_name = layout.take_name(piece)?;
                     // What follows a name and a colon is the public key.
-                    let is_key = piece.starts_with("0x");
+                    let is_key = piece.starts_with("0x")
+                        || (piece.starts_with(public_key::MARK) && piece.len() > 50);
                     layout
                         .text
                         .push_str(if is_name || is_key { " " } else { piece });
