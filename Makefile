@@ -27,7 +27,7 @@ all: lock ## build/sphincsplus_lock [PARAMS=sphincs-shake-256f THASH=robust]
 lock: ## build/<backend>/<set>/sphincsplus_lock [SET=<name>] [BACKEND=tuned|ref]
 	@$(MAKE) -s $(PARALLEL) $(CHOSEN_LOCK)
 
-locks: ## the locks of all 48 sets [BACKEND=tuned|ref]
+locks: ## the locks of the 48 sets that have no limit on use [BACKEND=tuned|ref]
 	@$(MAKE) -s $(PARALLEL) $(call locks_of,$(CHOSEN_BACKEND))
 
 all-in-one: ## build/<backend>/all-in-one/sphincsplus_lock [BACKEND=tuned|ref]
@@ -37,13 +37,13 @@ demo: lock ## convert a cell and spend it on an embedded chain [SET=<name>]
 	cargo run --locked -p ckb-sphincs-tools -- demo --bin $(CHOSEN_LOCK) --set $(CHOSEN_SET)
 
 test: ## every test that needs no node
-	@$(MAKE) -s $(PARALLEL) test-programs $(HOST_TESTS) check-released
+	@$(MAKE) -s $(PARALLEL) test-programs $(HOST_TESTS) $(LIMITED_USE_HOST_TESTS) check-released
 	mk/test-released-make.sh
 	mk/test-make.sh
 	@if $(is_pinned); then mk/test-rust.sh; else \
 	  echo "skipped the size limits: $(NOT_PINNED)"; mk/test-rust.sh --skip within_their_size_limits; fi
 
-test-programs: $(ALL_LOCKS) $(VM_TEST_PROGRAMS) $(SETS:%=$(HOST)/%/signed.out)
+test-programs: $(ALL_LOCKS) $(VM_TEST_PROGRAMS) $(HOST_TEST_PROGRAMS)
 
 clean: ## remove build/
 	rm -rf build

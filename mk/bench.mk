@@ -7,8 +7,8 @@ RESULTS := build/bench
 .PHONY: bench bench-variants bench-docs check-cycles update-cycles ppref
 
 bench: ## cycles, VM time and size of every lock; writes build/bench/locks.json
-	@$(MAKE) -s $(PARALLEL) $(ALL_LOCKS) $(SETS:%=$(HOST)/%/layer-tool) \
-	  $(foreach backend,$(BACKENDS),$(SETS:%=build/$(backend)/%/verify-probe))
+	@$(MAKE) -s $(PARALLEL) $(ALL_LOCKS) $(EVERY_SET:%=$(HOST)/%/layer-tool) \
+	  $(foreach backend,$(BACKENDS),$(EVERY_SET:%=build/$(backend)/%/verify-probe))
 	@mkdir -p $(RESULTS) && $(BENCH) locks $(RESULTS)/locks.json
 
 # Other ways to build, each in its own folder under build/variants.

@@ -20,5 +20,5 @@ FIPS205_SUFFIX = $(filter-out -simple,-$(call typed,THASH))
 SET ?= $(PARAMS)$(if $(filter slh-dsa-%,$(call typed,PARAMS)),$(FIPS205_SUFFIX),-$(THASH))
 
 CHOSEN_BACKEND = $(call one_of,$(call typed,BACKEND),$(BACKENDS),back end)
-CHOSEN_SET = $(call one_of,$(call typed,SET),$(SETS),set)
+CHOSEN_SET = $(call one_of,$(call typed,SET),$(EVERY_SET),set)
 CHOSEN_LOCK = $(BUILD)/$(CHOSEN_BACKEND)/$(CHOSEN_SET)/sphincsplus_lock

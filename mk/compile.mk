@@ -21,10 +21,12 @@ VM_CC := $(CROSS)gcc
 VM_LD := $(CROSS)ld
 
 # `ref` is built for speed. What a tuned lock still takes from upstream runs seldom, and is built
-# for size. OPT overrides all three.
+# for size. A limited-use lock hashes so little that the rest of its verifier shows too. Its
+# -mtune tells gcc that unaligned words are cheap, as they are in CKB-VM. OPT overrides all four.
 OPT_ref := -O3
 OPT_tuned := -Os
 OPT_ours := -O2
+OPT_limited_use := -O3 -mtune=size
 OPT :=
 
 # Upstream's headers count as system headers: its warnings are not ours.
@@ -43,7 +45,7 @@ $(VM)/settings: always | toolchain
 	@mkdir -p $(@D) && echo "$(VM_CC) $$($(VM_CC) -dumpversion) $(OPT) $(VM_CFLAGS)" >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
-RULES := $(DEPS) mk/sets.mk mk/compile.mk mk/verifier.mk mk/locks.mk
+RULES := $(DEPS) mk/sets.mk mk/compile.mk mk/verifier.mk mk/locks.mk $(wildcard c/params/*.h)
 C_INPUTS := $(RULES) $(wildcard c/*.h c/*/*.h)
 VM_INPUTS := $(C_INPUTS) $(VM)/settings
 
@@ -51,7 +53,7 @@ VM_INPUTS := $(C_INPUTS) $(VM)/settings
 
 QUIET := $(if $(V),,@)
 
-# $(call compile_vm,LEVEL,FLAGS), where LEVEL chooses OPT_ref, OPT_tuned or OPT_ours
+# $(call compile_vm,LEVEL,FLAGS), where LEVEL chooses one of the OPT_ settings
 compile_vm = $(QUIET)mkdir -p $(@D) && \
   $(VM_CC) $(or $(OPT),$(OPT_$1)) $(VM_CFLAGS) $2 -c $(filter %.c,$^) -o $@
 # Relaxation would address data through gp, which a kernel may have borrowed.

@@ -26,7 +26,7 @@ flavour = $(word 1,$(subst /, ,$(@:$(FUZZ)/%=%)))
 compile_ours = $(call compile_fuzz,$(WARNINGS) $(instrument_$(flavour)) $1)
 
 $(FUZZ)/sets.inc: mk/sets.mk | fuzz-toolchain
-	$(QUIET)mkdir -p $(@D) && printf 'SET(%s, "%s")\n' $(foreach set,$(SETS),$(subst -,_,$(set)) $(set)) >$@
+	$(QUIET)mkdir -p $(@D) && printf 'SET(%s, "%s")\n' $(foreach set,$(EVERY_SET),$(subst -,_,$(set)) $(set)) >$@
 
 $(FUZZ)/upstream/%.o: $(RULES) | fuzz-toolchain
 	$(call compile_fuzz,-c $(call upstream_flags,ref,$(*D),$(*F)))
@@ -45,7 +45,10 @@ $(FUZZ)/harness/single-key.o $(FUZZ)/harness/all-in-one.o: tests/fuzz/c/lock.c $
 # For the stem <flavour>/<set>: as in the all-in-one lock, a set keeps one global symbol.
 $(FUZZ)/%/layer.o: c/ckb-sphincsplus.c $(FUZZ_INPUTS)
 	$(call compile_ours,-c $(call layer_flags,$(*F)) -Dcrypto_sign_verify=spied_verify)
-$(FUZZ)/%/set.o: $(FUZZ)/%/layer.o $(FUZZ)/harness/$$(*F)/spy.o $$(call fuzz_upstream,$$(*F))
+$(FUZZ)/%/limited-use.o: c/limited-use.c $(FUZZ_INPUTS)
+	$(call compile_ours,-c $(call layer_flags,$(*F)))
+$(FUZZ)/%/set.o: $(FUZZ)/%/layer.o $$(call if_limited_use,$$*,$(FUZZ)/$$*/limited-use.o) \
+    $(FUZZ)/harness/$$(*F)/spy.o $$(call fuzz_upstream,$$(*F))
 	$(QUIET)ld -r --force-group-allocation $^ -o $@
 	$(QUIET)objcopy $(call seal_as,$(*F)) $@
 
@@ -62,12 +65,12 @@ objects_all-in-one = $(call whole_lock,$1,all-in-one)
 
 # For the stem <flavour>/<target>.
 $(FUZZ)/%.fuzzer: $(FUZZ)/harness/fuzz.o $(FUZZ)/harness/$$(*F).o $(FUZZ)/$$(*D)/hash.ckb.o \
-    $$(call objects_$$(*F),$$(*D)) $$(addprefix $(FUZZ)/$$(*D)/,$(SETS:%=%/set.o))
+    $$(call objects_$$(*F),$$(*D)) $$(addprefix $(FUZZ)/$$(*D)/,$(EVERY_SET:%=%/set.o))
 	$(call compile_ours,-fsanitize=fuzzer)
 
 $(FUZZ)/seeds/genuine: $(wildcard tests/harness/*.rs) tests/fuzz/seeds/main.rs mk/sets.mk | toolchain
 	@rm -rf $(C_TARGETS:%=$(@D)/%)
-	@$(call test_program,fuzz-seeds) $(@D) $(SETS)
+	@$(call test_program,fuzz-seeds) $(@D) $(EVERY_SET)
 
 WITH_SEEDS := FUZZ_GENUINE=$(FUZZ)/seeds/genuine
 

@@ -18,7 +18,9 @@ tidy_vm = $(TIDY) $1 -- --target=riscv64 $(VM_CFLAGS) $(WARNINGS) $(call tuned_f
 tidy_family = $(call tidy_vm,c/tuned/seams.c c/tuned/$(call family_of,$1).c \
   tests/c/vm/backend-test.c,$1)
 FAMILY_FILES := $(patsubst %,c/tuned/%.c,seams shake sha2 haraka) tests/c/vm/backend-test.c
-PLAIN_FILES := $(filter-out $(FAMILY_FILES),$(filter c/%.c tests/c/vm/%.c,$(C_FILES)))
+LIMITED_USE_FILES := c/limited-use.c tests/c/host/limited-use-test.c
+PLAIN_FILES := $(filter-out $(FAMILY_FILES) $(LIMITED_USE_FILES),\
+  $(filter c/%.c tests/c/vm/%.c,$(C_FILES)))
 
 lint-c: $(DEPS) $(BUILD)/fuzz/sets.inc
 	@$(SETUP) need-packages clang-format-19 clang-tidy-19
@@ -26,8 +28,10 @@ lint-c: $(DEPS) $(BUILD)/fuzz/sets.inc
 	@echo "$(TIDY)"
 	@$(call tidy_vm,$(PLAIN_FILES),slh-dsa-sha2-256f)
 	@$(foreach set,sphincs-shake-128f-robust sphincs-sha2-128f-simple sphincs-sha2-256f-robust \
-	  sphincs-haraka-192f-robust,$(call tidy_family,$(set)) &&) true
-	@$(TIDY) c/ckb-sphincsplus.c $(wildcard tests/c/host/*.c) -- \
+	  sphincs-haraka-192f-robust $(LIMITED_USE_SETS),$(call tidy_family,$(set)) &&) true
+	@$(foreach set,$(LIMITED_USE_SETS),\
+	  $(TIDY) $(LIMITED_USE_FILES) -- $(INCLUDES) $(WARNINGS) $(call layer_flags,$(set)) &&) true
+	@$(TIDY) c/ckb-sphincsplus.c $(wildcard tests/c/host/layer-*.c) -- \
 	  $(INCLUDES) $(WARNINGS) $(call layer_flags,$(DEFAULT_SET))
 	@$(TIDY) $(wildcard tests/fuzz/c/*.c) -- $(FUZZ_INCLUDES) $(WARNINGS) \
 	  $(call layer_flags,$(DEFAULT_SET)) -DSET_NAME='""' -DALL_IN_ONE=0

@@ -14,8 +14,8 @@ $(BUILD)/%/sphincsplus_lock: $(BUILD)/%/sphincsplus_lock.debug
 
 # $(call locks_of,BACKEND): its 48 single-key locks
 locks_of = $(SETS:%=$(BUILD)/$1/%/sphincsplus_lock)
-ALL_LOCKS := $(foreach backend,$(BACKENDS),\
-  $(call locks_of,$(backend)) $(BUILD)/$(backend)/all-in-one/sphincsplus_lock)
+ALL_LOCKS := $(foreach backend,$(BACKENDS),$(call locks_of,$(backend)) \
+  $(patsubst %,$(BUILD)/$(backend)/%/sphincsplus_lock,all-in-one $(LIMITED_USE_SETS)))
 TUNED_LOCKS := $(filter $(BUILD)/tuned/%,$(ALL_LOCKS))
 
 # --- Code that is the same for every set

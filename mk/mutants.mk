@@ -14,7 +14,7 @@ mutate-c: ## break each check in the C in turn; the tests must notice [ONLY=<reg
 	  $(call tuned_flags,sphincs-sha2-256f-robust) -DCKB_SPHINCS_FIPS205=1
 
 GENERATED = $(basename $(notdir $(filter $(BUILD)/kernels/%,\
-  $(sort $(BLAKE2B_OBJECTS_tuned) $(foreach set,$(SETS),$(call verifier_objects,tuned,$(set)))))))
+  $(sort $(BLAKE2B_OBJECTS_tuned) $(foreach set,$(EVERY_SET),$(call verifier_objects,tuned,$(set)))))))
 
 mutate-kernels: ## the same for each instruction of the kernels [STRIDE=1]
 	@$(MAKE) -s $(PARALLEL) $(VM_TEST_PROGRAMS)

@@ -38,6 +38,19 @@ void wots_pk_from_sig(unsigned char *pk, const unsigned char *sig,
   tuned_chains(pk, sig, ctx, addr, starts, SPX_WOTS_LEN);
 }
 
+#ifdef CKB_SPHINCS_LIMITED_USE
+/*
+ * Upstream shifts the two numbers apart, and then adds them. Adding first gives
+ * the same, since its callers' idx_offset is a multiple of 2^tree_height.
+ */
+void compute_root(unsigned char *root, const unsigned char *leaf,
+                  uint32_t leaf_idx, uint32_t idx_offset,
+                  const unsigned char *auth_path, uint32_t tree_height,
+                  const spx_ctx *ctx, uint32_t addr[8]) {
+  copy_words(root, leaf, SPX_N / 8);
+  tuned_path(root, auth_path, ctx, addr, leaf_idx + idx_offset, tree_height);
+}
+#else
 void compute_root(unsigned char *root, const unsigned char *leaf,
                   uint32_t leaf_idx, uint32_t idx_offset,
                   const unsigned char *auth_path, uint32_t tree_height,
@@ -59,3 +72,4 @@ void compute_root(unsigned char *root, const unsigned char *leaf,
     auth_path += SPX_N;
   }
 }
+#endif

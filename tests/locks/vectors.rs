@@ -69,6 +69,23 @@ fn all_in_one_transactions() {
     check_transactions("all-in-one.json", Some("all-in-one"), 33, 23);
 }
 
+#[test]
+#[ignore = "needs SPHINCS_VECTORS"]
+fn limited_use_transactions() {
+    let cases = read::<Vec<Case>>("limited-use.json");
+    assert_eq!(cases.len(), 2);
+    for case in cases {
+        let (set, spend) = (case.set.unwrap(), Spend(case.mock_tx.into()));
+        let [tuned, reference] = BACKENDS.map(|build| {
+            let spend = spend.with_code(&build.lock(&set));
+            let redirected = vm::lock_runner(&spend.redirected(), case.input, None)();
+            assert_eq!(redirected, Err(crate::exit::SIGNATURE), "{set} {build:?}");
+            vm::verify(&spend).unwrap()
+        });
+        println!("{set}: {tuned} cycles, and {reference} on ref");
+    }
+}
+
 /// The verdict of both the host build and the tuned back end.
 fn accepted(set: ParamSet, key: &[u8], message: &[u8], signature: &[u8]) -> bool {
     let (in_vm, _) = vm::probe(&TUNED.program(set, "verify-probe"), key, message, signature);

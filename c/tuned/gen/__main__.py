@@ -18,6 +18,11 @@ KERNELS: dict[str, Callable[[str], str]] = {
     "haraka": haraka.permutation,
     "blake2b": partial(blake2b.compression, zeros=False),
     "blake2b_zeros": partial(blake2b.compression, zeros=True),
+    # For the limited-use sets.
+    "sha2_128_w4_chains": partial(sha2.chains, n=16, robust=False, w=4),
+    "sha2_128_w4_path": sha2.simple_path,
+    "shake_128_w4_chains": partial(keccak.chains, n=16, robust=False, w=4),
+    "shake_128_w4_path": partial(keccak.simple_path, n=16),
 }
 for bits in (128, 192, 256):
     KERNELS[f"sha2_{bits}_simple_node"] = partial(sha2.simple_node, n=bits // 8)

@@ -3,8 +3,30 @@
 import functools
 from collections.abc import Iterator, Sequence
 
-from kernel import Block, ChainHash, ChainStep, Subroutine, chains_kernel, kernel
-from values import ZERO, Value, and_not, const, inputs, load_words, rotl, store_words, xor
+from kernel import (
+    Block,
+    ChainHash,
+    ChainStep,
+    PathStep,
+    Subroutine,
+    chains_kernel,
+    kernel,
+    path_kernel,
+)
+from values import (
+    ZERO,
+    Value,
+    and_not,
+    const,
+    inputs,
+    load_words,
+    reverse_bytes,
+    rotl,
+    shl,
+    shr,
+    store_words,
+    xor,
+)
 
 LANES = 25
 ROUNDS = 24
@@ -93,12 +115,12 @@ def _thash(seed: list[Value], address: list[Value], data: list[Value], robust: b
     return _shake256(seed + address + data, len(seed))
 
 
-def chains(name: str, n: int, robust: bool) -> str:
+def chains(name: str, n: int, robust: bool, w: int = 16) -> str:
     def f(step: ChainStep) -> list[Value]:
         address = step.count_in(load_words(step.address, 4))
         return _thash(load_words(step.context, n // 8), address, step.node, robust)
 
-    return chains_kernel(name, ChainHash(n, f))
+    return chains_kernel(name, ChainHash(n, f), w)
 
 
 def node(name: str, n: int, robust: bool) -> str:
@@ -106,6 +128,16 @@ def node(name: str, n: int, robust: bool) -> str:
     children = load_words(left, n // 8) + load_words(right, n // 8)
     parent = _thash(load_words(context, n // 8), load_words(address, 4), children, robust)
     return kernel(name, [Block(arguments)], store_words(out, parent))
+
+
+def simple_path(name: str, n: int) -> str:
+    def h(step: PathStep) -> list[Value]:
+        # Byte 27 of ADRS is the height, and bytes 28 to 31 are the index, big endian.
+        *address, last = load_words(step.address, 4)
+        address.append(xor(shr(shl(last, 40), 40), shl(step.height, 24), reverse_bytes(step.index)))
+        return _thash(load_words(step.context, n // 8), address, step.children, robust=False)
+
+    return path_kernel(name, n, h)
 
 
 def permutation(name: str) -> str:

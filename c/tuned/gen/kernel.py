@@ -5,10 +5,19 @@ from dataclasses import dataclass
 
 from block import BlockWriter, Frame
 from registers import CALLEE_SAVED, LINK, REGISTERS
-from values import Value, add, const, inputs, instruction, load, shl, store_words, xor
-
-# A WOTS chain ends at position w - 1.
-CHAIN_END = 15
+from values import (
+    Value,
+    add,
+    and_,
+    const,
+    inputs,
+    instruction,
+    load,
+    load_words,
+    shl,
+    store_words,
+    xor,
+)
 
 # For each subroutine made so far, the registers that hold its results.
 _results: dict[str, list[str]] = {}
@@ -135,10 +144,10 @@ class ChainHash:
     encode: Callable[[list[Value]], list[Value]] = list
 
 
-def chains_kernel(name: str, hash_: ChainHash) -> str:
+def chains_kernel(name: str, hash_: ChainHash, w: int = 16) -> str:
     """tuned_chains of backend.h: a loop over the steps inside a loop over the chains."""
     out, in_, context, address, starts, count = arguments = inputs(6)
-    end = const(CHAIN_END)
+    end = const(w - 1)
 
     chain, offset = chain_inputs = inputs(2, block=1)
     start = load(instruction("sh2add", chain, starts), op="lwu")
@@ -161,6 +170,50 @@ def chains_kernel(name: str, hash_: ChainHash) -> str:
             "3:",
             "bne a0, a2, 1b",
         ),
+    ]
+    return kernel(name, blocks, stores)
+
+
+@dataclass
+class PathStep:
+    """What H is applied to: two pointers, two numbers for the address, and the two children."""
+
+    context: Value
+    address: Value
+    height: Value
+    index: Value
+    children: list[Value]
+
+
+def path_kernel(
+    name: str,
+    n: int,
+    step: Callable[[PathStep], list[Value]],
+    reorder: Callable[[Value], Value] = lambda word: word,
+) -> str:
+    """tuned_path of backend.h: a loop over the heights.
+
+    `reorder` maps 8 bytes of a node to the form that `step` likes best, and is its own inverse.
+    """
+    pointer, siblings, context, address, index, top = arguments = inputs(6)
+    first = list(map(reorder, load_words(pointer, n // 8)))
+
+    below, _, *node = step_inputs = inputs(2 + len(first), block=1)
+    height = add(below, const(1))
+    sibling = list(map(reorder, load_words(add(siblings, shl(below, n.bit_length() - 1)), n // 8)))
+    # All ones if the node is a right child, and then the two change places.
+    is_right = instruction("neg", instruction("bext", index, below))
+    swap = [and_(difference, is_right) for difference in map(xor, node, sibling)]
+    children = [*map(xor, node, swap), *map(xor, sibling, swap)]
+    parent = step(PathStep(context, address, height, instruction("srl", index, height), children))
+
+    _, _, *last = last_inputs = inputs(2 + len(first), block=2)
+    stores = store_words(pointer, list(map(reorder, last)))
+
+    blocks = [
+        Block(arguments, [const(0), top, *first]),
+        Block(step_inputs, [height, top, *parent], "1:", "bne a0, a1, 1b"),
+        Block(last_inputs),
     ]
     return kernel(name, blocks, stores)
 

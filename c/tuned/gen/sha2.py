@@ -15,7 +15,7 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kernel import Block, ChainHash, ChainStep, chains_kernel, kernel, table
+from kernel import Block, ChainHash, ChainStep, PathStep, chains_kernel, kernel, path_kernel, table
 from values import (
     ZERO,
     Value,
@@ -24,10 +24,10 @@ from values import (
     and_not,
     const,
     inputs,
-    instruction,
     join32,
     load,
     load_words,
+    reverse_bytes,
     rotr,
     rotr32,
     shl,
@@ -142,14 +142,14 @@ class Sha2:
 
     def decode(self, doublewords: Sequence[Value]) -> list[Value]:
         """Big-endian words from what `ld` gives."""
-        swapped = [instruction("rev8", doubleword) for doubleword in doublewords]
+        swapped = list(map(reverse_bytes, doublewords))
         if self.bits == 64:
             return swapped
         return [word for pair in swapped for word in (shr(pair, 32), pair)]
 
     def encode(self, words: Sequence[Value]) -> list[Value]:
         pairs = words if self.bits == 64 else map(join32, words[1::2], words[::2])
-        return [instruction("rev8", pair) for pair in pairs]
+        return list(map(reverse_bytes, pairs))
 
     def load(self, pointer: Value, count: int) -> list[Value]:
         return self.decode(load_words(pointer, count * self.bits // 64))
@@ -188,7 +188,7 @@ def _seeded_state(sha: Sha2, context: Value, n: int) -> list[Value]:
     return sha.decode([load(context, start + i) for i in range(0, sha.bits, 8)])
 
 
-def chains(name: str, n: int, robust: bool) -> str:
+def chains(name: str, n: int, robust: bool, w: int = 16) -> str:
     """F = SHA-256(PK.seed || zeros || ADRSc || M), resumed after the first block.
 
     Robust: M is XORed with SHA-256(PK.seed || ADRSc || 0x00000000), MGF1's first block.
@@ -210,7 +210,7 @@ def chains(name: str, n: int, robust: bool) -> str:
         words = _after_address(sha, address, data)
         return sha.finish(state, words, sha.block_size + ADDRESS_SIZE + n)[: len(data)]
 
-    return chains_kernel(name, ChainHash(n, f, sha.decode, sha.encode))
+    return chains_kernel(name, ChainHash(n, f, sha.decode, sha.encode), w)
 
 
 def simple_node(name: str, n: int) -> str:
@@ -224,6 +224,27 @@ def simple_node(name: str, n: int) -> str:
     size = sha.block_size + ADDRESS_SIZE + 2 * n
     parent = sha.finish(_seeded_state(sha, context, n), words, size)[:node_words]
     return kernel(name, [Block(arguments)], store_words(out, sha.encode(parent)))
+
+
+def simple_path(name: str) -> str:
+    """H of the simple sets with n = 16, up a tree.
+
+    Nodes stay big-endian doublewords, like SHA-512's words, until they are in their places.
+    That halves the work of swapping and shifting them.
+    """
+    sha, n = SHA256, 16
+
+    def h(step: PathStep) -> list[Value]:
+        # Byte 17 of ADRSc is the height, and bytes 18 to 21 are the index.
+        *address, last = SHA512.load(step.address, 3)
+        address.append(xor(shl(shr(last, 56), 56), shl(step.height, 48), shl(step.index, 16)))
+        pairs = _after_address(SHA512, address, step.children)
+        words = [word for pair in pairs for word in (shr(pair, 32), pair)]
+        size = sha.block_size + ADDRESS_SIZE + 2 * n
+        a, b, c, d, *_ = sha.finish(_seeded_state(sha, step.context, n), words, size)
+        return [join32(b, a), join32(d, c)]
+
+    return path_kernel(name, n, h, reverse_bytes)
 
 
 def compression(name: str, sha: Sha2) -> str:

@@ -101,6 +101,10 @@ def rotl(value: Value, amount: int) -> Value:
     return rotr(value, -amount % 64)
 
 
+def reverse_bytes(value: Value) -> Value:
+    return instruction("rev8", value)
+
+
 def and_(left: Value, right: Value) -> Value:
     if left.known is not None and right.known is not None:
         return const(left.known & right.known)

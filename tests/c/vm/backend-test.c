@@ -14,8 +14,14 @@ ORACLE(hash_message);
 
 extern any_function *const register_clobberers[];
 
-/* The tallest tree of any set, and more than two blocks of any hash. */
-enum { MAX_HEIGHT = 14, MAX_MESSAGE = 280, CHAIN_END = SPX_WOTS_W - 1 };
+/* The tallest tree that the back end may be asked to climb. */
+#ifdef CKB_SPHINCS_LIMITED_USE
+enum { MAX_HEIGHT = 32 };
+#else
+enum { MAX_HEIGHT = 14 };
+#endif
+/* More than two blocks of any hash. */
+enum { MAX_MESSAGE = 280, CHAIN_END = SPX_WOTS_W - 1 };
 /* The most that hash_message asks of a hash. */
 enum { MAX_DIGEST = 49 };
 enum { MARGIN = 16, BUFFER_SIZE = SPX_WOTS_BYTES + 2 * MARGIN };
@@ -111,6 +117,12 @@ static bool root_agrees(uint32_t height) {
   new_case();
   uint32_t index[2];
   fill(index, sizeof index);
+#ifdef CKB_SPHINCS_LIMITED_USE
+  /* As upstream calls it: a leaf of this tree, after some whole trees. */
+  uint32_t in_tree = UINT32_MAX >> (32 - height);
+  index[0] &= in_tree;
+  index[1] &= ~in_tree;
+#endif
   compute_root(tuned.out, in, index[0], index[1], in + SPX_N, height,
                &tuned.context, tuned.address);
   oracle_compute_root(oracle.out, in, index[0], index[1], in + SPX_N, height,
@@ -168,8 +180,13 @@ static void check_registers(void) {
   new_case();
   uintptr_t out = (uintptr_t)tuned.out;
   uintptr_t source = (uintptr_t)in;
+#ifdef CKB_SPHINCS_LIMITED_USE
+  CHECK(KEEPS_REGISTERS(tuned_path, out, source, (uintptr_t)&tuned.context,
+                        (uintptr_t)tuned.address, 1, 2));
+#else
   CHECK(KEEPS_REGISTERS(tuned_node, out, source, source,
                         (uintptr_t)&tuned.context, (uintptr_t)tuned.address));
+#endif
 #if defined(SPX_SHAKE)
   extern any_function tuned_keccak;
   CHECK(KEEPS_REGISTERS(tuned_keccak, out));

@@ -33,7 +33,7 @@ typedef struct {
   const ckb_sphincs_scheme *scheme;
 } named_set;
 
-enum { SET_COUNT = 48 };
+enum { SET_COUNT = 50 };
 
 /* In the order of mk/sets.mk, and then again from the first. */
 named_set set_by_number(uint8_t number);

@@ -1,5 +1,5 @@
 /*
- * The thin layer's verify, on all 48 sets: it accepts the seeds and no other
+ * The thin layer's verify, on all 50 sets: it accepts the seeds and no other
  * input. An input is a set's number || message || public key || signature.
  */
 #include <stdlib.h>
