@@ -41,7 +41,7 @@ test: ## every test that needs no node
 	mk/test-released-make.sh
 	mk/test-make.sh
 	@if $(is_pinned); then mk/test-rust.sh; else \
-	  echo "skipped the size limits: $(NOT_PINNED)"; mk/test-rust.sh --skip within_their_size_limits; fi
+	  echo "skipped the limits on size and cycles: $(NOT_PINNED)"; mk/test-rust.sh --skip are_within_their_; fi
 
 test-programs: $(ALL_LOCKS) $(VM_TEST_PROGRAMS) $(HOST_TEST_PROGRAMS)
 

@@ -1,17 +1,19 @@
 """Compares built locks with the list of released locks, or adds them to it.
 
 The list is crates/core/released-locks.txt. code-hashes.txt is derived from it: the locks that
-today's source builds, without their status.
+today's source builds, without their status. released-sizes.txt has the size of each release.
 """
 
 import argparse
 import hashlib
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parent.parent
 RELEASED = PROJECT / "crates/core/released-locks.txt"
+SIZES = PROJECT / "crates/core/released-sizes.txt"
 DERIVED = PROJECT / "docker/code-hashes.txt"
 
 SUPERSEDED = "superseded"
@@ -31,9 +33,8 @@ def status_today(lock: str) -> str | None:
     return STATUS_TODAY.get(lock.partition("/")[0])
 
 
-def code_hash_of(build: Path, lock: str) -> str:
+def code_hash_of(code: bytes) -> str:
     """The hash of a cell's data, which is the code hash under `data1` and `data2`."""
-    code = (build / lock / "sphincsplus_lock").read_bytes()
     return "0x" + hashlib.blake2b(code, digest_size=32, person=b"ckb-default-hash").hexdigest()
 
 
@@ -67,20 +68,31 @@ def derived_text(releases: list[Release]) -> str:
     return "".join(f"{code_hash}  {lock}\n" for lock, code_hash in hashes_today(releases).items())
 
 
-def check(built: dict[str, str]) -> None:
+def unlisted_sizes(codes: Iterable[bytes]) -> list[str]:
+    """The lines that these locks lack in released-sizes.txt."""
+    listed = SIZES.read_text().splitlines()
+    lines = (f"{code_hash_of(code)}  {len(code)}" for code in codes)
+    return [line for line in lines if line not in listed]
+
+
+def check(codes: dict[str, bytes]) -> None:
+    built = {lock: code_hash_of(code) for lock, code in codes.items()}
     _, releases = read_list()
     if DERIVED.read_text() != derived_text(releases):
         sys.exit(f"{DERIVED.name} does not follow {RELEASED.name}: run 'make update-code-hashes'")
     listed = hashes_today(releases)
     if wrong := [f"{built[lock]}  {lock}" for lock in built if built[lock] != listed.get(lock)]:
         sys.exit("\n".join([f"these builds differ from {RELEASED.name}:", *wrong]))
+    if missing := unlisted_sizes(codes.values()):
+        sys.exit("\n".join([f"{SIZES.name} lacks these lines:", *missing]))
     print(f"as in {RELEASED.name}: {len(built)} of {len(built)} code hashes")
 
 
-def write(built: dict[str, str]) -> None:
+def write(codes: dict[str, bytes]) -> None:
     """Cells can live under any hash that was ever listed, so this only adds and supersedes."""
     comments, releases = read_list()
-    for lock, code_hash in built.items():
+    for lock, code in codes.items():
+        code_hash = code_hash_of(code)
         status = status_today(lock) or sys.exit(f"{lock} is of no known back end")
         known = [release for release in releases if release.lock == lock]
         for release in known:
@@ -91,6 +103,8 @@ def write(built: dict[str, str]) -> None:
     lines = [*comments, *(f"{one.code_hash}  {one.lock}  {one.status}" for one in releases)]
     RELEASED.write_text("\n".join(lines) + "\n")
     DERIVED.write_text(derived_text(releases))
+    sizes = [*SIZES.read_text().splitlines(), *unlisted_sizes(codes.values())]
+    SIZES.write_text("\n".join(sizes) + "\n")
 
 
 def main() -> None:
@@ -100,7 +114,12 @@ def main() -> None:
     parser.add_argument("locks", nargs="+", metavar="backend/set")
     arguments = parser.parse_args()
     action = write if arguments.action == "write" else check
-    action({lock: code_hash_of(arguments.build, lock) for lock in arguments.locks})
+    action(
+        {
+            lock: (arguments.build / lock / "sphincsplus_lock").read_bytes()
+            for lock in arguments.locks
+        }
+    )
 
 
 main()

@@ -33,6 +33,7 @@ builds tuned/sphincs-shake-256f-robust PARAMS=sphincs-shake-256f THASH=robust
 builds tuned/sphincs-shake-128f-simple
 builds tuned/slh-dsa-shake-128f 'PARAMS= SLH-DSA-SHAKE-128f '
 builds ref/sphincs-shake-128f-simple BACKEND=ref
+builds tuned/slh-dsa-shake-128-24 SET=SLH-DSA-SHAKE-128-24
 [ ! -e build/deps/sphincsplus ] || fail "a checked-out submodule is used"
 pass "a checked-out submodule is used"
 
@@ -41,6 +42,7 @@ refuses "an unknown set" "unknown set \"sphincs-md5\".*$known" make lock SET=sph
 refuses "a pattern for a set" "unknown set" make lock SET=%
 refuses "an unknown THASH" "unknown set" make THASH=plain
 refuses "a robust FIPS 205 set" "unknown set" make PARAMS=slh-dsa-sha2-128f THASH=robust
+refuses "a robust limited-use set" "unknown set" make PARAMS=slh-dsa-sha2-128-24 THASH=robust
 refuses "two ways to name a set" "either SET" make SET=sphincs-shake-128f-simple THASH=robust
 refuses "a release with other settings" "refused release-locks" make release-locks OPT=-Os
 refuses "an unknown back end" "tuned ref" make lock BACKEND=fast
@@ -56,6 +58,7 @@ refuses "fuzzing for no stated time" "whole number" "$project/mk/fuzz-run.sh" bu
 
 # The list of released locks. Its script is called directly, so that any compiler will do.
 list=crates/core/released-locks.txt
+sizes=crates/core/released-sizes.txt
 lock=tuned/sphincs-shake-128f-simple
 code_hashes() { python3 docker/code_hashes.py "$1" build $lock; }
 statuses() { awk -v lock=$lock '$2 == lock { print $3 }' $list | xargs; }
@@ -79,6 +82,7 @@ code_hashes check >/dev/null
 [ "$(hashes $list | sed '$d')" = "$(hashes first-list)" ] || fail "a second release drops no hash"
 changed=$(grep -vxFf first-derived docker/code-hashes.txt)
 [ "$changed  current" = "$(tail -n 1 $list)" ] || fail "code-hashes.txt follows a second release"
+[ "$(hashes $sizes | sort)" = "$(hashes $list | sort)" ] || fail "each release has one size"
 pass "a second release supersedes the first, and drops no hash"
 
 cp first-lock build/$lock/sphincsplus_lock
@@ -88,6 +92,8 @@ code_hashes write
 cmp first-derived docker/code-hashes.txt || fail "going back to a release"
 pass "going back to a release lists it once"
 
+sed -i 's/  [0-9]*$/  1/' $sizes
+refuses "a wrong size" "released-sizes.txt lacks" code_hashes check
 sed -i 1d docker/code-hashes.txt
 refuses "an edited code-hashes.txt" "does not follow" code_hashes check
 sed -i '$s/superseded/current/' $list

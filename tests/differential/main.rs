@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ckb_sphincs_signer::ParamSet;
 use ckb_sphincs_tests::cases::Case;
-use ckb_sphincs_tests::differential::{Tally, agreed_exit_code, run_batch, tally};
+use ckb_sphincs_tests::differential::{agreed_exit_code, run_batch, tally};
 use ckb_sphincs_tests::model::Lock;
 use ckb_sphincs_tests::{exit, seeded_rng, single_key};
 use clap::Parser;
@@ -17,14 +17,18 @@ const BATCH_SIZE: usize = 50;
 enum Command {
     /// Seeded and damaged transactions on both back ends of every lock.
     Seeded { transactions: usize, seed: u32 },
-    /// Changes each byte of the default lock's field in turn, on both back ends.
+    /// Changes each byte of the field in turn, on both back ends of the default and the limited-use
+    /// locks.
     EveryByte { seed: u32 },
 }
 
 fn main() {
     let tally = match Command::parse() {
-        Command::Seeded { transactions, seed } => seeded(transactions, seed),
-        Command::EveryByte { seed } => every_byte(seed),
+        Command::Seeded { transactions, seed } => tally(seeded(transactions, seed)),
+        Command::EveryByte { seed } => {
+            let sets = ParamSet::limited_use().chain([ParamSet::DEFAULT]);
+            tally(sets.flat_map(|set| every_byte(set, seed)))
+        }
     };
     for (code, count) in &tally {
         println!("exit code {code:2}: {count}");
@@ -34,7 +38,7 @@ fn main() {
 }
 
 /// Runs `step` for each index on every core, and reports each tenth of the way.
-fn in_parallel(steps: usize, step: impl Fn(usize) -> Vec<i8> + Sync) -> Tally {
+fn in_parallel(steps: usize, step: impl Fn(usize) -> Vec<i8> + Sync) -> Vec<i8> {
     let done = AtomicUsize::new(0);
     let codes = (0..steps).into_par_iter().flat_map_iter(|index| {
         let codes = step(index);
@@ -44,11 +48,11 @@ fn in_parallel(steps: usize, step: impl Fn(usize) -> Vec<i8> + Sync) -> Tally {
         }
         codes
     });
-    tally(codes.collect::<Vec<_>>())
+    codes.collect()
 }
 
 /// The locks take turns. The all-in-one lock, which parses more, has two.
-fn seeded(transactions: usize, seed: u32) -> Tally {
+fn seeded(transactions: usize, seed: u32) -> Vec<i8> {
     let locks: Vec<Lock> = Lock::all().chain([Lock::AllInOne]).collect();
     in_parallel(transactions.div_ceil(BATCH_SIZE), |index| {
         let size = BATCH_SIZE.min(transactions - index * BATCH_SIZE);
@@ -57,8 +61,7 @@ fn seeded(transactions: usize, seed: u32) -> Tally {
     })
 }
 
-fn every_byte(seed: u32) -> Tally {
-    let set = ParamSet::DEFAULT;
+fn every_byte(set: ParamSet, seed: u32) -> Vec<i8> {
     let signed = Case {
         lock: Lock::SingleKey(set),
         spend: single_key::two_in_two_out(set, seed.into()),
@@ -68,14 +71,14 @@ fn every_byte(seed: u32) -> Tally {
     in_parallel(signed.spend.lock_field(0).len(), |index| {
         let difference = seeded_rng(index as u64).random_range(1..=u8::MAX);
         let changed = signed.edit_field(|field| field[index] ^= difference);
-        let code = agreed_exit_code(&changed, &format!("byte {index}"));
+        let code = agreed_exit_code(&changed, &format!("{set}, byte {index}"));
         let in_key = index < set.public_key_len();
         let expected = if in_key {
             exit::KEY_MISMATCH
         } else {
             exit::SIGNATURE
         };
-        assert_eq!(code, expected, "byte {index}");
+        assert_eq!(code, expected, "{set}, byte {index}");
         vec![code]
     })
 }

@@ -8,18 +8,23 @@ use ckb_sphincs_signer::ParamSet;
 use crate::artifacts::build_path;
 
 pub fn layer_tool(set: ParamSet, args: &[&str], input: &[u8]) -> Vec<u8> {
-    let mut child = Command::new(build_path(format!("host/{set}/layer-tool")))
+    run(set, "layer-tool", args, input)
+}
+
+/// The output of a program of `tests/c/host/`, which must succeed.
+pub fn run(set: ParamSet, program: &str, args: &[&str], input: &[u8]) -> Vec<u8> {
+    let mut child = Command::new(build_path(format!("host/{set}/{program}")))
         .args(args)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .spawn()
-        .expect("layer-tool starts; run this through make");
+        .expect("it starts; run this through make");
     // It reads all its input before it writes.
     let mut stdin = child.stdin.take().expect("a pipe");
-    stdin.write_all(input).expect("layer-tool reads its input");
+    stdin.write_all(input).expect("it reads its input");
     drop(stdin);
-    let output = child.wait_with_output().expect("layer-tool ends");
-    assert!(output.status.success(), "layer-tool {args:?} for {set}");
+    let output = child.wait_with_output().expect("it ends");
+    assert!(output.status.success(), "{program} {args:?} for {set}");
     output.stdout
 }
 

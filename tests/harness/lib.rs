@@ -9,6 +9,7 @@ pub mod differential;
 pub mod elf;
 pub mod exit;
 pub mod host;
+pub mod limited_use;
 pub mod message;
 pub mod model;
 pub mod multisig;
@@ -18,7 +19,7 @@ pub mod stack;
 pub mod transaction;
 pub mod vm;
 
-use ckb_sphincs_signer::{ParamSet, SecretKey};
+use ckb_sphincs_signer::{ParamSet, ThrowawayKey};
 use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -38,8 +39,9 @@ pub fn seeded_bytes(seed: u64, len: usize) -> Vec<u8> {
     bytes
 }
 
-pub fn seeded_key(set: ParamSet, seed: u64) -> SecretKey {
-    SecretKey::from_seed(set, &seeded_bytes(seed, 3 * set.n())).expect("a seed of 3n bytes")
+/// An ordinary key, but for the limited-use sets, whose real keys take too long to make.
+pub fn seeded_key(set: ParamSet, seed: u64) -> ThrowawayKey {
+    ThrowawayKey::from_seed(set, &seeded_bytes(seed, 3 * set.n())).expect("a seed of 3n bytes")
 }
 
 pub fn named_set(name: &str) -> ParamSet {

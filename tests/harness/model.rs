@@ -19,7 +19,9 @@ pub enum Lock {
 
 impl Lock {
     pub fn all() -> impl Iterator<Item = Self> {
-        ParamSet::all().map(Self::SingleKey).chain([Self::AllInOne])
+        ParamSet::every()
+            .map(Self::SingleKey)
+            .chain([Self::AllInOne])
     }
 }
 

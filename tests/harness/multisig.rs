@@ -1,6 +1,6 @@
 //! Transactions under the all-in-one lock.
 
-use ckb_sphincs_signer::{ParamSet, SecretKey};
+use ckb_sphincs_signer::{ParamSet, ThrowawayKey};
 
 use crate::message::{blake2b, tx_message_all};
 use crate::seeded_key;
@@ -9,7 +9,7 @@ use crate::transaction::{Spend, lock_by_type};
 /// Nothing here is checked, so that tests can build configurations that the lock must refuse.
 pub struct Multisig {
     pub header: [u8; 4],
-    pub keys: Vec<SecretKey>,
+    pub keys: Vec<ThrowawayKey>,
 }
 
 pub fn set_id(set: ParamSet) -> u8 {

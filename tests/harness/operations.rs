@@ -69,8 +69,9 @@ fn thash(set: ParamSet, nodes: usize) -> usize {
 fn set_up(set: ParamSet, message: usize) -> usize {
     let n = set.n();
     let sha = Sha2::new(n > 16);
-    // The digest has 30 to 49 bytes, and more than 32 in all but the 128s sets.
-    let digest = if set.name().contains("128s") { 30 } else { 49 };
+    // The digest has 21 to 49 bytes. What counts is whether it has more than 32.
+    let is_short = set.is_limited_use() || set.name().contains("128s");
+    let digest = if is_short { 32 } else { 49 };
     match set.hash_family() {
         HashFamily::Shake => shake(3 * n + message, digest),
         HashFamily::Haraka => haraka_s(n, 640) + haraka_s(2 * n + message, digest),

@@ -1,18 +1,18 @@
 //! Transactions under the single-key lock.
 
-use ckb_sphincs_signer::{ParamSet, SecretKey};
+use ckb_sphincs_signer::{ParamSet, ThrowawayKey};
 
 use crate::artifacts::{Build, TUNED};
 use crate::message::{blake2b, sighash_all};
 use crate::transaction::{Spend, lock_by_type};
 use crate::{seeded_bytes, seeded_key, vm};
 
-pub fn args(key: &SecretKey) -> [u8; 32] {
+pub fn args(key: &ThrowawayKey) -> [u8; 32] {
     blake2b(b"ckb-default-hash", key.public_key().as_bytes())
 }
 
 /// Signs for the group whose first input is `first`.
-pub fn sign(spend: &Spend, first: usize, key: &SecretKey) -> Spend {
+pub fn sign(spend: &Spend, first: usize, key: &ThrowawayKey) -> Spend {
     let set = key.set();
     let blank = vec![0; set.public_key_len() + set.signature_len()];
     let message = sighash_all(&spend.with_lock_field(first, &blank), first);
@@ -31,7 +31,7 @@ pub fn two_in_two_out(set: ParamSet, seed: u64) -> Spend {
 pub fn signed_parts(spend: &Spend, set: ParamSet) -> [Vec<u8>; 3] {
     let field = spend.lock_field(0);
     let (key, signature) = field.split_at(set.public_key_len());
-    let prefix: &[u8] = if set.is_fips205() { &[0, 0] } else { &[] };
+    let prefix: &[u8] = if set.is_slh_dsa() { &[0, 0] } else { &[] };
     let message = [prefix, &sighash_all(spend, 0)].concat();
     [key.to_vec(), message, signature.to_vec()]
 }

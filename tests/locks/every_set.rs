@@ -1,4 +1,4 @@
-//! One transaction for each of the 48 sets, on both back ends.
+//! One transaction for each of the 50 sets, on both back ends.
 
 use ckb_sphincs_signer::ParamSet;
 use ckb_sphincs_tests::artifacts::{BACKENDS, TUNED};
@@ -8,7 +8,7 @@ use crate::exit;
 
 #[test]
 fn accepts_a_good_spend_cheaply_and_rejects_tampered_ones() {
-    for set in ParamSet::all() {
+    for set in ParamSet::every() {
         let good = single_key::two_in_two_out(set, 1);
         let last_bit = good.edit_witnesses(|witnesses| *witnesses[0].last_mut().unwrap() ^= 0x80);
 
@@ -30,7 +30,7 @@ fn accepts_a_good_spend_cheaply_and_rejects_tampered_ones() {
 fn binaries_are_within_their_size_limits() {
     assert!(TUNED.lock(ParamSet::DEFAULT).len() <= 40_000);
     assert!(TUNED.all_in_one().len() <= 110_000);
-    for set in ParamSet::all() {
+    for set in ParamSet::every() {
         assert!(TUNED.lock(set).len() <= 72_000, "{set}");
     }
 }

@@ -5,6 +5,7 @@ mod binaries;
 mod differential;
 mod every_set;
 mod kernels;
+mod limited_use;
 mod shared_rules;
 mod single_key;
 mod upstream;

@@ -6,7 +6,9 @@ use ckb_mock_tx_types::ReprMockTransaction;
 use ckb_sphincs_signer::ParamSet;
 use ckb_sphincs_tests::artifacts::{BACKENDS, TUNED};
 use ckb_sphincs_tests::transaction::Spend;
-use ckb_sphincs_tests::{CYCLE_BUDGET, host, named_set, operations, vm};
+use ckb_sphincs_tests::{
+    CYCLE_BUDGET, exit, host, limited_use, named_set, operations, single_key, vm,
+};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -75,14 +77,18 @@ fn limited_use_transactions() {
     let cases = read::<Vec<Case>>("limited-use.json");
     assert_eq!(cases.len(), 2);
     for case in cases {
-        let (set, spend) = (case.set.unwrap(), Spend(case.mock_tx.into()));
+        let (set, spend) = (named_set(&case.set.unwrap()), Spend(case.mock_tx.into()));
         let [tuned, reference] = BACKENDS.map(|build| {
-            let spend = spend.with_code(&build.lock(&set));
+            let spend = spend.with_code(&build.lock(set));
             let redirected = vm::lock_runner(&spend.redirected(), case.input, None)();
-            assert_eq!(redirected, Err(crate::exit::SIGNATURE), "{set} {build:?}");
+            assert_eq!(redirected, Err(exit::SIGNATURE), "{set} {build:?}");
             vm::verify(&spend).unwrap()
         });
         println!("{set}: {tuned} cycles, and {reference} on ref");
+        assert!(tuned <= limited_use::cycle_bound(set), "{set}: {tuned}");
+
+        let [key, message, signature] = single_key::signed_parts(&spend, set);
+        assert!(accepted(set, &key, &message, &signature), "{set}");
     }
 }
 

@@ -25,7 +25,7 @@ fn bar(x: usize, y: usize, width: usize, colour: &str) -> String {
     format!(r#"<rect x="{x}" y="{y}" width="{width}" height="12" fill="{colour}"/>"#)
 }
 
-pub fn svg(rows: &[SetFigures]) -> String {
+pub fn svg(rows: &[&SetFigures]) -> String {
     let bottom = TOP + ROW * rows.len();
     let height = bottom + ROW;
     let title = "Millions of cycles for a transaction with 2 inputs and 2 outputs";

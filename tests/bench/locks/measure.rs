@@ -4,15 +4,18 @@ use std::time::Instant;
 
 use ckb_sphincs_signer::ParamSet;
 use ckb_sphincs_tests::artifacts::{BACKENDS, Build, TUNED};
+use ckb_sphincs_tests::limited_use::{CostLine, Sample, cycle_bound};
 use ckb_sphincs_tests::multisig::Multisig;
 use ckb_sphincs_tests::single_key::{self, Cost, two_in_two_out};
 use ckb_sphincs_tests::transaction::Spend;
 use ckb_sphincs_tests::{CYCLE_BUDGET, named_set, operations, vm};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub const SEED: u64 = 0;
 const TIMED_RUNS: usize = 7;
 const SPREAD_RUNS: u64 = 20;
+const LIMITED_USE_RUNS: u64 = 1000;
 
 #[derive(Serialize, Deserialize)]
 pub struct LockFigures {
@@ -44,6 +47,16 @@ pub struct Spread {
 }
 
 #[derive(Serialize, Deserialize)]
+pub struct LimitedUse {
+    pub figures: SetFigures,
+    pub spread: Spread,
+    pub line: CostLine,
+    pub worst_case: u64,
+    pub bound: u64,
+    pub share_above_bound: f64,
+}
+
+#[derive(Serialize, Deserialize)]
 pub struct Scaling {
     pub inputs: usize,
     pub extra_witness_bytes: usize,
@@ -61,6 +74,7 @@ pub struct MultisigFigures {
 #[derive(Serialize, Deserialize)]
 pub struct Report {
     pub sets: Vec<SetFigures>,
+    pub limited_use: Vec<LimitedUse>,
     pub spread: Vec<Spread>,
     pub scaling: Vec<Scaling>,
     pub all_in_one: Vec<MultisigFigures>,
@@ -116,16 +130,35 @@ fn set_figures(set: ParamSet) -> SetFigures {
 
 fn spread(name: &str) -> Spread {
     let run = |seed| cycles(&two_in_two_out(named_set(name), seed), TUNED, name);
-    let mut runs: Vec<u64> = (0..SPREAD_RUNS).map(run).collect();
+    spread_of(name, (0..SPREAD_RUNS).map(run).collect())
+}
+
+fn spread_of(name: &str, mut runs: Vec<u64>) -> Spread {
     runs.sort_unstable();
-    let mean = runs.iter().sum::<u64>() / SPREAD_RUNS;
+    let count = runs.len() as u64;
+    let mean = runs.iter().sum::<u64>() / count;
     let squares: u64 = runs.iter().map(|run| run.abs_diff(mean).pow(2)).sum();
     Spread {
         set: name.into(),
         min: runs[0],
         mean,
         max: runs[runs.len() - 1],
-        standard_deviation: (squares / (SPREAD_RUNS - 1)).isqrt(),
+        standard_deviation: (squares / (count - 1)).isqrt(),
+    }
+}
+
+fn limited_use(set: ParamSet) -> LimitedUse {
+    let figures = set_figures(set);
+    let seeds = (0..LIMITED_USE_RUNS).into_par_iter();
+    let samples: Vec<_> = seeds.map(|seed| Sample::seeded(set, seed)).collect();
+    let (line, bound) = (CostLine::through(&samples), cycle_bound(set));
+    LimitedUse {
+        figures,
+        spread: spread_of(&set.name(), samples.iter().map(|it| it.cycles).collect()),
+        line,
+        worst_case: line.worst_case(),
+        bound,
+        share_above_bound: line.share_above(bound),
     }
 }
 
@@ -171,6 +204,7 @@ pub fn report() -> Report {
     });
     Report {
         sets,
+        limited_use: ParamSet::limited_use().map(limited_use).collect(),
         spread: spreads,
         scaling: scaling(),
         all_in_one: multisig.collect(),

@@ -4,7 +4,7 @@ use std::fs;
 
 use ckb_sphincs_tests::artifacts::project_dir;
 
-use crate::measure::{Report, SetFigures, Variant};
+use crate::measure::{LimitedUse, Report, SetFigures, Variant};
 use crate::{Result, chart};
 
 /// The first column is aligned left and the others right.
@@ -31,7 +31,7 @@ fn millions(cycles: u64) -> String {
     format!("{:.2}", cycles as f64 / 1e6)
 }
 
-fn sets(rows: &[SetFigures]) -> String {
+fn sets<'a>(rows: impl Iterator<Item = &'a SetFigures>) -> String {
     let header = [
         "Set",
         "Tx",
@@ -61,10 +61,40 @@ fn sets(rows: &[SetFigures]) -> String {
             reference.bytes.to_string(),
         ]
     };
+    table(header, rows.map(row))
+}
+
+fn limited_use_spread(rows: &[LimitedUse]) -> String {
+    let header = [
+        "Set",
+        "Min",
+        "Mean",
+        "Max",
+        "SD",
+        "Fixed",
+        "Per step",
+        "Worst case",
+        "Bound",
+        "Share above",
+    ];
+    let row = |row: &LimitedUse| {
+        [
+            row.spread.set.clone(),
+            row.spread.min.to_string(),
+            row.spread.mean.to_string(),
+            row.spread.max.to_string(),
+            row.spread.standard_deviation.to_string(),
+            row.line.fixed.to_string(),
+            row.line.per_step.to_string(),
+            row.worst_case.to_string(),
+            row.bound.to_string(),
+            format!("{:.0e}", row.share_above_bound),
+        ]
+    };
     table(header, rows.iter().map(row))
 }
 
-pub fn of_report(report: &Report) -> [(&'static str, String); 4] {
+pub fn of_report(report: &Report) -> [(&'static str, String); 6] {
     let spread = report.spread.iter().map(|row| {
         let figures = [row.min, row.mean, row.max, row.standard_deviation];
         let [min, mean, max, deviation] = figures.map(millions);
@@ -87,7 +117,15 @@ pub fn of_report(report: &Report) -> [(&'static str, String); 4] {
     let all_in_one = table(["Case", "Tx", "Tx ref", "Ratio"], multisig)
         + &format!("\nThe tuned binary is {} bytes.\n", report.all_in_one_bytes);
     [
-        ("sets", sets(&report.sets)),
+        ("sets", sets(report.sets.iter())),
+        (
+            "limited-use",
+            sets(report.limited_use.iter().map(|row| &row.figures)),
+        ),
+        (
+            "limited-use-spread",
+            limited_use_spread(&report.limited_use),
+        ),
         ("spread", table(["Set", "Min", "Mean", "Max", "SD"], spread)),
         ("scaling", table(scaling_header, scaling)),
         ("all-in-one", all_in_one),
@@ -122,8 +160,7 @@ pub fn rewrite_docs(report: &Report, variants: &[Variant]) -> Result<()> {
         page.replace_range(start..start + length, &table);
     }
     fs::write(path, page)?;
-    Ok(fs::write(
-        docs.join("cycles.svg"),
-        chart::svg(&report.sets),
-    )?)
+    let limited_use = report.limited_use.iter().map(|row| &row.figures);
+    let rows: Vec<_> = report.sets.iter().chain(limited_use).collect();
+    Ok(fs::write(docs.join("cycles.svg"), chart::svg(&rows))?)
 }

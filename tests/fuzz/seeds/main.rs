@@ -100,7 +100,7 @@ fn digest(bytes: &[u8]) -> [u8; 32] {
 
 fn claim_digest(claim: &Claim) -> [u8; 32] {
     let set = claim.key.set();
-    let prefix: &[u8] = if set.is_fips205() { &[0, 0] } else { &[] };
+    let prefix: &[u8] = if set.is_slh_dsa() { &[0, 0] } else { &[] };
     let (name, key) = (set.to_string(), claim.key.as_bytes());
     digest(
         &[

@@ -18,8 +18,12 @@ from pathlib import Path
 from checks import Mutant, find_mutants
 
 DEFAULT_SET = "sphincs-shake-128f-simple"
-# The thin layer under the sanitizers. It is a make target, and the other tests are in Rust.
+LIMITED_USE_SET = "slh-dsa-shake-128-24"
+# The thin layer under the sanitizers. These are make targets, and the other tests are in Rust.
 HOST_TEST = "test-host-slh-dsa-sha2-128f"
+LIMITED_USE_HOST_TEST = f"test-host-{LIMITED_USE_SET}"
+HOST_TESTS = {HOST_TEST, LIMITED_USE_HOST_TEST}
+LIMITED_USE_FILE = "c/limited-use.c"
 
 
 @dataclass
@@ -29,11 +33,13 @@ class Area:
     tests: list[str]
     # The file through which its headers are compiled.
     includer: str = ""
+    # For files that the common flags do not suit.
+    flags: tuple[str, ...] = ()
 
     def mutants(self, flags: list[str]) -> Iterator[Mutant]:
         for file in map(Path, self.files):
             compiled_in = Path(self.includer) if file.suffix == ".h" else file
-            yield from find_mutants(file, compiled_in, flags)
+            yield from find_mutants(file, compiled_in, [*flags, *self.flags])
 
 
 def family(name: str, files: list[str], extra: tuple[str, ...] = ()) -> Area:
@@ -42,14 +48,17 @@ def family(name: str, files: list[str], extra: tuple[str, ...] = ()) -> Area:
     return Area(
         [f"c/tuned/{file}" for file in files],
         [f"{one}-{program}" for one in sets for program in programs],
-        [f"kernels::{name}"],
+        [f"kernels::{name}_matches", f"kernels::{name}_without"],
         f"c/tuned/{name}.c",
     )
 
 
 AREAS = [
     Area(
-        sorted(str(file) for folder in ("c", "c/ckb") for file in Path(folder).glob("*.c")),
+        sorted(
+            {str(file) for folder in ("c", "c/ckb") for file in Path(folder).glob("*.c")}
+            - {LIMITED_USE_FILE}
+        ),
         [
             f"build/{backend}/{lock}/sphincsplus_lock"
             for backend in ("tuned", "ref")
@@ -62,6 +71,12 @@ AREAS = [
     family("sha2", ["sha2.c", "sha2-messages.c"], ("simple/small-backend-test",)),
     # In SHAKE, F and T are the same function, which would hide a mix-up of the two.
     family("haraka", ["haraka.c", "seams.c"]),
+    Area(
+        [LIMITED_USE_FILE, "c/tuned/shake-messages.c"],
+        [f"build/tuned/{LIMITED_USE_SET}/backend-test"],
+        ["kernels::shake_for_limited_use", LIMITED_USE_HOST_TEST],
+        flags=("-UPARAMS", "-DPARAMS=sphincs-shake-128-24"),
+    ),
 ]
 
 
@@ -77,7 +92,7 @@ class Suite:
         self.build()
         listed = output_of(harness, "--list", "--format=terse", *area.tests)
         tests = [line.removesuffix(": test") for line in listed]
-        self.tests = sorted([*tests, *{HOST_TEST}.intersection(area.tests)], key=self.baseline)
+        self.tests = sorted([*tests, *HOST_TESTS.intersection(area.tests)], key=self.baseline)
 
     def baseline(self, test: str) -> float:
         start = time.monotonic()
@@ -91,7 +106,7 @@ class Suite:
 
     def passes(self, test: str) -> bool:
         environment = {**os.environ, "SPHINCS_BUILD": str(self.copy / "build")}
-        runner = ["make", "-C", str(self.copy)] if test == HOST_TEST else [self.harness, "--exact"]
+        runner = ["make", "-C", str(self.copy)] if test in HOST_TESTS else [self.harness, "--exact"]
         command = [*runner, test]
         return subprocess.run(command, env=environment, capture_output=True).returncode == 0
 

@@ -50,7 +50,8 @@ type Site = (Bytes, Range<u64>);
 /// For each function, the test programs that link it. Those with a large n come first, since they
 /// use most of the shared kernels.
 fn sites() -> HashMap<String, Vec<Site>> {
-    let tested = ParamSet::all().filter(|set| set.name().contains("f-"));
+    let fast = ParamSet::all().filter(|set| set.name().contains("f-"));
+    let tested = ParamSet::limited_use().chain(fast);
     let programs = tested.map(|set| TUNED.program(set, "backend-test"));
     let mut sites = HashMap::<_, Vec<_>>::new();
     for file in programs.chain([TUNED.program(ParamSet::DEFAULT, "blake2b-test")]) {
