@@ -109,6 +109,14 @@ impl Deployment {
         })
     }
 
+    /// The same code in another cell.
+    pub fn at(&self, out_point: OutPoint) -> Self {
+        Self {
+            out_point,
+            ..self.clone()
+        }
+    }
+
     /// Which lock this is.
     pub fn kind(&self) -> LockKind {
         self.kind
@@ -186,9 +194,15 @@ impl Deployment {
         !self.is_existing() || self.hash_type != ScriptHashType::Data1
     }
 
-    /// Where the code comes from and who can change it, for the user.
+    pub(crate) fn short_hash(&self) -> String {
+        format!("0x{}", hex::encode(&self.code_hash.0[..4]))
+    }
+
+    /// The code's short name, and whether it is Nervos's. A [`Provenance`] says more.
+    ///
+    /// [`Provenance`]: crate::provenance::Provenance
     pub fn origin(&self) -> String {
-        let code = format!("code 0x{}", hex::encode(&self.code_hash.0[..4]));
+        let code = format!("code {}", self.short_hash());
         if self.is_upgradable() {
             format!("Nervos's {code}, UPGRADABLE: a 3-of-5 secp256k1 multisig can replace it")
         } else if self.is_existing() {

@@ -27,6 +27,8 @@ pub trait Format: Serialize + DeserializeOwned {
     const NAME: &'static str;
     /// The newest version that can be read.
     const NEWEST: u64 = 1;
+    /// Room for a whole file with a secret in it: a buffer that grew would leave a copy behind.
+    const ROOM: usize = 4 << 10;
 
     /// The oldest version that can hold this content.
     fn version(&self) -> u64 {
@@ -47,7 +49,7 @@ pub trait Format: Serialize + DeserializeOwned {
             version: self.version(),
             body: self,
         };
-        let mut bytes = Zeroizing::new(Vec::with_capacity(4 << 10));
+        let mut bytes = Zeroizing::new(Vec::with_capacity(Self::ROOM));
         serde_json::to_writer_pretty(&mut *bytes, &tagged).expect("the formats are plain JSON");
         bytes.push(b'\n');
         Zeroizing::new(String::from_utf8(std::mem::take(&mut bytes)).expect("JSON is UTF-8"))

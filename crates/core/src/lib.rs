@@ -3,8 +3,8 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | make and keep keys | [`sphincs`], [`phrase`], [`keyfile`] |
-//! | find an address | [`owner`], [`deployment`], [`releases`], [`address`] |
+//! | make and keep keys | [`sphincs`], [`phrase`], [`keyfile`], [`public_key`] |
+//! | find an address | [`owner`], [`deployment`], [`releases`], [`provenance`], [`address`] |
 //! | sign a transaction that other code built | [`spend`], or [`lock`] for plain bytes |
 //! | build, review and sign one | [`build`], [`draft`], [`review`], [`tx_file`] |
 //! | give a wallet library in any language what it needs | [`sdk`] |
@@ -51,6 +51,7 @@ pub mod lock;
 pub mod multisig;
 pub mod owner;
 pub mod phrase;
+pub mod provenance;
 pub mod public_key;
 mod random;
 pub mod registry;

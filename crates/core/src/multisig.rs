@@ -1,15 +1,21 @@
 //! The file that describes a k-of-n address. Without its keys in their order, nobody can spend.
 
 use ckb_types::H256;
+use ckb_types::core::{ScriptHashType, TransactionView};
 use ckb_types::packed::Script;
 use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
 
 use crate::address::Network;
+use crate::deployment::LockKind;
 use crate::format::Format;
 use crate::lock::all_in_one::Config;
+use crate::owner::Owner;
+use crate::registry::{Recognised, Registry};
+use crate::spend::witness_args;
 use crate::text::{key_to_text, parse_public_key};
-use crate::{Result, ensure};
+use crate::tx_file::TxFile;
+use crate::{Result, ensure, error};
 
 /// A k-of-n address and the keys behind it.
 #[derive(Clone, Debug)]
@@ -60,6 +66,86 @@ impl Multisig {
             lock,
             config,
         })
+    }
+
+    /// The multisig that a transaction file spends from.
+    pub fn of_file(file: &TxFile) -> Result<Self> {
+        let group = &file.draft.groups()[0];
+        let Owner::AllInOne(config) = &group.owner else {
+            let owner = &group.owner;
+            return Err(error!(Input, "it spends from no multisig: {owner}"));
+        };
+        Ok(Self {
+            network: file.network.clone(),
+            lock: file.draft.inputs()[group.indices[0]].output.lock(),
+            config: config.clone(),
+        })
+    }
+
+    /// The multisig at `lock`, if a witness of `tx` lists keys that give its args.
+    pub fn spent_in(
+        tx: &TransactionView,
+        lock: &Script,
+        network: &Network,
+    ) -> Result<Option<Self>> {
+        let witnesses = tx.witnesses().into_iter();
+        let fields = witnesses.filter_map(|it| witness_args(&it)?.lock().to_opt());
+        let mut configs =
+            fields.filter_map(|it| Some(Config::from_lock_field(&it.raw_data()).ok()?.0));
+        let Some(found) = configs.find(|it| lock.args().raw_data() == it.args()[..]) else {
+            return Ok(None);
+        };
+        Ok(Some(Self {
+            network: network.clone(),
+            lock: lock.clone(),
+            // A file could not hold a key twice.
+            config: Config::new(found.required(), found.threshold(), found.keys().to_vec())?,
+        }))
+    }
+
+    /// Refuses a lock that is known not to be a multisig's, or to strand funds.
+    pub fn check_lock(lock: &Script, registry: &Registry) -> Result<()> {
+        let can_be = match registry.recognise(lock)? {
+            Recognised::Deployed(it) | Recognised::Unrecorded(it) => {
+                it.kind() == LockKind::AllInOne
+            }
+            Recognised::System(..) => false,
+            Recognised::Unknown => true,
+        };
+        let found = registry.describe(lock);
+        ensure!(
+            can_be,
+            Refused,
+            "the address is no SPHINCS+ multisig: {found}"
+        );
+        Ok(())
+    }
+
+    /// Refuses a transaction file that spends from anything but this multisig.
+    pub fn check_spends(&self, file: &TxFile) -> Result<()> {
+        let (ours, theirs) = (&self.network, &file.network);
+        ensure!(
+            ours == theirs,
+            Refused,
+            "the multisig is for {ours}, and the transaction for {theirs}"
+        );
+        let owner = Owner::AllInOne(self.config.clone());
+        for group in file.draft.groups() {
+            let lock = file.draft.inputs()[group.indices[0]].output.lock();
+            let is_by_type = |lock: &Script| lock.hash_type() == ScriptHashType::Type.into();
+            let is_same_code = lock.code_hash() == self.lock.code_hash()
+                && is_by_type(&lock) == is_by_type(&self.lock);
+            ensure!(
+                group.owner == owner && is_same_code,
+                Refused,
+                "the transaction is of another policy: it spends from {} ({}), and the multisig \
+                 is {} ({owner})",
+                ours.address(&lock)?,
+                group.owner,
+                ours.address(&self.lock)?
+            );
+        }
+        Ok(())
     }
 }
 

@@ -14,9 +14,13 @@ use self::layout::Layout;
 pub use self::ordinary::ordinary_seed;
 pub use self::words::{Typo, complete};
 use crate::Result;
+use crate::keyfile::Derivation;
 use crate::random_bytes;
-use crate::sphincs::{self, ParamSet, SecretKey};
+use crate::sphincs::{self, ParamSet, PublicKey, SecretKey, Watcher};
 use crate::{ensure, error};
+
+/// How many accounts are searched for a public key.
+pub const MAX_ACCOUNTS: u32 = 100_000;
 
 /// A recovery phrase of 36, 54 or 72 words. The words do not record their set.
 pub struct Phrase {
@@ -24,14 +28,21 @@ pub struct Phrase {
     entropy: Zeroizing<Vec<u8>>,
     /// The sets that a name beside the words can mean.
     named: Vec<ParamSet>,
+    has_seed_passphrase: bool,
 }
 
 impl Phrase {
+    fn new(entropy: Zeroizing<Vec<u8>>, named: Vec<ParamSet>) -> Self {
+        Self {
+            entropy,
+            named,
+            has_seed_passphrase: false,
+        }
+    }
+
     /// A new phrase of the length that `set` needs.
     pub fn generate(set: ParamSet) -> Result<Self> {
-        let entropy = random_bytes(3 * set.n())?;
-        let named = Vec::new();
-        Ok(Self { entropy, named })
+        Ok(Self::new(random_bytes(3 * set.n())?, Vec::new()))
     }
 
     /// Reads words in any case, whole or cut to a start that only one word has. Whatever is not a
@@ -43,8 +54,7 @@ impl Phrase {
         let layout = Layout::of(text)?;
         let found = layout.readings().iter().find_map(|it| entropy_of(it).ok());
         let entropy = found.map_or_else(|| entropy_of(&layout.likeliest()), Ok)?;
-        let named = layout.named;
-        Ok(Self { entropy, named })
+        Ok(Self::new(entropy, layout.named))
     }
 
     /// The first unknown word of a text that [`parse`](Self::parse) refuses.
@@ -71,9 +81,11 @@ impl Phrase {
         self
     }
 
-    /// The sets that take a phrase of this length.
+    /// The sets that take a phrase of this length. A limited-use set, whose keys are slow to make, is
+    /// among them only if it is named beside the words.
     pub fn sets(&self) -> Vec<ParamSet> {
-        ParamSet::all()
+        ParamSet::every()
+            .filter(|set| !set.is_limited_use() || self.named.contains(set))
             .filter(|set| 3 * set.n() == self.entropy.len())
             .collect()
     }
@@ -94,6 +106,53 @@ impl Phrase {
     /// The key of account number `account` in `set`. Fails if the phrase was saved with the name
     /// of another set, whose key would be another.
     pub fn derive(&self, set: ParamSet, account: u32) -> Result<SecretKey> {
+        self.derive_watched(set, account, &Watcher::default())
+    }
+
+    /// The same, with a watcher for the key's long work.
+    pub fn derive_watched(
+        &self,
+        set: ParamSet,
+        account: u32,
+        watcher: &Watcher,
+    ) -> Result<SecretKey> {
+        let seed = self.seed(set, account)?;
+        Ok(SecretKey::from_seed_watched(set, &seed, watcher)?)
+    }
+
+    /// What a key file should record of that key.
+    pub fn derivation(&self, account: u32) -> Derivation {
+        Derivation {
+            account,
+            seed_passphrase: self.has_seed_passphrase,
+        }
+    }
+
+    /// The key with this public key, and its account, which is one of `accounts`.
+    pub fn find(
+        &self,
+        key: &PublicKey,
+        accounts: impl IntoIterator<Item = u32>,
+        watcher: &Watcher,
+    ) -> Result<(SecretKey, u32)> {
+        let (set, n) = (key.set(), key.set().n());
+        for account in accounts {
+            // PK.seed comes straight from the words, so no other account's tree is built.
+            if self.seed(set, account)?[2 * n..] == key.as_bytes()[..n] {
+                let found = self.derive_watched(set, account, watcher)?;
+                if found.public_key() == key {
+                    return Ok((found, account));
+                }
+            }
+        }
+        Err(error!(
+            Input,
+            "the phrase does not give this public key: it is another signer's, or the account or \
+             a seed passphrase is wrong or missing"
+        ))
+    }
+
+    fn seed(&self, set: ParamSet, account: u32) -> Result<Zeroizing<Vec<u8>>> {
         let named: Vec<String> = self.named.iter().map(ParamSet::to_string).collect();
         ensure!(
             named.is_empty() || self.named.contains(&set),
@@ -109,7 +168,7 @@ impl Phrase {
             3 * n * 3 / 4,
             self.entropy.len() * 3 / 4
         );
-        // Round 3.1 sets name themselves, so that simple and robust never share one-time secrets.
+        // The other sets name themselves, so that none shares one-time secrets with another.
         let info = match set.is_fips205() {
             true => format!("ckb/quantum-purse/sphincs-plus/{account}"),
             false => format!("ckb/sphincs-tools/{set}/{account}"),
@@ -120,7 +179,7 @@ impl Phrase {
                 .expand(info.as_bytes(), output)
                 .expect("n is far below HKDF's limit");
         }
-        Ok(SecretKey::from_seed(set, &seed)?)
+        Ok(seed)
     }
 
     fn parts(&self) -> impl Iterator<Item = &[u8]> {

@@ -6,6 +6,7 @@ use ckb_types::packed::{OutPoint, Script};
 
 use crate::address::Network;
 use crate::deployment::Deployment;
+use crate::provenance::{Build, Keeping, Provenance};
 use crate::releases::{Releases, Standing};
 use crate::since::Since;
 use crate::system::{self, Family, SYSTEM_LOCKS, hash_type_name, name_of, permanent_lock};
@@ -62,8 +63,13 @@ impl Registry {
 
     /// Puts a deployment before all others. It is taken on trust.
     pub fn insert(&mut self, deployment: Deployment) {
-        self.deployments.retain(|known| *known != deployment);
+        self.remove(&deployment);
         self.deployments.insert(0, deployment);
+    }
+
+    /// Forgets a deployment.
+    pub fn remove(&mut self, deployment: &Deployment) {
+        self.deployments.retain(|known| known != deployment);
     }
 
     /// The chain.
@@ -107,6 +113,29 @@ impl Registry {
     /// Where a deployment's code stands among the releases, if it is one.
     pub fn standing(&self, deployment: &Deployment) -> Option<Standing> {
         Some(self.releases.find(&deployment.data_hash)?.standing)
+    }
+
+    /// What is known of a deployment's code with no node.
+    pub fn provenance(&self, deployment: &Deployment) -> Provenance {
+        let release = self.releases.find(&deployment.data_hash);
+        let build = match release.filter(|it| it.kind == deployment.kind) {
+            Some(release) => Build::Released(release.standing),
+            None if deployment.is_existing() => Build::Nervos,
+            None => Build::Unreleased,
+        };
+        Provenance {
+            deployment: deployment.clone(),
+            build,
+            keeping: Keeping::Unchecked,
+        }
+    }
+
+    /// The code of a SPHINCS+ lock that is recorded or released.
+    pub fn code_of(&self, lock: &Script) -> Option<Deployment> {
+        match self.recognise(lock) {
+            Ok(Recognised::Deployed(known) | Recognised::Unrecorded(known)) => Some(known),
+            _ => None,
+        }
     }
 
     /// Fails for a lock under which funds are known to be stranded.
@@ -164,10 +193,8 @@ impl Registry {
             Ok(Recognised::System(name, Some(since))) => {
                 format!("{name}, TIME-LOCKED: cannot be spent until {since}")
             }
-            Ok(Recognised::Deployed(known)) => format!("{} ({})", known.kind, known.origin()),
-            Ok(Recognised::Unrecorded(known)) => {
-                let (kind, origin) = (known.kind, known.origin());
-                format!("{kind} ({origin}, no deployment recorded here)")
+            Ok(Recognised::Deployed(known) | Recognised::Unrecorded(known)) => {
+                self.provenance(&known).name()
             }
             Ok(Recognised::Unknown) => format!(
                 "UNKNOWN lock (code hash {}, hash type {})",

@@ -12,6 +12,7 @@ use crate::asset::Asset;
 use crate::asset::dao::Terms;
 use crate::cell::{Cell, total};
 use crate::draft::Draft;
+use crate::provenance::Provenance;
 use crate::registry::Registry;
 use crate::since::epoch_to_text;
 use crate::text::{count, counted, out_point_to_text, to_hex};
@@ -63,6 +64,8 @@ pub struct Place {
     pub address: String,
     /// What it is, in words.
     pub description: String,
+    /// Its code, if it is a SPHINCS+ lock that is recorded or released.
+    pub code: Option<Provenance>,
 }
 
 /// An output.
@@ -83,8 +86,14 @@ impl Place {
         Ok(Self {
             address: registry.network().address(&lock)?,
             description: registry.describe(&lock),
+            code: registry.code_of(&lock).map(|it| registry.provenance(&it)),
             lock,
         })
+    }
+
+    /// What to tell the user before funds move here.
+    pub fn warnings(&self) -> Vec<String> {
+        self.code.iter().flat_map(Provenance::warnings).collect()
     }
 }
 
@@ -126,6 +135,17 @@ impl Review {
         })
     }
 
+    /// What is wrong with the code that the outputs come under, each thing once.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for warning in self.outputs.iter().flat_map(|it| it.place.warnings()) {
+            if !warnings.contains(&warning) {
+                warnings.push(warning);
+            }
+        }
+        warnings
+    }
+
     fn write_source(&self, out: &mut fmt::Formatter, source: &Place) -> fmt::Result {
         let is_here = |item: &&Item| item.cell.output.lock() == source.lock;
         let own: Vec<&Item> = self.inputs.iter().filter(is_here).collect();
@@ -165,10 +185,11 @@ impl fmt::Display for Review {
         }
         let size = count(self.size as u64);
         writeln!(out, "  fee     {} for {size} bytes", Ckb(self.fee))?;
-        match self.cycles {
-            Some(cycles) => writeln!(out, "  cycles  {}", count(cycles)),
-            None => Ok(()),
+        if let Some(cycles) = self.cycles {
+            writeln!(out, "  cycles  {}", count(cycles))?;
         }
+        let mut warnings = self.warnings().into_iter();
+        warnings.try_for_each(|warning| writeln!(out, "  WARNING {warning}"))
     }
 }
 
@@ -179,7 +200,9 @@ impl fmt::Display for Place {
             out,
             "          {}\n          {description}, args {args}",
             self.address
-        )
+        )?;
+        let mut code = self.code.iter();
+        code.try_for_each(|code| writeln!(out, "          code cell {code}"))
     }
 }
 

@@ -1,7 +1,7 @@
 //! What signs: a key in memory, or anything else that can stand in for one.
 
 use crate::Result;
-use crate::sphincs::{PublicKey, SecretKey};
+use crate::sphincs::{ParamSet, PublicKey, SecretKey};
 
 /// The public side of a [`Signer`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,4 +30,14 @@ impl Signer for SecretKey {
     fn sign_message(&self, message: &[u8; 32]) -> Result<Vec<u8>> {
         Ok(self.sign(message)?)
     }
+}
+
+/// What a front end should say when the user chooses `set`, if anything.
+pub fn caveat(set: ParamSet) -> Option<String> {
+    set.is_limited_use().then(|| {
+        format!(
+            "{set} is from NIST SP 800-230, which is a draft and may still change. One key may \
+             sign at most 2^24 (16,777,216) times, and making it and signing are slow"
+        )
+    })
 }

@@ -1,43 +1,14 @@
-//! Payments whose signers are elsewhere: k-of-n addresses, and transaction files.
+//! Payments whose signers are elsewhere, through transaction files.
 
-use ckb_sphincs_core::deployment::{Deployment, LockKind};
 use ckb_sphincs_core::draft::Draft;
-use ckb_sphincs_core::lock::all_in_one::Config;
-use ckb_sphincs_core::multisig::Multisig;
 use ckb_sphincs_core::tx_file::TxFile;
 use ckb_sphincs_core::{Result, ensure};
 
+use crate::Wallet;
 use crate::chain::TxStatus;
-use crate::holder::choose;
 use crate::payment::{Payment, Signed};
-use crate::{LockChoice, Wallet};
 
 impl Wallet<'_> {
-    /// Makes a k-of-n address under the all-in-one lock, once that has passed a rehearsal. Code
-    /// that can be upgraded is used only if `choice` names it.
-    pub fn new_multisig(
-        &self,
-        config: Config,
-        choice: &LockChoice,
-    ) -> Result<(Multisig, Deployment)> {
-        let mut fitting = self.registry.distinct();
-        fitting.retain(|it| it.kind() == LockKind::AllInOne && choice.allows(it));
-        let deployment = choose(&self.registry, fitting, "a multisig")?;
-        ensure!(
-            choice.deployment.is_some() || !deployment.is_upgradable(),
-            Input,
-            "the only all-in-one lock here is {}: name it with --deployment to use it, or deploy \
-             another",
-            deployment.origin()
-        );
-        let multisig = Multisig {
-            network: self.network().clone(),
-            lock: self.rehearse_shared(&config, &deployment)?.lock,
-            config,
-        };
-        Ok((multisig, deployment))
-    }
-
     /// A draft with the proofs that a signer needs who has no node.
     pub fn export(&self, draft: Draft) -> Result<TxFile> {
         let mut parents = Vec::new();

@@ -2,14 +2,13 @@
 
 use ckb_sphincs_core::asset::Asset;
 use ckb_sphincs_core::asset::token::{self, Token};
-use ckb_sphincs_core::deployment::Deployment;
-use ckb_sphincs_core::releases::Standing;
+use ckb_sphincs_core::provenance::Keeping;
 use ckb_sphincs_core::review::Place;
-use ckb_sphincs_core::system::{data_hash, hash_type_name};
+use ckb_sphincs_core::system::hash_type_name;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_types::packed::Script;
 
-use crate::{Holder, Holdings, LockChoice, LockCode, Wallet};
+use crate::{Holder, Holdings, LockChoice, Wallet};
 
 /// The cells under one address.
 #[derive(Clone, Debug)]
@@ -23,7 +22,7 @@ pub struct Balance {
     pub tokens: Vec<Token>,
     /// What each cell in `holdings.left` holds, in the same order.
     pub assets: Vec<Asset>,
-    /// What must be done before they can be spent, if the lock's code cell is not known.
+    /// What must be done before they can be spent, if the lock's code is not on the chain.
     pub remedy: Option<String>,
 }
 
@@ -31,6 +30,14 @@ impl Wallet<'_> {
     /// The cells under any lock.
     pub fn balance_of(&self, lock: Script) -> Result<Balance> {
         let holdings = self.holdings([&lock])?;
+        self.balance_with(self.place(lock)?, holdings)
+    }
+
+    fn balance_with(&self, place: Place, holdings: Holdings) -> Result<Balance> {
+        let missing = place
+            .code
+            .as_ref()
+            .filter(|it| it.keeping == Keeping::Missing);
         let left = || holdings.left.iter().map(|(cell, _)| cell);
         let facts = self.token_facts(left())?;
         let assets: Vec<Asset> = left().map(|cell| Asset::of(cell, &facts)).collect();
@@ -38,33 +45,39 @@ impl Wallet<'_> {
             tokens: token::totals(&assets),
             assets,
             holdings,
-            place: Place::of(lock, &self.registry)?,
-            remedy: None,
+            remedy: missing.map(|code| self.remedy(&code.deployment)),
+            place,
         })
     }
 
     /// The holder's usual address under each recorded deployment, and every other address of the
-    /// holder that has cells: under any released lock, in any form.
+    /// holder that has cells: under any released lock, in any form. With neither, the usual address
+    /// under each released lock that is on the chain for ever.
     pub fn balances(&self, holder: &Holder, choice: &LockChoice) -> Result<Vec<Balance>> {
         let [recorded, unrecorded] = holder.deployments(&self.registry, choice)?;
         let mut balances = Vec::new();
         for deployment in recorded.iter().chain(&unrecorded) {
             let is_recorded = recorded.contains(deployment);
             for (at, (owner, form)) in holder.places(deployment).into_iter().enumerate() {
-                let mut balance = self.balance_of(form.lock(&owner))?;
-                if balance.holdings.is_empty() && !(at == 0 && is_recorded) {
+                let lock = form.lock(&owner);
+                let holdings = self.holdings([&lock])?;
+                if holdings.is_empty() && !(at == 0 && is_recorded) {
                     continue;
                 }
-                let mut description = format!("{owner} ({})", deployment.origin());
+                let mut place = self.place(lock)?;
+                place.description = self.registry.provenance(deployment).name_as(owner);
                 if form != **deployment {
-                    description += &format!(", as {}", hash_type_name(&balance.place.lock));
+                    place.description += &format!(", as {}", hash_type_name(&place.lock));
                 }
-                if !is_recorded {
-                    description += ", not recorded here: use `deployment add` or `deploy` to spend";
-                    balance.remedy = Some(self.remedy(deployment));
+                balances.push(self.balance_with(place, holdings)?);
+            }
+        }
+        if balances.is_empty() {
+            for deployment in unrecorded {
+                if self.find_code(deployment, &[])?.is_some() {
+                    let place = self.place(holder.lock(deployment))?;
+                    balances.push(self.balance_with(place, Holdings::default())?);
                 }
-                balance.place.description = description;
-                balances.push(balance);
             }
         }
         ensure!(
@@ -74,32 +87,5 @@ impl Wallet<'_> {
             self.network()
         );
         Ok(balances)
-    }
-
-    /// Code is named by its hash, so any cell with the same bytes brings the funds back.
-    fn remedy(&self, released: &Deployment) -> String {
-        let (hash, set) = (released.data_hash(), released.kind().set());
-        let is_embedded = LockCode::embedded().any(|code| data_hash(&code.binary) == *hash);
-        let (target, folder) = match set {
-            Some(set) => (format!("lock SET={set}"), set.to_string()),
-            None => ("all-in-one".into(), "all-in-one".into()),
-        };
-        let built = |backend: &str| {
-            format!(
-                "`make {target} BACKEND={backend}`, then `deploy --permanent --bin \
-                 build/{backend}/{folder}/sphincsplus_lock`"
-            )
-        };
-        let again = match self.registry.standing(released) {
-            _ if is_embedded && set.is_some() => "`deploy --permanent`".into(),
-            _ if is_embedded => "`deploy --permanent --lock all-in-one`".into(),
-            Some(Standing::Current) => built("tuned"),
-            Some(Standing::Reference) => built("ref"),
-            _ => "the binary of that earlier release and `deploy --permanent --bin FILE`".into(),
-        };
-        format!(
-            "record a cell whose data hash is {hash:#x} with `deployment add --tx-hash HASH \
-             --tx-index N`, or put that code on the chain with {again}"
-        )
     }
 }

@@ -1,6 +1,7 @@
 //! What the wallet needs from a chain. It checks cells, code and headers against their hashes, and
 //! does not take an implementation's word for them.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use ckb_sphincs_core::address::Network;
@@ -59,6 +60,15 @@ pub trait Index {
     /// Anyone can send huge cells. To bound its memory, an index may cut the data and args of
     /// those short. They keep their capacity, and fail the proof that comes before any spend.
     fn cells(&self, searches: &[Search]) -> Result<Vec<ListedCell>>;
+
+    /// The live cells under exactly `lock` whose data has one of these sizes. It may list others
+    /// too. An index that can filter should, as anyone can put cells under any lock.
+    fn cells_by_size(&self, lock: &Script, sizes: Range<usize>) -> Result<Vec<OutPoint>> {
+        let cells = self.cells(&[Search::exact(lock)])?.into_iter();
+        let may_fit = |len| sizes.contains(&len) || (ALWAYS_WHOLE..sizes.start).contains(&len);
+        let cells = cells.filter(|it| may_fit(it.cell.data.len()));
+        Ok(cells.map(|it| it.cell.out_point).collect())
+    }
 
     /// For each search, whether any cell has ever matched its lock.
     fn are_used(&self, searches: &[Search]) -> Result<Vec<bool>>;

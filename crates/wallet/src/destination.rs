@@ -23,18 +23,14 @@ impl Destination {
 
 impl Wallet<'_> {
     /// Someone's lock as a destination. Refuses a known lock in a form that cannot be spent, a
-    /// SPHINCS+ lock whose code is not live or fails a rehearsal with a throwaway key, and unless
+    /// SPHINCS+ lock whose code is not found or fails a rehearsal with a throwaway key, and unless
     /// `allow_unknown`, any other lock.
     pub fn destination(&self, lock: Script, allow_unknown: bool) -> Result<Destination> {
         let check = || match self.registry.recognise(&lock)? {
             Recognised::System(..) => Ok(()),
-            Recognised::Deployed(deployment) => self.probe(&deployment, self.code(&deployment)?),
-            Recognised::Unrecorded(known) => Err(error!(
-                Refused,
-                "no deployment of the {} is recorded on {}: use `deploy`, or `deployment add`",
-                known.kind(),
-                self.network()
-            )),
+            Recognised::Deployed(code) | Recognised::Unrecorded(code) => {
+                self.probe(&code, self.code_for(&code, std::slice::from_ref(&lock))?)
+            }
             _ if allow_unknown => Ok(()),
             _ => Err(error!(
                 Refused,

@@ -83,9 +83,8 @@ impl Wallet<'_> {
     /// Every address of a holder that has ever had a cell, under any known lock.
     pub fn used_locks(&self, holder: &Holder, choice: &LockChoice) -> Result<Vec<Script>> {
         let deployments = holder.deployments(&self.registry, choice)?.concat();
-        let places = deployments.into_iter().flat_map(|it| holder.places(it));
-        let locks: Vec<Script> = places.map(|(owner, form)| form.lock(&owner)).collect();
-        self.used_among(locks, Search::exact)
+        let locks = deployments.into_iter().flat_map(|it| holder.locks(it));
+        self.used_among(locks.collect(), Search::exact)
     }
 
     /// Those of `locks` whose search finds any history.

@@ -6,8 +6,10 @@ use ckb_sphincs_core::multisig::Multisig;
 use ckb_sphincs_core::owner::Owner;
 use ckb_sphincs_core::registry::Registry;
 use ckb_sphincs_core::releases::Standing;
+use ckb_sphincs_core::review::Place;
 use ckb_sphincs_core::sphincs::PublicKey;
 use ckb_sphincs_core::{Error, Result, ensure, error};
+use ckb_types::packed::Script;
 
 /// A SPHINCS+ holder, by public information alone.
 #[derive(Clone, Debug)]
@@ -73,6 +75,26 @@ impl Holder {
         deployment.forms().flat_map(under).collect()
     }
 
+    /// The lock scripts of those places.
+    pub(crate) fn locks(&self, deployment: &Deployment) -> Vec<Script> {
+        let places = self.places(deployment).into_iter();
+        places.map(|(owner, form)| form.lock(&owner)).collect()
+    }
+
+    /// The usual address under a deployment that fits the holder.
+    pub(crate) fn lock(&self, deployment: &Deployment) -> Script {
+        match self {
+            Self::Key(_) => deployment.lock(&self.owners(deployment)[0]),
+            Self::Multisig(multisig) => multisig.lock.clone(),
+        }
+    }
+
+    /// A multisig's file says under which hash type it receives.
+    pub(crate) fn in_own_form(&self, deployment: Deployment) -> Deployment {
+        let form = deployment.as_named_by(&self.lock(&deployment));
+        form.unwrap_or(deployment)
+    }
+
     /// The deployments that the holder can have cells under: the recorded ones, and then the
     /// released locks with no record, so that losing the records hides no funds.
     pub(crate) fn deployments<'r>(
@@ -88,7 +110,16 @@ impl Holder {
         Ok(found)
     }
 
-    pub(crate) fn check_network(&self, network: &Network) -> Result<()> {
+    /// The usual address under each recorded lock and each current release, with no node.
+    pub fn usual_places(&self, registry: &Registry) -> Result<Vec<Place>> {
+        let [recorded, mut released] = self.deployments(registry, &LockChoice::default())?;
+        released.retain(|it| registry.standing(it) == Some(Standing::Current));
+        let locks = recorded.iter().chain(&released).map(|it| self.lock(it));
+        locks.map(|lock| Place::of(lock, registry)).collect()
+    }
+
+    /// Refuses a multisig of another chain.
+    pub fn check_network(&self, network: &Network) -> Result<()> {
         if let Self::Multisig(multisig) = self {
             let theirs = &multisig.network;
             ensure!(
@@ -100,13 +131,14 @@ impl Holder {
         Ok(())
     }
 
-    /// The deployment to receive under. Of several releases of one lock it is the current one.
-    /// Nervos's is used only if it was asked for.
+    /// The recorded deployment to receive under. Of several releases of one lock it is the current
+    /// one. Nervos's is used only if it was asked for. [`Wallet::target`](crate::Wallet::target)
+    /// also looks on the chain.
     pub fn target(&self, registry: &Registry, choice: &LockChoice) -> Result<Deployment> {
         let [recorded, _] = self.deployments(registry, choice)?;
         let deployment = choose(registry, recorded, &self.in_words())?;
-        if let Self::Multisig(multisig) = self {
-            return Ok(deployment.as_named_by(&multisig.lock).unwrap_or(deployment));
+        if let Self::Multisig(_) = self {
+            return Ok(self.in_own_form(deployment));
         }
         let was_asked_for = choice.lock.is_some() || choice.deployment.is_some();
         ensure!(
@@ -146,7 +178,7 @@ pub(crate) fn choose(
         _ => Err(error!(
             Input,
             "several deployments fit {wanted}: choose with --lock, or --deployment <code>{}",
-            list(&fitting)
+            list(registry, &fitting)
         )),
     }
 }
@@ -162,11 +194,11 @@ pub(crate) fn none_fits(registry: &Registry, wanted: &str) -> Error {
         Refused,
         "no deployment on {network} fits {wanted} and the flags given: use `deploy`, or \
          `deployment add`{heading}{}",
-        list(&known)
+        list(registry, &known)
     )
 }
 
-fn list(deployments: &[&Deployment]) -> String {
-    let line = |it: &&Deployment| format!("\n  {} ({})", it.kind(), it.origin());
+fn list(registry: &Registry, deployments: &[&Deployment]) -> String {
+    let line = |it: &&Deployment| format!("\n  {}", registry.provenance(it).name());
     deployments.iter().map(line).collect()
 }

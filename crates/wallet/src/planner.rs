@@ -120,7 +120,7 @@ impl<'w> Planner<'w> {
             0 => error,
             more => error!(
                 Funds,
-                "{error}. Another {} is under a lock whose code cell is not known here: see \
+                "{error}. Another {} is under a lock whose code is not on the chain: see \
                  `balance`",
                 Ckb(more)
             ),

@@ -48,6 +48,18 @@ pub(crate) fn save(
     Ok(store.place(&shelf, &name))
 }
 
+/// Goes by what each record says, as a file that was copied may have any name.
+pub(crate) fn remove(store: &dyn Store, network: &Network, deployment: &Deployment) -> Result<()> {
+    let shelf = Shelf::new(network, SHELF);
+    for name in store.list(&shelf)? {
+        let text = store.read(&shelf, &name)?;
+        if text.is_some_and(|text| parse(&text, network).is_ok_and(|it| it == *deployment)) {
+            store.remove(&shelf, &name)?;
+        }
+    }
+    Ok(())
+}
+
 /// The locks that are known on a chain, with the deployments that `store` has for it.
 pub fn load(store: &dyn Store, network: &Network) -> Result<Registry> {
     let shelf = Shelf::new(network, SHELF);

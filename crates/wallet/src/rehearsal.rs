@@ -8,7 +8,7 @@ use ckb_sphincs_core::lock::all_in_one::Config;
 use ckb_sphincs_core::owner::Owner;
 use ckb_sphincs_core::signer::{Identity, Signer};
 use ckb_sphincs_core::spend::with_lock_field;
-use ckb_sphincs_core::sphincs::{ParamSet, PublicKey, SecretKey};
+use ckb_sphincs_core::sphincs::{ParamSet, PublicKey, ThrowawayKey};
 use ckb_sphincs_core::{Error, Result, ensure, error};
 use ckb_types::bytes::Bytes;
 use ckb_types::core::TransactionView;
@@ -33,7 +33,10 @@ impl Wallet<'_> {
         let owner = sole_owner(public_key, deployment.kind())?;
         check_fit(&owner, deployment)?;
         self.progress("Rehearsing a spend with this key");
-        let stage = self.stage(deployment, self.code(deployment)?);
+        let stage = self.stage(
+            deployment,
+            self.code_for(deployment, &[deployment.lock(&owner)])?,
+        );
         stage.rehearse(&owner, &[key], &[vec![0]])?;
         Ok(Destination {
             lock: deployment.lock(&owner),
@@ -46,9 +49,9 @@ impl Wallet<'_> {
         let Identity::Sphincs(public_key) = key.identity() else {
             return Ok(());
         };
-        let (holder, mut known) = (Holder::Key(public_key), self.registry.deployments().iter());
+        let holder = Holder::Key(public_key);
         let is_own = |it: &Deployment| holder.owners(it).iter().any(|owner| owner.owns(&to.lock));
-        if let Some(deployment) = known.find_map(|it| it.as_named_by(&to.lock)).filter(is_own) {
+        if let Some(deployment) = self.registry.code_of(&to.lock).filter(is_own) {
             self.rehearse(key, &deployment)?;
         }
         Ok(())
@@ -74,15 +77,18 @@ impl Wallet<'_> {
              tool's all-in-one lock"
         );
         self.progress("Rehearsing a spend with the deployed code");
-        let stage = self.stage(deployment, self.code(deployment)?);
+        let stage = self.stage(
+            deployment,
+            self.code_for(deployment, &[deployment.lock(&owner)])?,
+        );
 
-        let (mut keys, mut public_keys) = (Vec::<SecretKey>::new(), Vec::new());
+        let (mut keys, mut public_keys) = (Vec::<StandIn>::new(), Vec::new());
         for set in &sets {
-            let known = keys.iter().position(|key| key.set() == *set);
+            let known = keys.iter().position(|key| key.0.set() == *set);
             if known.is_none() {
-                keys.push(SecretKey::generate(*set)?);
+                keys.push(StandIn(ThrowawayKey::generate(*set)?));
             }
-            public_keys.push(keys[known.unwrap_or(keys.len() - 1)].public_key().clone());
+            public_keys.push(keys[known.unwrap_or(keys.len() - 1)].0.public_key().clone());
         }
         let stand_in =
             Config::allowing_duplicates(config.required(), config.threshold(), public_keys)?;
@@ -96,8 +102,9 @@ impl Wallet<'_> {
 
     /// Tests with a throwaway key that `code` is the lock that it is said to be.
     pub(crate) fn probe(&self, deployment: &Deployment, code: Cell) -> Result<()> {
-        let key = SecretKey::generate(deployment.kind().set().unwrap_or(PROBE_SET.parse()?))?;
-        let owner = sole_owner(key.public_key().clone(), deployment.kind())?;
+        let set = deployment.kind().set().unwrap_or(PROBE_SET.parse()?);
+        let key = StandIn(ThrowawayKey::generate(set)?);
+        let owner = sole_owner(key.0.public_key().clone(), deployment.kind())?;
         self.stage(deployment, code)
             .rehearse(&owner, &[&key], &[vec![0]])
     }
@@ -108,6 +115,19 @@ impl Wallet<'_> {
             code,
             max_cycles: self.info.max_cycles,
         }
+    }
+}
+
+/// Signs rehearsals only. It is quick to make even for a limited-use set.
+struct StandIn(ThrowawayKey);
+
+impl Signer for StandIn {
+    fn identity(&self) -> Identity {
+        Identity::Sphincs(self.0.public_key().clone())
+    }
+
+    fn sign_message(&self, message: &[u8; 32]) -> Result<Vec<u8>> {
+        Ok(self.0.sign(message)?)
     }
 }
 
@@ -144,6 +164,7 @@ struct Stage<'a> {
 struct Spend {
     cell: Cell,
     tx: TransactionView,
+    message: [u8; 32],
     /// By the index of the owner's key.
     signatures: Vec<Option<Vec<u8>>>,
 }
@@ -157,7 +178,7 @@ impl Stage<'_> {
                 "the rehearsal failed: the code is not a working {kind}: {cause}"
             )
         };
-        let honest = self.spend(owner, owner.args(), keys)?;
+        let honest = self.spend(owner, owner.args(), keys, None)?;
         for quorum in quorums {
             let accepted = self.run(owner, &honest, quorum)?;
             accepted.map_err(|cause| failed(cause.about("it refuses the owner's signature")))?;
@@ -174,13 +195,13 @@ impl Stage<'_> {
             forgeries.push(("a wrong signature", forged));
         }
         let mut redirected = honest.clone();
-        redirected.tx = self.transaction(&honest.cell, CAPACITY / 2);
+        redirected.tx = self.transaction(owner, &honest.cell, CAPACITY / 2);
         forgeries.push(("the signature of another transaction", redirected));
         let mut other_args = owner.args().to_vec();
         other_args[31] ^= 1;
         forgeries.push((
             "a stranger's key",
-            self.spend(owner, other_args.into(), keys)?,
+            self.spend(owner, other_args.into(), keys, Some(&honest))?,
         ));
 
         let mut accepted = Vec::new();
@@ -198,16 +219,29 @@ impl Stage<'_> {
         }
     }
 
-    fn spend(&self, owner: &Owner, args: Bytes, keys: &[&dyn Signer]) -> Result<Spend> {
+    /// The single-key lock signs no input's args, so a slow key need not sign `earlier` again.
+    fn spend(
+        &self,
+        owner: &Owner,
+        args: Bytes,
+        keys: &[&dyn Signer],
+        earlier: Option<&Spend>,
+    ) -> Result<Spend> {
         let cell = Cell {
             // No transaction hashes to this.
             out_point: OutPoint::new([0xff; 32].into(), 0),
             output: plain_output(&self.deployment.lock_with_args(&args), CAPACITY),
             data: Bytes::new(),
         };
-        let tx = self.transaction(&cell, CAPACITY);
+        let tx = self.transaction(owner, &cell, CAPACITY);
         let unsigned = with_lock_field(&tx, &[0], vec![0; owner.max_lock_field_len()])?;
         let message = owner.message(&unsigned, &[0], std::slice::from_ref(&cell))?;
+        if let Some(same) = earlier.filter(|it| it.message == message) {
+            return Ok(Spend {
+                cell,
+                ..same.clone()
+            });
+        }
         let mut signatures = vec![None; owner.keys().len()];
         for key in keys {
             let signature = key.sign_message(&message)?;
@@ -218,15 +252,16 @@ impl Stage<'_> {
         Ok(Spend {
             cell,
             tx,
+            message,
             signatures,
         })
     }
 
-    fn transaction(&self, cell: &Cell, paid: u64) -> TransactionView {
+    fn transaction(&self, owner: &Owner, cell: &Cell, paid: u64) -> TransactionView {
         TransactionView::new_advanced_builder()
             .cell_dep(self.code.as_dep())
             .input(CellInput::new(cell.out_point.clone(), 0))
-            .output(plain_output(&cell.output.lock(), paid))
+            .output(plain_output(&self.deployment.lock(owner), paid))
             .output_data(Bytes::new())
             .build()
     }

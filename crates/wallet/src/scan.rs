@@ -1,15 +1,16 @@
 //! Finding the keys of a recovery phrase that have been used. A phrase records neither its set nor
 //! its accounts.
 
-use ckb_sphincs_core::phrase::Phrase;
-use ckb_sphincs_core::sphincs::{ParamSet, PublicKey};
+use ckb_sphincs_core::phrase::{MAX_ACCOUNTS, Phrase};
+use ckb_sphincs_core::sphincs::{ParamSet, PublicKey, Watcher};
 use ckb_sphincs_core::{Result, ensure};
 
 use crate::{Balance, Holder, LockChoice, Wallet};
 
 /// A search ends after this many unused accounts in a row.
 pub const DEFAULT_ACCOUNT_GAP: u32 = 20;
-const MAX_ACCOUNTS: u32 = 100_000;
+/// The same for a limited-use set, each of whose keys takes seconds or minutes to make.
+pub const LIMITED_USE_ACCOUNT_GAP: u32 = 2;
 
 /// A key of the phrase that has a history.
 #[derive(Clone, Debug)]
@@ -26,9 +27,24 @@ pub struct Find {
 impl Wallet<'_> {
     /// Tries the accounts of each set under every known lock, in every form.
     pub fn scan(&self, phrase: &Phrase, sets: &[ParamSet], gap: u32) -> Result<Vec<Find>> {
+        self.scan_watched(phrase, sets, Some(gap), &Watcher::default())
+    }
+
+    /// The same with a watcher for slow keys, and unless one is given, each set's default gap.
+    pub fn scan_watched(
+        &self,
+        phrase: &Phrase,
+        sets: &[ParamSet],
+        gap: Option<u32>,
+        watcher: &Watcher,
+    ) -> Result<Vec<Find>> {
         let mut finds = Vec::new();
         for (done, &set) in sets.iter().enumerate() {
             self.progress(&format!("Trying {set} ({} of {})", done + 1, sets.len()));
+            let gap = gap.unwrap_or(match set.is_limited_use() {
+                true => LIMITED_USE_ACCOUNT_GAP,
+                false => DEFAULT_ACCOUNT_GAP,
+            });
             let (mut account, mut end) = (0, gap);
             while account < end {
                 ensure!(
@@ -36,7 +52,10 @@ impl Wallet<'_> {
                     Refused,
                     "a scan ends at {MAX_ACCOUNTS} accounts"
                 );
-                let public_key = phrase.derive(set, account)?.public_key().clone();
+                let public_key = phrase
+                    .derive_watched(set, account, watcher)?
+                    .public_key()
+                    .clone();
                 let locks =
                     self.used_locks(&Holder::Key(public_key.clone()), &LockChoice::default())?;
                 if !locks.is_empty() {

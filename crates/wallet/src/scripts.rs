@@ -1,6 +1,6 @@
 //! Finding the code of other people's scripts, and so which cells are tokens.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::asset::token::{Standard, Token};
@@ -68,15 +68,29 @@ impl<'w> CodeFinder<'w> {
         if let Some(code) = self.found.get(&code_name(script)) {
             return Ok(Some(code.clone()));
         }
-        let mut code = self.among([self.given, known].concat(), script)?;
-        for hash in users.take(MAX_TRANSACTIONS_PER_CODE) {
-            if code.is_none() {
-                code = self.among(self.wallet.transaction(&hash)?.cell_deps(), script)?;
-            }
-        }
+        let users = Vec::from_iter(users.take(MAX_TRANSACTIONS_PER_CODE));
+        let code = match self.among([self.given, known].concat(), script)? {
+            None => self.among_deps_of(&users, script)?,
+            code => code,
+        };
         self.found
             .extend(code.clone().map(|code| (code_name(script), code)));
         Ok(code)
+    }
+
+    /// The code of `script`, from the first of some transactions that leads to a live cell with it.
+    pub fn among_deps_of(&self, hashes: &[Byte32], script: &Script) -> Result<Option<Cell>> {
+        let mut tried = HashSet::new();
+        for hash in hashes {
+            let deps = self.wallet.transaction(hash)?.cell_deps().into_iter();
+            let deps = deps.filter(|dep| !tried.contains(dep));
+            let deps = Vec::from_iter(deps.take(MAX_DEPS_PER_TRANSACTION));
+            if let Some(code) = self.among(deps.clone(), script)? {
+                return Ok(Some(code));
+            }
+            tried.extend(deps);
+        }
+        Ok(None)
     }
 
     fn among(

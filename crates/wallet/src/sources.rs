@@ -61,18 +61,17 @@ pub(crate) fn payer_of(owner: &Owner) -> Vec<u8> {
 }
 
 impl Wallet<'_> {
-    /// The holder's addresses. A cell is spent under whatever lock it is.
+    /// The holder's addresses. A cell is spent under whatever lock it is, and the code of a released
+    /// lock needs no record.
     pub fn sources(&self, holder: &Holder, choice: &LockChoice) -> Result<Sources> {
         let [recorded, unrecorded] = holder.deployments(&self.registry, choice)?;
-        let (mut sources, mut problem) = (Sources::of(Vec::new()), None);
+        let funded = self.funded_among(&unrecorded, &|code| holder.locks(code))?;
+        let likely = [funded, recorded.clone()].concat();
+        let mut sources = Sources::of(Vec::new());
         for deployment in recorded.iter().chain(&unrecorded) {
-            let code = recorded.contains(deployment).then(|| self.code(deployment));
-            let code = match code.transpose() {
-                Err(error) if error.kind() == ErrorKind::Refused => {
-                    problem.get_or_insert(error);
-                    None
-                }
-                code => code?,
+            let code = match likely.is_empty() || likely.contains(deployment) {
+                true => self.find_code(deployment, &holder.locks(deployment))?,
+                false => None,
             };
             let places = holder.places(deployment);
             sources.aliases.push(deployment.lock(&places[0].0));
@@ -84,9 +83,10 @@ impl Wallet<'_> {
                 }
             }
         }
-        match sources.accounts.is_empty() {
-            false => Ok(sources),
-            true => Err(problem.unwrap_or_else(|| none_fits(&self.registry, &holder.in_words()))),
+        match (sources.accounts.is_empty(), likely.first()) {
+            (false, _) => Ok(sources),
+            (true, Some(missing)) => Err(self.nowhere(missing)?),
+            (true, None) => Err(none_fits(&self.registry, &holder.in_words())),
         }
     }
 
@@ -99,7 +99,8 @@ impl Wallet<'_> {
     /// The account of `owner` under a deployment whose code is live.
     pub fn account(&self, owner: Owner, deployment: &Deployment) -> Result<Account> {
         check_fit(&owner, deployment)?;
-        let (lock, code) = (deployment.lock(&owner), self.code(deployment)?);
+        let lock = deployment.lock(&owner);
+        let code = self.code_for(deployment, std::slice::from_ref(&lock))?;
         Ok(Account::new(owner, lock, code.as_dep()))
     }
 
@@ -120,8 +121,7 @@ impl Wallet<'_> {
             let code = self.named_code(code_cell, &lock)?;
             return Ok(Account::new(owner, lock, code.as_dep()));
         }
-        let mut known = self.registry.deployments().iter();
-        let deployment = known.find_map(|it| it.as_named_by(&lock)).ok_or_else(|| {
+        let deployment = self.registry.code_of(&lock).ok_or_else(|| {
             error!(
                 Refused,
                 "the code of the lock of cell {name} is not recorded: name its cell with \
@@ -129,6 +129,10 @@ impl Wallet<'_> {
             )
         })?;
         self.account(owner, &deployment)
+            .map_err(|cause| match cause.kind() {
+                ErrorKind::Refused => error!(Refused, "{cause}, or name it with --sp-tx-hash"),
+                _ => cause,
+            })
     }
 
     fn named_code(&self, code_cell: &OutPoint, lock: &Script) -> Result<Cell> {

@@ -1,5 +1,6 @@
 //! The wallet itself: its chain, its store, its settings and what it knows.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,6 +8,7 @@ use std::time::Duration;
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_core::fee::Fees;
 use ckb_sphincs_core::registry::Registry;
 use ckb_types::packed::OutPoint;
@@ -31,6 +33,8 @@ pub struct Wallet<'a> {
     pub(crate) clock: Box<dyn Clock + 'a>,
     pub(crate) registry: Registry,
     pub(crate) info: ChainInfo,
+    /// Cells with no record that may hold a lock's code, so that it is searched for only once.
+    pub(crate) leads: RefCell<Vec<Deployment>>,
 }
 
 impl<'a> Wallet<'a> {
@@ -49,6 +53,7 @@ impl<'a> Wallet<'a> {
             registry: records::load(&store, &info.network)?,
             store: Box::new(store),
             clock: Box::new(clock),
+            leads: RefCell::default(),
             chain,
             info,
         })

@@ -42,7 +42,7 @@ pub(crate) fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
     let (holder, any_lock) = (Holder::Key(key.public_key().clone()), LockChoice::default());
     let sweep = Sweep {
         from: deploy.payer,
-        to: wallet.rehearse(&key, &holder.target(wallet.registry(), &any_lock)?)?,
+        to: wallet.rehearse(&key, &wallet.target(&holder, &any_lock)?)?,
     };
     carry_out(&wallet, &sweep, &old_key)?;
 

@@ -1,23 +1,30 @@
 //! Key files, as text.
 
 mod cipher;
+mod derivation;
 mod legacy;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use zeroize::Zeroizing;
 
 use self::cipher::Encryption;
+pub use self::derivation::Derivation;
 use crate::Result;
 use crate::format::{Envelope, Format, parse_json};
-use crate::sphincs::{PublicKey, SecretKey};
-use crate::text::{Hex, printable};
+use crate::sphincs::{self, PublicKey, SecretKey, Watcher};
+use crate::text::{Hex, parse_hex, printable, to_hex};
 use crate::{ensure, error};
 
 /// A SPHINCS+ key file. Its public key can be read without the passphrase.
+#[derive(Clone)]
 pub struct KeyFile {
     public_key: PublicKey,
     encryption: Option<Encryption>,
     secret: Hex,
+    derivation: Option<Derivation>,
+    /// The top of a limited-use key's tree, if it hashes to the key's root.
+    tree: Option<Vec<u8>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -27,10 +34,25 @@ struct Stored {
     encryption: Option<Encryption>,
     secret_key: Hex,
     checksum: Hex,
+    // Any value is taken for these two, so that damage to them does not lose the key.
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    derivation: Value,
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    tree: Value,
 }
 
 impl Format for Stored {
     const NAME: &'static str = "ckb-sphincs-key";
+    const NEWEST: u64 = 2;
+    const ROOM: usize = 72 << 10;
+
+    fn version(&self) -> u64 {
+        1 + u64::from(
+            self.set
+                .parse()
+                .is_ok_and(sphincs::ParamSet::is_limited_use),
+        )
+    }
 }
 
 impl KeyFile {
@@ -50,7 +72,32 @@ impl KeyFile {
             public_key,
             encryption,
             secret,
+            derivation: None,
+            tree: key.stored_tree(),
         })
+    }
+
+    /// The same file, with a note of how its key came from a phrase.
+    pub fn with_derivation(self, derivation: Option<Derivation>) -> Self {
+        Self { derivation, ..self }
+    }
+
+    /// How the key came from its phrase, if the file says.
+    pub fn derivation(&self) -> Option<Derivation> {
+        self.derivation
+    }
+
+    /// Whether the key's stored tree is missing or damaged. Unlocking then builds it again, which
+    /// takes as long as making the key did.
+    pub fn lacks_tree(&self) -> bool {
+        self.public_key.set().is_limited_use() && self.tree.is_none()
+    }
+
+    /// The same file with the tree of `key`, which was unlocked from it.
+    pub fn with_tree_of(self, key: &SecretKey) -> Self {
+        let tree = key.stored_tree();
+        let tree = tree.filter(|tree| self.public_key.is_root_of(tree));
+        Self { tree, ..self }
     }
 
     /// Reads a key file of this tool or of the 2023 tool.
@@ -64,8 +111,12 @@ impl KeyFile {
         if let Some(encryption) = &stored.encryption {
             encryption.check()?;
         }
+        let public_key = PublicKey::from_bytes(set, &stored.public_key.0).map_err(damaged)?;
+        let tree = stored.tree.as_str().and_then(|it| parse_hex(it).ok());
         let file = Self {
-            public_key: PublicKey::from_bytes(set, &stored.public_key.0).map_err(damaged)?,
+            derivation: Derivation::from_field(stored.derivation, &public_key),
+            tree: tree.filter(|tree| public_key.is_root_of(tree)),
+            public_key,
             encryption: stored.encryption,
             secret: stored.secret_key,
         };
@@ -86,6 +137,11 @@ impl KeyFile {
 
     /// The secret key, checked against the public key.
     pub fn unlock(&self, passphrase: Option<&str>) -> Result<SecretKey> {
+        self.unlock_watched(passphrase, &Watcher::default())
+    }
+
+    /// The same, with a watcher for the key's long work.
+    pub fn unlock_watched(&self, passphrase: Option<&str>, watcher: &Watcher) -> Result<SecretKey> {
         let bytes = match (&self.encryption, passphrase) {
             (None, _) => self.secret.0.clone(),
             (Some(_), None) => return Err(error!(Passphrase, "the key needs its passphrase")),
@@ -93,10 +149,16 @@ impl KeyFile {
                 encryption.open(passphrase, &self.secret.0, &label(&self.public_key))?
             }
         };
-        SecretKey::from_bytes(self.public_key.set(), &bytes)
-            .ok()
-            .filter(|key| *key.public_key() == self.public_key)
-            .ok_or_else(|| error!(File, "the key file is damaged: its two keys do not match"))
+        let mismatch = || error!(File, "the key file is damaged: its two keys do not match");
+        if !bytes.ends_with(self.public_key.as_bytes()) {
+            return Err(mismatch());
+        }
+        let key =
+            SecretKey::from_stored(self.public_key.set(), &bytes, self.tree.as_deref(), watcher);
+        key.map_err(|cause| match cause {
+            sphincs::Error::Interrupted => cause.into(),
+            _ => mismatch(),
+        })
     }
 
     /// The file's text.
@@ -107,6 +169,11 @@ impl KeyFile {
             encryption: self.encryption.clone(),
             secret_key: self.secret.clone(),
             checksum: self.checksum(),
+            derivation: self
+                .derivation
+                .map(|it| it.to_field(&self.public_key))
+                .into(),
+            tree: self.tree.as_ref().map(to_hex).into(),
         };
         stored.to_text()
     }
@@ -114,15 +181,16 @@ impl KeyFile {
     /// Tells damage from a wrong passphrase, and keeps a damaged public key from becoming an
     /// address.
     fn checksum(&self) -> Hex {
-        use sha2::Digest;
         let encryption = self.encryption.as_ref().map(Encryption::to_bytes);
-        let digest = sha2::Sha256::new()
-            .chain_update(label(&self.public_key))
-            .chain_update(encryption.unwrap_or_default())
-            .chain_update(&self.secret.0)
-            .finalize();
-        Hex::new(&digest[..8])
+        let encryption = encryption.unwrap_or_default();
+        short_hash(&[&label(&self.public_key), &encryption, &self.secret.0])
     }
+}
+
+fn short_hash(parts: &[&[u8]]) -> Hex {
+    use sha2::{Digest, Sha256};
+    let hasher = parts.iter().fold(Sha256::new(), Sha256::chain_update);
+    Hex::new(&hasher.finalize()[..8])
 }
 
 /// The set's name, a zero byte and the public key: what the ciphertext is bound to.

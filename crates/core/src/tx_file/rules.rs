@@ -9,7 +9,7 @@ use crate::asset::Asset;
 use crate::cell::Cell;
 use crate::draft::Draft;
 use crate::owner::Owner;
-use crate::registry::{Recognised, Registry};
+use crate::registry::Registry;
 use crate::{Result, ensure};
 
 /// One owner, or both header forms of one key.
@@ -46,13 +46,7 @@ pub(super) fn check(draft: &Draft) -> Result<()> {
 
 /// Under a thief's code, a cell with the signer's args would also pass for the signer's own.
 pub(super) fn check_code(draft: &Draft, registry: &Registry) -> Result<()> {
-    let is_known = |lock: &Script| {
-        let recognised = registry.recognise(lock);
-        matches!(
-            recognised,
-            Ok(Recognised::Deployed(_) | Recognised::Unrecorded(_))
-        )
-    };
+    let is_known = |lock: &Script| registry.code_of(lock).is_some();
     ensure!(
         has_one_code(draft) || source_locks(draft).all(|lock| is_known(&lock)),
         Refused,

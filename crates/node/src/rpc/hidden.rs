@@ -9,12 +9,11 @@ use ckb_sphincs_core::Result;
 use ckb_sphincs_wallet::chain::Search;
 use ckb_types::H256;
 use ckb_types::packed::{OutPoint, Script};
-use serde::Deserialize;
 
 use super::RpcChain;
 use super::endpoint::Outcome;
 use super::listing::Listing;
-use super::pages::{Page, Paging, SearchKey};
+use super::pages::{Indexed, Page, Paging, SearchKey};
 use super::replies::{LiveCell, Lookup};
 
 /// A pool with more transactions is read only if so many of them suggest that cells are hidden.
@@ -25,11 +24,6 @@ const MAX_TRANSACTIONS: usize = 2000;
 const MAX_INPUTS: usize = 50_000;
 /// How often to list, while blocks keep taking hidden cells away.
 const MAX_LISTINGS: usize = 3;
-
-#[derive(Deserialize)]
-struct Indexed {
-    out_point: json::OutPoint,
-}
 
 /// The cells that the pool has been seen to spend, each with the search that it matches.
 #[derive(Default)]

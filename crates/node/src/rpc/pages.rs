@@ -1,6 +1,8 @@
 //! How the indexer is asked for a page.
 
-use ckb_jsonrpc_types::{self as json, JsonBytes, Uint32};
+use std::ops::Range;
+
+use ckb_jsonrpc_types::{self as json, JsonBytes, Uint32, Uint64};
 use ckb_sphincs_core::cell::is_valid_script;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_sphincs_wallet::chain::Search;
@@ -18,6 +20,11 @@ pub(super) struct Page<T> {
     pub last_cursor: JsonBytes,
 }
 
+#[derive(Deserialize)]
+pub(super) struct Indexed {
+    pub out_point: json::OutPoint,
+}
+
 #[derive(Serialize)]
 pub(super) struct SearchKey {
     script: json::Script,
@@ -25,6 +32,19 @@ pub(super) struct SearchKey {
     script_search_mode: &'static str,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub group_by_transaction: bool,
+    #[serde(flatten)]
+    by_size: Option<BySize>,
+}
+
+#[derive(Serialize)]
+struct BySize {
+    filter: Filter,
+    with_data: bool,
+}
+
+#[derive(Serialize)]
+struct Filter {
+    output_data_len_range: [Uint64; 2],
 }
 
 impl SearchKey {
@@ -36,7 +56,20 @@ impl SearchKey {
             script_type: "lock",
             script_search_mode: if search.is_prefix { "prefix" } else { "exact" },
             group_by_transaction: false,
+            by_size: None,
         })
+    }
+
+    /// Only the cells whose data has one of these sizes, and without that data.
+    pub fn by_size(mut self, sizes: Range<usize>) -> Self {
+        let output_data_len_range = [sizes.start, sizes.end].map(|it| (it as u64).into());
+        self.by_size = Some(BySize {
+            filter: Filter {
+                output_data_len_range,
+            },
+            with_data: false,
+        });
+        self
     }
 }
 

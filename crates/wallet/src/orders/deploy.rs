@@ -1,9 +1,10 @@
 //! Putting a lock's code on the chain.
 
 use ckb_sphincs_core::cell::{Cell, Output, smallest};
+use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_core::system::{data_hash, permanent_lock, secp_lock};
 use ckb_sphincs_core::text::out_point_to_text;
-use ckb_sphincs_core::{Result, ensure};
+use ckb_sphincs_core::{Result, error};
 use ckb_types::packed::{OutPoint, Script};
 
 use super::{Order, Plan};
@@ -18,7 +19,7 @@ pub struct Deploy {
     pub code: LockCode,
     /// Whether the cell is to belong to nobody.
     pub permanent: bool,
-    /// Whether to go ahead although a recorded cell already does the job.
+    /// Whether to go ahead although a recorded or permanent cell already does the job.
     pub again: bool,
 }
 
@@ -30,21 +31,28 @@ impl Deploy {
     }
 
     fn check_is_needed(&self, wallet: &Wallet) -> Result<()> {
+        let Some(copy) = self.existing(wallet)? else {
+            return Ok(());
+        };
+        Err(error!(
+            Refused,
+            "this code is already deployed in cell {}: nothing was sent. To pay for another copy, \
+             pass --again",
+            out_point_to_text(copy.out_point())
+        ))
+    }
+
+    fn existing(&self, wallet: &Wallet) -> Result<Option<Deployment>> {
+        if self.permanent {
+            return wallet.permanent_deployment(&self.code);
+        }
         let (hash, known) = (data_hash(&self.code.binary), wallet.registry.deployments());
         for copy in known.iter().filter(|it| *it.code_hash() == hash) {
-            let serves = match wallet.code_status(copy)? {
-                CodeStatus::Permanent => true,
-                CodeStatus::Live => !self.permanent,
-                CodeStatus::Spent | CodeStatus::Mismatch => false,
-            };
-            ensure!(
-                !serves,
-                Refused,
-                "this code is already deployed in cell {}: nothing was sent",
-                out_point_to_text(copy.out_point())
-            );
+            if let CodeStatus::Permanent | CodeStatus::Live = wallet.code_status(copy)? {
+                return Ok(Some(copy.clone()));
+            }
         }
-        Ok(())
+        Ok(None)
     }
 }
 

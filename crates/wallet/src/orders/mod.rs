@@ -7,6 +7,7 @@ mod migrate;
 mod purse;
 mod token;
 mod transfer;
+mod trial;
 
 use std::collections::HashSet;
 
@@ -23,6 +24,7 @@ pub use self::deploy::Deploy;
 pub use self::migrate::{Migrate, Summary};
 pub use self::token::TokenTransfer;
 pub use self::transfer::{Sweep, Transfer};
+pub use self::trial::Trial;
 
 use crate::planner::Rival;
 use crate::{Planner, Reason, Stake, Wallet};

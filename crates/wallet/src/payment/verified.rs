@@ -56,7 +56,7 @@ impl Wallet<'_> {
     }
 
     pub(super) fn review(&self, draft: &Draft, verified: &Verified) -> Result<Review> {
-        let mut review = Review::of(draft, &self.registry)?;
+        let mut review = self.review_of(draft)?;
         (review.size, review.cycles) = (verified.size(), Some(verified.cycles));
         Ok(review)
     }

@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod context;
 mod phrases;
+mod progress;
 mod report;
 mod secp_wallet;
 mod secrets;
@@ -17,9 +18,10 @@ use std::process::ExitCode;
 use ckb_sphincs_core::{ErrorKind, Result};
 use clap::CommandFactory;
 
-use self::args::{Cli, Command, DeploymentCommand, MultisigCommand, TxCommand};
+use self::args::{Cli, Command, TxCommand};
 use self::commands::{
-    accounts, dao, demo, deploy, history, keys, migrate, multisig, payments, scan, tx,
+    accounts, address, backup, dao, demo, deploy, deployment, history, keys, migrate, multisig,
+    payments, scan, sets, tx,
 };
 use self::context::Context;
 pub use self::stdout::note_if_closed;
@@ -45,14 +47,16 @@ fn run(context: &Context, command: Command) -> Result<()> {
     let ui = &context.ui;
     match command {
         Command::Demo(args) => demo::run(ui, &args),
-        Command::Sets => keys::sets(ui),
+        Command::Sets => sets::run(ui),
         Command::GenKey(args) => keys::generate(ui, &args),
         Command::Recover(args) => keys::recover(ui, &args),
         Command::ChangePassphrase(args) => keys::change_passphrase(ui, &args),
+        Command::RepairKey(args) => keys::repair(ui, &args),
+        Command::Backup(args) => backup::run(context, &args),
         Command::PublicKey(args) => keys::public_key(ui, &args),
         Command::Signature(args) => keys::sign(ui, &args),
         Command::Verify(args) => keys::verify(ui, args),
-        Command::Address(args) => accounts::address(context, &args),
+        Command::Address(args) => address::run(context, &args),
         Command::Balance(args) => accounts::balance(context, &args),
         Command::History(args) => history::run(context, &args),
         Command::Scan(args) => scan::run(context, &args),
@@ -61,10 +65,9 @@ fn run(context: &Context, command: Command) -> Result<()> {
         Command::CcToSphincsplus(args) => payments::to_sphincs(context, &args),
         Command::CcToSecp(args) => payments::to_secp(context, &args),
         Command::Transfer(args) => payments::transfer(context, &args),
-        Command::Deploy(args) => deploy::deploy(context, &args),
-        Command::Deployment(DeploymentCommand::Add(args)) => deploy::add(context, &args),
-        Command::Deployment(DeploymentCommand::List) => deploy::list(context),
-        Command::Multisig(MultisigCommand::Create(args)) => multisig::create(context, args),
+        Command::Deploy(args) => deploy::run(context, &args),
+        Command::Deployment(command) => deployment::run(context, &command),
+        Command::Multisig(command) => multisig::run(context, command),
         Command::Tx(TxCommand::Build(args)) => tx::build(context, &args),
         Command::Tx(TxCommand::Show { file }) => tx::show(context, &file),
         Command::Tx(TxCommand::Sign(args)) => tx::sign(context, &args),

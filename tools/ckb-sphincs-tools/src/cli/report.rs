@@ -1,19 +1,21 @@
 //! Transactions, cells and addresses, as the commands report them.
 
-use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::asset::Asset;
 use ckb_sphincs_core::asset::token::Token;
 use ckb_sphincs_core::cell::Cell;
-use ckb_sphincs_core::deployment::Deployment;
+use ckb_sphincs_core::deployment::LockKind;
 use ckb_sphincs_core::owner::Owner;
-use ckb_sphincs_core::review::{Item, Made, Review};
+use ckb_sphincs_core::provenance::{Build, Keeping, Provenance};
+use ckb_sphincs_core::review::{Item, Made, Place, Review};
 use ckb_sphincs_core::since::{date_to_text, epoch_to_text};
 use ckb_sphincs_core::system::hash_type_name;
 use ckb_sphincs_core::text::{out_point_to_text, to_hex};
 use ckb_sphincs_wallet::{Phase, Reason, Stake};
 use serde_json::{Value, json};
+
+pub const PROGRAM: &str = "ckb-sphincs-tools";
 
 /// Shannons in JSON are decimal strings, as many parsers round numbers above 2^53.
 pub fn shannons(amount: u64) -> Value {
@@ -25,6 +27,7 @@ pub fn transaction(review: &Review) -> Value {
         let mut row = item(&made.item);
         row["address"] = made.place.address.as_str().into();
         row["description"] = made.place.description.as_str().into();
+        row["code"] = made.place.code.as_ref().map(code).into();
         row["change"] = made.is_change.into();
         row
     };
@@ -35,6 +38,7 @@ pub fn transaction(review: &Review) -> Value {
         "fee": shannons(review.fee),
         "size": review.size,
         "cycles": review.cycles,
+        "warnings": review.warnings(),
     })
 }
 
@@ -95,27 +99,63 @@ pub fn left_cells(left: &[(Cell, Reason)], prefix: &str) -> (String, Vec<Value>)
     (text, rows)
 }
 
-pub fn address(
-    network: &Network,
-    deployment: &Deployment,
-    owner: &Owner,
-) -> Result<(String, Value)> {
-    let lock = deployment.lock(owner);
-    let address = network.address(&lock)?;
-    let description = format!("{owner} ({})", deployment.origin());
-    let (code_hash, args) = (to_hex(lock.code_hash().raw_data()), to_hex(owner.args()));
-    let hash_type = hash_type_name(&lock);
-    let text = format!(
+pub fn code(code: &Provenance) -> Value {
+    let (build, release) = match code.build {
+        Build::Released(standing) => ("released", Some(standing)),
+        Build::Nervos => ("nervos", None),
+        _ => ("unreleased", None),
+    };
+    let (cell, owner) = match &code.keeping {
+        Keeping::Permanent(_) => ("permanent", None),
+        Keeping::Spendable { owner, .. } => ("spendable", Some(owner)),
+        Keeping::Missing => ("missing", None),
+        _ => ("unchecked", None),
+    };
+    json!({
+        "data_hash": code.deployment.data_hash(),
+        "build": build,
+        "release": release,
+        "cell": cell,
+        "out_point": code.cell().map(out_point_to_text),
+        "spendable_by": owner,
+        "upgradable": code.deployment.is_upgradable(),
+    })
+}
+
+pub fn place(place: &Place) -> Value {
+    json!({
+        "address": place.address,
+        "description": place.description,
+        "code": place.code.as_ref().map(code),
+    })
+}
+
+pub fn address(network: &Network, place: &Place, owner: &Owner) -> (String, Value) {
+    let (address, code) = (&place.address, place.code.as_ref());
+    let unknown = || format!("{}, said to be the {owner}", place.description);
+    let description = code.map_or_else(unknown, |code| code.name_as(owner));
+    let code_hash = to_hex(place.lock.code_hash().raw_data());
+    let (hash_type, args) = (hash_type_name(&place.lock), to_hex(owner.args()));
+    let mut text = format!(
         "{address}\n  network    {network}\n  lock       {description}\n  code hash  {code_hash} \
          ({hash_type})\n  args       {args}\n"
     );
+    text.extend(code.map(|code| format!("  code cell  {code}\n")));
     let report = json!({
         "address": address,
         "genesis_hash": network.0,
-        "lock": deployment.kind().name(),
+        "lock": LockKind::of(owner).map(LockKind::name),
         "description": description,
-        "upgradable": deployment.is_upgradable(),
+        "upgradable": hash_type == "type",
         "script": { "code_hash": code_hash, "hash_type": hash_type, "args": args },
+        "code": code.map(self::code),
     });
-    Ok((text, report))
+    (text, report)
+}
+
+/// The command that records a code cell.
+pub fn add_command(kind: LockKind, cell: &str) -> String {
+    let lock = kind.set().map(|set| format!("--set {set}"));
+    let lock = lock.unwrap_or("--lock all-in-one".into());
+    format!("{PROGRAM} deployment add --tx-hash {cell} {lock}")
 }

@@ -18,6 +18,17 @@ pub const NEW_PASSPHRASE: &str = "CKB_SPHINCS_NEW_PASSPHRASE";
 pub type Secret = Zeroizing<String>;
 
 pub fn unlock(ui: &Ui, file: &KeyFile) -> Result<SecretKey> {
+    if file.lacks_tree() {
+        ui.warn(
+            "the key file's stored tree is missing or damaged, so it is built again. The key is \
+             unharmed, and `repair-key` stores the tree",
+        );
+    }
+    unlock_as_it_is(ui, file)
+}
+
+/// The same, for a command that writes the file anew.
+pub fn unlock_as_it_is(ui: &Ui, file: &KeyFile) -> Result<SecretKey> {
     if !file.is_encrypted() {
         // Whoever can write to the file could have put a key of their own there.
         if std::env::var_os(PASSPHRASE).is_some() {
@@ -25,9 +36,9 @@ pub fn unlock(ui: &Ui, file: &KeyFile) -> Result<SecretKey> {
                 "{PASSPHRASE} is set, but the key file is not encrypted: check that it is yours"
             ));
         }
-        return file.unlock(None);
+        return file.unlock_watched(None, &ui.watcher());
     }
-    file.unlock(Some(&secret(ui, "Passphrase", PASSPHRASE)?))
+    file.unlock_watched(Some(&secret(ui, "Passphrase", PASSPHRASE)?), &ui.watcher())
 }
 
 /// A key file whose passphrase is asked for only once there is something to sign.
@@ -55,21 +66,21 @@ impl Signer for LockedKey<'_> {
     }
 }
 
-/// Wraps `key` under a passphrase from `variable`, or one that is typed twice.
-pub fn protect(ui: &Ui, key: &SecretKey, plaintext: bool, variable: &str) -> Result<KeyFile> {
+/// A passphrase for a key file, from `variable` or typed twice, unless it is to have none.
+pub fn new_passphrase(ui: &Ui, plaintext: bool, variable: &str) -> Result<Option<Secret>> {
     if plaintext {
-        return KeyFile::new(key, None);
+        return Ok(None);
     }
     if let Some(passphrase) = from_environment(variable)? {
         warn_if_weak(ui, &passphrase);
-        return KeyFile::new(key, Some(&passphrase));
+        return Ok(Some(passphrase));
     }
     let otherwise = format!("set {variable}, or pass --plaintext");
     let passphrase = prompt(ui, "New passphrase", &otherwise)?;
     warn_if_weak(ui, &passphrase);
     let same = passphrase == prompt(ui, "The same again", &otherwise)?;
     ensure!(same, Passphrase, "the two passphrases differ");
-    KeyFile::new(key, Some(&passphrase))
+    Ok(Some(passphrase))
 }
 
 /// Only the plainest cases: a passphrase that passes can still be a bad one.

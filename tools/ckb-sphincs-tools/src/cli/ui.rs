@@ -2,18 +2,21 @@
 
 use std::cell::{Cell, RefCell};
 use std::io::{self, IsTerminal, Write};
-use std::time::Duration;
 
-use ckb_sphincs_core::text::{is_inert, printable};
+use ckb_sphincs_core::public_key::TypedKey;
+use ckb_sphincs_core::review::Place;
+use ckb_sphincs_core::signer::caveat;
+use ckb_sphincs_core::sphincs::{ParamSet, PublicKey, Watcher};
+use ckb_sphincs_core::text::is_inert;
 use ckb_sphincs_core::{Error, Result, ensure, error};
-use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Map, Value, json};
 
+use super::progress::Spinner;
 use super::stdout;
 
 pub struct Ui {
     pub json: bool,
-    spinner: RefCell<Option<ProgressBar>>,
+    spinner: Spinner,
     has_reported: Cell<bool>,
     added_fields: RefCell<Map<String, Value>>,
 }
@@ -22,7 +25,7 @@ impl Ui {
     pub fn new(json: bool) -> Self {
         Self {
             json,
-            spinner: RefCell::default(),
+            spinner: Spinner::default(),
             has_reported: Cell::default(),
             added_fields: RefCell::default(),
         }
@@ -69,6 +72,21 @@ impl Ui {
         self.note(&format!("warning: {text}"));
     }
 
+    /// Says what is wrong with the code of an address that is to receive.
+    pub fn warn_about(&self, place: &Place) {
+        place.warnings().iter().for_each(|it| self.warn(it));
+    }
+
+    /// A public key on which funds will depend.
+    pub fn relying_on(&self, typed: &TypedKey) -> PublicKey {
+        typed.warning().iter().for_each(|it| self.warn(it));
+        typed.key.clone()
+    }
+
+    pub fn note_choice_of(&self, set: Option<ParamSet>) {
+        set.and_then(caveat).iter().for_each(|it| self.warn(it));
+    }
+
     pub fn fail(&self, error: &Error) {
         self.note(&format!("error: {error}"));
         // Standard output holds one JSON value at most.
@@ -83,19 +101,16 @@ impl Ui {
         if !io::stderr().is_terminal() {
             return self.note(&format!("{step}..."));
         }
-        self.stop_progress();
-        let style = ProgressStyle::with_template("{spinner} {msg} ({elapsed})");
-        let spinner = ProgressBar::new_spinner()
-            .with_style(style.expect("the template is valid"))
-            .with_message(printable(step));
-        spinner.enable_steady_tick(Duration::from_millis(100));
-        self.spinner.replace(Some(spinner));
+        self.spinner.start(step);
     }
 
     pub fn stop_progress(&self) {
-        if let Some(spinner) = self.spinner.take() {
-            spinner.finish_and_clear();
-        }
+        self.spinner.stop();
+    }
+
+    /// Shows how far a limited-use key's long work has come.
+    pub fn watcher(&self) -> Watcher {
+        self.spinner.watcher()
     }
 
     /// Fails before any work is done if a question could not be asked later.

@@ -1,5 +1,7 @@
 //! A released [`Chain`] as the wallet crate's traits.
 
+use std::ops::Range;
+
 use ckb_sphincs_core::asset::Inclusion;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::fee::Replacement;
@@ -18,7 +20,7 @@ pub(super) struct Bridge<'c> {
 
 /// The released wallet has no order that asks for these.
 fn not_offered<T>() -> Result<T> {
-    Err(error!(Node, "this chain has no headers and no history"))
+    Err(error!(Node, "this chain has no headers"))
 }
 
 impl Ledger for Bridge<'_> {
@@ -69,12 +71,17 @@ impl Index for Bridge<'_> {
         Ok(cells)
     }
 
+    /// The released wallet looks for no code: it uses the deployments that it is given.
+    fn cells_by_size(&self, _: &Script, _: Range<usize>) -> Result<Vec<OutPoint>> {
+        Ok(Vec::new())
+    }
+
     fn are_used(&self, _: &[Search]) -> Result<Vec<bool>> {
         not_offered()
     }
 
     fn history(&self, _: &Script, _: usize) -> Result<Vec<Mention>> {
-        not_offered()
+        Ok(Vec::new())
     }
 }
 

@@ -33,7 +33,6 @@ fn the_2023_tools_commands_work_as_typed() {
     let (other, code) = (User::new(url), world.code_cell(embedded(SINGLE).binary));
     other.save_key("key.json", &world.key);
     let back = world.to_secp(&first_output(&there));
-    other.refuses(&back, "--sp-tx-hash");
     other.refuses(
         &format!("{back} {}", cell_flags("sp_", &first_output(&there))),
         "does not hold the code",

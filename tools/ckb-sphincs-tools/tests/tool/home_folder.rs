@@ -145,9 +145,7 @@ fn a_lost_deployment_record_does_not_lose_the_payment() {
     let (line, _) = unsettled(&world);
     world.node.mine();
     let deployment = records(&world, "deployments").remove(0);
-    fs::rename(&deployment, world.path("away")).unwrap();
-    assert_eq!(world.run(&line).code, Some(1));
-    fs::rename(world.path("away"), &deployment).unwrap();
+    fs::remove_file(deployment).unwrap();
     assert_eq!(world.json(&line)["transactions"][0]["resumed"], true);
     assert_eq!(world.held(&world.secp), [100 * CKB, 500 * CKB]);
 }

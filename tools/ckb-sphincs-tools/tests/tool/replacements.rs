@@ -171,7 +171,8 @@ fn a_replacement_never_pushes_another_payment_out() {
     let (shared, is_listed) = (world.clone(), Mutex::new(false));
     let url = server::start(move |request| {
         let mut is_listed = is_listed.lock().unwrap();
-        *is_listed |= request.to_string().contains("get_cells");
+        let (text, code) = (request.to_string(), format!("{:x}", lock.code_hash()));
+        *is_listed |= text.contains("get_cells") && text.contains(&code);
         let is_for_code = request["method"] == "get_live_cell" && request["params"][1] == true;
         let other = other.lock().unwrap().take_if(|_| *is_listed && is_for_code);
         shared.node.state().pool.extend(other);

@@ -125,7 +125,6 @@ fn a_token_cell_leaves_a_multisig_even_where_its_code_is_not_recorded() {
     world
         .run(&format!("{line} --amount 100"))
         .fails(2, "cannot be used with");
-    world.refuses(&line, "--sp-tx-hash");
     world.json(&format!("{line} {}", cell_flags("sp_", &lock_code)));
     world.save_key("0.key", &key(SETS[0], 7));
     world.text("tx sign pay.json --key-file 0.key --yes");
@@ -210,6 +209,11 @@ fn multisigs_that_could_not_be_spent_are_not_created() {
     world
         .node
         .set("get_consensus", "genesis_hash", json!(Network::MAINNET.0));
+    // This project's permanent lock is taken in place of one that can be upgraded.
+    let made = world.json(&create(1, &mixed));
+    assert_eq!(made["code"]["build"], "released");
+    std::fs::remove_file(world.path("team.json")).unwrap();
+    world.node.set("get_cells", "objects", json!([]));
     world.refuses(&create(1, &mixed), "UPGRADABLE");
     assert!(!world.path("team.json").exists());
     world.node.behave();

@@ -57,14 +57,16 @@ fn a_dry_run_shows_everything_and_sends_nothing() {
 Transaction 0x_ on chain 0x_
   from    1000 CKB in 1 cell
           ckt1_
-          single-key lock, sphincs-shake-128f-simple (code 0x_ args 0x_
+          single-key lock, sphincs-shake-128f-simple (code 0x_ a released build), args 0x_
+          code cell 0x_ permanent, nobody can spend or upgrade it
           0x_ 1000 CKB
   to      100.5 CKB
           ckt1_
           default secp256k1 lock, args 0x_
   change  899.49982469 CKB
           ckt1_
-          single-key lock, sphincs-shake-128f-simple (code 0x_ args 0x_
+          single-key lock, sphincs-shake-128f-simple (code 0x_ a released build), args 0x_
+          code cell 0x_ permanent, nobody can spend or upgrade it
   fee     0.00017531 CKB for 17,531 bytes
   cycles  _
 Dry run: nothing was sent.";
@@ -106,7 +108,7 @@ fn losing_the_records_hides_no_funds() {
     let other = User::new(&world.node.url);
     other.save_key("key.json", &world.key);
     let shown = other.text("balance --key-file key.json");
-    assert_has(&shown, "not recorded here");
+    assert_has(&shown, "permanent, nobody can spend");
     assert_has(&shown, "spendable: 1000 CKB in 1 cell");
 }
 

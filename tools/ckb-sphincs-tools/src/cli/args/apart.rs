@@ -2,20 +2,9 @@
 
 use std::path::PathBuf;
 
-use ckb_sphincs_core::sphincs::PublicKey;
-use ckb_sphincs_core::text::parse_public_key;
 use clap::{Args, Subcommand};
 
-use super::{
-    CellArgs, CodeCellArgs, DaoFlags, FeeCap, HolderArgs, KeyArg, PaymentArgs, SendArgs,
-    parse_hash_start,
-};
-
-#[derive(Subcommand)]
-pub enum MultisigCommand {
-    /// Make an address from public keys, and the file that describes it
-    Create(MultisigCreate),
-}
+use super::{CellArgs, CodeCellArgs, DaoFlags, FeeCap, HolderArgs, KeyArg, PaymentArgs, SendArgs};
 
 #[derive(Subcommand)]
 pub enum TxCommand {
@@ -29,25 +18,6 @@ pub enum TxCommand {
     Combine(TxCombine),
     /// Send a signed file and wait for its block
     Send(TxSend),
-}
-
-#[derive(Args)]
-pub struct MultisigCreate {
-    /// How many keys must sign
-    #[arg(long, value_name = "M")]
-    pub threshold: usize,
-    /// How many of the first keys must be among them
-    #[arg(long, value_name = "R", default_value_t = 0)]
-    pub required: usize,
-    /// A public key; repeat it for each, in the order that is to be part of the address
-    #[arg(long, value_name = "SET:HEX", required = true, value_parser = parse_public_key)]
-    pub public_key: Vec<PublicKey>,
-    /// Which deployment, where there are several: the start of its code hash
-    #[arg(long, value_name = "HEX", value_parser = parse_hash_start)]
-    pub deployment: Option<String>,
-    /// The file to write; it must not exist
-    #[arg(long, value_name = "FILE")]
-    pub out: PathBuf,
 }
 
 #[derive(Args)]
@@ -77,6 +47,9 @@ pub struct TxSign {
     pub file: PathBuf,
     #[command(flatten)]
     pub key: KeyArg,
+    /// Refuse a transaction that spends from anything but this multisig
+    #[arg(long, value_name = "FILE")]
+    pub multisig: Option<PathBuf>,
     /// Write a new file and leave this one as it is
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,

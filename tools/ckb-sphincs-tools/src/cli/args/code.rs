@@ -8,7 +8,7 @@ use ckb_sphincs_node::files;
 use ckb_sphincs_wallet::{KindHint, LockCode};
 use clap::{ArgGroup, Args, Subcommand};
 
-use super::{CellArgs, FeeArgs, LockName, SecpArgs, SendArgs};
+use super::{CellArgs, FeeArgs, LockName, SecpArgs, SendArgs, parse_hash_start};
 
 /// No transaction holds more.
 const MAX_BINARY_LEN: u64 = 512_000;
@@ -19,6 +19,10 @@ pub enum DeploymentCommand {
     Add(DeploymentAdd),
     /// List this chain's deployments, and whether their code is live
     List,
+    /// Check that code is live, is a released build and passes a rehearsal; records nothing
+    Verify(DeploymentVerify),
+    /// Forget a code cell; the chain is not touched
+    Remove(DeploymentRemove),
 }
 
 #[derive(Args)]
@@ -66,6 +70,9 @@ pub struct Deploy {
     /// Make the code cell unspendable, so that it stays for ever and its CKB never comes back
     #[arg(long)]
     pub permanent: bool,
+    /// Pay for another copy, although one is on the chain already
+    #[arg(long)]
+    pub again: bool,
     #[command(flatten)]
     pub secp: SecpArgs,
     #[command(flatten)]
@@ -77,6 +84,38 @@ pub struct Deploy {
 #[derive(Args)]
 #[command(group(ArgGroup::new("source").required(true).args(["tx_hash", "migration"])))]
 pub struct DeploymentAdd {
+    #[command(flatten)]
+    pub code: CodeCell,
+}
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("source").args(["tx_hash", "migration", "deployment"])))]
+pub struct DeploymentVerify {
+    #[command(flatten)]
+    pub code: CodeCell,
+    /// The start of a code hash [default: all that are recorded, or else all that are permanent]
+    #[arg(long, value_name = "HEX", value_parser = parse_hash_start)]
+    pub deployment: Option<String>,
+    /// Fail too if someone can spend the code cell
+    #[arg(long)]
+    pub permanent: bool,
+}
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("record").required(true).args(["tx_hash", "deployment"])))]
+pub struct DeploymentRemove {
+    #[command(flatten)]
+    pub cell: CellArgs,
+    /// Every record of the code whose hash starts like this
+    #[arg(long, value_name = "HEX", value_parser = parse_hash_start)]
+    pub deployment: Option<String>,
+    /// Remove even the last record of code that is not released, which hides the funds under it
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Args)]
+pub struct CodeCell {
     #[command(flatten)]
     pub cell: CellArgs,
     /// A migration file from `ckb-cli deploy apply-txs`

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::keyfile::KeyFile;
 use ckb_sphincs_core::multisig::Multisig;
-use ckb_sphincs_core::sphincs::PublicKey;
-use ckb_sphincs_core::text::{bare, parse_public_key};
+use ckb_sphincs_core::public_key::TypedKey;
+use ckb_sphincs_core::text::bare;
 use ckb_sphincs_core::{Result, ensure, error};
 use ckb_sphincs_node::{files, key_files};
 use ckb_sphincs_wallet::{self as wallet, Holder};
@@ -56,9 +56,9 @@ pub struct HolderArgs {
     /// A key file; no passphrase is needed
     #[arg(long, value_name = "FILE")]
     pub key_file: Option<PathBuf>,
-    /// A public key, as `public-key` prints it
-    #[arg(long, value_name = "SET:HEX", value_parser = parse_public_key)]
-    pub public_key: Option<PublicKey>,
+    /// A public key, as `public-key --checksum` prints it
+    #[arg(long, value_name = "KEY")]
+    pub public_key: Option<TypedKey>,
     /// A file from `multisig create`
     #[arg(long, value_name = "FILE")]
     pub multisig: Option<PathBuf>,
@@ -69,7 +69,7 @@ pub struct HolderArgs {
 impl HolderArgs {
     pub fn read(&self) -> Result<Holder> {
         match &self.public_key {
-            Some(key) => Ok(Holder::Key(key.clone())),
+            Some(typed) => Ok(Holder::Key(typed.key.clone())),
             None => read_holder(self.key_file.as_deref(), self.multisig.as_deref()),
         }
     }
@@ -78,11 +78,14 @@ impl HolderArgs {
 /// Whose the funds are to be.
 #[derive(Args)]
 #[group(skip)]
-#[command(group(ArgGroup::new("owner").required(true).args(["key_file", "multisig"])))]
+#[command(group(ArgGroup::new("owner").required(true).args(["key_file", "public_key", "multisig"])))]
 pub struct NewOwner {
     /// The SPHINCS+ key that will own the funds
     #[arg(long, value_name = "FILE")]
     pub key_file: Option<PathBuf>,
+    /// Its public key, so that its secret key can stay on another machine
+    #[arg(long, value_name = "KEY")]
+    pub public_key: Option<TypedKey>,
     /// The multisig that will own the funds
     #[arg(long, value_name = "FILE")]
     pub multisig: Option<PathBuf>,
@@ -92,7 +95,10 @@ pub struct NewOwner {
 
 impl NewOwner {
     pub fn read(&self) -> Result<Holder> {
-        read_holder(self.key_file.as_deref(), self.multisig.as_deref())
+        match &self.public_key {
+            Some(typed) => Ok(Holder::Key(typed.key.clone())),
+            None => read_holder(self.key_file.as_deref(), self.multisig.as_deref()),
+        }
     }
 }
 
@@ -131,12 +137,14 @@ impl Spender {
     }
 }
 
+pub fn read_multisig(path: &Path) -> Result<Multisig> {
+    files::load(path, files::SMALL_FILE, Multisig::parse)
+}
+
 fn read_holder(key_file: Option<&Path>, multisig: Option<&Path>) -> Result<Holder> {
     match (key_file, multisig) {
         (Some(path), _) => Ok(Holder::Key(key_files::read(path)?.public_key().clone())),
-        (None, Some(path)) => {
-            files::load(path, files::SMALL_FILE, Multisig::parse).map(Holder::Multisig)
-        }
+        (None, Some(path)) => read_multisig(path).map(Holder::Multisig),
         (None, None) => Err(error!(Input, "pass --key-file or --multisig")),
     }
 }
@@ -161,6 +169,20 @@ pub struct Address {
     #[command(flatten)]
     pub holder: HolderArgs,
     /// Use this network's records and no node, and so do not check that the code is live
+    #[arg(long, value_name = "NETWORK", ignore_case = true)]
+    pub offline: Option<PublicNetwork>,
+}
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("holder").required(true).args(["key_file", "multisig"])))]
+pub struct Backup {
+    /// A key file; no passphrase is needed
+    #[arg(long, value_name = "FILE")]
+    pub key_file: Option<PathBuf>,
+    /// A file from `multisig create`
+    #[arg(long, value_name = "FILE")]
+    pub multisig: Option<PathBuf>,
+    /// Show this network's addresses, and use no node
     #[arg(long, value_name = "NETWORK", ignore_case = true)]
     pub offline: Option<PublicNetwork>,
 }

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use ckb_sphincs_core::sphincs::{ParamSet, PublicKey};
 use ckb_sphincs_core::text::{parse_hex_array, parse_public_key};
-use ckb_sphincs_wallet::DEFAULT_ACCOUNT_GAP;
 use clap::{ArgGroup, Args};
 
 #[derive(Args)]
@@ -12,6 +11,15 @@ pub struct KeyArg {
     /// The SPHINCS+ key file
     #[arg(long, value_name = "FILE")]
     pub key_file: PathBuf,
+}
+
+#[derive(Args)]
+pub struct ShowPublicKey {
+    #[command(flatten)]
+    pub key: KeyArg,
+    /// Print the form with a checksum, in which a typo is noticed
+    #[arg(long, alias = "checksummed")]
+    pub checksum: bool,
 }
 
 #[derive(Args)]
@@ -39,9 +47,12 @@ pub struct Recover {
     /// The key's parameter set, which the words do not record [default: the one named beside them]
     #[arg(long, value_name = "NAME")]
     pub set: Option<ParamSet>,
-    /// The account's number, for a wallet that made several keys from one phrase
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub account: u32,
+    /// The account's number, for a wallet that made several keys from one phrase [default: 0]
+    #[arg(long, value_name = "N")]
+    pub account: Option<u32>,
+    /// The key to restore, from a backup sheet. It gives the set, and its account is looked for
+    #[arg(long, value_name = "KEY", value_parser = parse_public_key)]
+    pub public_key: Option<PublicKey>,
     /// Read the phrase from this file and not from a prompt or standard input
     #[arg(long, value_name = "FILE")]
     pub phrase_file: Option<PathBuf>,
@@ -63,13 +74,14 @@ pub struct Scan {
     pub phrase_file: Option<PathBuf>,
     #[command(flatten)]
     pub seed: SeedArgs,
-    /// Try only this set; may be repeated [default: every set that takes the phrase]
+    /// Try only this set; may be repeated [default: those that take the phrase, but for the slow
+    /// limited-use sets]
     #[arg(long, value_name = "NAME")]
     pub set: Vec<ParamSet>,
-    /// Stop after this many unused accounts in a row
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_ACCOUNT_GAP)]
+    /// Stop after this many unused accounts in a row [default: 20, or 2 for a limited-use set]
+    #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=10_000))]
-    pub gap: u32,
+    pub gap: Option<u32>,
 }
 
 #[derive(Args)]
@@ -101,7 +113,7 @@ pub struct Verify {
     #[arg(long, value_name = "FILE")]
     pub key_file: Option<PathBuf>,
     /// The signer's public key
-    #[arg(long, value_name = "SET:HEX", value_parser = parse_public_key)]
+    #[arg(long, value_name = "KEY", value_parser = parse_public_key)]
     pub public_key: Option<PublicKey>,
     /// 32 bytes of hex
     #[arg(long, value_name = "HEX", value_parser = parse_hex_array::<32>)]

@@ -6,6 +6,7 @@ mod code;
 mod dao;
 mod holders;
 mod keys;
+mod multisig;
 mod payments;
 mod secp;
 mod sending;
@@ -22,6 +23,7 @@ pub use self::code::*;
 pub use self::dao::*;
 pub use self::holders::*;
 pub use self::keys::*;
+pub use self::multisig::*;
 pub use self::payments::*;
 pub use self::secp::*;
 pub use self::sending::*;
@@ -86,9 +88,14 @@ pub enum Command {
     /// Encrypt a key file under a new passphrase
     #[command(alias = "change_passphrase")]
     ChangePassphrase(ChangePassphrase),
+    /// Store a limited-use key's tree again, if it is missing or damaged
+    #[command(alias = "repair_key")]
+    RepairKey(KeyArg),
+    /// Print a sheet to keep with the recovery phrase; it holds no secret
+    Backup(Backup),
     /// Print a key's set and public key, for co-signers
     #[command(alias = "public_key")]
-    PublicKey(KeyArg),
+    PublicKey(ShowPublicKey),
     /// Sign 32 bytes
     Signature(Signature),
     /// Check a signature
@@ -116,10 +123,10 @@ pub enum Command {
     Dao(DaoCommand),
     /// Put a lock's code on the chain and record it
     Deploy(Deploy),
-    /// Record and list code that is on the chain
+    /// Record, list and verify code that is on the chain
     #[command(subcommand)]
     Deployment(DeploymentCommand),
-    /// Make k-of-n addresses
+    /// Make, check and restore k-of-n addresses
     #[command(subcommand)]
     Multisig(MultisigCommand),
     /// Build, sign and send a transaction in separate steps

@@ -13,13 +13,16 @@ use super::{
 };
 
 #[derive(Args)]
-#[command(group(ArgGroup::new("cells").required(true).args(["tx_hash", "all"])))]
+#[command(group(ArgGroup::new("cells").required(true).args(["tx_hash", "all", "amount"])))]
 pub struct ToSphincs {
     #[command(flatten)]
     pub cell: CellArgs,
     /// Move all plain CKB of the secp256k1 wallet, and list the cells that stay
     #[arg(long, conflicts_with = "cell_dep")]
     pub all: bool,
+    /// Move only this much plain CKB, as a trial
+    #[arg(long, value_name = "CKB", conflicts_with = "cell_dep")]
+    pub amount: Option<Ckb>,
     #[command(flatten)]
     pub owner: NewOwner,
     #[command(flatten)]

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_wallet::secp::{DEFAULT_GAP, MAX_GAP};
 use clap::builder::RangedU64ValueParser;
 use clap::{ArgGroup, Args};
@@ -32,12 +33,23 @@ pub struct SecpArgs {
     pub gap: usize,
 }
 
+impl SecpArgs {
+    /// Whether the wallet can be had without a prompt for its phrase or key.
+    pub fn is_given(&self) -> bool {
+        let files = [&self.keystore, &self.secp_phrase_file, &self.prikey_file];
+        files.iter().any(|it| it.is_some()) || self.prikey.is_some()
+    }
+}
+
 #[derive(Args)]
 pub struct Migrate {
     #[command(flatten)]
     pub owner: NewOwner,
     #[command(flatten)]
     pub secp: SecpArgs,
+    /// Move only this much plain CKB, as a trial
+    #[arg(long, value_name = "CKB", conflicts_with_all = ["dao", "cell_dep"])]
+    pub amount: Option<Ckb>,
     /// Request the withdrawal of Nervos DAO deposits, and claim those that are due
     #[arg(long)]
     pub dao: bool,

@@ -1,4 +1,4 @@
-//! `address` and `balance`. Neither needs a passphrase.
+//! `balance`. It needs no passphrase.
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::amount::Ckb;
@@ -12,25 +12,6 @@ use crate::cli::args;
 use crate::cli::context::Context;
 use crate::cli::report::{self, shannons};
 
-pub fn address(context: &Context, args: &args::Address) -> Result<()> {
-    let (holder, choice) = (args.holder.read()?, args.holder.choice.choice());
-    let (network, deployment) = match args.offline {
-        None => {
-            let wallet = context.wallet()?;
-            let deployment = holder.target(wallet.registry(), &choice)?;
-            wallet.destination(deployment.lock(&holder.owners(&deployment)[0]), false)?;
-            (wallet.network().clone(), deployment)
-        }
-        Some(network) => {
-            let deployment = holder.target(&context.registry(&network.into())?, &choice)?;
-            (context.ui).warn("with no node, it is not checked that the lock's code is live");
-            (network.into(), deployment)
-        }
-    };
-    let (text, report) = report::address(&network, &deployment, &holder.owners(&deployment)[0])?;
-    context.ui.report(&text, &report)
-}
-
 pub fn balance(context: &Context, args: &args::Balance) -> Result<()> {
     let wallet = context.wallet()?;
     let network = wallet.network();
@@ -38,17 +19,26 @@ pub fn balance(context: &Context, args: &args::Balance) -> Result<()> {
     let (text, rows): (String, Vec<Value>) = balances.iter().map(describe).unzip();
     let spendable = total(balances.iter().flat_map(|it| &it.holdings.spendable));
     let held = total(balances.iter().flat_map(|it| it.holdings.cells()));
+    let frozen = balances.iter().filter(|it| it.remedy.is_some());
+    let frozen = total(frozen.flat_map(|it| it.holdings.cells()));
     let report = json!({
         "genesis_hash": network.0,
         "spendable": shannons(spendable),
         "total": shannons(held),
+        "frozen": shannons(frozen),
         "addresses": rows,
     });
-    let text = format!(
+    let mut text = format!(
         "{text}Spendable on {network}: {} of {}",
         Ckb(spendable),
         Ckb(held)
     );
+    if frozen > 0 {
+        text += &format!(
+            "\nBut {} is FROZEN until its lock's code is on the chain again.",
+            Ckb(frozen)
+        );
+    }
     context.ui.report(&text, &report)
 }
 
@@ -65,6 +55,12 @@ pub fn describe(balance: &Balance) -> (String, Value) {
     let (place, holdings) = (&balance.place, &balance.holdings);
     let (free, cells) = (total(&holdings.spendable), holdings.spendable.len());
     let mut text = format!("{}\n  {}\n", place.address, place.description);
+    text.extend(
+        place
+            .code
+            .iter()
+            .map(|code| format!("  code cell {code}\n")),
+    );
     if let Some(remedy) = &balance.remedy {
         text += &format!("  to spend from here, {remedy}\n");
     }
@@ -90,6 +86,7 @@ pub fn describe(balance: &Balance) -> (String, Value) {
     let row = json!({
         "address": place.address,
         "description": place.description,
+        "code": place.code.as_ref().map(report::code),
         "remedy": balance.remedy,
         "spendable": shannons(free),
         "spendable_cells": cells,

@@ -8,7 +8,7 @@ use ckb_sphincs_core::draft::Draft;
 use ckb_sphincs_core::phrase::Phrase;
 use ckb_sphincs_core::signer::Signer;
 use ckb_sphincs_core::text::{count, key_to_text};
-use ckb_sphincs_core::{Result, error};
+use ckb_sphincs_core::{Result, error, public_key};
 use ckb_sphincs_node::{EmbeddedChain, MemoryStore, SystemClock};
 use ckb_sphincs_wallet::chain::{Admission, Pool};
 use ckb_sphincs_wallet::orders::{CellOwner, Convert, Deploy, Order};
@@ -41,18 +41,19 @@ pub fn run(ui: &Ui, args: &CodeArgs) -> Result<()> {
     fund(DEPLOYER_FUNDS);
 
     let set = code.kind.set().unwrap_or(ALL_IN_ONE_SET.parse()?);
-    let key = Phrase::generate(set)?.derive(set, 0)?;
+    ui.note_choice_of(Some(set));
+    let key = Phrase::generate(set)?.derive_watched(set, 0, &ui.watcher())?;
     let public_key = key_to_text(key.public_key());
     log.step(
         "key",
         "Make a key",
-        &public_key,
+        &public_key::encode(key.public_key()),
         json!({ "public_key": public_key }),
     )?;
 
     let title = format!(
-        "Deploy the {} ({} bytes)",
-        code.kind,
+        "Deploy the {}, of {} bytes",
+        code.name(),
         count(code.binary.len() as u64)
     );
     let order = Deploy {

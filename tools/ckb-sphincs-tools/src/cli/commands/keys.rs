@@ -4,45 +4,20 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use ckb_sphincs_core::keyfile::KeyFile;
-use ckb_sphincs_core::phrase::Phrase;
-use ckb_sphincs_core::sphincs::{ParamSet, PublicKey, SecretKey};
+use ckb_sphincs_core::phrase::{MAX_ACCOUNTS, Phrase};
+use ckb_sphincs_core::sphincs::{PublicKey, SecretKey};
 use ckb_sphincs_core::text::{key_to_text, parse_signature, to_hex};
-use ckb_sphincs_core::{Error, Result, ensure, error};
+use ckb_sphincs_core::{Error, Result, ensure, error, public_key};
 use ckb_sphincs_node::files::NewFile;
 use ckb_sphincs_node::{files, key_files};
 use serde_json::{Value, json};
 
-use crate::cli::args::{ChangePassphrase, GenKey, KeyArg, NewKeyFile, Recover, Signature, Verify};
+use crate::cli::args::{
+    ChangePassphrase, GenKey, KeyArg, NewKeyFile, Recover, ShowPublicKey, Signature, Verify,
+};
 use crate::cli::secrets::{self, NEW_PASSPHRASE, PASSPHRASE};
 use crate::cli::ui::Ui;
 use crate::cli::{phrases, stdout};
-
-pub fn sets(ui: &Ui) -> Result<()> {
-    let mut text = format!(
-        "{:28}{:>10}{:>11}  locks\n",
-        "set", "public key", "signature"
-    );
-    let mut rows = Vec::new();
-    for set in ParamSet::all() {
-        let (name, key, signature) = (set.to_string(), set.public_key_len(), set.signature_len());
-        let locks = &["single", "all-in-one"][..1 + usize::from(set.is_fips205())];
-        let is_default = set == ParamSet::DEFAULT;
-        let mark = if is_default { " (the default set)" } else { "" };
-        text += &format!(
-            "{name:28}{key:>10}{signature:>11}  {}{mark}\n",
-            locks.join(", ")
-        );
-        rows.push(json!({
-            "name": name,
-            "public_key_bytes": key,
-            "signature_bytes": signature,
-            "fips205": set.is_fips205(),
-            "locks": locks,
-            "default": is_default,
-        }));
-    }
-    ui.report(&text, &json!({ "sets": rows }))
-}
 
 /// The key file gets its name last, so that no key exists whose phrase was not shown.
 pub fn generate(ui: &Ui, args: &GenKey) -> Result<()> {
@@ -53,10 +28,12 @@ pub fn generate(ui: &Ui, args: &GenKey) -> Result<()> {
     if stdout::was_closed() {
         return Err(not_shown(error!(File, "standard output is closed")));
     }
+    ui.note_choice_of(Some(args.set));
     let phrase = Phrase::generate(args.set)?;
-    let file = protect_new(ui, &phrase.derive(args.set, 0)?, &args.output)?;
+    let derive = || Ok((phrase.derive_watched(args.set, 0, &ui.watcher())?, 0));
+    let file = new_file(ui, &phrase, derive, &args.output)?;
     let (content, words) = (file.to_text(), phrase.words());
-    let new_file = NewFile::prepare(path, &content)?;
+    let unnamed = NewFile::prepare(path, &content)?;
     let ((text, mut report), sheet) = (written(path, &file), phrases::sheet(args.set, &words));
 
     let is_watched = !ui.json && io::stdin().is_terminal() && io::stdout().is_terminal();
@@ -68,7 +45,7 @@ pub fn generate(ui: &Ui, args: &GenKey) -> Result<()> {
         ui.report(&format!("{text}\n{sheet}"), &report)
             .map_err(not_shown)?;
     }
-    new_file.publish().map_err(|cause| {
+    unnamed.publish().map_err(|cause| {
         cause.about("the key file was NOT written after all (`recover` makes it from the phrase)")
     })?;
     if is_watched {
@@ -82,28 +59,66 @@ pub fn generate(ui: &Ui, args: &GenKey) -> Result<()> {
 pub fn recover(ui: &Ui, args: &Recover) -> Result<()> {
     let path = &args.output.file;
     files::ensure_absent(path)?;
-    let (phrase, set) = phrases::read(ui, args.phrase_file.as_deref(), args.set)?;
+    let keys_set = args.public_key.as_ref().map(PublicKey::set);
+    let agree = keys_set
+        .zip(args.set)
+        .is_none_or(|(one, other)| one == other);
+    ensure!(agree, Input, "--set and --public-key name different sets");
+    let (phrase, set) = phrases::read(ui, args.phrase_file.as_deref(), args.set.or(keys_set))?;
     let phrase = phrases::with_seed_passphrase(ui, phrase, &args.seed)?;
-    let file = protect_new(ui, &phrase.derive(set, args.account)?, &args.output)?;
+    ui.note_choice_of(Some(set));
+    let derive = || match (&args.public_key, args.account) {
+        (Some(key), Some(account)) => phrase.find(key, [account], &ui.watcher()),
+        (Some(key), None) => phrase.find(key, 0..MAX_ACCOUNTS, &ui.watcher()),
+        (None, account) => {
+            let account = account.unwrap_or(0);
+            Ok((phrase.derive_watched(set, account, &ui.watcher())?, account))
+        }
+    };
+    let file = new_file(ui, &phrase, derive, &args.output)?;
     key_files::create(path, &file)?;
     let (text, report) = written(path, &file);
     ui.report_written(&text, &report);
     Ok(())
 }
 
-fn protect_new(ui: &Ui, key: &SecretKey, output: &NewKeyFile) -> Result<KeyFile> {
-    secrets::protect(ui, key, output.plaintext, PASSPHRASE)
+/// The passphrase is asked for first, so that a slip there does not waste a slow key.
+fn new_file(
+    ui: &Ui,
+    phrase: &Phrase,
+    derive: impl FnOnce() -> Result<(SecretKey, u32)>,
+    output: &NewKeyFile,
+) -> Result<KeyFile> {
+    let passphrase = secrets::new_passphrase(ui, output.plaintext, PASSPHRASE)?;
+    let (key, account) = derive()?;
+    let file = KeyFile::new(&key, passphrase.as_deref().map(String::as_str))?;
+    Ok(file.with_derivation(Some(phrase.derivation(account))))
+}
+
+pub fn repair(ui: &Ui, args: &KeyArg) -> Result<()> {
+    let (path, old) = (&args.key_file, key_files::read(&args.key_file)?);
+    let mut text = format!("{} needs no repair.", files::name(path));
+    if old.lacks_tree() {
+        let new = old
+            .clone()
+            .with_tree_of(&secrets::unlock_as_it_is(ui, &old)?);
+        let saved = key_files::change(path, &old, &new)?;
+        saved.doubt.iter().for_each(|it| ui.warn(&it.to_string()));
+        text = format!("Stored the key's tree in {} again.", files::name(path));
+    }
+    let mut report = key_report(old.public_key());
+    report["repaired"] = old.lacks_tree().into();
+    ui.report_written(&text, &report);
+    Ok(())
 }
 
 pub fn change_passphrase(ui: &Ui, args: &ChangePassphrase) -> Result<()> {
     let path = &args.key.key_file;
     let old = key_files::read(path)?;
-    let new = secrets::protect(
-        ui,
-        &secrets::unlock(ui, &old)?,
-        args.plaintext,
-        NEW_PASSPHRASE,
-    )?;
+    let key = secrets::unlock_as_it_is(ui, &old)?;
+    let passphrase = secrets::new_passphrase(ui, args.plaintext, NEW_PASSPHRASE)?;
+    let new = KeyFile::new(&key, passphrase.as_deref().map(String::as_str))?;
+    let new = new.with_derivation(old.derivation());
     let saved = key_files::change(path, &old, &new);
     let saved = saved.map_err(|cause| cause.about("this run did not change the passphrase"))?;
     let (mut text, report) = written(path, &new);
@@ -125,25 +140,33 @@ fn written(path: &Path, file: &KeyFile) -> (String, Value) {
     };
     let (name, key) = (files::name(path), file.public_key());
     let text = format!(
-        "Wrote {name} ({state}).\nPublic key: {}\n",
-        key_to_text(key)
+        "Wrote {name} ({state}).\nPublic key: {}\nWith a checksum: {}\n",
+        key_to_text(key),
+        public_key::encode(key)
     );
     let mut report = key_report(key);
     report["file"] = name.into();
+    report["account"] = file.derivation().map(|it| it.account).into();
     report["encrypted"] = file.is_encrypted().into();
     (text, report)
 }
 
 fn key_report(key: &PublicKey) -> Value {
-    json!({ "set": key.set().to_string(), "public_key": key_to_text(key) })
+    json!({ "set": key.set().to_string(), "public_key": key_to_text(key), "checksummed_key": public_key::encode(key) })
 }
 
-pub fn public_key(ui: &Ui, args: &KeyArg) -> Result<()> {
-    let file = key_files::read(&args.key_file)?;
-    ui.report(
-        &key_to_text(file.public_key()),
-        &key_report(file.public_key()),
-    )
+pub fn public_key(ui: &Ui, args: &ShowPublicKey) -> Result<()> {
+    let file = key_files::read(&args.key.key_file)?;
+    let key = file.public_key();
+    if !args.checksum && !ui.json && io::stdout().is_terminal() {
+        ui.note("Give others the form that --checksum prints: a typo in it is noticed.");
+    }
+    let write = if args.checksum {
+        public_key::encode
+    } else {
+        key_to_text
+    };
+    ui.report(&write(key), &key_report(key))
 }
 
 pub fn sign(ui: &Ui, args: &Signature) -> Result<()> {

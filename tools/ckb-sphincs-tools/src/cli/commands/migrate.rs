@@ -7,7 +7,7 @@ use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::cell::total;
 use ckb_sphincs_core::review::Place;
 use ckb_sphincs_core::text::counted;
-use ckb_sphincs_wallet::orders::{Migrate, Plan, Summary};
+use ckb_sphincs_wallet::orders::{Migrate, Plan, Summary, Transfer, Trial};
 use serde_json::{Value, json};
 
 use super::payments::rehearse;
@@ -19,10 +19,15 @@ use crate::cli::{args, secp_wallet};
 pub fn run(context: &Context, args: &args::Migrate) -> Result<()> {
     let (sender, holder) = (Sender::new(context, &args.send)?, args.owner.read()?);
     let wallet = sender.wallet(args.fee.fees())?;
-    holder.target(wallet.registry(), &args.owner.choice.choice())?;
+    let deployment = wallet.target(&holder, &args.owner.choice.choice())?;
     let root = secp_wallet::read(&context.ui, &args.secp)?;
-    let to = rehearse(context, &wallet, &holder, &args.owner)?;
+    let to = rehearse(context, &wallet, &holder, &deployment, &args.owner)?;
     let keys = wallet.discover(&root, args.secp.gap)?;
+    if let Some(Ckb(amount)) = args.amount {
+        let from = wallet.secp_sources(&keys.lock_args())?;
+        let trial = Trial(Transfer { from, to, amount });
+        return sender.pay(&wallet, &trial, &keys.signers());
+    }
     let order = Migrate {
         keys: keys.lock_args(),
         to,
@@ -34,10 +39,7 @@ pub fn run(context: &Context, args: &args::Migrate) -> Result<()> {
         .sign_with(&keys.signers())?
         .check()?;
 
-    let (plan, place) = (
-        payment.plan(),
-        Place::of(order.to.lock().clone(), wallet.registry())?,
-    );
+    let (plan, place) = (payment.plan(), wallet.place(order.to.lock().clone())?);
     let summary = Summary::of(payment.reviews(), order.to.lock());
     let (staying, remaining) = (staying(plan), total(plan.left.iter().map(|(cell, _)| cell)));
     let heading = format!(
@@ -45,7 +47,9 @@ pub fn run(context: &Context, args: &args::Migrate) -> Result<()> {
         wallet.network(),
         addresses(order.keys.len())
     );
-    let shown = heading + &moving(&summary, &place, plan.drafts.len()) + &staying;
+    let warnings = place.warnings().into_iter();
+    let warnings = String::from_iter(warnings.map(|it| format!("  WARNING {it}\n")));
+    let shown = heading + &moving(&summary, &place, plan.drafts.len()) + &staying + &warnings;
     let mut last_lines = match (plan.drafts.is_empty(), args.send.dry_run) {
         (true, _) => nothing_to_move(plan, &order, args.secp.gap) + &staying,
         (false, true) => shown.clone(),
@@ -65,6 +69,7 @@ pub fn run(context: &Context, args: &args::Migrate) -> Result<()> {
     );
     let fields = json!({
         "address": place.address,
+        "code": place.code.as_ref().map(report::code),
         "addresses_found": order.keys.len(),
         "moved": {
             "capacity": shannons(summary.plain.saturating_add(summary.in_token_cells)),

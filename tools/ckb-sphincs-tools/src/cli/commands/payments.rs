@@ -1,10 +1,13 @@
 //! `cc-to-sphincsplus`, `cc-to-secp` and `transfer`.
 
+use ckb_sphincs_core::amount::Ckb;
+use ckb_sphincs_core::deployment::Deployment;
+use ckb_sphincs_core::provenance::Build;
 use ckb_sphincs_core::signer::Signer;
 use ckb_sphincs_core::system::secp_lock;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_sphincs_node::key_files;
-use ckb_sphincs_wallet::orders::{CellOwner, Convert, Order, Sweep};
+use ckb_sphincs_wallet::orders::{CellOwner, Convert, Order, Sweep, Transfer, Trial};
 use ckb_sphincs_wallet::{Destination, Holder, Wallet};
 use ckb_types::packed::Script;
 use serde_json::json;
@@ -16,18 +19,25 @@ use crate::cli::secp_wallet;
 use crate::cli::secrets::{self, LockedKey};
 use crate::cli::sender::Sender;
 
+const KEY_IS_ELSEWHERE: &str = "with a public key alone, the tool cannot tell that you can sign \
+     for it: first move a little with --amount, and spend it with `tx build` and `tx sign`";
+
 pub fn to_sphincs(context: &Context, args: &ToSphincs) -> Result<()> {
     let sender = Sender::new(context, &args.send)?;
     let holder = args.owner.read()?;
     let wallet = sender.wallet(args.fee.fees())?;
-    holder.target(wallet.registry(), &args.owner.choice.choice())?;
+    let deployment = wallet.target(&holder, &args.owner.choice.choice())?;
     let root = secp_wallet::read(&context.ui, &args.secp)?;
-    let to = rehearse(context, &wallet, &holder, &args.owner)?;
+    let to = rehearse(context, &wallet, &holder, &deployment, &args.owner)?;
     let keys = match args.cell.out_point() {
         Some(cell) => wallet.discover_for(&cell, &root, args.secp.gap)?,
         None => wallet.discover(&root, args.secp.gap)?,
     };
     let from = wallet.secp_sources(&keys.lock_args())?;
+    if let Some(Ckb(amount)) = args.amount {
+        let trial = Trial(Transfer { from, to, amount });
+        return sender.pay(&wallet, &trial, &keys.signers());
+    }
     let Some(cell) = args.cell.out_point() else {
         let source = from.accounts()[0].lock().clone();
         return pay(
@@ -48,24 +58,36 @@ pub fn to_sphincs(context: &Context, args: &ToSphincs) -> Result<()> {
     sender.pay(&wallet, &order, &keys.signers())
 }
 
-/// The new owner's address, once its key, or stand-ins for a multisig's, can spend from there.
+/// The new owner's address, once its key, or stand-ins for keys that are elsewhere, can spend from there.
 pub fn rehearse(
     context: &Context,
     wallet: &Wallet,
     holder: &Holder,
+    deployment: &Deployment,
     args: &NewOwner,
 ) -> Result<Destination> {
-    let deployment = holder.target(wallet.registry(), &args.choice.choice())?;
-    let to = match holder {
-        Holder::Multisig(multisig) => wallet.rehearse_shared(&multisig.config, &deployment)?,
-        Holder::Key(_) => {
+    let ui = &context.ui;
+    let to = match (holder, &args.public_key) {
+        (Holder::Multisig(multisig), _) => wallet.rehearse_shared(&multisig.config, deployment)?,
+        (Holder::Key(_), Some(typed)) => {
+            ui.relying_on(typed);
+            ui.warn(KEY_IS_ELSEWHERE);
+            wallet.destination(deployment.lock(&holder.owners(deployment)[0]), false)?
+        }
+        (Holder::Key(_), None) => {
             let file = key_files::read(&args.key_file.clone().unwrap_or_default())?;
-            wallet.rehearse(&secrets::unlock(&context.ui, &file)?, &deployment)?
+            wallet.rehearse(&secrets::unlock(ui, &file)?, deployment)?
         }
     };
-    context.ui.note(
-        "Rehearsal passed: the deployed code accepts a right signature and refuses wrong ones.",
-    );
+    ui.note(match wallet.registry().provenance(deployment).build {
+        Build::Unreleased => {
+            "The code accepts a right signature and refuses wrong ones. It is NOT A RELEASED \
+             BUILD, so that proves little."
+        }
+        _ => {
+            "Rehearsal passed: the deployed code accepts a right signature and refuses wrong ones."
+        }
+    });
     Ok(to)
 }
 

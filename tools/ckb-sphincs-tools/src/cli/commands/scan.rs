@@ -1,7 +1,7 @@
 //! `scan`.
 
-use ckb_sphincs_core::Result;
 use ckb_sphincs_core::text::key_to_text;
+use ckb_sphincs_core::{Result, public_key};
 use ckb_sphincs_wallet::Find;
 use serde_json::{Value, json};
 
@@ -15,18 +15,19 @@ const NOTHING_FOUND: &str = "No key of this phrase has been used on this chain. 
   - a seed passphrase of Quantum Purse that is missing (--seed-passphrase) or mistyped;
   - a phrase from Quantum Purse before its key vault 0.3.0, which derives other keys: open it in
     that version of the wallet;
+  - a limited-use set, which is slow and so is tried only if --set names it;
   - funds in a multisig, whose address takes the other signers' keys too.";
 
 pub fn run(context: &Context, args: &Scan) -> Result<()> {
     let (ui, wallet) = (&context.ui, context.wallet()?);
     let phrase = phrases::read_words(ui, args.phrase_file.as_deref(), args.set.first().copied())?;
-    let phrase = phrases::with_seed_passphrase(ui, phrase, &args.seed)?.unnamed();
+    let phrase = phrases::with_seed_passphrase(ui, phrase, &args.seed)?;
     let sets = if args.set.is_empty() {
         phrase.sets()
     } else {
         args.set.clone()
     };
-    let finds = wallet.scan(&phrase, &sets, args.gap)?;
+    let finds = wallet.scan_watched(&phrase.unnamed(), &sets, args.gap, &ui.watcher())?;
     let (mut text, rows): (String, Vec<Value>) = finds.iter().map(|it| report(it, args)).unzip();
     if finds.is_empty() {
         text = NOTHING_FOUND.into();
@@ -55,6 +56,7 @@ fn report(find: &Find, args: &Scan) -> (String, Value) {
         "set": set.to_string(),
         "account": account,
         "public_key": key_to_text(&find.public_key),
+        "checksummed_key": public_key::encode(&find.public_key),
         "addresses": addresses,
         "recover": command,
     });

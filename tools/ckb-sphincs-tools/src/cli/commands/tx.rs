@@ -8,14 +8,14 @@ use ckb_sphincs_core::review::Review;
 use ckb_sphincs_core::signer::Identity;
 use ckb_sphincs_core::text::key_to_text;
 use ckb_sphincs_core::tx_file::{MAX_FILE_LEN, TxFile};
-use ckb_sphincs_core::{Result, error};
+use ckb_sphincs_core::{Result, error, public_key};
 use ckb_sphincs_node::{files, key_files};
 use ckb_sphincs_wallet::orders::{CellOwner, Claim, Convert, Deposit, Order, Request};
 use ckb_sphincs_wallet::{Holder, Wallet};
 use serde_json::{Value, json};
 
 use super::dao;
-use crate::cli::args::{TxBuild, TxCombine, TxSend, TxSign};
+use crate::cli::args::{TxBuild, TxCombine, TxSend, TxSign, read_multisig};
 use crate::cli::context::Context;
 use crate::cli::report::{left_cells, transaction};
 use crate::cli::secrets;
@@ -45,7 +45,12 @@ pub fn build(context: &Context, args: &TxBuild) -> Result<()> {
         error!(Funds, "{}", message.trim_end())
     });
     let file = wallet.export(first?)?;
-    report(context, wallet.registry(), &file, Some(&args.out))
+    report(
+        context,
+        &wallet.review_of(&file.draft)?,
+        &file,
+        Some(&args.out),
+    )
 }
 
 fn order(wallet: &Wallet, holder: Holder, args: &TxBuild) -> Result<Box<dyn Order>> {
@@ -79,7 +84,7 @@ fn order(wallet: &Wallet, holder: Holder, args: &TxBuild) -> Result<Box<dyn Orde
 
 pub fn show(context: &Context, path: &Path) -> Result<()> {
     let (file, registry) = open(context, path)?;
-    report(context, &registry, &file, None)
+    report(context, &Review::of(&file.draft, &registry)?, &file, None)
 }
 
 pub fn sign(context: &Context, args: &TxSign) -> Result<()> {
@@ -87,10 +92,13 @@ pub fn sign(context: &Context, args: &TxSign) -> Result<()> {
     ui.ensure_can_ask(args.yes)?;
     args.out.as_deref().map(files::ensure_absent).transpose()?;
     let (mut file, registry) = open(context, &args.file)?;
+    if let Some(path) = &args.multisig {
+        read_multisig(path)?.check_spends(&file)?;
+    }
     let key_file = key_files::read(&args.key.key_file)?;
     (file.draft).slots_of(&Identity::Sphincs(key_file.public_key().clone()))?;
     args.cap.fees().check_cap(file.draft.fee())?;
-    let (text, mut fields) = review(&registry, &file)?;
+    let (text, mut fields) = describe(&Review::of(&file.draft, &registry)?);
     ui.note(&(text + &signers(&file, &mut fields)));
     ui.note("The network is only the file's claim: a signature is valid wherever these cells are.");
     ui.confirm("Sign?", args.yes)?;
@@ -131,7 +139,12 @@ pub fn combine(context: &Context, args: &TxCombine) -> Result<()> {
     for path in &args.files[1..] {
         files::load(path, MAX_FILE_LEN, |text| file.merge(&TxFile::parse(text)?))?;
     }
-    report(context, &registry, &file, Some(&args.out))
+    report(
+        context,
+        &Review::of(&file.draft, &registry)?,
+        &file,
+        Some(&args.out),
+    )
 }
 
 pub fn send(context: &Context, args: &TxSend) -> Result<()> {
@@ -150,19 +163,18 @@ fn open(context: &Context, path: &Path) -> Result<(TxFile, Registry)> {
     Ok((file, registry))
 }
 
-fn review(registry: &Registry, file: &TxFile) -> Result<(String, Value)> {
-    let review = Review::of(&file.draft, registry)?;
-    Ok((review.to_string(), transaction(&review)))
+fn describe(review: &Review) -> (String, Value) {
+    (review.to_string(), transaction(review))
 }
 
 /// Describes a transaction file, after writing it if `new_file` is given.
 fn report(
     context: &Context,
-    registry: &Registry,
+    review: &Review,
     file: &TxFile,
     new_file: Option<&Path>,
 ) -> Result<()> {
-    let (mut text, mut fields) = review(registry, file)?;
+    let (mut text, mut fields) = describe(review);
     text += &signers(file, &mut fields);
     let Some(path) = new_file else {
         return context.ui.report(&text, &fields);
@@ -184,12 +196,14 @@ fn signers(file: &TxFile, fields: &mut Value) -> String {
     for group in file.draft.groups() {
         text += &format!("Signers ({})\n", group.owner);
         for (key, signature) in group.owner.keys().iter().zip(&group.signatures) {
-            let (key, has_signed) = (key_to_text(key), signature.is_some());
-            text += &format!(
-                "  {:8}{key}\n",
-                if has_signed { "signed" } else { "not yet" }
-            );
-            rows.push(json!({ "public_key": key, "signed": has_signed }));
+            let (written, has_signed) = (public_key::encode(key), signature.is_some());
+            let state = if has_signed { "signed" } else { "not yet" };
+            text += &format!("  {state:8}{written}\n");
+            rows.push(json!({
+                "public_key": key_to_text(key),
+                "checksummed_key": written,
+                "signed": has_signed,
+            }));
         }
     }
     let finished = file.draft.finish();

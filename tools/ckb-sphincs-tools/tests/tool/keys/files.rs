@@ -138,7 +138,8 @@ fn damage_is_told_from_a_wrong_passphrase_and_never_quoted() {
             json!("md5"),
             "is not encrypted with argon2id",
         ),
-        ("/version", json!(2), "update the tool"),
+        ("/version", json!(2), "its content is that of version 1"),
+        ("/version", json!(3), "update the tool"),
         (
             "/format",
             json!("ckb-sphincs-multisig"),

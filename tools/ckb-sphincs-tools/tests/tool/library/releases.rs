@@ -134,12 +134,25 @@ fn with_no_records_the_funds_under_every_release_are_found() {
         .map(|it| (&it.place.lock, total(it.holdings.cells())))
         .collect();
     assert_eq!(found, [(&lab.lock, 1000 * CKB), (&new_lock, 700 * CKB)]);
-    let remedy = balances[1].remedy.as_ref().unwrap();
-    assert_has(remedy, &format!("{:#x}", new_lock.code_hash()));
-    assert_has(
-        remedy,
-        "make lock SET=sphincs-shake-128f-simple BACKEND=tuned",
+    // The second is newer than this crate, which therefore does not know its size.
+    assert!(balances.iter().all(|it| it.remedy.is_none()));
+    let target = wallet.target(&lab.holder(), &LockChoice::default());
+    assert_eq!(
+        target.unwrap().lock_with_args(&new_lock.args().raw_data()),
+        new_lock
     );
+}
+
+#[test]
+fn of_two_permanent_releases_the_one_with_the_funds_is_meant() {
+    let (mut lab, any) = (Lab::new(), LockChoice::default());
+    lab.deploy(&second_release());
+    let mut wallet = empty_wallet(&lab.chain);
+    wallet.registry_mut().set_releases(both_releases());
+    let target = || wallet.target(&lab.holder(), &any).unwrap();
+    assert_eq!(*target().data_hash(), data_hash(&second_release().binary));
+    lab.issue(plain(&lab.lock, 1000));
+    assert!(target().as_named_by(&lab.lock).is_some());
 }
 
 #[test]
@@ -149,6 +162,17 @@ fn funds_under_a_release_with_no_code_cell_are_named_and_block_nothing() {
     let unrecorded = script_of(&second_release().binary, &lab.lock.args().raw_data());
     lab.issue(plain(&unrecorded, 700));
     lab.issue(plain(&lab.lock, 1000));
+    let remedy = lab
+        .wallet
+        .balance_of(unrecorded.clone())
+        .unwrap()
+        .remedy
+        .unwrap();
+    assert_has(&remedy, &format!("{:#x}", unrecorded.code_hash()));
+    assert_has(
+        &remedy,
+        "make lock SET=sphincs-shake-128f-simple BACKEND=tuned",
+    );
     let (from, to) = (lab.sources(), lab.to(&payee));
     let sweep = Sweep {
         from: from.clone(),

@@ -9,5 +9,6 @@ mod migration;
 mod mint;
 mod payments;
 mod printed;
+mod restoring;
 mod staleness;
 mod sweeps;

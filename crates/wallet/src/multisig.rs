@@ -1,0 +1,86 @@
+//! Making a k-of-n address, and rebuilding its file from the chain.
+
+use ckb_sphincs_core::deployment::{Deployment, LockKind};
+use ckb_sphincs_core::lock::all_in_one::Config;
+use ckb_sphincs_core::multisig::Multisig;
+use ckb_sphincs_core::owner::Owner;
+use ckb_sphincs_core::{Result, ensure, error};
+use ckb_types::packed::Script;
+
+use crate::code::Receiver;
+use crate::holder::choose;
+use crate::{LockChoice, Wallet};
+
+/// How far back an address's transactions are read for a spend.
+const MAX_TRANSACTIONS: usize = 200_000;
+const TRANSACTIONS_AT_ONCE: usize = 32;
+
+impl Wallet<'_> {
+    /// Makes a k-of-n address under the all-in-one lock, once that has passed a rehearsal. Code
+    /// that can be upgraded, or that is neither recorded nor permanent, is used only if `choice`
+    /// names it.
+    pub fn new_multisig(
+        &self,
+        config: Config,
+        choice: &LockChoice,
+    ) -> Result<(Multisig, Deployment)> {
+        let fits = |it: &&Deployment| it.kind() == LockKind::AllInOne && choice.allows(it);
+        let recorded = Vec::from_iter(self.registry.distinct().into_iter().filter(fits));
+        let has_ours = recorded.iter().any(|it| !it.is_existing());
+        let owner = Owner::AllInOne(config.clone());
+        let receiver = Receiver {
+            name: "a multisig".into(),
+            has_named_code: choice.deployment.is_some(),
+            locks: &|code| vec![code.lock(&owner)],
+        };
+        let chosen = choose(&self.registry, recorded, &receiver.name).and_then(|deployment| {
+            ensure!(
+                receiver.has_named_code || !deployment.is_upgradable(),
+                Input,
+                "the only all-in-one lock here is {}: name it with --deployment to use it, or \
+                 deploy another",
+                deployment.origin()
+            );
+            Ok(deployment)
+        });
+        let deployment = match chosen {
+            Err(refusal) if !has_ours => {
+                let released = self.registry.unrecorded().filter(fits).collect();
+                self.find_target(released, &receiver, refusal)?
+            }
+            chosen => chosen?,
+        };
+        let multisig = Multisig {
+            network: self.network().clone(),
+            lock: self.rehearse_shared(&config, &deployment)?.lock,
+            config,
+        };
+        Ok((multisig, deployment))
+    }
+
+    /// The multisig at an address that has spent. Each spend lists all of its keys.
+    pub fn multisig_at(&self, lock: &Script) -> Result<Multisig> {
+        Multisig::check_lock(lock, &self.registry)?;
+        self.progress("Looking for a spend from the address");
+        let history = self.chain.history(lock, MAX_TRANSACTIONS)?;
+        let hashes = Vec::from_iter(history.into_iter().map(|it| it.tx_hash));
+        for hashes in hashes.chunks(TRANSACTIONS_AT_ONCE) {
+            let mut found = None;
+            self.each_transaction(hashes, |tx| {
+                if found.is_none() {
+                    found = Multisig::spent_in(&tx, lock, self.network())?;
+                }
+                Ok(())
+            })?;
+            if let Some(multisig) = found {
+                return Ok(multisig);
+            }
+        }
+        Err(error!(
+            Refused,
+            "no spend from this address shows its keys, so the chain does not know them: use a \
+             transaction file or the sheet from `backup`, or give `multisig create` every \
+             signer's public key in the first order"
+        ))
+    }
+}
