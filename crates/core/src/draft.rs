@@ -10,6 +10,7 @@ use ckb_types::prelude::*;
 use crate::asset::dao::{MAX_CLAIM_WITNESS, Needs};
 use crate::asset::{Facts, check_conservation};
 use crate::cell::Cell;
+use crate::memo::{self, Memos};
 use crate::owner::Owner;
 use crate::signer::{Identity, Signer};
 use crate::text::out_point_to_text;
@@ -26,6 +27,7 @@ pub struct Draft {
     facts: Facts,
     groups: Vec<Group>,
     fee: u64,
+    memos: Memos,
 }
 
 /// The inputs under one lock script.
@@ -52,6 +54,7 @@ impl Draft {
             fee: check_conservation(tx, &inputs, &facts)?,
             groups: groups_of(&inputs, owners)?,
             tx: tx.clone(),
+            memos: Memos::new(),
             inputs,
             facts,
         };
@@ -88,6 +91,22 @@ impl Draft {
     /// Its fee in shannons.
     pub fn fee(&self) -> u64 {
         self.fee
+    }
+
+    /// The notes on its outputs.
+    pub fn memos(&self) -> &Memos {
+        &self.memos
+    }
+
+    /// Replaces those notes.
+    pub fn set_memos(&mut self, memos: Memos) -> Result<()> {
+        for (index, text) in &memos {
+            let has_output = (*index as usize) < self.tx.outputs().len();
+            ensure!(has_output, Input, "a memo belongs to none of the outputs");
+            memo::check(text)?;
+        }
+        self.memos = memos;
+        Ok(())
     }
 
     /// Its size in a block once it is signed. For k-of-n over sets with signatures of different

@@ -1,5 +1,7 @@
 //! The error of everything above the lock formats.
 
+use ckb_types::H256;
+
 use crate::{lock, sphincs};
 
 /// A result with this crate's [`Error`].
@@ -11,6 +13,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    tx_hash: Option<H256>,
 }
 
 /// What kind of failure an [`Error`] is.
@@ -41,8 +44,11 @@ pub enum ErrorKind {
 impl Error {
     /// An error with a message for the user.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        let message = message.into();
-        Self { kind, message }
+        Self {
+            kind,
+            message: message.into(),
+            tx_hash: None,
+        }
     }
 
     /// What kind of failure this is.
@@ -50,9 +56,21 @@ impl Error {
         self.kind
     }
 
+    /// The transaction whose fate is open, for an error of kind `Unsettled`.
+    pub fn tx_hash(&self) -> Option<&H256> {
+        self.tx_hash.as_ref()
+    }
+
+    /// Names that transaction, unless one is named already.
+    pub fn with_tx_hash(mut self, hash: H256) -> Self {
+        self.tx_hash.get_or_insert(hash);
+        self
+    }
+
     /// Puts what was being done or read in front of the message.
     pub fn about(self, subject: impl std::fmt::Display) -> Self {
-        Self::new(self.kind, format!("{subject}: {}", self.message))
+        let message = format!("{subject}: {}", self.message);
+        Self { message, ..self }
     }
 }
 

@@ -7,6 +7,7 @@
 //! | find an address | [`owner`], [`deployment`], [`releases`], [`provenance`], [`address`] |
 //! | sign a transaction that other code built | [`spend`], or [`lock`] for plain bytes |
 //! | build, review and sign one | [`build`], [`draft`], [`review`], [`tx_file`] |
+//! | prove that an address is yours | [`message`] |
 //! | give a wallet library in any language what it needs | [`sdk`] |
 //!
 //! ```
@@ -36,6 +37,7 @@
 #![warn(missing_docs)]
 #![forbid(unsafe_code)]
 
+pub mod account_list;
 pub mod address;
 pub mod amount;
 pub mod asset;
@@ -48,6 +50,8 @@ pub mod fee;
 pub mod format;
 pub mod keyfile;
 pub mod lock;
+pub mod memo;
+pub mod message;
 pub mod multisig;
 pub mod owner;
 pub mod phrase;

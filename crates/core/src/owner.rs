@@ -198,4 +198,9 @@ impl Account {
     pub fn lock(&self) -> &Script {
         &self.lock
     }
+
+    /// Where the lock's code is.
+    pub fn code(&self) -> &CellDep {
+        &self.code
+    }
 }

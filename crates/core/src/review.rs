@@ -10,12 +10,13 @@ use crate::address::Network;
 use crate::amount::Ckb;
 use crate::asset::Asset;
 use crate::asset::dao::Terms;
+use crate::asset::token;
 use crate::cell::{Cell, total};
 use crate::draft::Draft;
 use crate::provenance::Provenance;
 use crate::registry::Registry;
 use crate::since::epoch_to_text;
-use crate::text::{count, counted, out_point_to_text, to_hex};
+use crate::text::{count, counted, out_point_to_text, printable, to_hex};
 
 /// A longer list of plain inputs is cut short in text. Outputs never are.
 const MAX_LISTED: usize = 8;
@@ -78,6 +79,8 @@ pub struct Made {
     pub place: Place,
     /// Whether it is CKB or a token that returns to an address of the inputs.
     pub is_change: bool,
+    /// What the payer has noted about it. No signature covers that.
+    pub memo: Option<String>,
 }
 
 impl Place {
@@ -113,6 +116,7 @@ impl Review {
         let sources = firsts.map(|cell| Place::of(cell.output.lock(), registry));
         let sources = sources.collect::<Result<Vec<_>>>()?;
         let made = |cell: Cell| {
+            let memo = draft.memos().get(&cell.out_point.index().into()).cloned();
             let (place, item) = (Place::of(cell.output.lock(), registry)?, item(cell, None));
             let is_change = matches!(item.asset, Asset::Plain | Asset::Token(_))
                 && sources.iter().any(|source| source.lock == place.lock);
@@ -120,6 +124,7 @@ impl Review {
                 item,
                 place,
                 is_change,
+                memo,
             })
         };
         let outputs = Cell::outputs_of(draft.unsigned()).map(made);
@@ -144,6 +149,27 @@ impl Review {
             }
         }
         warnings
+    }
+
+    /// The sum of what goes to other addresses, where that takes adding up.
+    fn write_total(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let is_paid = |made: &&Made| self.sources.iter().all(|it| it.lock != made.place.lock);
+        let paid: Vec<&Item> = self
+            .outputs
+            .iter()
+            .filter(is_paid)
+            .map(|it| &it.item)
+            .collect();
+        if paid.len() < 2 {
+            return Ok(());
+        }
+        let (sum, cells) = (
+            total(paid.iter().map(|it| &it.cell)),
+            counted(paid.len(), "cell"),
+        );
+        writeln!(out, "  total   {} in {cells} to other addresses", Ckb(sum))?;
+        let mut tokens = token::totals(paid.iter().map(|it| &it.asset)).into_iter();
+        tokens.try_for_each(|token| writeln!(out, "          with {token}"))
     }
 
     fn write_source(&self, out: &mut fmt::Formatter, source: &Place) -> fmt::Result {
@@ -182,7 +208,11 @@ impl fmt::Display for Review {
         for made in &self.outputs {
             let label = if made.is_change { "change" } else { "to" };
             write!(out, "  {label:8}{}\n{}", made.item, made.place)?;
+            if let Some(memo) = &made.memo {
+                writeln!(out, "          memo \"{}\"", printable(memo))?;
+            }
         }
+        self.write_total(out)?;
         let size = count(self.size as u64);
         writeln!(out, "  fee     {} for {size} bytes", Ckb(self.fee))?;
         if let Some(cycles) = self.cycles {

@@ -61,6 +61,14 @@ impl Holders {
         Ok(Self { forms, expected })
     }
 
+    /// Their configuration, unless they are one key under the single-key lock.
+    pub fn config(&self) -> Option<&Config> {
+        match &self.forms[0] {
+            Owner::AllInOne(config) => Some(config),
+            _ => None,
+        }
+    }
+
     /// Where `key` stands among the keys.
     pub fn position(&self, key: &PublicKey) -> Result<usize> {
         let position = self.forms[0].keys().iter().position(|it| it == key);

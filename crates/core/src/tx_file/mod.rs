@@ -67,6 +67,7 @@ impl TxFile {
             owners,
             parents: parents.map(|tx| Hex::new(tx.as_slice())).collect(),
             facts: is_new.then(|| StoredFacts::new(self.draft.facts())),
+            memos: self.draft.memos().clone(),
             signatures,
         };
         let text = stored.to_text();
@@ -109,6 +110,7 @@ impl TxFile {
             &facts.transpose()?.unwrap_or_default(),
         )?;
 
+        draft.set_memos(stored.memos)?;
         rules::check(&draft)?;
         if stored.facts.is_none() {
             ensure!(

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::asset::{Facts, Inclusion};
 use crate::format::Format;
+use crate::memo::Memos;
 use crate::multisig::StoredConfig;
 use crate::owner::Owner;
 use crate::text::{Hex, key_to_text, out_point_to_text, parse_public_key};
@@ -22,18 +23,24 @@ pub(super) struct Stored {
     pub transaction: json::Transaction,
     pub owners: Vec<StoredOwner>,
     pub parents: Vec<Hex>,
-    /// Only version 2 has this, and only with it do the rules of version 2 apply.
+    /// Version 1 does not have this, and only with it do the rules of version 2 apply.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub facts: Option<StoredFacts>,
+    /// Only version 3 has these. They change none of the rules.
+    #[serde(default, skip_serializing_if = "Memos::is_empty")]
+    pub memos: Memos,
     pub signatures: Vec<StoredSignature>,
 }
 
 impl Format for Stored {
     const NAME: &'static str = "ckb-sphincs-transaction";
-    const NEWEST: u64 = 2;
+    const NEWEST: u64 = 3;
 
     fn version(&self) -> u64 {
-        1 + u64::from(self.facts.is_some())
+        match self.memos.is_empty() {
+            true => 1 + u64::from(self.facts.is_some()),
+            false => 3,
+        }
     }
 }
 
