@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use ckb_sphincs_core::{Result, error};
+use ckb_sphincs_core::{Result, ensure, error};
 use ckb_sphincs_wallet::store::{Shelf, Store, Turn};
 
 use crate::files::{self, io_error};
@@ -26,14 +26,21 @@ impl Home {
     }
 
     fn path(&self, shelf: &Shelf, name: &str) -> PathBuf {
-        self.folder(shelf).join(format!("{name}.json"))
+        self.folder_of(shelf, name).join(format!("{name}.json"))
     }
 
-    fn make_folder(&self, shelf: &Shelf) -> Result<PathBuf> {
-        let folder = self.folder(shelf);
-        fs::create_dir_all(&folder).map_err(|cause| io_error(&folder, cause))?;
-        Ok(folder)
+    /// Each write lists its folder, so a large shelf is spread over 4,096 of them.
+    fn folder_of(&self, shelf: &Shelf, name: &str) -> PathBuf {
+        match name.get(..3).filter(|_| shelf.is_large) {
+            Some(start) => self.folder(shelf).join(start),
+            None => self.folder(shelf),
+        }
     }
+}
+
+fn make_folder(folder: PathBuf) -> Result<PathBuf> {
+    fs::create_dir_all(&folder).map_err(|cause| io_error(&folder, cause))?;
+    Ok(folder)
 }
 
 /// Only the system's word that there is no such file counts as absence, and not even that behind a
@@ -71,13 +78,13 @@ impl Store for Home {
         let Some(file) = unless_absent(&path, File::open(&path))? else {
             return Ok(None);
         };
-        let bytes = files::read_from(file, files::SMALL_FILE);
+        let bytes = files::read_from(file, shelf.max_len);
         let bytes = bytes.map_err(|cause| cause.about(files::name(&path)))?;
         Ok(Some(files::decode(&bytes).to_string()))
     }
 
     fn write(&self, shelf: &Shelf, name: &str, text: &str) -> Result<()> {
-        let folder = self.make_folder(shelf)?;
+        let folder = make_folder(self.folder_of(shelf, name))?;
         sync_folders_above(&folder).map_err(|cause| io_error(&folder, cause))?;
         files::replace(&self.path(shelf, name), text)
     }
@@ -85,11 +92,18 @@ impl Store for Home {
     fn remove(&self, shelf: &Shelf, name: &str) -> Result<()> {
         let path = self.path(shelf, name);
         // A record that came back after a crash would swallow the next equal payment.
-        let removed = fs::remove_file(&path).and_then(|()| files::sync_folder(&self.folder(shelf)));
+        let folder = self.folder_of(shelf, name);
+        let removed = fs::remove_file(&path).and_then(|()| files::sync_folder(&folder));
         unless_absent(&path, removed).map(drop)
     }
 
     fn list(&self, shelf: &Shelf) -> Result<Vec<String>> {
+        ensure!(
+            !shelf.is_large,
+            Input,
+            "`{}` is too large to list",
+            shelf.name
+        );
         let folder = self.folder(shelf);
         let entries = fs::read_dir(&folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
         let entries = unless_absent(&folder, entries)?.unwrap_or_default();
@@ -106,7 +120,7 @@ impl Store for Home {
     }
 
     fn try_turn(&self, shelf: &Shelf, name: &str) -> Result<Option<Turn>> {
-        let path = self.make_folder(shelf)?.join(format!("{name}.lock"));
+        let path = make_folder(self.folder(shelf))?.join(format!("{name}.lock"));
         let file = File::create(&path).map_err(|cause| io_error(&path, cause))?;
         match file.try_lock() {
             Ok(()) => Ok(Some(Box::new(file))),

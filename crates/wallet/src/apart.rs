@@ -6,6 +6,7 @@ use ckb_sphincs_core::{Result, ensure};
 
 use crate::Wallet;
 use crate::chain::TxStatus;
+use crate::payees::Checker;
 use crate::payment::{Payment, Signed};
 
 impl Wallet<'_> {
@@ -33,13 +34,18 @@ impl Wallet<'_> {
         );
         file.check_locks(&self.registry)?;
         if let TxStatus::Committed(block) = self.chain.status(&tx.hash())? {
+            let kept = crate::payment::keep_memos(self, &file.draft);
+            kept.map_err(|it| {
+                it.about("the transaction is committed, but its memos are not kept")
+            })?;
             return Ok(self.adopt_committed(tx.hash().into(), block));
         }
         let inputs = file.draft.inputs();
+        let mut checker = Checker::new(self, allow_unknown_lock);
         for lock in tx.outputs().into_iter().map(|output| output.lock()) {
             // This very transaction shows that the lock of its inputs can be spent.
             if inputs.iter().all(|cell| cell.output.lock() != lock) {
-                self.destination(lock, allow_unknown_lock)?;
+                checker.destination(lock)?;
             }
         }
         self.prove(inputs, |_| ())?;

@@ -1,7 +1,7 @@
 //! What a holder or an address holds.
 
-use ckb_sphincs_core::asset::Asset;
 use ckb_sphincs_core::asset::token::{self, Token};
+use ckb_sphincs_core::asset::{Asset, Facts};
 use ckb_sphincs_core::provenance::Keeping;
 use ckb_sphincs_core::review::Place;
 use ckb_sphincs_core::system::hash_type_name;
@@ -34,20 +34,24 @@ impl Wallet<'_> {
     }
 
     fn balance_with(&self, place: Place, holdings: Holdings) -> Result<Balance> {
+        let facts = self.token_facts(holdings.left.iter().map(|(cell, _)| cell))?;
+        Ok(self.balance_from(place, holdings, &facts))
+    }
+
+    pub(crate) fn balance_from(&self, place: Place, holdings: Holdings, facts: &Facts) -> Balance {
         let missing = place
             .code
             .as_ref()
             .filter(|it| it.keeping == Keeping::Missing);
-        let left = || holdings.left.iter().map(|(cell, _)| cell);
-        let facts = self.token_facts(left())?;
-        let assets: Vec<Asset> = left().map(|cell| Asset::of(cell, &facts)).collect();
-        Ok(Balance {
+        let left = holdings.left.iter();
+        let assets: Vec<Asset> = left.map(|(cell, _)| Asset::of(cell, facts)).collect();
+        Balance {
             tokens: token::totals(&assets),
             assets,
             holdings,
             remedy: missing.map(|code| self.remedy(&code.deployment)),
             place,
-        })
+        }
     }
 
     /// The holder's usual address under each recorded deployment, and every other address of the

@@ -88,6 +88,11 @@ pub trait Pool {
     /// Where a transaction is.
     fn status(&self, hash: &Byte32) -> Result<TxStatus>;
 
+    /// The same for many, in order.
+    fn statuses(&self, hashes: &[Byte32]) -> Result<Vec<TxStatus>> {
+        hashes.iter().map(|hash| self.status(hash)).collect()
+    }
+
     /// What it takes to replace `tx`, if it is in a pool that allows that.
     fn replacement(&self, tx: &TransactionView) -> Result<Option<Replacement>>;
 }

@@ -1,8 +1,8 @@
 //! What came to a holder and went, transaction by transaction.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use ckb_sphincs_core::asset::token::{self, Standard};
+use ckb_sphincs_core::asset::token::{self, Standard, Token};
 use ckb_sphincs_core::asset::{Asset, Facts};
 use ckb_sphincs_core::cell::{Cell, total};
 use ckb_sphincs_core::{Result, ensure};
@@ -10,6 +10,7 @@ use ckb_types::H256;
 use ckb_types::packed::{Byte32, OutPoint, Script};
 
 use crate::chain::{Mention, Search};
+use crate::payment::Trace;
 use crate::proof::detached;
 use crate::{Holder, LockChoice, Wallet, dao};
 
@@ -35,6 +36,36 @@ pub struct Event {
     pub fee: Option<u64>,
     /// If the holder spent, the other locks that it paid.
     pub payees: Vec<Script>,
+    /// The same changes, for each of the holder's addresses that it touches.
+    pub addresses: Vec<AddressChange>,
+    /// The outputs for which the store has a memo.
+    pub memos: Vec<MemoLine>,
+}
+
+/// What a transaction did for one address.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct AddressChange {
+    /// The address.
+    pub lock: Script,
+    /// By how many shannons its cells grew.
+    pub change: i128,
+    /// The same for each token whose amount changed.
+    pub tokens: Vec<TokenChange>,
+}
+
+/// An output that the holder paid for, and its memo.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MemoLine {
+    /// The output.
+    pub cell: Cell,
+    /// The token in it.
+    pub token: Option<Token>,
+    /// Whether it went to one of the holder's own addresses.
+    pub is_own: bool,
+    /// The memo, as it was typed.
+    pub text: String,
 }
 
 /// What a transaction did for a holder.
@@ -77,6 +108,7 @@ struct Movement {
     payees: Vec<Script>,
     /// The capacity of all outputs, if all inputs are the holder's.
     all_outputs: Option<u64>,
+    memos: Vec<(Cell, String)>,
 }
 
 impl Wallet<'_> {
@@ -118,7 +150,8 @@ impl Wallet<'_> {
         }
         let hashes: Vec<Byte32> = mentions.iter().map(|it| it.tx_hash.clone()).collect();
         let movements = self.movements(&hashes, locks)?;
-        let facts = self.token_facts(movements.iter().flat_map(|it| &it.made))?;
+        let noted = movements.iter().flat_map(|it| &it.memos).map(|it| &it.0);
+        let facts = self.token_facts(movements.iter().flat_map(|it| &it.made).chain(noted))?;
         let blocks: Vec<u64> = mentions.iter().map(|it| it.block).collect();
         let headers = self.chain.headers(&blocks)?;
         let events = mentions.into_iter().zip(headers).zip(movements);
@@ -129,7 +162,9 @@ impl Wallet<'_> {
                 time: header.timestamp() / 1000,
                 kind: movement.kind(&facts),
                 change: i128::from(total(&movement.made)) - i128::from(total(&movement.spent)),
-                tokens: movement.tokens(&facts),
+                tokens: token_changes(&movement.spent, &movement.made, &facts),
+                addresses: movement.addresses(&facts),
+                memos: movement.memo_lines(&facts),
                 fee: self.fee_of(&movement)?,
                 payees: movement.payees,
             })
@@ -140,6 +175,7 @@ impl Wallet<'_> {
     /// From old to new, each cell of the holder is seen being made before it is spent.
     fn movements(&self, hashes: &[Byte32], locks: &[Script]) -> Result<Vec<Movement>> {
         let (mut movements, mut held) = (Vec::new(), HashMap::<OutPoint, Cell>::new());
+        let locks: HashSet<&Script> = locks.iter().collect();
         self.each_transaction(hashes, |tx| {
             let spent: Vec<Cell> = tx
                 .input_pts_iter()
@@ -147,6 +183,16 @@ impl Wallet<'_> {
                 .collect();
             let outputs: Vec<Cell> = Cell::outputs_of(&tx).map(detached).collect();
             let all_outputs = (spent.len() == tx.inputs().len()).then(|| total(&outputs));
+            let trace = (!spent.is_empty()).then(|| Trace::read(self, &tx.hash()));
+            let memos = trace
+                .transpose()?
+                .flatten()
+                .unwrap_or_default()
+                .memos
+                .into_iter();
+            let memos =
+                memos.filter_map(|(at, text)| Some((outputs.get(at as usize)?.clone(), text)));
+            let memos = memos.collect();
             let is_own = |cell: &Cell| locks.contains(&cell.output.lock());
             let (made, others): (Vec<Cell>, Vec<Cell>) = outputs.into_iter().partition(is_own);
             held.extend(
@@ -161,6 +207,7 @@ impl Wallet<'_> {
                 made,
                 payees,
                 all_outputs,
+                memos,
             });
             Ok(())
         })?;
@@ -197,25 +244,53 @@ impl Movement {
         })
     }
 
-    fn tokens(&self, facts: &Facts) -> Vec<TokenChange> {
-        let mut sides = BTreeMap::<H256, (Standard, [u128; 2])>::new();
+    fn addresses(&self, facts: &Facts) -> Vec<AddressChange> {
+        let mut sides = BTreeMap::<Script, [Vec<Cell>; 2]>::new();
         for (side, cells) in [&self.spent, &self.made].into_iter().enumerate() {
-            let assets: Vec<Asset> = cells.iter().map(|cell| Asset::of(cell, facts)).collect();
-            for sum in token::totals(&assets) {
-                sides
-                    .entry(sum.type_hash())
-                    .or_insert((sum.standard, [0; 2]))
-                    .1[side] = sum.amount;
+            for cell in cells {
+                sides.entry(cell.output.lock()).or_default()[side].push(cell.clone());
             }
         }
         let changes = sides
             .into_iter()
-            .map(|(type_hash, (standard, [spent, made]))| TokenChange {
-                type_hash,
-                standard,
-                amount: spent.abs_diff(made),
-                is_outgoing: spent > made,
+            .map(|(lock, [spent, made])| AddressChange {
+                lock,
+                change: i128::from(total(&made)) - i128::from(total(&spent)),
+                tokens: token_changes(&spent, &made, facts),
             });
-        changes.filter(|change| change.amount > 0).collect()
+        changes.collect()
     }
+
+    fn memo_lines(&self, facts: &Facts) -> Vec<MemoLine> {
+        let own: HashSet<&OutPoint> = self.made.iter().map(|it| &it.out_point).collect();
+        let line = |(cell, text): &(Cell, String)| MemoLine {
+            token: Token::of(cell, facts),
+            is_own: own.contains(&cell.out_point),
+            cell: cell.clone(),
+            text: text.clone(),
+        };
+        self.memos.iter().map(line).collect()
+    }
+}
+
+fn token_changes(spent: &[Cell], made: &[Cell], facts: &Facts) -> Vec<TokenChange> {
+    let mut sides = BTreeMap::<H256, (Standard, [u128; 2])>::new();
+    for (side, cells) in [spent, made].into_iter().enumerate() {
+        let assets: Vec<Asset> = cells.iter().map(|cell| Asset::of(cell, facts)).collect();
+        for sum in token::totals(&assets) {
+            sides
+                .entry(sum.type_hash())
+                .or_insert((sum.standard, [0; 2]))
+                .1[side] = sum.amount;
+        }
+    }
+    let changes = sides
+        .into_iter()
+        .map(|(type_hash, (standard, [spent, made]))| TokenChange {
+            type_hash,
+            standard,
+            amount: spent.abs_diff(made),
+            is_outgoing: spent > made,
+        });
+    changes.filter(|change| change.amount > 0).collect()
 }

@@ -9,7 +9,7 @@ use ckb_sphincs_core::system::DAO;
 use ckb_types::packed::Script;
 
 use crate::Wallet;
-use crate::chain::{CellState, ListedCell, Search};
+use crate::chain::{CellState, ListedCell, Search, TxStatus};
 
 /// The cells under some locks.
 #[derive(Clone, Debug, Default)]
@@ -64,6 +64,8 @@ pub enum Reason {
     KeptBack,
     /// Its lock has args that no key can satisfy.
     BadArgs,
+    /// An open transaction file spends it.
+    Reserved,
 }
 
 impl fmt::Display for Reason {
@@ -84,6 +86,7 @@ impl fmt::Display for Reason {
                  SPHINCS+ lock, see `balance`"
             }
             Self::BadArgs => "its lock has malformed args, so that nobody can spend it",
+            Self::Reserved => "an open transaction file spends it: send that, or `tx abandon` it",
             Self::KeptBack => "it is kept back to pay for cells that cannot move yet",
         })
     }
@@ -98,16 +101,33 @@ impl Wallet<'_> {
 
     /// The cells in `free` count as live, although the pool is spending them.
     pub(crate) fn search(&self, searches: &[Search], free: &[Cell]) -> Result<Holdings> {
+        self.search_with(searches, free, &[])
+    }
+
+    /// The same, with the cells in `unlisted` too.
+    pub(crate) fn search_with(
+        &self,
+        searches: &[Search],
+        free: &[Cell],
+        unlisted: &[Cell],
+    ) -> Result<Holdings> {
         if searches.is_empty() {
             return Ok(Holdings::default());
         }
-        let listed = self.list(searches, free)?;
+        let unlisted = unlisted.iter().filter(|cell| !free.contains(cell));
+        let listed = self.list(
+            searches,
+            &Vec::from_iter(free.iter().chain(unlisted).cloned()),
+        )?;
         let free: HashSet<_> = free.iter().map(|cell| &cell.out_point).collect();
         let out_points: Vec<_> = listed.iter().map(|it| it.cell.out_point.clone()).collect();
         let states = self.chain.cell_states(&out_points)?;
         let mut holdings = Holdings::default();
         for (listed, state) in listed.into_iter().zip(states) {
-            let is_free = state == CellState::SpentInPool && free.contains(&listed.cell.out_point);
+            // A cell that is both made and spent in the pool shows as gone.
+            let is_pooled = || self.chain.status(&listed.cell.out_point.tx_hash());
+            let is_free = free.contains(&listed.cell.out_point)
+                && (state != CellState::Gone || is_pooled()? == TxStatus::Pending);
             match self.obstacle(&listed, if is_free { CellState::Live } else { state }) {
                 None => holdings.spendable.push(listed.cell),
                 Some(reason) => holdings.left.push((listed.cell, reason)),

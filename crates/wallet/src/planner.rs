@@ -13,10 +13,11 @@ use ckb_types::core::TransactionView;
 use ckb_types::packed::{CellDep, OutPoint, Script};
 
 use crate::chain::{CellState, ListedCell, TxStatus};
+use crate::coins::Coins;
 use crate::{Holdings, Reason, Sources, Wallet};
 
 /// How a new attempt at a payment must relate to one that is not settled.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Rival {
     /// A cell that the earlier attempt spends. Spending it again lets at most one of them commit.
     pub anchor: Option<OutPoint>,
@@ -26,9 +27,13 @@ pub(crate) struct Rival {
 }
 
 /// The wallet as an [`Order`](crate::orders::Order) sees it.
+#[derive(Clone)]
 pub struct Planner<'w> {
     pub(crate) wallet: &'w Wallet<'w>,
     pub(crate) rival: Rival,
+    pub(crate) coins: Coins,
+    /// A fee to be exceeded, so that the transaction comes out as another.
+    pub(crate) taken_fee: Option<u64>,
     no_facts: Facts,
 }
 
@@ -37,6 +42,8 @@ impl<'w> Planner<'w> {
         Self {
             wallet,
             rival,
+            coins: Coins::default(),
+            taken_fee: None,
             no_facts: Facts::default(),
         }
     }
@@ -44,11 +51,20 @@ impl<'w> Planner<'w> {
     /// The cells under these locks that this payment can spend, and the others.
     pub fn holdings<'a>(&self, locks: impl IntoIterator<Item = &'a Script>) -> Result<Holdings> {
         let searches: Vec<_> = locks.into_iter().map(crate::chain::Search::exact).collect();
-        self.wallet.search(&searches, &self.rival.reclaimed)
+        let (coins, reclaimed) = (&self.coins, &self.rival.reclaimed);
+        let holdings = self
+            .wallet
+            .search_with(&searches, reclaimed, &coins.pooled)?;
+        coins.narrow(holdings, reclaimed)
     }
 
     /// A builder with the wallet's fees and the node's limits.
     pub fn drafter<'a>(&'a self, accounts: &'a [Account], deps: &'a [CellDep]) -> Drafter<'a> {
+        // That fee was enough for any replacement that this is.
+        let above = self.taken_fee.map(|fee| Replacement {
+            replaced_fees: fee.saturating_add(1),
+            extra_rate: 0,
+        });
         Drafter {
             accounts,
             extra_deps: deps,
@@ -57,7 +73,7 @@ impl<'w> Planner<'w> {
             limits: Limits {
                 min_fee_rate: self.wallet.info.min_fee_rate,
                 max_size: self.wallet.info.max_tx_size,
-                replacement: self.rival.replacement,
+                replacement: above.or(self.rival.replacement),
             },
         }
     }
@@ -67,12 +83,11 @@ impl<'w> Planner<'w> {
         self.when_funded(from, |holdings| {
             let anchor = self.anchor_among(holdings.spendable.iter())?;
             let drafter = self.drafter(&from.accounts, deps);
-            drafter.pay(
-                outputs,
-                anchor.as_slice(),
-                holdings.spendable,
-                Change::default(),
-            )
+            let forced = match self.coins.chosen.is_empty() {
+                true => Vec::from_iter(anchor),
+                false => holdings.spendable.clone(),
+            };
+            drafter.pay(outputs, &forced, holdings.spendable, Change::default())
         })
     }
 
@@ -91,8 +106,11 @@ impl<'w> Planner<'w> {
                 Ok(draft) => return self.wallet.prove(draft.relied_on(), |_| ()).map(|()| draft),
                 Err(error) if error.kind() != ErrorKind::Funds => return Err(error),
                 Err(error) if !is_busy => return Err(self.with_funds_out_of_reach(error, from)?),
-                Err(_) if patience.tick() => {}
-                Err(error) => return Err(error.about("other cells are still being spent")),
+                Err(_) if !self.coins.is_hasty && patience.tick() => {}
+                Err(error) => {
+                    self.coins.was_busy.set(true);
+                    return Err(error.about("other cells are still being spent"));
+                }
             }
         }
     }

@@ -70,6 +70,22 @@ impl RpcChain {
         Ok(untouched)
     }
 
+    fn status_in(&self, reply: Option<Lookup>) -> Result<TxStatus> {
+        let method = "get_transaction";
+        let Some(Lookup { tx_status, .. }) = reply else {
+            return Ok(TxStatus::Unknown);
+        };
+        Ok(match tx_status.status {
+            Status::Unknown => TxStatus::Unknown,
+            Status::Pending | Status::Proposed => TxStatus::Pending,
+            Status::Rejected => TxStatus::Rejected(printable(tx_status.reason.unwrap_or_default())),
+            Status::Committed => match tx_status.block_number {
+                Some(block) => TxStatus::Committed(block.value()),
+                None => return Err(self.node.garbage(method, "committed, but in no block")),
+            },
+        })
+    }
+
     /// Those of `cells` that are live, for the pool or for the chain alone.
     fn live_among<'c>(
         &self,
@@ -128,20 +144,14 @@ impl Pool for RpcChain {
     }
 
     fn status(&self, hash: &Byte32) -> Result<TxStatus> {
-        let method = "get_transaction";
-        let reply: Option<Lookup> = self.node.call(method, json!([H256::from(hash), "0x1"]))?;
-        let Some(Lookup { tx_status, .. }) = reply else {
-            return Ok(TxStatus::Unknown);
-        };
-        Ok(match tx_status.status {
-            Status::Unknown => TxStatus::Unknown,
-            Status::Pending | Status::Proposed => TxStatus::Pending,
-            Status::Rejected => TxStatus::Rejected(printable(tx_status.reason.unwrap_or_default())),
-            Status::Committed => match tx_status.block_number {
-                Some(block) => TxStatus::Committed(block.value()),
-                None => return Err(self.node.garbage(method, "committed, but in no block")),
-            },
-        })
+        let params = json!([H256::from(hash), "0x1"]);
+        self.status_in(self.node.call("get_transaction", params)?)
+    }
+
+    fn statuses(&self, hashes: &[Byte32]) -> Result<Vec<TxStatus>> {
+        let params = |hash: &Byte32| (H256::from(hash), "0x1");
+        let replies = self.node.batch("get_transaction", hashes, params)?;
+        replies.into_iter().map(|it| self.status_in(it)).collect()
     }
 
     fn replacement(&self, tx: &TransactionView) -> Result<Option<Replacement>> {

@@ -3,7 +3,9 @@
 mod convert;
 mod dao;
 mod deploy;
+mod gather;
 mod migrate;
+mod payout;
 mod purse;
 mod token;
 mod transfer;
@@ -21,13 +23,16 @@ use ckb_types::packed::Script;
 pub use self::convert::{CellOwner, Convert};
 pub use self::dao::{Claim, Deposit, Request, Which};
 pub use self::deploy::Deploy;
+pub use self::gather::{AccountKey, Gather};
 pub use self::migrate::{Migrate, Summary};
+pub use self::payout::Payout;
 pub use self::token::TokenTransfer;
 pub use self::transfer::{Sweep, Transfer};
 pub use self::trial::Trial;
+pub use crate::coins::WithInputs;
 
 use crate::planner::Rival;
-use crate::{Planner, Reason, Stake, Wallet};
+use crate::{OpenFile, Planner, Reason, Stake, Wallet};
 
 /// Something to be done once, which can be planned anew as often as it takes.
 pub trait Order {
@@ -42,6 +47,12 @@ pub trait Order {
     /// an earlier run's commit it goes on with what is left.
     fn takes_all(&self) -> bool {
         false
+    }
+
+    /// Who is paid what, in words that depend on nothing else. An id stays tied to them, so they
+    /// never change. An order without them can have no id.
+    fn terms(&self) -> Option<String> {
+        None
     }
 
     /// The transactions that carry it out now.
@@ -62,6 +73,8 @@ pub struct Plan {
     pub waiting: Vec<Stake>,
     /// Warnings, in words.
     pub notes: Vec<String>,
+    /// The open files that spend one of its cells too.
+    pub conflicts: Vec<OpenFile>,
 }
 
 impl From<Draft> for Plan {

@@ -15,6 +15,9 @@ use super::{Order, Plan, transfer};
 use crate::scripts::CodeFinder;
 use crate::{Destination, Holdings, Planner, Reason, Sources};
 
+/// A payee's lock, and how much of the token goes there.
+type Share<'a> = (&'a Script, u128);
+
 /// Pays an amount of one token. The payer's plain CKB supplies the new cell's capacity and the fee.
 #[derive(Clone, Debug)]
 pub struct TokenTransfer {
@@ -36,23 +39,32 @@ impl Order for TokenTransfer {
     }
 
     fn names(&self) -> Vec<String> {
-        let amount = self.amount.map_or("all".into(), |it| it.to_string());
-        transfer::names(
-            &format!("{amount} of {:#x}", self.token),
-            &self.from,
-            &self.to,
-        )
+        transfer::names(&self.what(), &self.from, &self.to)
+    }
+
+    fn terms(&self) -> Option<String> {
+        Some(transfer::terms(&self.what(), &self.to))
     }
 
     fn plan(&self, planner: &Planner) -> Result<Plan> {
         ensure!(self.amount != Some(0), Input, "the amount is zero");
-        let draft = planner.when_funded(&self.from, |holdings| self.draft(planner, holdings))?;
-        Ok(draft.into())
+        let shares = [(&self.to.lock, self.amount.unwrap_or_default())];
+        Ok(self.shared_out(planner, &shares)?.into())
     }
 }
 
 impl TokenTransfer {
-    fn draft(&self, planner: &Planner, holdings: Holdings) -> Result<Draft> {
+    fn what(&self) -> String {
+        let amount = self.amount.map_or("all".into(), |it| it.to_string());
+        format!("{amount} of {:#x}", self.token)
+    }
+
+    /// Pays the amount in these shares, which add up to it.
+    pub(super) fn shared_out(&self, planner: &Planner, shares: &[Share]) -> Result<Draft> {
+        planner.when_funded(&self.from, |holdings| self.draft(planner, holdings, shares))
+    }
+
+    fn draft(&self, planner: &Planner, holdings: Holdings, shares: &[Share]) -> Result<Draft> {
         let name = &self.token;
         let has_type = |cell: &&Cell| {
             let script = cell.output.type_().to_opt();
@@ -82,9 +94,13 @@ impl TokenTransfer {
             "{name:#x} is neither an sUDT nor an xUDT: move its cells whole, by their out points"
         );
         let anchor = planner.anchor_among(held.iter().map(|(cell, _)| cell))?;
-        let (cells, tokens): (Vec<Cell>, Vec<Token>) =
-            self.choose(held, anchor)?.into_iter().unzip();
-        let outputs = self.outputs(&tokens, &cells[0].output.lock())?;
+        let are_chosen = !planner.coins.chosen.is_empty();
+        let (mut cells, tokens): (Vec<Cell>, Vec<Token>) =
+            self.choose(held, anchor, are_chosen)?.into_iter().unzip();
+        let outputs = self.outputs(&tokens, &cells[0].output.lock(), shares)?;
+        if are_chosen {
+            cells.extend_from_slice(&holdings.spendable);
+        }
 
         let deps = [&self.type_deps[..], &[code.as_dep()]].concat();
         let mut drafter = planner.drafter(&self.from.accounts, &deps);
@@ -102,7 +118,7 @@ impl TokenTransfer {
             )
         };
         match self.amount {
-            Some(_) => pay(holdings.spendable, outputs.len() > 1),
+            Some(_) => pay(holdings.spendable, outputs.len() > shares.len()),
             // Failing that, the cells go with their own capacity and no more, as in a conversion.
             None => {
                 pay(holdings.spendable, false).or_else(|error| pay(Vec::new(), true).or(Err(error)))
@@ -115,6 +131,7 @@ impl TokenTransfer {
         &self,
         mut held: Vec<(Cell, Token)>,
         anchor: Option<Cell>,
+        takes_each: bool,
     ) -> Result<Vec<(Cell, Token)>> {
         held.sort_by_key(|(cell, token)| {
             (
@@ -138,12 +155,14 @@ impl TokenTransfer {
                 amount - sum
             )
         })?;
-        held.truncate(last + 1);
+        if !takes_each {
+            held.truncate(last + 1);
+        }
         Ok(held)
     }
 
-    /// The payee's cell, and then the payer's: the rest, and each cell's extra data.
-    fn outputs(&self, tokens: &[Token], payer: &Script) -> Result<Vec<Output>> {
+    /// The payees' cells, and then the payer's: the rest, and each cell's extra data.
+    fn outputs(&self, tokens: &[Token], payer: &Script, shares: &[Share]) -> Result<Vec<Output>> {
         let Some(amount) = self.amount else {
             let outputs = token::merged(tokens, &self.to.lock)?;
             ensure!(
@@ -154,7 +173,10 @@ impl TokenTransfer {
             return Ok(outputs);
         };
         let (token, mut rest) = (&tokens[0], token::sum(tokens)? - amount);
-        let mut outputs = vec![token.output(&self.to.lock, amount, &[])];
+        let paid = shares
+            .iter()
+            .map(|(lock, amount)| token.output(lock, *amount, &[]));
+        let mut outputs = Vec::from_iter(paid);
         for carrier in tokens.iter().filter(|it| !it.extra.is_empty()) {
             outputs.push(token.output(payer, std::mem::take(&mut rest), &carrier.extra));
         }

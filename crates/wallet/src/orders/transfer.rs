@@ -28,6 +28,10 @@ impl Order for Transfer {
         names(&self.amount.to_string(), &self.from, &self.to)
     }
 
+    fn terms(&self) -> Option<String> {
+        Some(terms(&self.amount.to_string(), &self.to))
+    }
+
     fn plan(&self, planner: &Planner) -> Result<Plan> {
         let output = (plain_output(&self.to.lock, self.amount), Bytes::new());
         Ok(planner.pay(&self.from, &[output], &[])?.into())
@@ -55,6 +59,10 @@ impl Order for Sweep {
         }
     }
 
+    fn terms(&self) -> Option<String> {
+        Some(terms("all", &self.to))
+    }
+
     fn takes_all(&self) -> bool {
         true
     }
@@ -77,6 +85,10 @@ impl Order for Sweep {
             ..Plan::default()
         })
     }
+}
+
+pub(super) fn terms(what: &str, to: &Destination) -> String {
+    format!("{what} to {}", name_of(&to.lock))
 }
 
 pub(super) fn names(what: &str, from: &Sources, to: &Destination) -> Vec<String> {

@@ -1,22 +1,22 @@
 //! Finding out what became of the attempts in the journal.
 
-use ckb_script::ScriptGroupType;
 use ckb_sphincs_core::cell::{Cell, total};
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{Error, Result, ensure, error};
-use ckb_types::core::TransactionView;
-use ckb_types::packed::{Byte32, Script};
+use ckb_types::packed::Byte32;
 
+use super::entry::Entry;
 use super::flight::Landing;
-use super::journal::Entry;
+use super::journal::Journal;
+use super::lineage::{self, Obstacle};
+use crate::Wallet;
 use crate::chain::{CellState, TxStatus};
 use crate::planner::Rival;
-use crate::{Wallet, vm};
 
-/// How far back in an address's history the spender of an anchor is looked for.
-const MAX_SEARCHED: usize = 1000;
 /// How many blocks must follow the anchor's spender. On a shorter fork an attempt could still win.
-const CONFIRMATIONS: u64 = 24;
+pub(super) const CONFIRMATIONS: u64 = 24;
+const CONTESTED: &str =
+    "another transaction is spending its cell, so try again once that is committed";
 
 /// What a rerun may do.
 pub(super) enum Verdict {
@@ -42,12 +42,42 @@ enum Bid {
     TooLow,
     /// The node replaces nothing.
     Barred,
+    /// Other payments would leave the pool with it.
+    BuiltOn,
     Higher(Rival),
 }
 
-/// Waits until there is a verdict. `place` is where the entry is written down.
-pub(super) fn settle(wallet: &Wallet, entry: &Entry, place: &str) -> Result<Verdict> {
-    wallet.progress("Looking up an earlier attempt");
+/// What one look at the attempts shows.
+pub(super) enum Finding {
+    Settled(Verdict),
+    /// Time may tell. `error` is what to say if it does not.
+    Unsettled {
+        error: Error,
+        pooled: Option<Byte32>,
+    },
+}
+
+/// Waits until there is a verdict, if there was an attempt.
+pub(super) fn settle(wallet: &Wallet, journal: &Journal) -> Result<Option<Verdict>> {
+    if journal.entry().is_some() {
+        wallet.progress("Looking up an earlier attempt");
+    }
+    let mut patience = wallet.start_waiting();
+    loop {
+        match judge(wallet, journal)? {
+            None => return Ok(None),
+            Some(Finding::Settled(verdict)) => return Ok(Some(verdict)),
+            Some(Finding::Unsettled { error, .. }) if !patience.tick() => return Err(error),
+            Some(Finding::Unsettled { .. }) => {}
+        }
+    }
+}
+
+/// Looks once, if there was an attempt.
+pub(super) fn judge(wallet: &Wallet, journal: &Journal) -> Result<Option<Finding>> {
+    let Some(entry) = journal.entry() else {
+        return Ok(None);
+    };
     let attempts: Vec<_> = entry.attempts.iter().map(|it| format!("{it:#x}")).collect();
     let attempts = attempts.join(", ");
     let unknown = |cause: Error| {
@@ -64,51 +94,60 @@ pub(super) fn settle(wallet: &Wallet, entry: &Entry, place: &str) -> Result<Verd
              replaced: {cause}"
         )
     };
-    let mut patience = wallet.start_waiting();
-    loop {
-        let advice = match look(wallet, entry).map_err(unknown)? {
-            Sighting::Committed(landing) => return Ok(Verdict::Committed(landing)),
-            Sighting::InPool(hash) => match outbid(wallet, entry, &hash).map_err(unreplaced)? {
-                Bid::Higher(rival) => return Ok(Verdict::Open(rival)),
+    let (settled, mut pooled) = (|verdict| Ok(Some(Finding::Settled(verdict))), None);
+    let advice: String = match look(wallet, entry).map_err(unknown)? {
+        Sighting::Committed(landing) => return settled(Verdict::Committed(landing)),
+        Sighting::InPool(hash) => {
+            let bid = outbid(wallet, journal, entry, pooled.insert(hash));
+            match bid.map_err(unreplaced)? {
+                Bid::Higher(rival) => return settled(Verdict::Open(rival)),
                 Bid::TooLow => "try again, with a higher --fee-rate to speed it up",
                 Bid::Barred => "try again. This node does not replace it for a higher fee",
-            },
-            Sighting::Missing(CellState::SpentInPool) => {
-                "another transaction is spending its cell, so try again once that is committed"
+                Bid::BuiltOn => "try again. It is not replaced, as later payments spend its change",
             }
-            Sighting::Missing(CellState::Live) => {
-                let anchor = std::slice::from_ref(&entry.anchor);
-                return Ok(Verdict::Open(Rival {
-                    anchor: Some(entry.anchor.clone()),
-                    reclaimed: wallet.proven_cells(anchor).map_err(unknown)?,
-                    replacement: None,
-                }));
+            .into()
+        }
+        Sighting::Missing(CellState::SpentInPool) => CONTESTED.into(),
+        Sighting::Missing(CellState::Live) => {
+            let anchor = std::slice::from_ref(&entry.anchor);
+            return settled(Verdict::Open(Rival {
+                anchor: Some(entry.anchor.clone()),
+                reclaimed: wallet.proven_cells(anchor).map_err(unknown)?,
+                replacement: None,
+            }));
+        }
+        // Behind a balancer, one node can know of the spend and the next not of the attempt that
+        // made it. Only the spender itself shows that it was another transaction.
+        Sighting::Missing(CellState::Gone) => match obstacle(wallet, entry) {
+            Obstacle::Beaten(block) if is_buried(wallet, journal, block).map_err(unknown)? => {
+                return settled(Verdict::Void);
             }
-            // Behind a balancer, one node can know of the spend and the next not of the attempt
-            // that made it. Only the spender itself shows that it was another transaction.
-            Sighting::Missing(CellState::Gone) => {
-                let Ok(Some(block)) = block_of_other_spender(wallet, entry) else {
-                    return Err(error!(
-                        Unsettled,
-                        "cell {} of an earlier attempt at this payment is gone, and the node does \
-                         not know the attempt: try again. If an explorer shows none of {attempts} \
-                         as committed, delete {place} to pay anew",
-                        out_point_to_text(&entry.anchor)
-                    ));
-                };
-                if is_buried(wallet, block).map_err(unknown)? {
-                    return Ok(Verdict::Void);
-                }
-                "another transaction has just spent its cell, so try again in a few minutes"
+            Obstacle::Beaten(_) => {
+                "another transaction has just spent its cell, so try again in a few minutes".into()
             }
-        };
-        ensure!(
-            patience.tick(),
-            Unsettled,
-            "an earlier attempt at this payment, {attempts}, is not committed and still may be: \
-             {advice}"
-        );
-    }
+            Obstacle::Contested => CONTESTED.into(),
+            Obstacle::Orphaned(maker) => format!(
+                "it spends an output of {maker:#x}, which the node has lost too, so make that \
+                 payment again first. `tx status --tx-hash` shows its id"
+            ),
+            Obstacle::Unclear => {
+                return Err(error!(
+                    Unsettled,
+                    "cell {} of an earlier attempt at this payment is gone, and the node does not \
+                     know the attempt: try again. If an explorer shows none of {attempts} as \
+                     committed, delete {} to pay anew",
+                    out_point_to_text(&entry.anchor),
+                    journal.place()
+                ));
+            }
+        },
+    };
+    let error = error!(
+        Unsettled,
+        "an earlier attempt at this payment, {attempts}, is not committed and still may be: \
+         {advice}"
+    );
+    Ok(Some(Finding::Unsettled { error, pooled }))
 }
 
 fn look(wallet: &Wallet, entry: &Entry) -> Result<Sighting> {
@@ -124,7 +163,7 @@ fn look(wallet: &Wallet, entry: &Entry) -> Result<Sighting> {
     Ok(sighting)
 }
 
-fn outbid(wallet: &Wallet, entry: &Entry, hash: &Byte32) -> Result<Bid> {
+fn outbid(wallet: &Wallet, journal: &Journal, entry: &Entry, hash: &Byte32) -> Result<Bid> {
     if wallet.fees.exact.or(wallet.fees.rate).is_none() {
         return Ok(Bid::TooLow);
     }
@@ -148,6 +187,9 @@ fn outbid(wallet: &Wallet, entry: &Entry, hash: &Byte32) -> Result<Bid> {
     if offered <= paid {
         return Ok(Bid::TooLow);
     }
+    if journal.outbox.builds_on(hash)? {
+        return Ok(Bid::BuiltOn);
+    }
     Ok(Bid::Higher(Rival {
         anchor: Some(entry.anchor.clone()),
         reclaimed,
@@ -155,38 +197,17 @@ fn outbid(wallet: &Wallet, entry: &Entry, hash: &Byte32) -> Result<Bid> {
     }))
 }
 
-/// The block in which a transaction that is none of the attempts spent the anchor.
-fn block_of_other_spender(wallet: &Wallet, entry: &Entry) -> Result<Option<u64>> {
-    if !entry.is_sealed {
-        return Ok(None);
-    }
-    let lock = wallet.proven_cell(&entry.anchor)?.0.output.lock();
-    for mention in wallet.chain.history(&lock, MAX_SEARCHED)? {
-        let tx = wallet.transaction(&mention.tx_hash)?;
-        if tx.input_pts_iter().any(|input| input == entry.anchor) {
-            let is_other = !entry.attempts.contains(&tx.hash()) && is_signed(wallet, &tx, &lock)?;
-            return Ok(is_other.then_some(mention.block));
-        }
-    }
-    Ok(None)
+fn obstacle(wallet: &Wallet, entry: &Entry) -> Obstacle {
+    let find = || lineage::obstacle(wallet, vec![entry.anchor.clone()], &entry.attempts).ok();
+    (entry.is_sealed.then(find).flatten()).unwrap_or(Obstacle::Unclear)
 }
 
-/// A node can make up a transaction, but not the payer's signature on it.
-fn is_signed(wallet: &Wallet, tx: &TransactionView, lock: &Script) -> Result<bool> {
-    let inputs = wallet.proven_cells(&Vec::from_iter(tx.input_pts_iter()))?;
-    let deps = vm::resolve_deps(tx.cell_deps(), |cell| wallet.chain.live_cell(cell))?;
-    Ok(vm::accepts(
-        ScriptGroupType::Lock,
-        lock,
-        tx,
-        &inputs,
-        &deps,
-        wallet.info.max_cycles,
-    ))
-}
-
-/// A node that is behind may be on a fork. A chain that makes blocks on demand has none.
-fn is_buried(wallet: &Wallet, block: u64) -> Result<bool> {
+/// A node that is behind may be on a fork. A chain that makes blocks on demand has none, unless
+/// someone is trying out on it how shared payments take one.
+fn is_buried(wallet: &Wallet, journal: &Journal, block: u64) -> Result<bool> {
+    if journal.is_shared() {
+        return wallet.is_deep(block);
+    }
     wallet.ensure_current()?;
     let state = wallet.chain.sync_state()?;
     Ok(state.is_none_or(|it| it.tip_block.saturating_sub(block) >= CONFIRMATIONS))

@@ -63,6 +63,11 @@ impl<'w> Flight<'w> {
         }
     }
 
+    /// Follows whichever of several attempts gets furthest.
+    pub fn among(self, rivals: Vec<Byte32>) -> Self {
+        Self { rivals, ..self }
+    }
+
     /// Sends `tx`, unless it is already on its way. An error means that nothing was sent now.
     pub fn launch(
         wallet: &'w Wallet<'w>,
@@ -104,10 +109,34 @@ impl<'w> Flight<'w> {
 
     /// Waits for the block. Any error but `Unsettled` means that this transaction never commits.
     pub fn land(mut self) -> Result<Landing> {
+        let landing = self.wait(false)?;
+        Ok(landing.expect("only a block ends this wait"))
+    }
+
+    /// Waits only until the node has this transaction or a rival. Errors mean the same.
+    pub fn hand_over(&mut self) -> Result<()> {
+        if matches!(self.delivery, Delivery::Taken) {
+            return Ok(());
+        }
+        if self.wait(true)?.is_some() {
+            self.delivery = Delivery::Taken;
+        }
+        Ok(())
+    }
+
+    /// The transactions of which one is to commit, this one last.
+    pub fn attempts(&self) -> Vec<Byte32> {
+        let rivals = self.rivals.iter().filter(|it| **it != self.hash);
+        rivals.chain([&self.hash]).cloned().collect()
+    }
+
+    fn wait(&mut self, is_pool_enough: bool) -> Result<Option<Landing>> {
         let mut patience = self.wallet.start_waiting();
         loop {
-            let trouble = match self.look() {
-                Ok((hash, TxStatus::Committed(block))) => return Ok(Landing { hash, block }),
+            let seen = self.look();
+            let is_pooled = matches!(seen, Ok((_, TxStatus::Pending)));
+            let trouble = match seen {
+                Ok((hash, TxStatus::Committed(block))) => return Ok(Some(Landing { hash, block })),
                 Ok((hash, TxStatus::Pending)) if hash != self.hash => None,
                 Ok((_, TxStatus::Pending)) => {
                     self.delivery = Delivery::Taken;
@@ -116,6 +145,9 @@ impl<'w> Flight<'w> {
                 Ok((_, status)) => self.when_missing(status).map(|()| None)?,
                 Err(error) => Some(error),
             };
+            if is_pooled && is_pool_enough {
+                return Ok(None);
+            }
             if !patience.tick() {
                 return Err(self.timed_out(trouble));
             }
@@ -207,7 +239,7 @@ impl<'w> Flight<'w> {
         }
     }
 
-    fn timed_out(self, trouble: Option<Error>) -> Error {
+    fn timed_out(&self, trouble: Option<Error>) -> Error {
         let cause = trouble.as_ref().or(self.delivery.trouble());
         let cause = cause.map_or(String::new(), |error| format!(" ({error})"));
         error!(

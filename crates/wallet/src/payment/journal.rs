@@ -1,113 +1,176 @@
 //! The record that keeps a rerun from paying twice, and the turn that keeps two runs from picking
 //! the same cells.
 //!
-//! A payment is written down before it is sent, and struck out once its commit has been reported.
-//! All attempts at one payment spend one cell, the anchor, so at most one commits.
+//! A payment is written down before it is sent. With no id, it is struck out once it has been
+//! reported. All attempts at one payment spend one cell, the anchor, so at most one commits.
 
-use ckb_sphincs_core::format::Format;
+use ckb_sphincs_core::draft::Draft;
 use ckb_sphincs_core::system::data_hash;
-use ckb_sphincs_core::text::{Hex, out_point_to_text, parse_out_point};
 use ckb_sphincs_core::{Result, ensure, error};
-use ckb_types::H256;
 use ckb_types::core::TransactionView;
 use ckb_types::packed::{Byte32, OutPoint};
-use ckb_types::prelude::*;
-use serde::{Deserialize, Serialize};
 
+use super::entry::Entry;
+use super::id::{Named, Terms};
+use super::outbox::Outbox;
+use super::sharing::Purpose;
+use super::trace::{self, Trace};
+use super::{PaymentId, lineage};
 use crate::Wallet;
+use crate::chain::TxStatus;
+use crate::clock::Patience;
 use crate::orders::Order;
-use crate::store::{Shelf, Store, Turn};
+use crate::store::{BRIEF_PATIENCE, Shelf, Turn};
 
 pub(super) struct Journal<'w> {
-    store: &'w dyn Store,
+    wallet: &'w Wallet<'w>,
+    pub outbox: Outbox<'w>,
     shelf: Shelf,
-    name: String,
-    entry: Option<Entry>,
-    _turn: Turn,
+    payer: String,
+    page: Page,
+    is_shared: bool,
+    turn: Option<Turn>,
 }
 
-/// The attempts at one payment that may have been sent.
-#[derive(Clone)]
-pub(super) struct Entry {
-    pub anchor: OutPoint,
-    pub attempts: Vec<Byte32>,
-    /// The first release wrote no checksum, so damage to its records need not show.
-    pub is_sealed: bool,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Stored {
-    anchor: String,
-    attempts: Vec<H256>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    checksum: Option<Hex>,
-}
-
-impl Format for Stored {
-    const NAME: &'static str = "ckb-sphincs-pending";
-}
-
-impl Entry {
-    fn parse(text: &str, name: &str) -> Result<Self> {
-        let stored = Stored::from_text(text)?;
-        let entry = Self {
-            anchor: parse_out_point(&stored.anchor)?,
-            attempts: stored.attempts.iter().map(Into::into).collect(),
-            is_sealed: stored.checksum.is_some(),
-        };
-        let is_intact = stored.checksum.is_none_or(|it| it == entry.checksum(name));
-        ensure!(is_intact, File, "is damaged: its checksum does not match");
-        ensure!(
-            !entry.attempts.is_empty(),
-            File,
-            "is damaged: it has no attempt"
-        );
-        Ok(entry)
-    }
-
-    fn stored(&self, name: &str) -> Stored {
-        Stored {
-            anchor: out_point_to_text(&self.anchor),
-            attempts: self.attempts.iter().map(H256::from).collect(),
-            checksum: self.is_sealed.then(|| self.checksum(name)),
-        }
-    }
-
-    fn checksum(&self, name: &str) -> Hex {
-        let mut covered = [name.as_bytes(), self.anchor.as_slice()].concat();
-        covered.extend(self.attempts.iter().flat_map(Entity::as_slice));
-        Hex::new(&data_hash(&covered).0[..8])
-    }
+/// Where the attempts are written.
+enum Page {
+    Note {
+        name: String,
+        entry: Option<Entry>,
+        /// Without it, an equal command would take the note of a run that is alive, and that has
+        /// given the payer's turn up, for its own earlier attempt.
+        _turn: Option<Turn>,
+    },
+    Id(Named, Terms),
 }
 
 impl<'w> Journal<'w> {
     /// Waits for the payer's turn, and reads what is written down about this order.
     pub fn open(wallet: &'w Wallet<'w>, order: &dyn Order) -> Result<Self> {
-        let (payer, shelf) = (order.payer(), Shelf::new(wallet.network(), "pending"));
+        Self::new(wallet, order, false).with_turn(order, None, wallet.start_waiting())
+    }
+
+    /// The same for a run that gives the turn up once it has sent.
+    pub fn open_shared(
+        wallet: &'w Wallet<'w>,
+        order: &dyn Order,
+        id: Option<&PaymentId>,
+        purpose: Purpose,
+    ) -> Result<Self> {
+        let patience = match purpose {
+            Purpose::File => Patience::start(&*wallet.clock, BRIEF_PATIENCE),
+            _ => wallet.start_waiting(),
+        };
+        Self::new(wallet, order, true).with_turn(order, id, patience.brisk())
+    }
+
+    /// For an id that needs no new attempt.
+    pub fn without_turn(
+        wallet: &'w Wallet<'w>,
+        order: &dyn Order,
+        named: Named,
+        terms: Terms,
+    ) -> Self {
+        Self {
+            page: Page::Id(named, terms),
+            ..Self::new(wallet, order, true)
+        }
+    }
+
+    fn new(wallet: &'w Wallet<'w>, order: &dyn Order, is_shared: bool) -> Self {
+        let payer = order.payer();
+        Self {
+            outbox: Outbox::of(wallet, &payer),
+            shelf: Shelf::new(wallet.network(), "pending"),
+            payer: data_hash(&payer).to_string(),
+            page: Page::Note {
+                name: String::new(),
+                entry: None,
+                _turn: None,
+            },
+            turn: None,
+            is_shared,
+            wallet,
+        }
+    }
+
+    fn with_turn(
+        mut self,
+        order: &dyn Order,
+        id: Option<&PaymentId>,
+        mut patience: Patience,
+    ) -> Result<Self> {
+        let mut has_waited = false;
+        loop {
+            if let Some(turn) = self.wallet.store.try_turn(&self.shelf, &self.payer)? {
+                let page = match id {
+                    Some(id) => Some(self.read_id(order, id)?),
+                    None => self.read_note(order)?,
+                };
+                if let Some(page) = page {
+                    (self.page, self.turn) = (page, Some(turn));
+                    return Ok(self);
+                }
+            }
+            if !std::mem::replace(&mut has_waited, true) {
+                (self.wallet).progress("Waiting for another run that uses this key");
+            }
+            ensure!(
+                patience.tick(),
+                Refused,
+                "another run is still using this key: nothing was sent"
+            );
+        }
+    }
+
+    fn read_id(&self, order: &dyn Order, id: &PaymentId) -> Result<Page> {
+        let (named, terms) = (Named::read(self.wallet, id)?, Terms::of(order)?);
+        ensure!(
+            named.terms.as_ref().is_none_or(|theirs| *theirs == terms),
+            Unsettled,
+            "another run has just used {id}: run the same command again"
+        );
+        Ok(Page::Id(named, terms))
+    }
+
+    /// None while the note is another run's.
+    fn read_note(&self, order: &dyn Order) -> Result<Option<Page>> {
+        let payer = order.payer();
         let id = |name: &String| data_hash(&[&payer, name.as_bytes()].concat()).to_string();
         let names: Vec<String> = order.names().iter().map(id).collect();
-        let first = names.first().cloned();
-        let mut journal = Self {
-            _turn: take_turn(wallet, &shelf, &data_hash(&payer).to_string())?,
-            name: first.ok_or_else(|| error!(Input, "there is no address to pay from"))?,
-            store: &*wallet.store,
-            entry: None,
-            shelf,
-        };
-        for name in names {
-            journal.entry = journal.read(&name)?;
-            if journal.entry.is_some() {
-                journal.name = name;
+        let first = names.first();
+        let mut name = first.ok_or_else(|| error!(Input, "there is no address to pay from"))?;
+        let mut entry = None;
+        for other in &names {
+            entry = self.read(other)?;
+            if entry.is_some() {
+                name = other;
                 break;
             }
         }
-        Ok(journal)
+        let mut _turn = None;
+        if entry.is_some() || self.is_shared {
+            // Few names share a turn, and there are never more than 4,096 of those.
+            let shelf = Shelf::new(self.wallet.network(), "turns");
+            let turn = self.wallet.store.try_turn(&shelf, &name[..3]);
+            _turn = turn.map_err(|cause| match entry {
+                Some(_) => error!(Unsettled, "an earlier attempt may still commit: {cause}"),
+                None => cause,
+            })?;
+            if _turn.is_none() {
+                return Ok(None);
+            }
+            // That run may have struck it out just before it ended.
+            entry = self.read(name)?;
+        }
+        let name = name.clone();
+        Ok(Some(Page::Note { name, entry, _turn }))
     }
 
     fn read(&self, name: &str) -> Result<Option<Entry>> {
-        let place = self.store.place(&self.shelf, name);
+        let place = self.wallet.store.place(&self.shelf, name);
         let parse = |text: String| Entry::parse(&text, name).map_err(|it| it.about(&place));
-        let text = self.store.read(&self.shelf, name);
+        let text = self.wallet.store.read(&self.shelf, name);
         text.and_then(|text| text.map(parse).transpose())
             .map_err(|cause| {
                 error!(
@@ -119,20 +182,84 @@ impl<'w> Journal<'w> {
             })
     }
 
+    pub fn is_shared(&self) -> bool {
+        self.is_shared
+    }
+
     pub fn entry(&self) -> Option<&Entry> {
-        self.entry.as_ref()
+        match &self.page {
+            Page::Note { entry, .. } => entry.as_ref(),
+            Page::Id(named, _) => named.entry.as_ref(),
+        }
+    }
+
+    pub fn attempts(&self) -> Vec<Byte32> {
+        self.entry().map_or(Vec::new(), |it| it.attempts.clone())
+    }
+
+    fn id(&self) -> Option<&PaymentId> {
+        match &self.page {
+            Page::Note { .. } => None,
+            Page::Id(named, _) => Some(&named.id),
+        }
+    }
+
+    /// The attempts as they are now. Without the turn, other runs can add to those of an id.
+    pub fn attempts_under_id(&self) -> Result<Vec<Byte32>> {
+        let named = self.id().map(|id| Named::read(self.wallet, id));
+        Ok(named.transpose()?.map_or(Vec::new(), |it| it.hashes()))
     }
 
     pub fn place(&self) -> String {
-        self.store.place(&self.shelf, &self.name)
+        match &self.page {
+            Page::Note { name, .. } => self.wallet.store.place(&self.shelf, name),
+            Page::Id(named, _) => named.place(self.wallet),
+        }
     }
 
-    /// Writes `tx` down. Returns the earlier attempts that it conflicts with, itself included if
-    /// it is one of them.
-    pub fn record(&mut self, tx: &TransactionView) -> Result<Vec<Byte32>> {
+    pub fn give_turn_up(&mut self) {
+        self.turn = None;
+    }
+
+    /// Has the outbox send what the node has lost, unless another run has the turn.
+    pub fn tend_if_free(&self) -> Result<()> {
+        let turn = self.wallet.store.try_turn(&self.shelf, &self.payer)?;
+        turn.map_or(Ok(()), |_turn| self.outbox.tend().map(drop))
+    }
+
+    /// Whether this very transaction already stands for another payment.
+    pub fn is_taken(&self, hash: &Byte32) -> Result<bool> {
+        let (wallet, own_id) = (self.wallet, self.id().map(PaymentId::as_str));
+        if self.attempts().contains(hash) {
+            return Ok(false);
+        }
+        if let Some(trace) = Trace::read(wallet, hash)?.filter(|it| it.claimed) {
+            return Ok(own_id.is_none() || trace.id.as_deref() != own_id);
+        }
+        if !self.is_shared {
+            return Ok(false);
+        }
+        // Runs that are not shared claim nothing. A damaged note of theirs must not stop this one.
+        for name in wallet.store.list(&self.shelf)? {
+            let note = wallet.store.read(&self.shelf, &name)?;
+            if note.is_some_and(|text| text.contains(&format!("{hash:x}"))) {
+                return Ok(true);
+            }
+        }
+        Ok(wallet.open_file(&hash.into())?.is_some())
+    }
+
+    /// Writes a draft down, and for a shared run also its `signed` form. Returns the earlier
+    /// attempts that it conflicts with, itself included if it is one of them.
+    pub fn record(
+        &mut self,
+        draft: &Draft,
+        signed: Option<&TransactionView>,
+    ) -> Result<Vec<Byte32>> {
+        let tx = draft.unsigned();
         let inputs: Vec<OutPoint> = tx.input_pts_iter().collect();
-        let earlier = self.entry.clone().filter(|it| inputs.contains(&it.anchor));
-        let mut entry = earlier.unwrap_or_else(|| Entry {
+        let earlier = self.entry().filter(|it| inputs.contains(&it.anchor));
+        let mut entry = earlier.cloned().unwrap_or_else(|| Entry {
             anchor: inputs[0].clone(),
             attempts: Vec::new(),
             is_sealed: true,
@@ -141,39 +268,84 @@ impl<'w> Journal<'w> {
         if !rivals.contains(&tx.hash()) {
             entry.attempts.push(tx.hash());
         }
-        let text = entry.stored(&self.name).to_text();
-        self.store.write(&self.shelf, &self.name, &text)?;
-        self.entry = Some(entry);
+        if self.is_shared {
+            lineage::trace_makers(self.wallet, &entry.anchor)?;
+            trace::claim(self.wallet, draft, self.id())?;
+        } else {
+            trace::keep_memos(self.wallet, draft)?;
+        }
+        match &mut self.page {
+            Page::Note {
+                name, entry: kept, ..
+            } => {
+                (self.wallet.store).write(&self.shelf, name, &entry.to_text(name))?;
+                *kept = Some(entry);
+            }
+            Page::Id(named, terms) => {
+                named.entry = Some(entry);
+                named.save(self.wallet, terms)?;
+            }
+        }
+        if let Some(tx) = signed.filter(|_| self.is_shared) {
+            self.outbox.add(tx)?;
+        }
         Ok(rivals)
     }
 
-    /// Removes the record. After an error it is still there, or may be.
-    pub fn strike(&mut self) -> Result<()> {
-        if self.entry.take().is_none() {
-            return Ok(());
+    /// Takes back the only attempt, which reached no pool. After an error it may yet be sent.
+    pub fn withdraw(&mut self, hash: &Byte32) -> Result<()> {
+        if self.is_shared {
+            self.outbox.forget(std::slice::from_ref(hash))?;
         }
-        // A network disk can fail the call and do the work.
-        let is_gone = || matches!(self.store.read(&self.shelf, &self.name), Ok(None));
-        match self.store.remove(&self.shelf, &self.name) {
-            Err(error) if !is_gone() => Err(error),
-            _ => Ok(()),
+        // A record that stays only makes the next run spend the same cell.
+        if self.strike().is_ok() && self.is_shared {
+            let _ = Trace::remove(self.wallet, hash);
         }
+        Ok(())
     }
-}
 
-fn take_turn(wallet: &Wallet, shelf: &Shelf, payer: &str) -> Result<Turn> {
-    if let Some(turn) = wallet.store.try_turn(shelf, payer)? {
-        return Ok(turn);
-    }
-    wallet.progress("Waiting for another run that uses this key");
-    let mut patience = wallet.start_waiting();
-    while patience.tick() {
-        if let Some(turn) = wallet.store.try_turn(shelf, payer)? {
-            return Ok(turn);
+    /// Takes the other attempts out of the outbox, if the pool has taken this one.
+    pub fn forget_replaced(&self, hash: &Byte32) -> Result<()> {
+        let mut others = self.attempts();
+        others.retain(|it| it != hash);
+        match !others.is_empty() && self.wallet.chain.status(hash)? == TxStatus::Pending {
+            true => self.outbox.forget(&others),
+            false => Ok(()),
         }
     }
-    Err(error!(
-        Refused,
-        "another run is still using this key: nothing was sent"
-    ))
+
+    /// Sets aside attempts that can never commit. The outbox must not offer them to a fork.
+    pub fn void(&mut self) -> Result<()> {
+        let attempts = self.attempts();
+        self.outbox.forget(&attempts)?;
+        if let Page::Id(named, _) = &mut self.page {
+            named.void.extend(attempts);
+        }
+        self.strike()
+    }
+
+    /// Ends a payment that has been reported. An id stays.
+    pub fn close(&mut self) -> Result<()> {
+        self.id().map(drop).map_or_else(|| self.strike(), Ok)
+    }
+
+    /// Removes the attempts. After an error they are still there, or may be.
+    fn strike(&mut self) -> Result<()> {
+        let (store, shelf) = (&self.wallet.store, &self.shelf);
+        match &mut self.page {
+            Page::Id(named, terms) => {
+                named.entry = None;
+                named.save(self.wallet, terms)
+            }
+            Page::Note { entry: None, .. } => Ok(()),
+            Page::Note { name, entry, .. } => {
+                *entry = None;
+                // A network disk can fail the call and do the work.
+                let is_gone = || matches!(store.read(shelf, name), Ok(None));
+                store
+                    .remove(shelf, name)
+                    .or_else(|it| if is_gone() { Ok(()) } else { Err(it) })
+            }
+        }
+    }
 }

@@ -7,27 +7,46 @@
 //! If an earlier run has already made the payment, it has no drafts, and the same steps only carry
 //! that run's receipt along. After an error of kind `Unsettled`, or a crash, begin the same order
 //! again with the same store.
+//!
+//! [`Wallet::begin_shared`] starts a payment that can have an id, and that frees its key once it is
+//! sent. [`Payment::follow`] stands in for `wait`, to return sooner or later than the first block.
 
 mod earlier;
+mod entry;
 mod flight;
+mod follow;
+mod id;
 mod journal;
+mod lineage;
+mod outbox;
+mod planning;
+mod reservation;
 mod run;
+mod sharing;
+mod status;
+mod trace;
 mod verified;
 
 use ckb_sphincs_core::draft::Draft;
 use ckb_sphincs_core::review::Review;
 use ckb_sphincs_core::signer::Signer;
-use ckb_sphincs_core::{Error, Result, ensure, error};
+use ckb_sphincs_core::{Error, Result, ensure};
 use ckb_types::H256;
 
 pub(crate) use self::flight::Flight;
+pub use self::follow::Followed;
+pub use self::id::PaymentId;
+pub(crate) use self::planning::plan_unclaimed;
+pub(crate) use self::reservation::Reservation;
+pub use self::status::{State, Status};
+pub(crate) use self::trace::{Trace, keep_memos};
 pub use self::verified::Verified;
 
 use self::run::{Run, Underway};
 use crate::Wallet;
 use crate::orders::{Order, Plan};
 
-/// An order being carried out. It holds its payer's turn until it is dropped.
+/// An order being carried out. Unless it is shared, it holds its payer's turn until it is dropped.
 #[must_use = "a payment is finished by `close`"]
 pub struct Payment<'w, State> {
     run: Run<'w>,
@@ -161,12 +180,14 @@ impl<'w> Payment<'w, Checked> {
     pub fn send(self) -> Result<Payment<'w, Sent<'w>>> {
         let (mut run, mut last) = (self.run, None);
         ensure!(!run.is_preview, Refused, "a preview cannot be sent");
-        for (verified, review) in self.state.0 {
+        for (at, (verified, review)) in self.state.0.into_iter().enumerate() {
             if let Some(underway) = last.take() {
                 run.land(underway)?;
             }
-            last = Some(run.launch(&verified, review)?);
+            last = Some(run.launch(at, &verified, review)?);
         }
+        let mut last = last.or_else(|| run.adopted());
+        run.share_key(last.as_mut())?;
         Ok(run.at(Sent(last)))
     }
 }
@@ -188,13 +209,7 @@ impl Payment<'_, Settled> {
     ///
     /// If it fails, the next equal order would be taken for this one. The error is `Unsettled`, so
     /// that the caller begins this order again, gets the receipt again, and closes it then.
-    pub fn close(mut self) -> Result<()> {
-        self.run.strike().map_err(|cause| {
-            error!(
-                Unsettled,
-                "the payment is committed, but its record cannot be removed ({cause}). Until it \
-                 is, the same command reports this payment and makes no new one: run it again"
-            )
-        })
+    pub fn close(self) -> Result<()> {
+        self.run.close("committed")
     }
 }

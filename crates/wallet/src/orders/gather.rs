@@ -1,0 +1,256 @@
+//! Gathering the plain CKB of many accounts, in as few transactions as size and cycles allow.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use ckb_sphincs_core::account_list::{AccountList, Listed};
+use ckb_sphincs_core::asset::Facts;
+use ckb_sphincs_core::cell::{Cell, plain_output};
+use ckb_sphincs_core::owner::Account;
+use ckb_sphincs_core::phrase::Phrase;
+use ckb_sphincs_core::signer::{Identity, Signer};
+use ckb_sphincs_core::sphincs::SecretKey;
+use ckb_sphincs_core::{ErrorKind, Result, ensure, spend};
+use ckb_types::bytes::Bytes;
+use ckb_types::core::TransactionView;
+use ckb_types::packed::{Byte32, CellDep, CellInput, OutPoint, Script};
+
+use super::{Order, Plan, name_of};
+use crate::watching::Spot;
+use crate::{Destination, Holder, LockChoice, Planner, Reason, Wallet, vm};
+
+/// More than a transaction takes beside its inputs, its signatures and its output's args.
+const FRAME_LEN: usize = 800;
+/// What surrounds a lock field.
+const WITNESS_LEN: usize = 28;
+/// More than a lock spends on an input of the transaction. The all-in-one lock reads them all.
+const CYCLES_PER_INPUT: u64 = 10_000;
+
+/// Moves all plain CKB of a list's accounts to one address. Cells at that address stay.
+pub struct Gather<'a> {
+    /// The accounts.
+    pub list: &'a AccountList,
+    /// The phrase that they come from.
+    pub phrase: &'a Phrase,
+    /// Under which locks to look.
+    pub choice: LockChoice,
+    /// The payee.
+    pub to: Destination,
+}
+
+/// The key of one account. It is derived only to sign, and is not kept.
+pub struct AccountKey<'a> {
+    phrase: &'a Phrase,
+    listed: &'a Listed,
+}
+
+impl AccountKey<'_> {
+    fn derive(&self) -> Result<SecretKey> {
+        let Listed { account, key, .. } = self.listed;
+        let derived = self.phrase.derive(key.set(), *account)?;
+        ensure!(
+            derived.public_key() == key,
+            Input,
+            "the phrase does not give the key of account {account}: it is another phrase, or its \
+             seed passphrase is missing or mistyped"
+        );
+        Ok(derived)
+    }
+}
+
+impl Signer for AccountKey<'_> {
+    fn identity(&self) -> Identity {
+        Identity::Sphincs(self.listed.key.clone())
+    }
+
+    fn sign_message(&self, message: &[u8; 32]) -> Result<Vec<u8>> {
+        self.derive()?.sign_message(message)
+    }
+}
+
+/// Cells of one address that go into one transaction.
+struct Lot {
+    account: Account,
+    cells: Vec<Cell>,
+    cycles: u64,
+}
+
+/// What is in one transaction so far.
+#[derive(Default)]
+struct Load {
+    lots: Vec<Lot>,
+    bytes: usize,
+    inputs: usize,
+    cycles: u64,
+}
+
+impl Order for Gather<'_> {
+    fn payer(&self) -> Vec<u8> {
+        [b"accounts", self.list.accounts()[0].key.as_bytes()].concat()
+    }
+
+    fn names(&self) -> Vec<String> {
+        vec![format!("all to {}", name_of(&self.to.lock))]
+    }
+
+    fn takes_all(&self) -> bool {
+        true
+    }
+
+    fn plan(&self, planner: &Planner) -> Result<Plan> {
+        let wallet = planner.wallet;
+        let mut spots = wallet.spots(self.list, &self.choice)?;
+        spots.retain(|spot| spot.lock != self.to.lock);
+        let holdings = planner.holdings(spots.iter().map(|it| &it.lock))?;
+        wallet.prove(&holdings.spendable, |_| ())?;
+        let mut plan = Plan {
+            left: holdings.left,
+            ..Plan::default()
+        };
+        let mut lots = self.lots(wallet, &spots, holdings.spendable, &mut plan)?;
+        // An earlier attempt's cells come first, so that the first transaction replaces it.
+        let is_reclaimed = |lot: &Lot| planner.rival.reclaimed.contains(&lot.cells[0]);
+        lots.sort_by_cached_key(|lot| (!is_reclaimed(lot), Reverse(lot.bytes())));
+        for load in self.pack(wallet, lots) {
+            let accounts: Vec<Account> = load.lots.iter().map(|it| it.account.clone()).collect();
+            let cells: Vec<Cell> = load.lots.into_iter().flat_map(|it| it.cells).collect();
+            let mut drafter = planner.drafter(&accounts, &[]);
+            (drafter.limits.replacement).take_if(|_| !plan.drafts.is_empty());
+            let output = (plain_output(&self.to.lock, 0), Bytes::new());
+            match drafter.drain(&[], &cells, output, &[]) {
+                Ok(draft) => plan.drafts.push(draft),
+                Err(error) if error.kind() == ErrorKind::Funds => {
+                    (plan.left).extend(cells.into_iter().map(|cell| (cell, Reason::TooSmall)));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(plan)
+    }
+}
+
+impl<'a> Gather<'a> {
+    /// The keys that sign its drafts.
+    pub fn keys(&self) -> Vec<AccountKey<'a>> {
+        (0..self.list.accounts().len())
+            .map(|at| self.key(at))
+            .collect()
+    }
+
+    fn key(&self, at: usize) -> AccountKey<'a> {
+        AccountKey {
+            phrase: self.phrase,
+            listed: &self.list.accounts()[at],
+        }
+    }
+
+    /// Cells under code that is not at hand go to the plan's `left`.
+    fn lots(
+        &self,
+        wallet: &Wallet,
+        spots: &[Spot],
+        cells: Vec<Cell>,
+        plan: &mut Plan,
+    ) -> Result<Vec<Lot>> {
+        let mut by_lock = HashMap::<Script, Vec<Cell>>::new();
+        for cell in cells {
+            by_lock.entry(cell.output.lock()).or_default().push(cell);
+        }
+        let mut codes = HashMap::<Byte32, Option<(CellDep, u64)>>::new();
+        let mut lots = Vec::new();
+        for spot in spots {
+            let Some(cells) = by_lock.remove(&spot.lock) else {
+                continue;
+            };
+            let name = spot.lock.code_hash();
+            if !codes.contains_key(&name) {
+                codes.insert(name.clone(), self.code(wallet, spot)?);
+            }
+            let Some((dep, cycles)) = codes[&name].clone() else {
+                (plan.left).extend(cells.into_iter().map(|cell| (cell, Reason::NoCode)));
+                continue;
+            };
+            let account = Account::new(spot.owner.clone(), spot.lock.clone(), dep);
+            let room = self.room(wallet).saturating_sub(signature_len(&account));
+            lots.extend(
+                cells
+                    .chunks((room / CellInput::TOTAL_SIZE).max(1))
+                    .map(|cells| Lot {
+                        account: account.clone(),
+                        cells: cells.to_vec(),
+                        cycles,
+                    }),
+            );
+        }
+        Ok(lots)
+    }
+
+    /// The code cell of a lock, and at most what it takes to verify one signature.
+    fn code(&self, wallet: &Wallet, spot: &Spot) -> Result<Option<(CellDep, u64)>> {
+        let key = self.key(spot.at);
+        let sources = match wallet.sources(&Holder::Key(key.listed.key.clone()), &self.choice) {
+            Err(error) if error.kind() == ErrorKind::Refused => return Ok(None),
+            sources => sources?,
+        };
+        let Some(account) = sources.accounts().iter().find(|it| *it.lock() == spot.lock) else {
+            return Ok(None);
+        };
+        // A spend of a cell that does not exist, so that its signature is worth nothing.
+        let output = plain_output(&spot.lock, u64::MAX / 2);
+        let cells = [Cell {
+            out_point: OutPoint::new([0xff; 32].into(), 0),
+            output: output.clone(),
+            data: Bytes::new(),
+        }];
+        let tx = TransactionView::new_advanced_builder()
+            .cell_dep(account.code().clone())
+            .input(CellInput::new(cells[0].out_point.clone(), 0))
+            .output(output)
+            .output_data(Bytes::new());
+        let tx = spend::sign(&tx.build(), &[0], &cells, account.owner(), &[&key])?;
+        let deps = vm::resolve_deps(tx.cell_deps(), |cell| wallet.chain.live_cell(cell))?;
+        let cycles = vm::run(
+            &tx,
+            &cells,
+            &deps,
+            &Facts::default(),
+            wallet.info.max_cycles,
+        )?;
+        // How many hashes a signature takes varies a little with its message.
+        Ok(Some((account.code().clone(), cycles + cycles / 8)))
+    }
+
+    fn room(&self, wallet: &Wallet) -> usize {
+        (wallet.info.max_tx_size).saturating_sub(FRAME_LEN + self.to.lock.args().len())
+    }
+
+    /// Puts each lot into the first transaction that has room for it.
+    fn pack(&self, wallet: &Wallet, lots: Vec<Lot>) -> Vec<Load> {
+        let (room, mut loads) = (self.room(wallet), Vec::<Load>::new());
+        for lot in lots {
+            let fits = |load: &Load| {
+                let reads = (load.lots.len() + 1) * (load.inputs + lot.cells.len());
+                let cycles = load.cycles + lot.cycles + reads as u64 * CYCLES_PER_INPUT;
+                load.bytes + lot.bytes() <= room && cycles <= wallet.info.max_cycles
+            };
+            let at = loads.iter().position(fits).unwrap_or(loads.len());
+            loads.resize_with(loads.len().max(at + 1), Load::default);
+            let load = &mut loads[at];
+            load.bytes += lot.bytes();
+            load.inputs += lot.cells.len();
+            load.cycles += lot.cycles;
+            load.lots.push(lot);
+        }
+        loads
+    }
+}
+
+impl Lot {
+    fn bytes(&self) -> usize {
+        signature_len(&self.account) + self.cells.len() * CellInput::TOTAL_SIZE
+    }
+}
+
+fn signature_len(account: &Account) -> usize {
+    WITNESS_LEN + account.owner().max_lock_field_len()
+}

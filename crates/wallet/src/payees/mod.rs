@@ -1,0 +1,212 @@
+//! Lists of recipients: reading one from a spreadsheet's CSV, and checking all its rows.
+
+mod amounts;
+mod sheet;
+
+use std::collections::{BTreeMap, HashMap};
+
+use ckb_sphincs_core::amount::Ckb;
+use ckb_sphincs_core::asset::token::Token;
+use ckb_sphincs_core::cell::{min_capacity, plain_output};
+use ckb_sphincs_core::text::{count, counted};
+use ckb_sphincs_core::{Error, ErrorKind, Result, ensure, error, memo};
+use ckb_types::packed::{Byte, Byte32, Script};
+
+pub use self::sheet::read_csv;
+use crate::{Destination, Wallet};
+
+/// The most recipients of one payment. A transaction has room for about 4,600.
+pub const MAX_PAYEES: usize = 4000;
+/// The most bytes in a CSV file.
+pub const MAX_CSV_LEN: u64 = 16 << 20;
+/// So many faulty or repeated rows are named.
+const MAX_NAMED: usize = 20;
+
+/// What amounts are counted in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    /// CKB are written, and shannons are counted.
+    Ckb,
+    /// A token's base units.
+    Token,
+}
+
+impl Unit {
+    /// Reads an amount with no grouping.
+    pub fn parse(self, text: &str) -> Result<u128> {
+        match self {
+            Self::Ckb => text.parse().map(|Ckb(shannons)| shannons.into()),
+            Self::Token => Token::parse_amount(text),
+        }
+    }
+}
+
+/// A recipient as it was written. Nothing about the address is checked yet.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Row {
+    /// What messages call it, such as `row 7`.
+    pub label: String,
+    /// The address.
+    pub address: String,
+    /// The amount, or why the row cannot be read.
+    pub amount: Result<u128>,
+    /// The note that stays off the chain.
+    pub memo: Option<String>,
+}
+
+impl Row {
+    /// A row with no memo.
+    pub fn new(label: String, address: String, amount: Result<u128>) -> Self {
+        Self {
+            label,
+            address,
+            amount,
+            memo: None,
+        }
+    }
+}
+
+/// A recipient that has passed every check.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Payee {
+    /// What messages call it.
+    pub label: String,
+    /// The address.
+    pub to: Destination,
+    /// In shannons, or in the token's base units.
+    pub amount: u128,
+    /// The note that stays off the chain.
+    pub memo: Option<String>,
+}
+
+/// Checks many destinations, and rehearses the code of each lock only once.
+pub(crate) struct Checker<'w> {
+    wallet: &'w Wallet<'w>,
+    allow_unknown: bool,
+    codes: HashMap<(Byte32, Byte), Result<Destination>>,
+}
+
+impl<'w> Checker<'w> {
+    pub fn new(wallet: &'w Wallet<'w>, allow_unknown: bool) -> Self {
+        Self {
+            wallet,
+            allow_unknown,
+            codes: HashMap::new(),
+        }
+    }
+
+    pub fn destination(&mut self, lock: Script) -> Result<Destination> {
+        // This is all that depends on the args.
+        let form = self.wallet.registry.recognise(&lock);
+        form.map_err(|cause| cause.about("the destination is refused"))?;
+        let check = || self.wallet.destination(lock.clone(), self.allow_unknown);
+        let code = self.codes.entry((lock.code_hash(), lock.hash_type()));
+        let mut destination = code.or_insert_with(check).clone()?;
+        destination.lock = lock;
+        Ok(destination)
+    }
+
+    fn payee(&mut self, row: &Row, unit: Unit) -> Result<Payee> {
+        let amount = row.amount.clone()?;
+        let to = self.destination(self.wallet.network().parse_address(&row.address)?)?;
+        ensure!(amount > 0, Input, "the amount is zero");
+        let least = min_capacity(&plain_output(&to.lock, 0), &[]);
+        if let (Unit::Ckb, Ok(amount)) = (unit, u64::try_from(amount)) {
+            ensure!(
+                amount >= least,
+                Input,
+                "a cell under that lock must hold at least {}, and {} is less",
+                Ckb(least),
+                Ckb(amount)
+            );
+        }
+        row.memo.as_deref().map(memo::check).transpose()?;
+        Ok(Payee {
+            label: row.label.clone(),
+            memo: row.memo.clone(),
+            amount,
+            to,
+        })
+    }
+}
+
+impl Wallet<'_> {
+    /// Checks every row as [`recipient`](Self::recipient) does, and its amount too. The error
+    /// names all that are at fault.
+    pub fn payees(&self, rows: &[Row], unit: Unit, allow_unknown: bool) -> Result<Vec<Payee>> {
+        check_count(rows.len())?;
+        self.progress("Checking the destinations");
+        let mut checker = Checker::new(self, allow_unknown);
+        let (mut payees, mut faults) = (Vec::new(), Vec::<Error>::new());
+        for row in rows {
+            match checker.payee(row, unit) {
+                Ok(payee) => payees.push(payee),
+                Err(error) if error.kind() == ErrorKind::Node => return Err(error),
+                Err(error) => faults.push(error.about(&row.label)),
+            }
+        }
+        match &faults[..] {
+            [] => Ok(payees),
+            [only] => Err(only.clone()),
+            [first, ..] => {
+                let named = faults.iter().take(MAX_NAMED).map(|it| format!("\n  {it}"));
+                let (rows, named) = (counted(faults.len(), "recipient"), String::from_iter(named));
+                let message = format!("{rows} cannot be paid:{named}{}", more(faults.len()));
+                Err(Error::new(first.kind(), message))
+            }
+        }
+    }
+}
+
+fn check_count(len: usize) -> Result<()> {
+    ensure!(len > 0, Input, "there is no recipient");
+    let most = count(MAX_PAYEES as u64);
+    ensure!(
+        len <= MAX_PAYEES,
+        Input,
+        "a payment has at most {most} recipients: split the list"
+    );
+    Ok(())
+}
+
+fn more(len: usize) -> String {
+    match len.saturating_sub(MAX_NAMED) {
+        0 => String::new(),
+        rest => format!("\n  and {} more", count(rest as u64)),
+    }
+}
+
+/// A warning that names the rows which have an address in common, if any do.
+pub fn repeats(payees: &[Payee]) -> Option<String> {
+    let (mut firsts, mut groups) = (HashMap::new(), BTreeMap::<usize, Vec<&Payee>>::new());
+    for (at, payee) in payees.iter().enumerate() {
+        let first = *firsts.entry(&payee.to.lock).or_insert(at);
+        groups.entry(first).or_default().push(payee);
+    }
+    groups.retain(|_, group| group.len() > 1);
+    let line = |group: &Vec<&Payee>| {
+        let labels = group.iter().take(MAX_NAMED).map(|it| it.label.as_str());
+        let rest = if group.len() > MAX_NAMED { ", ..." } else { "" };
+        let mut amounts: Vec<u128> = group.iter().map(|it| it.amount).collect();
+        amounts.sort_unstable();
+        amounts.dedup();
+        let what = match amounts.len() {
+            1 => "the same address and amount",
+            len if len == group.len() => "the same address",
+            _ => "the same address, and some the same amount",
+        };
+        format!("\n  {}{rest}: {what}", Vec::from_iter(labels).join(", "))
+    };
+    let lines = String::from_iter(groups.values().take(MAX_NAMED).map(line));
+    let warning = format!(
+        "these are repeated, and each is paid:{lines}{}",
+        more(groups.len())
+    );
+    (!groups.is_empty()).then_some(warning)
+}
+
+fn input(problem: impl std::fmt::Display) -> Error {
+    error!(Input, "{problem}")
+}

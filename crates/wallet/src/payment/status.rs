@@ -1,0 +1,140 @@
+//! Where a payment or a transaction is now.
+
+use ckb_sphincs_core::{Result, ensure};
+use ckb_types::H256;
+use ckb_types::packed::Byte32;
+
+use super::PaymentId;
+use super::earlier::CONFIRMATIONS;
+use super::id::Named;
+use super::lineage::{self, Obstacle};
+use super::trace::Trace;
+use crate::Wallet;
+use crate::chain::TxStatus;
+
+/// What has become of a transaction.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Status {
+    /// Its hash. Of several attempts at one payment, that of the one which has got furthest.
+    pub tx_hash: H256,
+    /// Where it is.
+    pub state: State,
+    /// The number of its block, if it is committed.
+    pub block: Option<u64>,
+    /// How many blocks hold or follow it: 1 in the newest block, and 0 in none.
+    pub depth: u64,
+    /// Its payment's id, if it has one.
+    pub id: Option<String>,
+}
+
+/// Where a transaction is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum State {
+    /// It is in a block.
+    Committed,
+    /// It is in the node's pool.
+    Submitted,
+    /// It is in an open transaction file, and the node does not have it.
+    Built,
+    /// The node does not have it, or has it no more. It may still commit.
+    Dropped,
+    /// It can never commit: a transaction that is 24 blocks deep has spent a cell that it needs.
+    Void,
+    /// Neither the node nor the store knows it.
+    Unknown,
+}
+
+impl Wallet<'_> {
+    /// Looks a transaction up. It sends and writes nothing.
+    pub fn status(&self, tx_hash: &H256) -> Result<Status> {
+        let hash = Byte32::from(tx_hash);
+        let (mut status, trace) = (self.sight(&[hash.clone()])?, Trace::read(self, &hash)?);
+        if status.block.is_none() && status.state != State::Submitted {
+            let file = self.open_file(tx_hash)?;
+            let inputs = trace.as_ref().map(Trace::inputs).transpose()?;
+            if let Some(inputs) = inputs.or(file.as_ref().map(|it| it.inputs.clone())) {
+                status.state = match lineage::obstacle(self, inputs, &[hash])? {
+                    Obstacle::Beaten(block) if self.is_deep(block)? => State::Void,
+                    _ if file.is_some() => State::Built,
+                    _ => State::Dropped,
+                };
+            }
+        }
+        status.id = trace.and_then(|trace| trace.id);
+        Ok(status)
+    }
+
+    /// The same for the payment that an id names. An id that names none is an error.
+    pub fn status_of(&self, id: &PaymentId) -> Result<Status> {
+        let named = Named::read(self, id)?;
+        let hashes = named.hashes();
+        ensure!(
+            !hashes.is_empty(),
+            Input,
+            "no payment has {id} in this home folder, on {}",
+            self.network()
+        );
+        let mut status = self.sight(&hashes)?;
+        if status.block.is_none() && status.state != State::Submitted {
+            // Only the anchor is common to all attempts, so only it can show that none commits.
+            status.state = match &named.entry {
+                None => State::Void,
+                Some(entry) => {
+                    match lineage::obstacle(self, vec![entry.anchor.clone()], &hashes)? {
+                        Obstacle::Beaten(block) if self.is_deep(block)? => State::Void,
+                        _ if self.open_file(&status.tx_hash)?.is_some() => State::Built,
+                        _ => State::Dropped,
+                    }
+                }
+            };
+        }
+        status.id = Some(id.as_str().into());
+        Ok(status)
+    }
+
+    /// What the node alone shows of some attempts, of which the newest is last.
+    pub(super) fn sight(&self, attempts: &[Byte32]) -> Result<Status> {
+        let seen = attempts.iter().zip(self.chain.statuses(attempts)?);
+        let furthest = seen.max_by_key(|(_, status)| match status {
+            TxStatus::Committed(_) => 2,
+            TxStatus::Pending => 1,
+            _ => 0,
+        });
+        let (hash, mut status) = furthest.expect("there is an attempt");
+        let mut depth = 0;
+        if let TxStatus::Committed(block) = status {
+            let tip = self.chain.tip()?.number();
+            // The tip may be that of a fork which does not have the transaction.
+            status = self.chain.status(hash)?;
+            let has_stayed = status == TxStatus::Committed(block);
+            depth = if has_stayed {
+                tip.saturating_sub(block)
+            } else {
+                0
+            }
+            .saturating_add(1);
+        }
+        let (state, block) = match status {
+            TxStatus::Committed(block) => (State::Committed, Some(block)),
+            TxStatus::Pending => (State::Submitted, None),
+            TxStatus::Rejected(_) => (State::Dropped, None),
+            TxStatus::Unknown => (State::Unknown, None),
+        };
+        Ok(Status {
+            tx_hash: hash.into(),
+            state,
+            depth: block.map_or(0, |_| depth),
+            block,
+            id: None,
+        })
+    }
+
+    /// Whether a block is too deep for a reorganisation.
+    pub(super) fn is_deep(&self, block: u64) -> Result<bool> {
+        self.ensure_current()?;
+        Ok(self.chain.tip()?.number().saturating_sub(block) >= CONFIRMATIONS)
+    }
+}
