@@ -9,7 +9,7 @@ TOOL_TESTS := cargo test --locked -p $(TOOL) --test tool --
 NODE_SETS := sphincs-shake-128f-simple sphincs-sha2-192f-robust sphincs-haraka-128s-simple \
   slh-dsa-shake-256f
 
-.PHONY: test-faults test-node test-node-if-present test-install check-core bench-sweep bench-migrate node-programs
+.PHONY: test-faults test-node test-node-if-present test-install check-core bench-sweep bench-migrate bench-treasury node-programs
 
 node-programs:
 	@$(WITH_NODE) mk/install-node.sh "$(PROGRAM_CACHE)"
@@ -43,6 +43,12 @@ bench-migrate: node-programs ## CPU time and memory of planning a migration of 5
 	cargo build --locked --release -p $(TOOL)
 	BENCHED_PROGRAM="$$(realpath "$${CARGO_TARGET_DIR:-target}")/release/$(TOOL)" $(WITH_NODE) \
 	  $(TOOL_TESTS) --ignored --nocapture node::migration::benchmark_migration
+
+bench-treasury: node-programs ## CPU time and memory of 1,000 recipients, 1,000 accounts and a million ids
+	@$(SETUP) need-packages time
+	cargo build --locked --release -p $(TOOL)
+	BENCHED_PROGRAM="$$(realpath "$${CARGO_TARGET_DIR:-target}")/release/$(TOOL)" $(WITH_NODE) \
+	  $(TOOL_TESTS) --ignored --nocapture node::treasury::benchmark_treasury
 
 test-install: toolchain ## install the tool from git and from its packages, and run each demo
 	mk/test-install.sh

@@ -31,6 +31,10 @@ impl Context {
         home.ok_or_else(|| error!(Input, "there is no home folder: pass --home"))
     }
 
+    pub fn store(&self) -> Result<Home> {
+        Ok(Home::new(&self.home()?))
+    }
+
     /// What is known about a chain with no node.
     pub fn registry(&self, network: &Network) -> Result<Registry> {
         records::load(&Home::new(&self.home()?), network)

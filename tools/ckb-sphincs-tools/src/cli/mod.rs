@@ -5,6 +5,7 @@ mod commands;
 mod context;
 mod phrases;
 mod progress;
+mod recipients;
 mod report;
 mod secp_wallet;
 mod secrets;
@@ -20,8 +21,8 @@ use clap::CommandFactory;
 
 use self::args::{Cli, Command, TxCommand};
 use self::commands::{
-    accounts, address, backup, dao, demo, deploy, deployment, history, keys, migrate, multisig,
-    payments, scan, sets, tx,
+    accounts, address, backup, dao, demo, deploy, deployment, history, keys, lists, messages,
+    migrate, multisig, payments, scan, sets, status, tx,
 };
 use self::context::Context;
 pub use self::stdout::note_if_closed;
@@ -56,6 +57,8 @@ fn run(context: &Context, command: Command) -> Result<()> {
         Command::PublicKey(args) => keys::public_key(ui, &args),
         Command::Signature(args) => keys::sign(ui, &args),
         Command::Verify(args) => keys::verify(ui, args),
+        Command::SignMessage(args) => messages::sign(ui, &args),
+        Command::VerifyMessage(args) => messages::verify(ui, &args),
         Command::Address(args) => address::run(context, &args),
         Command::Balance(args) => accounts::balance(context, &args),
         Command::History(args) => history::run(context, &args),
@@ -68,11 +71,15 @@ fn run(context: &Context, command: Command) -> Result<()> {
         Command::Deploy(args) => deploy::run(context, &args),
         Command::Deployment(command) => deployment::run(context, &command),
         Command::Multisig(command) => multisig::run(context, command),
+        Command::Accounts(args) => lists::write(context, &args),
+        Command::Sweep(args) => lists::sweep(context, &args),
         Command::Tx(TxCommand::Build(args)) => tx::build(context, &args),
         Command::Tx(TxCommand::Show { file }) => tx::show(context, &file),
         Command::Tx(TxCommand::Sign(args)) => tx::sign(context, &args),
         Command::Tx(TxCommand::Combine(args)) => tx::combine(context, &args),
         Command::Tx(TxCommand::Send(args)) => tx::send(context, &args),
+        Command::Tx(TxCommand::Status(args)) => status::show(context, &args),
+        Command::Tx(TxCommand::Abandon(args)) => status::abandon(context, &args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "ckb-sphincs-tools", &mut script);

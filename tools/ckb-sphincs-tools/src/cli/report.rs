@@ -29,6 +29,9 @@ pub fn transaction(review: &Review) -> Value {
         row["description"] = made.place.description.as_str().into();
         row["code"] = made.place.code.as_ref().map(code).into();
         row["change"] = made.is_change.into();
+        if let Some(memo) = &made.memo {
+            row["memo"] = memo.as_str().into();
+        }
         row
     };
     json!({

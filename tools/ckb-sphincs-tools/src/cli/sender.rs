@@ -9,10 +9,13 @@ use ckb_sphincs_core::text::count;
 use ckb_sphincs_core::{Result, error};
 use ckb_sphincs_wallet::Wallet;
 use ckb_sphincs_wallet::orders::Order;
-use ckb_sphincs_wallet::payment::{Checked, Payment, Planned, Receipt, Settled, Signed};
+use ckb_sphincs_wallet::payment::{
+    Checked, Followed, Payment, PaymentId, Planned, Receipt, Settled, Signed,
+};
 use serde_json::{Value, json};
 
-use super::args::SendArgs;
+use super::args::{SendArgs, WaitArgs};
+use super::commands::status;
 use super::context::Context;
 use super::report;
 
@@ -20,6 +23,9 @@ use super::report;
 pub struct Sender<'a> {
     context: &'a Context,
     args: &'a SendArgs,
+    id: Option<&'a PaymentId>,
+    /// The depth to wait for. A run that has one shares its key with others.
+    depth: Option<u64>,
 }
 
 /// A payment that is committed, or was only shown, and is yet to be reported.
@@ -27,12 +33,26 @@ pub struct Outcome<'a> {
     sender: Sender<'a>,
     unsent: Vec<Review>,
     pub settled: Option<Payment<'a, Settled>>,
+    followed: Option<Payment<'a, Followed>>,
 }
 
 impl<'a> Sender<'a> {
     pub fn new(context: &'a Context, args: &'a SendArgs) -> Result<Self> {
         context.ui.ensure_can_ask(args.yes || args.dry_run)?;
-        Ok(Self { context, args })
+        Ok(Self {
+            context,
+            args,
+            id: None,
+            depth: None,
+        })
+    }
+
+    pub fn tracking(self, id: Option<&'a PaymentId>, wait: &WaitArgs) -> Self {
+        if let Some(id) = id {
+            self.context.ui.add_to_report("id", id.as_str().into());
+        }
+        let depth = wait.depth().or(id.map(|_| 1));
+        Self { id, depth, ..self }
     }
 
     pub fn wallet(self, fees: Fees) -> Result<Wallet<'a>> {
@@ -42,9 +62,11 @@ impl<'a> Sender<'a> {
     }
 
     pub fn begin(self, wallet: &'a Wallet, order: &dyn Order) -> Result<Payment<'a, Planned>> {
-        match self.args.dry_run {
-            true => wallet.preview(order),
-            false => wallet.begin(order),
+        match (self.args.dry_run, self.depth) {
+            (true, None) => wallet.preview(order),
+            (true, Some(_)) => wallet.preview_shared(order, self.id),
+            (false, None) => wallet.begin(order),
+            (false, Some(_)) => wallet.begin_shared(order, self.id),
         }
     }
 
@@ -74,13 +96,24 @@ impl<'a> Sender<'a> {
             sender: self,
             unsent: Vec::new(),
             settled: None,
+            followed: None,
         };
         if is_dry {
             outcome.unsent = reviews;
+        } else if let (true, Some(_), Some(hash)) =
+            (self.args.dry_run, self.depth, payment.earlier())
+        {
+            ui.note(&format!(
+                "An earlier run already sent this, as {hash:#x}: nothing would be sent."
+            ));
+            ui.add_to_report("earlier", json!(hash));
         } else if !self.args.dry_run || !payment.receipts().is_empty() {
             let answer = ui.confirm("Send?", self.args.yes || reviews.is_empty());
             answer.map_err(|error| payment.explain(error))?;
-            outcome.settled = Some(payment.send()?.wait()?);
+            match self.depth {
+                None => outcome.settled = Some(payment.send()?.wait()?),
+                Some(depth) => outcome.followed = Some(payment.send()?.follow(depth)?),
+            }
         }
         Ok(outcome)
     }
@@ -112,14 +145,35 @@ impl Outcome<'_> {
             row["resumed"] = review.is_none().into();
             rows.push(row);
         }
+        let mut last = self.receipts().last().map(|it| it.tx_hash.clone());
+        let mut state = "committed";
+        for (status, review) in self.followed.iter().flat_map(Payment::transactions) {
+            if review.is_none() {
+                text += "An earlier run already sent this, and it was not sent again.\n";
+            }
+            let (line, mut row) = status::describe(status);
+            row["resumed"] = review.is_none().into();
+            if let Some(Value::Object(details)) = review.as_ref().map(report::transaction) {
+                details
+                    .into_iter()
+                    .for_each(|(name, value)| row[name] = value);
+            }
+            (text, last) = (text + &line, Some(status.tx_hash.clone()));
+            state = status.block.map_or("submitted", |_| state);
+            rows.push(row);
+        }
+        if let Some(followed) = &self.followed {
+            fields["reorganisations"] = followed.reorganisations().into();
+        }
         let is_dry = self.sender.args.dry_run;
-        fields["status"] = if is_dry { "dry_run" } else { "committed" }.into();
+        fields["status"] = if is_dry { "dry_run" } else { state }.into();
         fields["transactions"] = rows.into();
         let reported = self.sender.context.ui.report(&(text + more), &fields);
-        reported.map_err(|cause| match self.receipts().last() {
-            Some(last) => error!(Unsettled, "{:#x} is committed, but {cause}", last.tx_hash),
+        reported.map_err(|cause| match last {
+            Some(hash) => error!(Unsettled, "{hash:#x} is {state}, but {cause}").with_tx_hash(hash),
             None => cause,
         })?;
-        self.settled.map_or(Ok(()), Payment::close)
+        self.followed.map_or(Ok(()), |it| it.close())?;
+        self.settled.map_or(Ok(()), |it| it.close())
     }
 }

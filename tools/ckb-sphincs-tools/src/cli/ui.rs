@@ -91,7 +91,11 @@ impl Ui {
         self.note(&format!("error: {error}"));
         // Standard output holds one JSON value at most.
         if self.json && !self.has_reported.get() {
-            let report = json!({ "error": { "kind": error.kind(), "message": error.to_string() } });
+            let mut details = json!({ "kind": error.kind(), "message": error.to_string() });
+            if let Some(hash) = error.tx_hash() {
+                details["tx_hash"] = json!(hash);
+            }
+            let report = json!({ "error": details });
             let _ = self.report("", &report);
         }
     }

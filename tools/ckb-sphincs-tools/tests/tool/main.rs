@@ -32,6 +32,7 @@ mod taking_back;
 mod terminal;
 mod transaction_files;
 mod transfers;
+mod treasury;
 mod two_writers;
 mod unlocker;
 

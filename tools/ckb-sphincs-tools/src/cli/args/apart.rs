@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
-use super::{CellArgs, CodeCellArgs, DaoFlags, FeeCap, HolderArgs, KeyArg, PaymentArgs, SendArgs};
+use super::{
+    CellArgs, CodeCellArgs, DaoFlags, FeeCap, HolderArgs, IdArg, KeyArg, PaymentArgs, SendArgs,
+    TxAbandon, TxStatus, WaitArgs,
+};
 
 #[derive(Subcommand)]
 pub enum TxCommand {
@@ -18,11 +21,17 @@ pub enum TxCommand {
     Combine(TxCombine),
     /// Send a signed file and wait for its block
     Send(TxSend),
+    /// Show where a payment or a transaction is, and how deep
+    Status(TxStatus),
+    /// Let `tx build` use the cells of a file that will not be sent
+    Abandon(TxAbandon),
 }
 
 #[derive(Args)]
 #[command(mut_group("how_much", |group| group.arg("tx_hash")))]
-#[command(mut_arg("to", |arg| arg.required(false).required_unless_present("dao_step")))]
+#[command(mut_arg("to", |arg| arg.required_unless_present("dao_step")))]
+#[command(mut_arg("input", |arg| arg.conflicts_with_all(["tx_hash", "dao_step"])))]
+#[command(mut_arg("id", |arg| arg.conflicts_with_all(["tx_hash", "dao_step"])))]
 #[command(mut_arg("token", |arg| arg.conflicts_with("tx_hash")))]
 #[command(mut_arg("sp_tx_hash", |arg| arg.conflicts_with_all(["amount", "all"])))]
 pub struct TxBuild {
@@ -36,6 +45,8 @@ pub struct TxBuild {
     pub code: CodeCellArgs,
     #[command(flatten)]
     pub dao: DaoFlags,
+    #[command(flatten)]
+    pub name: IdArg,
     /// The file to write; it must not exist
     #[arg(long, value_name = "FILE")]
     pub out: PathBuf,
@@ -80,5 +91,9 @@ pub struct TxSend {
     #[command(flatten)]
     pub cap: FeeCap,
     #[command(flatten)]
+    pub name: IdArg,
+    #[command(flatten)]
     pub send: SendArgs,
+    #[command(flatten)]
+    pub wait: WaitArgs,
 }

@@ -117,13 +117,7 @@ pub struct Spender {
 
 impl Spender {
     pub(super) fn check(&self) -> Result<()> {
-        let is_one = self.key_file.len() == 1 || self.multisig.is_some();
-        ensure!(
-            is_one,
-            Input,
-            "--key-file can be repeated only with --multisig"
-        );
-        Ok(())
+        check_key_count(&self.key_file, &self.multisig)
     }
 
     pub fn read(&self) -> Result<(Holder, Vec<KeyFile>)> {
@@ -139,6 +133,15 @@ impl Spender {
 
 pub fn read_multisig(path: &Path) -> Result<Multisig> {
     files::load(path, files::SMALL_FILE, Multisig::parse)
+}
+
+pub(super) fn check_key_count(key_files: &[PathBuf], multisig: &Option<PathBuf>) -> Result<()> {
+    ensure!(
+        key_files.len() == 1 || multisig.is_some(),
+        Input,
+        "--key-file can be repeated only with --multisig"
+    );
+    Ok(())
 }
 
 fn read_holder(key_file: Option<&Path>, multisig: Option<&Path>) -> Result<Holder> {
@@ -200,6 +203,8 @@ pub struct Balance {
 pub struct History {
     #[command(flatten)]
     pub of: Balance,
+    #[command(flatten)]
+    pub list: super::ListArg,
     /// Print CSV, with one row for each asset of each transaction
     #[arg(long, conflicts_with = "json")]
     pub csv: bool,

@@ -10,6 +10,7 @@ mod multisig;
 mod payments;
 mod secp;
 mod sending;
+mod treasury;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -27,6 +28,7 @@ pub use self::multisig::*;
 pub use self::payments::*;
 pub use self::secp::*;
 pub use self::sending::*;
+pub use self::treasury::*;
 
 /// Moves CKB under a quantum-resistant SPHINCS+ lock and back.
 ///
@@ -63,7 +65,7 @@ pub struct Global {
     /// Send even if the node is syncing, or its newest block is over an hour old
     #[arg(long, global = true)]
     pub allow_stale_node: bool,
-    /// Where deployment records and unsettled payments are kept [default: ~/.ckb-sphincs-tools]
+    /// Where deployment records, ids and unsettled payments are kept [default: ~/.ckb-sphincs-tools]
     #[arg(
         long,
         global = true,
@@ -100,10 +102,16 @@ pub enum Command {
     Signature(Signature),
     /// Check a signature
     Verify(Verify),
+    /// Prove that an address is yours, by signing a message
+    #[command(alias = "sign_message")]
+    SignMessage(SignMessage),
+    /// Check such a proof; needs no node
+    #[command(alias = "verify_message")]
+    VerifyMessage(VerifyMessage),
     /// Show the address of a key or a multisig
     Address(Address),
     /// Show what a key, a multisig or an address holds
-    Balance(Balance),
+    Balance(BalanceWithCells),
     /// List what came to a key, a multisig or an address, and what went
     History(History),
     /// Find the keys of a recovery phrase that have been used
@@ -117,7 +125,11 @@ pub enum Command {
     #[command(visible_alias = "cc_to_secp")]
     CcToSecp(ToSecp),
     /// Send CKB or a token from a SPHINCS+ key
-    Transfer(Transfer),
+    Transfer(Box<Transfer>),
+    /// Write a watch-only list of a recovery phrase's accounts
+    Accounts(Accounts),
+    /// Gather the CKB of a list's accounts at one address
+    Sweep(SweepAccounts),
     /// Deposit in the Nervos DAO, and withdraw
     #[command(subcommand)]
     Dao(DaoCommand),
@@ -142,6 +154,7 @@ impl Command {
         match self {
             Self::Transfer(args) => args.spender.check().and(args.payment.check()),
             Self::Tx(TxCommand::Build(args)) => args.payment.check(),
+            Self::SignMessage(args) => check_key_count(&args.key_file, &args.multisig),
             Self::Dao(DaoCommand::Deposit(args)) => args.spender.check(),
             Self::Dao(DaoCommand::Request(args) | DaoCommand::Claim(args)) => args.spender.check(),
             _ => Ok(()),

@@ -1,15 +1,20 @@
 //! The commands that move funds.
 
+use std::path::PathBuf;
+
 use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::asset::token::Token;
-use ckb_sphincs_core::text::parse_hex_array;
+use ckb_sphincs_core::text::{parse_hex_array, parse_out_point};
 use ckb_sphincs_core::{Result, ensure};
 use ckb_sphincs_wallet::orders::{self, Order, Sweep, TokenTransfer};
+use ckb_sphincs_wallet::payees::{Row, Unit};
 use ckb_sphincs_wallet::{Destination, Sources};
+use ckb_types::packed::OutPoint;
 use clap::{ArgGroup, Args};
 
 use super::{
-    CellArgs, CodeCellArgs, FeeArgs, KeyArg, NewOwner, SecpArgs, SendArgs, Spender, TypeDeps,
+    CellArgs, CodeCellArgs, FeeArgs, IdArg, KeyArg, NewOwner, SecpArgs, SendArgs, Spender,
+    TypeDeps, WaitArgs,
 };
 
 #[derive(Args)]
@@ -56,20 +61,26 @@ pub struct ToSecp {
 }
 
 #[derive(Args)]
-#[command(group(ArgGroup::new("how_much").required(true).args(["amount", "all"])))]
+#[command(group(ArgGroup::new("how_much").required(true).args(["amount", "all", "csv"])))]
 pub struct PaymentArgs {
-    /// The recipient
-    #[arg(long, value_name = "ADDRESS", required = true)]
-    pub to: Option<String>,
+    /// The recipient; to pay several, repeat it, each time with its --amount
+    #[arg(long, value_name = "ADDRESS", required_unless_present = "csv")]
+    pub to: Vec<String>,
     /// The amount: CKB with up to 8 decimals, or with --token, a number of its base units
     #[arg(long, value_name = "CKB", value_parser = Amount::parse)]
-    amount: Option<Amount>,
+    amount: Vec<Amount>,
+    /// Pay each row of this file: address, amount, and a memo that stays off the chain
+    #[arg(long, value_name = "FILE", conflicts_with = "to")]
+    pub csv: Option<PathBuf>,
     /// Send all plain CKB less the fee, or with --token, all of that token
     #[arg(long)]
     all: bool,
     /// Send this sUDT or xUDT, named by the hash of its type script as `balance` shows it
     #[arg(long, value_name = "TYPE_HASH", value_parser = parse_hex_array::<32>)]
-    token: Option<[u8; 32]>,
+    pub token: Option<[u8; 32]>,
+    /// Spend this cell, and only cells so named; may be repeated
+    #[arg(long, value_name = "HASH:INDEX", value_parser = parse_out_point)]
+    pub input: Vec<OutPoint>,
     #[command(flatten)]
     pub type_deps: TypeDeps,
     /// Send to a lock that the tool cannot check
@@ -82,12 +93,18 @@ pub struct PaymentArgs {
 impl PaymentArgs {
     /// The rules that depend on `--token`.
     pub(super) fn check(&self) -> Result<()> {
-        let read = self.amount.clone().map(|amount| match self.token {
-            Some(_) => amount.units.map(drop),
-            None => amount.ckb.map(drop),
-        });
-        read.transpose().map_err(|cause| cause.about("--amount"))?;
-        let is_plain = self.token.is_none() && (self.amount.is_some() || self.all);
+        let read = self
+            .amount
+            .iter()
+            .try_for_each(|it| it.read(self.unit()).map(drop));
+        read.map_err(|cause| cause.about("--amount"))?;
+        let (to, amounts) = (self.to.len(), self.amount.len());
+        ensure!(
+            to == amounts || to + amounts == 1,
+            Input,
+            "each --to needs one --amount, and there are {to} and {amounts}"
+        );
+        let is_plain = self.token.is_none() && (amounts > 0 || self.all || self.csv.is_some());
         let is_unused = is_plain && !self.type_deps.cell_dep.is_empty();
         ensure!(
             !is_unused,
@@ -97,8 +114,26 @@ impl PaymentArgs {
         Ok(())
     }
 
+    pub fn unit(&self) -> Unit {
+        self.token.map_or(Unit::Ckb, |_| Unit::Token)
+    }
+
+    /// The nth --to with the nth --amount.
+    pub fn rows(&self) -> Vec<Row> {
+        let pairs = (1..).zip(self.to.iter().zip(&self.amount));
+        let row = |(number, (to, amount)): (usize, (&String, &Amount))| {
+            Row::new(
+                format!("recipient {number}"),
+                to.clone(),
+                amount.read(self.unit()),
+            )
+        };
+        pairs.map(row).collect()
+    }
+
+    /// The order for one recipient.
     pub fn order(&self, from: Sources, to: Destination) -> Result<Box<dyn Order>> {
-        Ok(match (self.token, self.amount.clone()) {
+        Ok(match (self.token, self.amount.first().cloned()) {
             (None, None) => Box::new(Sweep { from, to }),
             (None, Some(amount)) => {
                 let amount = amount.ckb?.0;
@@ -123,6 +158,13 @@ struct Amount {
 }
 
 impl Amount {
+    fn read(&self, unit: Unit) -> Result<u128> {
+        match unit {
+            Unit::Ckb => self.ckb.clone().map(|it| it.0.into()),
+            Unit::Token => self.units.clone(),
+        }
+    }
+
     fn parse(text: &str) -> Result<Self> {
         match (text.parse(), Token::parse_amount(text)) {
             (Err(error), Err(_)) => Err(error),
@@ -138,5 +180,9 @@ pub struct Transfer {
     #[command(flatten)]
     pub payment: PaymentArgs,
     #[command(flatten)]
+    pub name: IdArg,
+    #[command(flatten)]
     pub send: SendArgs,
+    #[command(flatten)]
+    pub wait: WaitArgs,
 }

@@ -8,15 +8,33 @@ use ckb_sphincs_core::text::counted;
 use ckb_sphincs_wallet::{Balance, Wallet};
 use serde_json::{Value, json};
 
+use super::{cells, lists};
 use crate::cli::args;
 use crate::cli::context::Context;
 use crate::cli::report::{self, shannons};
 
-pub fn balance(context: &Context, args: &args::Balance) -> Result<()> {
+pub fn balance(context: &Context, args: &args::BalanceWithCells) -> Result<()> {
     let wallet = context.wallet()?;
     let network = wallet.network();
-    let balances = balances(&wallet, args)?;
-    let (text, rows): (String, Vec<Value>) = balances.iter().map(describe).unzip();
+    let list = args.list.accounts.as_deref().map(lists::read).transpose()?;
+    let (accounts, balances): (Vec<u32>, Vec<Balance>) = match &list {
+        Some(list) => (wallet
+            .list_balances(list, &args.of.holder.choice.choice())?
+            .into_iter())
+        .unzip(),
+        None => (Vec::new(), balances(&wallet, &args.of)?),
+    };
+    let mut described: Vec<(String, Value)> = balances.iter().map(describe).collect();
+    for ((text, row), account) in described.iter_mut().zip(accounts) {
+        (*text, row["account"]) = (format!("account {account}: {text}"), account.into());
+    }
+    if args.cells {
+        for ((text, row), cells) in described.iter_mut().zip(cells::list(&wallet, &balances)?) {
+            *text += &cells.0;
+            row["cells"] = cells.1;
+        }
+    }
+    let (text, rows): (String, Vec<Value>) = described.into_iter().unzip();
     let spendable = total(balances.iter().flat_map(|it| &it.holdings.spendable));
     let held = total(balances.iter().flat_map(|it| it.holdings.cells()));
     let frozen = balances.iter().filter(|it| it.remedy.is_some());

@@ -1,18 +1,23 @@
 //! `history`.
 
 use ckb_sphincs_core::Result;
+use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::amount::{Ckb, SHANNONS_PER_CKB};
 use ckb_sphincs_core::since::date_to_text;
 use ckb_sphincs_wallet::{Event, TokenChange};
 use serde_json::{Value, json};
 
+use super::ledger;
 use crate::cli::args::History;
 use crate::cli::context::Context;
 use crate::cli::report::shannons;
 
-const CSV_HEADER: &str = "time,block,tx_hash,kind,asset,amount,fee,to\n";
+const CSV_HEADER: &str = "time,block,tx_hash,kind,asset,amount,fee,to";
 
 pub fn run(context: &Context, args: &History) -> Result<()> {
+    if let Some(path) = &args.list.accounts {
+        return ledger::of_list(context, path, args);
+    }
     let (wallet, of) = (context.wallet()?, &args.of);
     let network = wallet.network();
     let locks = match &of.address {
@@ -20,18 +25,29 @@ pub fn run(context: &Context, args: &History) -> Result<()> {
         None => wallet.used_locks(&of.holder.read()?, &of.holder.choice.choice())?,
     };
     let (mut text, mut rows) = (String::new(), Vec::new());
-    for event in wallet.history(&locks)? {
+    let events = wallet.history(&locks)?;
+    // A history with no memo keeps the columns that it has always had.
+    let has_memos = events.iter().any(|event| !event.memos.is_empty());
+    let (last_column, end) = if has_memos {
+        (",memo", ",\n")
+    } else {
+        ("", "\n")
+    };
+    for mut event in events {
+        if args.csv {
+            text += &ledger::split_off_memos(&mut event, network)?;
+        }
         let payees = event.payees.iter().map(|lock| network.address(lock));
         let payees = payees.collect::<Result<Vec<_>>>()?;
         text += &if args.csv {
-            csv(&event, &payees)
+            csv(&event, &payees).replace('\n', end)
         } else {
-            lines(&event, &payees)
+            lines(&event, &payees) + &ledger::memo_lines(&event, network)?
         };
-        rows.push(row(&event, &payees));
+        rows.push(row(&event, &payees, network)?);
     }
     if args.csv {
-        text.insert_str(0, CSV_HEADER);
+        text.insert_str(0, &format!("{CSV_HEADER}{last_column}\n"));
     } else if rows.is_empty() {
         text = format!("There is no transaction on {network}.");
     }
@@ -41,11 +57,11 @@ pub fn run(context: &Context, args: &History) -> Result<()> {
     )
 }
 
-fn kind(event: &Event) -> String {
+pub(super) fn kind(event: &Event) -> String {
     json!(event.kind).as_str().unwrap_or_default().into()
 }
 
-fn ckb(shannons: i128) -> String {
+pub(super) fn ckb(shannons: i128) -> String {
     let (size, unit) = (shannons.unsigned_abs(), u128::from(SHANNONS_PER_CKB));
     format!(
         "{}{}.{:08}",
@@ -55,7 +71,7 @@ fn ckb(shannons: i128) -> String {
     )
 }
 
-fn units(token: &TokenChange) -> String {
+pub(super) fn units(token: &TokenChange) -> String {
     format!(
         "{}{}",
         if token.is_outgoing { "-" } else { "" },
@@ -95,16 +111,21 @@ fn csv(event: &Event, payees: &[String]) -> String {
     )
 }
 
-fn row(event: &Event, payees: &[String]) -> Value {
-    let token = |it: &TokenChange| json!({ "type_hash": it.type_hash, "standard": it.standard.to_string(), "change": units(it) });
-    json!({
+pub(super) fn token_row(token: &TokenChange) -> Value {
+    let standard = token.standard.to_string();
+    json!({ "type_hash": token.type_hash, "standard": standard, "change": units(token) })
+}
+
+pub(super) fn row(event: &Event, payees: &[String], network: &Network) -> Result<Value> {
+    Ok(json!({
         "tx_hash": event.tx_hash,
         "block": event.block,
         "time": date_to_text(event.time),
         "kind": event.kind,
         "change": event.change.to_string(),
-        "tokens": event.tokens.iter().map(token).collect::<Value>(),
+        "tokens": event.tokens.iter().map(token_row).collect::<Value>(),
         "fee": event.fee.map(shannons),
         "to": payees,
-    })
+        "memos": ledger::memo_rows(event, network)?,
+    }))
 }

@@ -14,6 +14,7 @@ use serde_json::json;
 
 use crate::cli::args::{self, NewOwner, ToSecp, ToSphincs};
 use crate::cli::context::Context;
+use crate::cli::recipients::Recipients;
 use crate::cli::report::left_cells;
 use crate::cli::secp_wallet;
 use crate::cli::secrets::{self, LockedKey};
@@ -107,23 +108,22 @@ pub fn to_secp(context: &Context, args: &ToSecp) -> Result<()> {
 
 pub fn transfer(context: &Context, args: &args::Transfer) -> Result<()> {
     let (sender, payment) = (Sender::new(context, &args.send)?, &args.payment);
+    let sender = sender.tracking(args.name.id.as_ref(), &args.wait);
     let (holder, files) = args.spender.read()?;
     let wallet = sender.wallet(payment.fee.fees())?;
-    let to = wallet.recipient(
-        payment.to.as_deref().unwrap_or_default(),
-        payment.allow_unknown_lock,
-    )?;
+    let to = Recipients::read(&context.ui, &wallet, payment)?;
     let from = wallet.sources(&holder, &args.spender.choice.choice())?;
     let keys = files.iter().map(|file| secrets::unlock(&context.ui, file));
     let keys = keys.collect::<Result<Vec<_>>>()?;
-    keys.iter()
-        .try_for_each(|key| wallet.rehearse_if_own(key, &to))?;
+    for to in to.destinations() {
+        (keys.iter()).try_for_each(|key| wallet.rehearse_if_own(key, to))?;
+    }
     let source = from.accounts()[0].lock().clone();
     pay(
         context,
         sender,
         &wallet,
-        &*payment.order(from, to)?,
+        &*to.order(from, payment)?,
         &source,
         &secrets::signers(&keys),
     )
@@ -147,12 +147,7 @@ fn pay(
     if plan.drafts.is_empty() {
         let address = wallet.network().address(source)?;
         let message = format!("{address} has nothing to move\n{left_text}");
-        ensure!(
-            !payment.receipts().is_empty(),
-            Funds,
-            "{}",
-            message.trim_end()
-        );
+        ensure!(payment.earlier().is_some(), Funds, "{}", message.trim_end());
     } else if !left.is_empty() {
         // Before the question: what stays under secp256k1 will stay under a published key.
         context.ui.note(&left_cells(&plan.left, "Leaving ").0);

@@ -14,9 +14,10 @@ use ckb_sphincs_wallet::orders::{CellOwner, Claim, Convert, Deposit, Order, Requ
 use ckb_sphincs_wallet::{Holder, Wallet};
 use serde_json::{Value, json};
 
-use super::dao;
+use super::{dao, status};
 use crate::cli::args::{TxBuild, TxCombine, TxSend, TxSign, read_multisig};
 use crate::cli::context::Context;
+use crate::cli::recipients::Recipients;
 use crate::cli::report::{left_cells, transaction};
 use crate::cli::secrets;
 use crate::cli::sender::Sender;
@@ -27,7 +28,17 @@ pub fn build(context: &Context, args: &TxBuild) -> Result<()> {
     let mut wallet = context.wallet()?;
     wallet.fees = args.payment.fee.fees();
     wallet.patience = Duration::ZERO;
-    let (ui, plan) = (&context.ui, wallet.plan(&*order(&wallet, holder, args)?)?);
+    let (ui, order) = (&context.ui, order(context, &wallet, holder, args)?);
+    let build = wallet.begin_file(&*order, args.name.id.as_ref())?;
+    if let (Some(id), Some(hash)) = (&args.name.id, &build.earlier) {
+        let (text, mut fields) = status::describe(&wallet.status(hash)?);
+        (fields["id"], fields["resumed"]) = (id.as_str().into(), true.into());
+        return ui.report(
+            &format!("{text}That is {id}, so no file was written."),
+            &fields,
+        );
+    }
+    let plan = &build.plan;
     if !plan.left.is_empty() {
         ui.note(&left_cells(&plan.left, "Left ").0);
     }
@@ -37,26 +48,35 @@ pub fn build(context: &Context, args: &TxBuild) -> Result<()> {
             "this is the first of {parts} transactions: build again once it is committed"
         ));
     }
-    let first = plan.drafts.into_iter().next().ok_or_else(|| {
-        let message = format!(
-            "there is nothing to move\n{}",
-            dao::describe(&plan.waiting).0
-        );
-        error!(Funds, "{}", message.trim_end())
-    });
-    let file = wallet.export(first?)?;
-    report(
-        context,
-        &wallet.review_of(&file.draft)?,
-        &file,
-        Some(&args.out),
-    )
+    if plan.drafts.is_empty() {
+        let waiting = dao::describe(&plan.waiting).0;
+        let message = format!("there is nothing to move\n{waiting}");
+        return Err(error!(Funds, "{}", message.trim_end()));
+    }
+    let conflicts = plan.conflicts.iter();
+    let conflicts = conflicts.map(|it| json!({ "file": it.file, "tx_hash": it.tx_hash }));
+    ui.add_to_report("conflicts", conflicts.collect());
+    let mut described = (String::new(), Value::Null);
+    let unnoted = build.finish(&files::name(&args.out), |file| {
+        described = describe(&wallet.review_of(&file.draft)?);
+        described.0 += &signers(file, &mut described.1);
+        files::create(&args.out, &file.to_text()?)
+    })?;
+    unnoted.iter().for_each(|warning| ui.warn(warning));
+    let (text, mut fields) = described;
+    ui.report_written(&(text + &wrote(&args.out, &mut fields)), &fields);
+    Ok(())
 }
 
-fn order(wallet: &Wallet, holder: Holder, args: &TxBuild) -> Result<Box<dyn Order>> {
+fn order(
+    context: &Context,
+    wallet: &Wallet,
+    holder: Holder,
+    args: &TxBuild,
+) -> Result<Box<dyn Order>> {
     let (payment, steps) = (&args.payment, &args.dao);
     let sources = || wallet.sources(&holder, &args.holder.choice.choice());
-    let Some(address) = &payment.to else {
+    if payment.to.is_empty() && payment.csv.is_none() {
         let from = sources()?;
         return Ok(match (steps.dao_request.clone(), steps.dao_claim.clone()) {
             (Some(which), _) => Box::new(Request { from, which }),
@@ -69,11 +89,11 @@ fn order(wallet: &Wallet, holder: Holder, args: &TxBuild) -> Result<Box<dyn Orde
                 Box::new(Deposit { from, amount })
             }
         });
-    };
-    let to = wallet.recipient(address, payment.allow_unknown_lock)?;
+    }
     let Some(cell) = args.cell.out_point() else {
-        return payment.order(sources()?, to);
+        return Recipients::read(&context.ui, wallet, payment)?.order(sources()?, payment);
     };
+    let to = wallet.recipient(&payment.to[0], payment.allow_unknown_lock)?;
     Ok(Box::new(Convert {
         cell,
         from: CellOwner::Holder(holder, args.code.out_point()),
@@ -152,7 +172,12 @@ pub fn send(context: &Context, args: &TxSend) -> Result<()> {
     let (file, _) = open(context, &args.file)?;
     file.draft.finish()?;
     let wallet = sender.wallet(args.cap.fees())?;
+    let (id, draft) = (args.name.id.as_ref(), file.draft.clone());
     let payment = wallet.import(file, args.allow_unknown_lock)?;
+    if let Some(id) = id.filter(|_| !args.send.dry_run) {
+        wallet.name_transaction(id, &draft)?;
+    }
+    let sender = sender.tracking(id, &args.wait);
     sender.send(payment)?.finish("", json!({}))
 }
 

@@ -2,10 +2,13 @@
 
 mod dao;
 mod edited_files;
+mod forking;
 mod migration;
 mod paying_once;
+mod payouts;
 mod releases;
 mod secp_wallets;
+mod sharing;
 mod tokens;
 
 use std::sync::Arc;

@@ -3,6 +3,7 @@
 mod addresses;
 mod assets;
 mod conflicts;
+mod exchange;
 mod guides;
 mod limits;
 mod migration;
@@ -12,3 +13,4 @@ mod printed;
 mod restoring;
 mod staleness;
 mod sweeps;
+mod treasury;

@@ -143,7 +143,7 @@ impl Bench {
         // With no terminal to answer on, every command that asks gets --yes.
         let agree = format!(
             "ckb-sphincs-tools() {{ case \"$1 $2\" in cc* | transfer* | 'deploy '* | 'tx sign' | 'tx send') \
-             set -- \"$@\" --yes;; esac; '{PROGRAM}' \"$@\"; }}\n"
+             [[ \"$*\" = *--yes* ]] || set -- \"$@\" --yes;; esac; '{PROGRAM}' \"$@\"; }}\n"
         );
         let mut shell = self.spawnable("bash");
         shell

@@ -1,0 +1,129 @@
+//! What a script sees of `--id`, `--no-wait` and `tx status`.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::support::world::World;
+use crate::support::*;
+
+fn only_file_in(folder: &Path) -> PathBuf {
+    let entries = std::fs::read_dir(folder)
+        .unwrap()
+        .map(|it| it.unwrap().path());
+    let mut entries = entries.filter(|it| it.extension().is_none_or(|it| it != "lock"));
+    let first = entries.next().unwrap();
+    if first.is_dir() {
+        only_file_in(&first)
+    } else {
+        first
+    }
+}
+
+#[test]
+fn a_payment_is_submitted_asked_about_and_run_again() {
+    let world = World::funded();
+    world.node.state().paused = true;
+    let line = world.transfer("--amount 500 --id w-1");
+    assert_eq!(
+        world.json(&format!("{line} --dry-run"))["status"],
+        "dry_run"
+    );
+    world.refuses("tx status --id w-1", "no payment has id \"w-1\"");
+    let first = world.json(&format!("{line} --no-wait"));
+    let hash = &first["transactions"][0]["tx_hash"];
+    assert_eq!(
+        (&first["status"], &first["id"]),
+        (&json!("submitted"), &json!("w-1"))
+    );
+    assert_has(
+        &world.text(&world.transfer("--amount 500 --id w-2 --no-wait")),
+        "Submitted 0x",
+    );
+    assert_eq!(
+        world.json("tx status --id w-1"),
+        json!({ "status": "submitted", "tx_hash": hash, "block": null, "depth": 0, "id": "w-1" })
+    );
+    let late = world
+        .run(&format!("{line} --timeout 0 --json"))
+        .fails(3, "0 of 1 confirmations");
+    let late: Value = serde_json::from_str(&late.stdout).unwrap();
+    assert_eq!(&late["error"]["tx_hash"], hash);
+
+    world.node.mine();
+    let again = world.json(&format!("{line} --confirmations 24"));
+    let row = &again["transactions"][0];
+    assert_eq!(
+        (&again["status"], &row["tx_hash"], &row["resumed"]),
+        (&json!("committed"), hash, &json!(true))
+    );
+    assert_eq!(&world.json(&format!("{line} --dry-run"))["earlier"], hash);
+    let by_hash = world.json(&format!("tx status --tx-hash {}", hash.as_str().unwrap()));
+    assert_eq!(
+        (&by_hash["id"], &by_hash["depth"]),
+        (&json!("w-1"), &row["depth"])
+    );
+    world.refuses(
+        &world.transfer("--amount 501 --id w-1"),
+        "other recipients or amounts",
+    );
+    assert_eq!(world.held(&world.secp), [500 * CKB; 2]);
+    assert_has(
+        &world.text(&format!("tx status --tx-hash {}", "ab".repeat(32))),
+        "Unknown 0xabab",
+    );
+}
+
+#[test]
+fn exit_3_names_the_transaction_with_no_new_flag_too() {
+    let world = World::funded();
+    world.node.state().paused = true;
+    for _ in 0..2 {
+        let run = world.run(&world.transfer("--amount 100 --timeout 0 --json"));
+        let report: Value = serde_json::from_str(&run.fails(3, "still may be").stdout).unwrap();
+        assert_eq!(
+            report["error"]["tx_hash"],
+            format!("{:#x}", world.node.state().offered[0])
+        );
+    }
+}
+
+#[test]
+fn a_higher_fee_replaces_a_payment_and_a_lost_one_is_sent_again() {
+    let world = World::funded();
+    world.node.state().paused = true;
+    let line = world.transfer("--amount 100 --id a --no-wait");
+    let hash = |report: Value| report["transactions"][0]["tx_hash"].clone();
+    let first = hash(world.json(&line));
+    let second = hash(world.json(&format!("{line} --fee-rate 5000")));
+    assert_ne!(first, second);
+    assert_eq!(world.json("tx status --id a")["tx_hash"], second);
+    world.node.state().pool.clear();
+    assert_has(&world.text("tx status --id a"), "Dropped");
+    assert_eq!(hash(world.json(&line)), second);
+    world.node.mine();
+    assert_eq!(world.held(&world.secp), [100 * CKB]);
+}
+
+#[test]
+fn a_damaged_record_or_an_id_with_a_stray_character_pays_nothing() {
+    let world = World::funded();
+    let line = world.transfer("--amount 100");
+    world.json(&format!("{line} --id a"));
+    for id in ["", "a\r", " a", &"a".repeat(201)] {
+        let mut command = world.command(&line);
+        user::Run::of(command.args(["--id", id])).fails(2, "an id has");
+    }
+    let chain = std::fs::read_dir(world.path("home"))
+        .unwrap()
+        .next()
+        .unwrap();
+    let record = only_file_in(&chain.unwrap().path().join("ids"));
+    let mut edited = read_json(&record);
+    edited["attempts"][0] = format!("0x{}", "11".repeat(32)).into();
+    for text in [edited.to_string(), String::new()] {
+        std::fs::write(&record, text).unwrap();
+        world.run(&format!("{line} --id a")).fails(3, "is damaged");
+    }
+    assert_eq!(world.held(&world.secp), [100 * CKB]);
+}
