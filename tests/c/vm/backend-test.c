@@ -173,6 +173,22 @@ static bool expansion_agrees(size_t size) {
   oracle_haraka_S(oracle.out, size, in, SPX_N, &oracle.context);
   return sides_agree();
 }
+#elif defined(CKB_SPHINCS_LIMITED_USE)
+#include "fips202.h"
+ORACLE(shake256);
+
+/* The second piece starts at every place in a word, and fills the block. */
+static bool expansion_agrees(size_t size) {
+  new_case();
+  uint64_t state[26];
+  shake256_inc_init(state);
+  shake256_inc_absorb(state, in, size);
+  shake256_inc_absorb(state, in + size, SHAKE256_RATE);
+  shake256_inc_finalize(state);
+  shake256_inc_squeeze(tuned.out, size, state);
+  oracle_shake256(oracle.out, size, in, size + SHAKE256_RATE);
+  return sides_agree();
+}
 #endif
 
 /* C between this test and a kernel would hide a register that it saves too. */
@@ -227,7 +243,7 @@ int main(void) {
   for (size_t size = 0; size <= MAX_MESSAGE; size++) {
     CHECK(digest_agrees(size));
   }
-#ifndef SPX_SHAKE
+#if !defined(SPX_SHAKE) || defined(CKB_SPHINCS_LIMITED_USE)
   for (size_t size = 1; size <= MAX_DIGEST; size++) {
     CHECK(expansion_agrees(size));
   }
