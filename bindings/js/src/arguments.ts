@@ -29,6 +29,11 @@ export function bytes(name: string, value: unknown): Uint8Array<ArrayBuffer> {
   return new Uint8Array(value as Uint8Array);
 }
 
+/** A message to prove an address with. A string stands for its UTF-8. */
+export function messageOf(value: unknown): Uint8Array<ArrayBuffer> {
+  return bytes("the message", typeof value === "string" ? new TextEncoder().encode(value) : value);
+}
+
 export function setOf(options: { set: string } | undefined): string {
   ensure(typeof options?.set === "string", 'name a set, as in { set: "slh-dsa-sha2-128s" }');
   return text("the set", options.set);

@@ -1,5 +1,6 @@
 export { SphincsError, type ErrorKind } from "./errors.js";
 export { PublicKey, SecretKey, generatePhrase, parameterSets } from "./keys.js";
+export { verifyMessage } from "./messages.js";
 export {
   readMultisigFile,
   type CodeOptions,

@@ -1,9 +1,10 @@
 import { ccc } from "@ckb-ccc/core";
 
-import { bytes, ensure, number, setOf, text } from "./arguments.js";
+import { bytes, ensure, messageOf, number, setOf, text } from "./arguments.js";
 import { translated } from "./errors.js";
+import type { MultisigOptions } from "./options.js";
 import { type Vault, load, openVault } from "./runtime.js";
-import type { Handle } from "./vault.js";
+import type { Handle, Policy } from "./vault.js";
 import * as wasm from "./wasm/sphincs.js";
 
 /** The names of the 48 parameter sets. */
@@ -129,6 +130,18 @@ export class SecretKey {
     return this.#vault.call("sign", this.#id, bytes("the message", message), deterministic);
   }
 
+  /**
+   * A proof for `verifyMessage` that this key's addresses are yours, or this key's part of one for
+   * a multisig. It can never be a transaction's signature, whoever chose the message.
+   */
+  async signMessage(
+    message: string | Uint8Array,
+    options?: { multisig?: MultisigOptions },
+  ): Promise<string> {
+    const policy = options?.multisig ? policyOf(options.multisig) : null;
+    return this.#vault.call("signMessage", this.#id, messageOf(message), policy);
+  }
+
   /** The text of a key file that the tool opens. Only `null` leaves it unencrypted. */
   async toKeyFile(passphrase: string | null): Promise<string> {
     ensure(passphrase !== undefined, "give a passphrase, or null for a file that is not encrypted");
@@ -149,6 +162,15 @@ export class SecretKey {
 async function wipe(vault: Vault, id: number): Promise<void> {
   // A worker that fails takes its memory with it.
   await vault.call("wipe", id).catch(() => {});
+}
+
+function policyOf({ keys, threshold, required }: MultisigOptions): Policy {
+  ensure(Array.isArray(keys), "keys is missing or malformed");
+  return {
+    keys: keys.map(String),
+    threshold: number("threshold", threshold),
+    required: number("required", required ?? 0),
+  };
 }
 
 function passphraseOf(passphrase: string | null): string | null {

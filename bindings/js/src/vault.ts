@@ -10,6 +10,13 @@ export interface Handle {
   publicKey: string;
 }
 
+/** A multisig, as it crosses to the worker. */
+export interface Policy {
+  required: number;
+  threshold: number;
+  keys: string[];
+}
+
 const keys = new Map<number, wasm.Key>();
 let lastId = 0;
 
@@ -37,6 +44,10 @@ const operations = {
   toBytes: (id: number): Uint8Array => kept(id).toBytes(),
   sign: (id: number, message: Uint8Array, deterministic: boolean): Uint8Array =>
     kept(id).sign(message, deterministic),
+  signMessage: (id: number, message: Uint8Array, multisig: Policy | null): string =>
+    multisig
+      ? wasm.signMessageFor(kept(id), message, multisig.required, multisig.threshold, multisig.keys)
+      : wasm.signMessage(kept(id), message),
   wipe: (id: number): void => {
     keys.get(id)?.free();
     keys.delete(id);

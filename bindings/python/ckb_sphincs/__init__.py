@@ -9,6 +9,7 @@ from ._native import (
     __version__,
     generate_phrase,
     transaction_size,
+    verify_message,
 )
 from .errors import Error, FileError, InputError, PassphraseError, RefusedError, VerificationError
 
@@ -27,4 +28,5 @@ __all__ = [
     "__version__",
     "generate_phrase",
     "transaction_size",
+    "verify_message",
 ]

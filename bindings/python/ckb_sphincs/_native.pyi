@@ -10,6 +10,7 @@ __all__ = [
     "__version__",
     "generate_phrase",
     "transaction_size",
+    "verify_message",
 ]
 
 _Bytes: TypeAlias = bytes | bytearray
@@ -20,6 +21,13 @@ SETS: tuple[str, ...]
 
 def generate_phrase(set: str) -> str: ...
 def transaction_size(transaction: _Json) -> int: ...
+def verify_message(
+    address: str,
+    message: str | _Bytes,
+    proof: str | Sequence[str],
+    *,
+    allow_unknown_lock: bool = False,
+) -> list[PublicKey]: ...
 @final
 class PublicKey:
     @staticmethod
@@ -52,6 +60,9 @@ class SecretKey:
     @property
     def public_key(self) -> PublicKey: ...
     def sign(self, message: _Bytes, *, deterministic: bool = False) -> bytes: ...
+    def sign_message(
+        self, message: str | _Bytes, *, multisig: Multisig | str | None = None
+    ) -> str: ...
     def to_key_file(self, passphrase: str | None) -> str: ...
     def to_bytes(self) -> bytes: ...
     def wipe(self) -> None: ...

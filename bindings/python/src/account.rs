@@ -24,7 +24,7 @@ pub fn transaction_size(transaction: &Object) -> PyResult<usize> {
 /// `threshold` of `keys` sign, the first `required` of them always. Their order is part of the
 /// address. Naming the `signers` makes the fee exact where signatures differ in length.
 #[pyclass(module = "ckb_sphincs", frozen)]
-pub struct Multisig(Holders);
+pub struct Multisig(pub Holders);
 
 #[pymethods]
 impl Multisig {

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ckb_sphincs_core::keyfile::KeyFile;
+use ckb_sphincs_core::message::Proof;
 use ckb_sphincs_core::phrase::Phrase;
 use ckb_sphincs_core::sdk::{open_key_file, read_key_file, read_phrase};
 use ckb_sphincs_core::text::{key_to_text, parse_public_key};
@@ -12,6 +13,7 @@ use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
 use pyo3::types::{PyBytes, PyString};
 
 use crate::errors::{detached, optional_secret_text, raise, secret_text, whole_number};
+use crate::messages::{Message, Team};
 
 /// A new recovery phrase of the length that the set needs. It does not record the set.
 #[pyfunction]
@@ -169,6 +171,15 @@ impl SecretKey {
             true => Ok(key.sign_deterministic(&message)?),
             false => Ok(key.sign(&message)?),
         })
+    }
+
+    /// A proof for `verify_message` that this key's addresses are yours, or this key's part of one
+    /// for a `Multisig` or the text of its file. It can never be a transaction's signature.
+    #[pyo3(signature = (message, *, multisig = None))]
+    fn sign_message(&self, py: Python, message: Message, multisig: Option<Team>) -> PyResult<String> {
+        let config = multisig.map(Team::config).transpose().map_err(raise)?.flatten();
+        let key = self.secret()?;
+        detached(py, || Ok(Proof::sign(&key, message.as_bytes(), config.as_ref())?.to_text()))
     }
 
     /// The text of a key file that the tool opens. Only `None` leaves it unencrypted.

@@ -6,6 +6,7 @@ mod account;
 mod errors;
 mod json;
 mod keys;
+mod messages;
 
 use ckb_sphincs_core::sphincs::ParamSet;
 use pyo3::prelude::*;
@@ -21,5 +22,6 @@ fn native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<keys::PublicKey>()?;
     module.add_class::<keys::SecretKey>()?;
     module.add_function(wrap_pyfunction!(account::transaction_size, module)?)?;
+    module.add_function(wrap_pyfunction!(messages::verify_message, module)?)?;
     module.add_function(wrap_pyfunction!(keys::generate_phrase, module)?)
 }

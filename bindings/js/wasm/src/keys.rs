@@ -10,7 +10,7 @@ use wasm_bindgen::prelude::*;
 use crate::{Result, whole_number};
 
 #[wasm_bindgen]
-pub struct Key(SecretKey);
+pub struct Key(pub(crate) SecretKey);
 
 #[wasm_bindgen]
 impl Key {

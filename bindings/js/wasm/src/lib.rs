@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod keys;
+mod messages;
 mod spender;
 
 use std::alloc::System;

@@ -156,7 +156,7 @@ fn each<T>(texts: &[String], parse: fn(&str) -> Parsed<T>) -> Parsed<Vec<T>> {
     texts.iter().map(|text| parse(text)).collect()
 }
 
-fn public_keys(texts: &[String]) -> Parsed<Vec<PublicKey>> {
+pub(crate) fn public_keys(texts: &[String]) -> Parsed<Vec<PublicKey>> {
     each(texts, parse_public_key)
 }
 
