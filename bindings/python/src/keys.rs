@@ -176,10 +176,21 @@ impl SecretKey {
     /// A proof for `verify_message` that this key's addresses are yours, or this key's part of one
     /// for a `Multisig` or the text of its file. It can never be a transaction's signature.
     #[pyo3(signature = (message, *, multisig = None))]
-    fn sign_message(&self, py: Python, message: Message, multisig: Option<Team>) -> PyResult<String> {
-        let config = multisig.map(Team::config).transpose().map_err(raise)?.flatten();
+    fn sign_message(
+        &self,
+        py: Python,
+        message: Message,
+        multisig: Option<Team>,
+    ) -> PyResult<String> {
+        let config = multisig
+            .map(Team::config)
+            .transpose()
+            .map_err(raise)?
+            .flatten();
         let key = self.secret()?;
-        detached(py, || Ok(Proof::sign(&key, message.as_bytes(), config.as_ref())?.to_text()))
+        detached(py, || {
+            Ok(Proof::sign(&key, message.as_bytes(), config.as_ref())?.to_text())
+        })
     }
 
     /// The text of a key file that the tool opens. Only `None` leaves it unencrypted.

@@ -40,6 +40,7 @@ pub fn write(context: &Context, args: &Accounts) -> Result<()> {
             let phrase = phrases::with_seed_passphrase(ui, phrase, &args.seed)?;
             let len = args.count.unwrap_or_default();
             AccountList::check_len(set, len)?;
+            ui.note_choice_of(Some(set));
             ui.progress(&format!("Deriving {}", counted(len as usize, "account")));
             // The first key shows whether there is a lock for them all, before the long work.
             let mut list = AccountList::derive(&phrase, set, args.first, 1)?;

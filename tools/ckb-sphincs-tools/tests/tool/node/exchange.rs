@@ -18,7 +18,9 @@ const PAYMENTS: usize = 200;
 const PROCESSES: usize = 8;
 /// So few that most payments differ only in their ids.
 const PAYEES: usize = 4;
-const UNDONE_BLOCKS: u64 = 12;
+const UNDONE_BLOCKS: u64 = 8;
+/// Long enough for several payments, even on a busy machine.
+const BLOCK_TIME: Duration = Duration::from_millis(1500);
 
 fn payee(number: usize) -> String {
     let lock = secp_lock(&[(number % PAYEES) as u8 + 1; 20]);
@@ -42,16 +44,29 @@ fn hot_wallet() -> Bench {
     bench
 }
 
-/// Takes the newest blocks off the chain, and empties the pool. Returns how many payments they had.
-fn reorganise(node: &DevNode, blocks: u64) -> usize {
-    let _pause = node.mining.lock().unwrap();
+fn tip(node: &DevNode) -> u64 {
     let tip = node.call("get_tip_block_number", json!([]));
-    let tip = u64::from_str_radix(&tip.as_str().unwrap()[2..], 16).unwrap();
+    u64::from_str_radix(&tip.as_str().unwrap()[2..], 16).unwrap()
+}
+
+/// Puts a longer chain in place of those after `fork`, and empties the pool.
+/// Returns how many payments that undoes.
+fn reorganise(node: &DevNode, fork: u64) -> usize {
+    let (_pause, tip) = (node.mining.lock().unwrap(), tip(node));
     let block = |number: u64| node.call("get_block_by_number", json!([format!("{number:#x}")]));
-    let undone =
-        (tip - blocks + 1..=tip).map(|it| block(it)["transactions"].as_array().unwrap().len() - 1);
-    let undone = undone.sum();
-    node.call("truncate", json!([block(tip - blocks)["header"]["hash"]]));
+    let payments = |number| block(number)["transactions"].as_array().unwrap().len() - 1;
+    let (undone, old) = ((fork + 1..=tip).map(payments).sum(), block(fork + 1));
+    let parent = &old["header"]["parent_hash"];
+    node.call("truncate", json!([parent]));
+    // A block from the old template would bring the old chain back.
+    wait_until("the node builds on the fork", || {
+        node.call("get_block_template", json!([]))["parent_hash"] == *parent
+    });
+    wait_until("the new chain is longer", || {
+        node.call("generate_block", json!([]));
+        self::tip(node) > tip
+    });
+    assert_ne!(block(fork + 1)["header"]["hash"], old["header"]["hash"]);
     undone
 }
 
@@ -110,12 +125,23 @@ fn each_of_200_payments_is_made_once_through_kills_and_a_reorganisation() {
         let mut typical = Duration::from_secs(1);
         while let number @ ..PAYMENTS = next.fetch_add(1, SeqCst) {
             if number == PAYMENTS / 2 {
-                undone.store(reorganise(&bench.node, UNDONE_BLOCKS), SeqCst);
+                undone.store(
+                    reorganise(&bench.node, tip(&bench.node) - UNDONE_BLOCKS),
+                    SeqCst,
+                );
             }
             kills.fetch_add(insist(&bench, number, &mut typical), SeqCst);
         }
     };
-    std::thread::scope(|scope| (0..PROCESSES).for_each(|_| drop(scope.spawn(work))));
+    std::thread::scope(|scope| {
+        let workers = [(); PROCESSES].map(|()| scope.spawn(work));
+        while !workers.iter().all(|it| it.is_finished()) {
+            let pause = bench.node.mining.lock().unwrap();
+            std::thread::sleep(BLOCK_TIME);
+            drop(pause);
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    });
 
     // Nothing is run again here: what was reported as sent before the reorganisation must commit.
     let status = |number| bench.json(&format!("tx status --id w-{number}"));
@@ -133,7 +159,7 @@ fn each_of_200_payments_is_made_once_through_kills_and_a_reorganisation() {
         |field: &str| HashSet::<_>::from_iter(committed.iter().map(|it| &it[field])).len();
     let (kills, undone, blocks) = (kills.into_inner(), undone.into_inner(), distinct("block"));
     println!("{kills} kills, {undone} payments undone, {PAYMENTS} payments in {blocks} blocks");
-    assert!(kills >= 20 && undone > 0 && blocks < PAYMENTS);
+    assert!(kills >= 20 && undone > 0 && blocks < PAYMENTS * 3 / 4);
     assert_eq!(distinct("tx_hash"), PAYMENTS);
     for number in (0..PAYMENTS).step_by(20) {
         let again = &bench.json(&withdrawal(number, "").replace("--json", ""))["transactions"][0];
@@ -153,7 +179,7 @@ fn each_of_200_payments_is_made_once_through_kills_and_a_reorganisation() {
 fn payments_in_one_block_that_a_fork_rules_out_are_made_anew() {
     let bench = hot_wallet();
     let run = |number, flags| user::Run::of(&mut bench.command(&withdrawal(number, flags))).json();
-    let pause = bench.node.mining.lock().unwrap();
+    let (pause, fork) = (bench.node.mining.lock().unwrap(), tip(&bench.node));
     let submitted = [0, 1, 2].map(|number| run(number, "--no-wait"));
     assert!(submitted.iter().all(|it| it["status"] == "submitted"));
     // Only the last can be replaced, as nothing spends its change.
@@ -170,15 +196,12 @@ fn payments_in_one_block_that_a_fork_rules_out_are_made_anew() {
     let blocks = [0, 1].map(|number| run(number, "")["transactions"][0]["block"].take());
     assert_eq!(blocks[0], blocks[1]);
 
-    let depth = bench.json("tx status --id w-0")["depth"].as_u64().unwrap();
-    assert!(reorganise(&bench.node, depth + 5) >= 2);
+    assert!(reorganise(&bench.node, fork) >= 2);
     let from_key = format!(
         "transfer --key-file key.json --to {} --amount 61 --yes",
         payee(3)
     );
-    wait_until("the indexer lists the cell again", || {
-        bench.run(&from_key).code == Some(0)
-    });
+    bench.json(&from_key);
     assert_eq!(bench.json("tx status --id w-2")["status"], "dropped");
     for number in [2, 1, 0] {
         assert_ne!(hash(&run(number, "")), hash(&submitted[number]));
