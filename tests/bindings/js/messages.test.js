@@ -30,7 +30,9 @@ test("a proof holds for its address and its message alone", async () => {
 test("a multisig needs its threshold of proofs", async () => {
   const multisig = { keys: keys.map((key) => key.publicKey), threshold: 2 };
   const address = await addressOf(keys[0], multisig);
-  const proofs = await Promise.all(keys.slice(1).map((it) => it.signMessage(message, { multisig })));
+  const proofs = await Promise.all(
+    keys.slice(1).map((it) => it.signMessage(message, { multisig })),
+  );
   assert.deepEqual(await verifyMessage(address, message, proofs), multisig.keys.slice(1));
   const tooFew = verifyMessage(address, message, proofs[0]);
   await assert.rejects(tooFew, failure("verification", "1 of the 2"));
