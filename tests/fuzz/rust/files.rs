@@ -9,16 +9,19 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::{env, fs};
 
+use ckb_sphincs_core::account_list::AccountList;
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::asset::Asset;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::keyfile::KeyFile;
+use ckb_sphincs_core::message::Proof;
 use ckb_sphincs_core::multisig::Multisig;
 use ckb_sphincs_core::registry::Registry;
 use ckb_sphincs_core::releases::Releases;
 use ckb_sphincs_core::text::{parse_hex, to_hex};
 use ckb_sphincs_core::tx_file::TxFile;
 use ckb_sphincs_node::{Home, files};
+use ckb_sphincs_wallet::payees::{Unit, read_csv};
 use ckb_sphincs_wallet::records;
 use ckb_types::packed::{CellOutput, RawTransaction, Transaction};
 use ckb_types::prelude::*;
@@ -46,6 +49,21 @@ fn small_files(text: &str) {
     }
     accepted(records::parse_migration(text, None));
     accepted(Releases::parse(text));
+    if let Some(list) = accepted(AccountList::parse(text)) {
+        let again = AccountList::parse(&list.to_text().unwrap()).unwrap();
+        assert_eq!(again.accounts().len(), list.accounts().len());
+    }
+    if let Some(proof) = accepted(Proof::parse(text)) {
+        assert_eq!(
+            Proof::parse(&proof.to_text()).unwrap().to_text(),
+            proof.to_text()
+        );
+    }
+    for unit in [Unit::Ckb, Unit::Token] {
+        let rows = accepted(read_csv(text, unit)).unwrap_or_default();
+        assert!(rows.len() <= text.split(['\r', '\n']).count());
+        rows.into_iter().for_each(|row| _ = accepted(row.amount));
+    }
 }
 
 fn transaction_file(text: &str) {

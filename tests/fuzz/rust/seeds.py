@@ -29,7 +29,18 @@ documents = [
     {"pubkey": secret[len(secret) // 2 :], "prikey": secret},
     {"cell_recipes": [{"name": "lock", "tx_hash": HASH, "index": 0, "data_hash": HASH}]},
 ]
-write("files", [json.dumps(document).encode() for document in documents])
+address, keys = multisig["address"], multisig["keys"]
+accounts = [{"account": 0, "public_key": keys[0]}]
+proof = {**multisig, "message_hash": HASH, "signatures": ["0x00"] + [None] * (len(keys) - 1)}
+documents += [
+    {"format": "ckb-sphincs-accounts", "version": 1, "accounts": accounts},
+    {**proof, "format": "ckb-sphincs-message-proof"},
+]
+sheets = [
+    f'{address},100.5,"a ""memo"""\r\n{address},"1,234.5 CKB"\r\nTotal,1335',
+    f"May\n\namount;to;note\n1.234,5;{address};x\n",
+]
+write("files", [text.encode() for text in [*map(json.dumps, documents), *sheets]])
 
 typed = [
     "90216076.29597175 CKB",

@@ -15,6 +15,11 @@ pub(super) fn parse(cell: &str, unit: Unit, may_group_by_point: bool) -> Result<
     ensure!(!cell.is_empty(), Input, "the amount is missing");
     let (number, name) = split_unit(cell);
     let refuse = |problem: &str| input(format!("the amount \"{shown}\" {problem}"));
+    if number.contains(['e', 'E']) && number.parse::<f64>().is_ok() {
+        return Err(refuse(
+            "has an exponent, so it may be rounded: make the column show all digits",
+        ));
+    }
     let marks: Vec<char> = number.chars().filter(|it| !it.is_ascii_digit()).collect();
     if marks
         .iter()

@@ -1,6 +1,7 @@
 //! Lists of recipients: reading one from a spreadsheet's CSV, and checking all its rows.
 
 mod amounts;
+mod lines;
 mod sheet;
 
 use std::collections::{BTreeMap, HashMap};

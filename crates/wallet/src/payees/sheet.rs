@@ -2,8 +2,8 @@
 
 use ckb_sphincs_core::text::printable;
 use ckb_sphincs_core::{Result, ensure, error};
-use csv_core::ReadFieldResult;
 
+use super::lines::{Line, lines};
 use super::{Row, Unit, amounts, check_count, input};
 
 const DELIMITERS: [u8; 4] = *b"|\t;,";
@@ -38,15 +38,6 @@ const MEMO_NAMES: [&str; 7] = [
 ];
 /// No title has so long a word, and no address is shorter.
 const ADDRESS_LIKE_LEN: usize = 40;
-/// Those further to the right are not looked at.
-const MAX_COLUMNS: usize = 256;
-
-struct Line {
-    /// As a spreadsheet numbers it.
-    number: usize,
-    /// Without the empty ones at the end.
-    cells: Vec<String>,
-}
 
 struct Columns {
     address: usize,
@@ -91,6 +82,7 @@ pub fn read_csv(text: &str, unit: Unit) -> Result<Vec<Row>> {
     check_count(lines.len())?;
 
     let may_group_by_point = delimiter != b','
+        || unit == Unit::Token
         || lines
             .iter()
             .any(|line| amounts::is_continental(line.cell(columns.amount)));
@@ -117,54 +109,6 @@ pub fn read_csv(text: &str, unit: Unit) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
-fn lines(text: &str, delimiter: u8) -> impl Iterator<Item = Line> {
-    let mut reader = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
-    let (mut rest, mut number, mut is_after_cr) = (text.as_bytes(), 0, false);
-    let mut buffer = vec![0; text.len() + 1];
-    std::iter::from_fn(move || {
-        // The reader passes over empty lines, which a spreadsheet counts.
-        for &byte in rest.iter().take_while(|byte| b"\r\n".contains(byte)) {
-            number += usize::from(byte == b'\r' || !is_after_cr);
-            is_after_cr = byte == b'\r';
-        }
-        let (mut cells, mut len) = (Vec::new(), 0);
-        loop {
-            let (result, read, written) = reader.read_field(rest, &mut buffer[len..]);
-            is_after_cr = rest[..read].ends_with(b"\r");
-            (rest, len) = (&rest[read..], len + written);
-            match result {
-                ReadFieldResult::End => return None,
-                ReadFieldResult::Field { record_end } => {
-                    if cells.len() < MAX_COLUMNS {
-                        cells.push(cleaned(&String::from_utf8_lossy(&buffer[..len])));
-                    }
-                    len = 0;
-                    if record_end {
-                        break;
-                    }
-                }
-                ReadFieldResult::InputEmpty | ReadFieldResult::OutputFull => {}
-            }
-        }
-        while cells.pop_if(|cell| cell.is_empty()).is_some() {}
-        number += 1;
-        Some(Line { number, cells })
-    })
-}
-
-/// A space after the delimiter keeps the reader from seeing a cell's quotes.
-fn cleaned(cell: &str) -> String {
-    let is_blank = |it: char| it.is_whitespace() || "\u{feff}\u{200b}\u{1a}".contains(it);
-    let trimmed = cell.trim_matches(is_blank);
-    let quoted = trimmed
-        .strip_prefix('"')
-        .and_then(|it| it.strip_suffix('"'));
-    quoted
-        .filter(|_| !cell.starts_with('"'))
-        .unwrap_or(trimmed)
-        .into()
-}
-
 fn memo(cell: &str) -> Option<String> {
     let lines: Vec<&str> = cell
         .split(['\r', '\n'])
@@ -179,8 +123,9 @@ fn is_address(word: &str) -> bool {
         && word.bytes().all(|it| it.is_ascii_alphanumeric())
 }
 
-fn words(cell: &str) -> impl Iterator<Item = &str> {
-    cell.split(|it: char| !it.is_ascii_alphanumeric())
+fn may_hold_address(text: &str) -> bool {
+    let mut words = text.split(|it: char| !it.is_ascii_alphanumeric());
+    words.any(|word| is_address(word) || word.len() >= ADDRESS_LIKE_LEN)
 }
 
 fn letters(cell: &str) -> String {
@@ -249,8 +194,7 @@ impl Line {
     }
 
     fn has_address_like_word(&self) -> bool {
-        let mut words = self.cells.iter().flat_map(|cell| words(cell));
-        words.any(|word| is_address(word) || word.len() >= ADDRESS_LIKE_LEN)
+        self.cells.iter().any(|cell| may_hold_address(cell))
     }
 
     /// Whether a cell after the first could be an amount.
@@ -287,7 +231,7 @@ impl Line {
         );
         let swallows_rows = |cell: &String| {
             let mut later_lines = cell.split(['\r', '\n']).skip(1);
-            later_lines.any(|line| words(line).any(is_address))
+            later_lines.any(may_hold_address)
         };
         ensure!(
             !self.cells.iter().any(swallows_rows),

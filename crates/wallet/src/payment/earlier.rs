@@ -119,7 +119,7 @@ pub(super) fn judge(wallet: &Wallet, journal: &Journal) -> Result<Option<Finding
         // Behind a balancer, one node can know of the spend and the next not of the attempt that
         // made it. Only the spender itself shows that it was another transaction.
         Sighting::Missing(CellState::Gone) => match obstacle(wallet, entry) {
-            Obstacle::Beaten(block) if is_buried(wallet, journal, block).map_err(unknown)? => {
+            Obstacle::Beaten(by) if is_buried(wallet, journal, by.block).map_err(unknown)? => {
                 return settled(Verdict::Void);
             }
             Obstacle::Beaten(_) => {

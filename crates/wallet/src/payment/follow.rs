@@ -6,7 +6,7 @@ use ckb_types::packed::Byte32;
 
 use super::journal::Journal;
 use super::run::Run;
-use super::status::{State, Status};
+use super::status::Status;
 use super::{Payment, Sent};
 use crate::chain::CellState;
 
@@ -137,7 +137,6 @@ fn unsettled(problem: &Error) -> Error {
 
 impl Watched {
     fn look(&mut self, run: &Run, reorganisations: &mut u32) -> Result<Status> {
-        let is_lost = |it: &Status| !matches!(it.state, State::Committed | State::Submitted);
         let mut status = run.wallet.sight(&self.attempts)?;
         if let Some(block) = self.block.filter(|block| status.block != Some(*block)) {
             *reorganisations += 1;
@@ -147,7 +146,7 @@ impl Watched {
             ));
         }
         self.block = status.block;
-        if is_lost(&status) {
+        if !status.is_at_node() {
             // Another run with the same id may have replaced it.
             let now = run.journal.as_ref().map(Journal::attempts_under_id);
             let mut others = now.transpose()?.unwrap_or_default();
@@ -156,7 +155,11 @@ impl Watched {
             run.send_again()?;
             status = run.wallet.sight(&self.attempts)?;
         }
-        self.misses = if is_lost(&status) { self.misses + 1 } else { 0 };
+        self.misses = if status.is_at_node() {
+            0
+        } else {
+            self.misses + 1
+        };
         Ok(status)
     }
 }

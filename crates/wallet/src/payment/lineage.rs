@@ -24,8 +24,8 @@ const MAX_TRACED: usize = 32;
 
 /// What stands between a transaction and a block.
 pub(super) enum Obstacle {
-    /// Another transaction, in this block, has spent a cell that it needs.
-    Beaten(u64),
+    /// This other transaction has spent a cell that it needs.
+    Beaten(Mention),
     /// It builds on one that is in the pool, and whose output another is spending there.
     Contested,
     /// It builds on this one, which the node does not have.
@@ -50,7 +50,7 @@ pub(super) fn obstacle(wallet: &Wallet, inputs: Vec<OutPoint>, own: &[Byte32]) -
                 TxStatus::Committed(block) => {
                     let is_own = |it: &Byte32| own.contains(it) || lost.contains(it);
                     return Ok(match spender(wallet, cell, block)? {
-                        Some(other) if !is_own(&other.tx_hash) => Obstacle::Beaten(other.block),
+                        Some(other) if !is_own(&other.tx_hash) => Obstacle::Beaten(other),
                         _ => Obstacle::Unclear,
                     });
                 }

@@ -2,7 +2,7 @@
 
 use ckb_sphincs_core::{Result, ensure};
 use ckb_types::H256;
-use ckb_types::packed::Byte32;
+use ckb_types::packed::{Byte32, OutPoint};
 
 use super::PaymentId;
 use super::earlier::CONFIRMATIONS;
@@ -26,6 +26,14 @@ pub struct Status {
     pub depth: u64,
     /// Its payment's id, if it has one.
     pub id: Option<String>,
+    /// The transaction that has replaced it, or made it void.
+    pub rival: Option<H256>,
+}
+
+impl Status {
+    pub(super) fn is_at_node(&self) -> bool {
+        matches!(self.state, State::Committed | State::Submitted)
+    }
 }
 
 /// Where a transaction is.
@@ -41,6 +49,8 @@ pub enum State {
     Built,
     /// The node does not have it, or has it no more. It may still commit.
     Dropped,
+    /// Another attempt under its id is in a block or in the pool.
+    Replaced,
     /// It can never commit: a transaction that is 24 blocks deep has spent a cell that it needs.
     Void,
     /// Neither the node nor the store knows it.
@@ -50,21 +60,26 @@ pub enum State {
 impl Wallet<'_> {
     /// Looks a transaction up. It sends and writes nothing.
     pub fn status(&self, tx_hash: &H256) -> Result<Status> {
-        let hash = Byte32::from(tx_hash);
-        let (mut status, trace) = (self.sight(&[hash.clone()])?, Trace::read(self, &hash)?);
-        if status.block.is_none() && status.state != State::Submitted {
-            let file = self.open_file(tx_hash)?;
-            let inputs = trace.as_ref().map(Trace::inputs).transpose()?;
-            if let Some(inputs) = inputs.or(file.as_ref().map(|it| it.inputs.clone())) {
-                status.state = match lineage::obstacle(self, inputs, &[hash])? {
-                    Obstacle::Beaten(block) if self.is_deep(block)? => State::Void,
-                    _ if file.is_some() => State::Built,
-                    _ => State::Dropped,
-                };
+        let own = [Byte32::from(tx_hash)];
+        let (mut status, trace) = (self.sight(&own)?, Trace::read(self, &own[0])?);
+        status.id = trace.as_ref().and_then(|trace| trace.id.clone());
+        if status.is_at_node() {
+            return Ok(status);
+        }
+        // Its payment may be made all the same, and must then not look unpaid.
+        if let Some(id) = &status.id {
+            let attempts = [&own[..], &Named::read(self, &id.parse()?)?.hashes()].concat();
+            let furthest = self.sight(&attempts)?;
+            if furthest.is_at_node() && furthest.tx_hash != *tx_hash {
+                (status.state, status.rival) = (State::Replaced, Some(furthest.tx_hash));
+                return Ok(status);
             }
         }
-        status.id = trace.and_then(|trace| trace.id);
-        Ok(status)
+        let inputs = trace.as_ref().map(Trace::inputs).transpose()?;
+        match inputs.or(self.open_file(tx_hash)?.map(|it| it.inputs)) {
+            Some(inputs) => self.when_missing(status, inputs, &own),
+            None => Ok(status),
+        }
     }
 
     /// The same for the payment that an id names. An id that names none is an error.
@@ -78,20 +93,31 @@ impl Wallet<'_> {
             self.network()
         );
         let mut status = self.sight(&hashes)?;
-        if status.block.is_none() && status.state != State::Submitted {
-            // Only the anchor is common to all attempts, so only it can show that none commits.
-            status.state = match &named.entry {
-                None => State::Void,
-                Some(entry) => {
-                    match lineage::obstacle(self, vec![entry.anchor.clone()], &hashes)? {
-                        Obstacle::Beaten(block) if self.is_deep(block)? => State::Void,
-                        _ if self.open_file(&status.tx_hash)?.is_some() => State::Built,
-                        _ => State::Dropped,
-                    }
-                }
-            };
-        }
         status.id = Some(id.as_str().into());
+        match named.entry {
+            _ if status.is_at_node() => Ok(status),
+            // Only the anchor is common to all attempts, so only it can show that none commits.
+            Some(entry) => self.when_missing(status, vec![entry.anchor], &hashes),
+            None => Ok(Status {
+                state: State::Void,
+                ..status
+            }),
+        }
+    }
+
+    fn when_missing(
+        &self,
+        mut status: Status,
+        inputs: Vec<OutPoint>,
+        own: &[Byte32],
+    ) -> Result<Status> {
+        (status.state, status.rival) = match lineage::obstacle(self, inputs, own)? {
+            Obstacle::Beaten(by) if self.is_deep(by.block)? => {
+                (State::Void, Some(by.tx_hash.into()))
+            }
+            _ if self.open_file(&status.tx_hash)?.is_some() => (State::Built, None),
+            _ => (State::Dropped, None),
+        };
         Ok(status)
     }
 
@@ -129,6 +155,7 @@ impl Wallet<'_> {
             depth: block.map_or(0, |_| depth),
             block,
             id: None,
+            rival: None,
         })
     }
 

@@ -164,6 +164,9 @@ impl Outcome<'_> {
         }
         if let Some(followed) = &self.followed {
             fields["reorganisations"] = followed.reorganisations().into();
+            if followed.reorganisations() > 0 {
+                text += "A reorganisation undid it meanwhile, and the count began anew.\n";
+            }
         }
         let is_dry = self.sender.args.dry_run;
         fields["status"] = if is_dry { "dry_run" } else { state }.into();

@@ -19,6 +19,10 @@ pub fn show(context: &Context, args: &TxStatus) -> Result<()> {
     };
     let (mut text, mut report) = describe(&status);
     report["id"] = json!(status.id);
+    if let Some(rival) = &status.rival {
+        text += &format!("  in its place is {rival:#x}\n");
+        report["rival"] = json!(rival);
+    }
     text.extend(status.id.map(|id| format!("  id \"{}\"\n", printable(id))));
     context.ui.report(&text, &report)
 }
@@ -36,9 +40,8 @@ pub fn describe(status: &Status) -> (String, Value) {
             "Dropped {hash:#x}: the node does not have it, and it may still commit. If it has an \
              id, run its command again"
         ),
-        State::Void => format!(
-            "Void {hash:#x}: it can never commit, and has paid nobody. To pay, run its command again"
-        ),
+        State::Replaced => format!("Replaced {hash:#x}: another attempt makes its payment"),
+        State::Void => format!("Void {hash:#x}: it can never commit"),
         _ => format!("Unknown {hash:#x}: neither the node nor the home folder has it"),
     };
     let report = json!({

@@ -85,7 +85,7 @@ fn what_could_mean_two_things_is_refused_by_its_row() {
             "row 1: the amount \"100.000\" is ambiguous",
         ),
         ("@1,\"1,00,000\"", "is ambiguous"),
-        ("@1,1.2E+11", "is not a number"),
+        ("@1,1.2E+11", "has an exponent"),
         ("@1,-100", "is not a number"),
         ("@1,100 USD", "an amount is a number"),
         ("@1,100.123456789", "at most 8 decimals"),
@@ -108,6 +108,7 @@ fn what_could_mean_two_things_is_refused_by_its_row() {
         assert_fails(read(text, Unit::Ckb), message);
     }
     assert_fails(read("@1,1.5", Unit::Token), "whole number");
+    assert_fails(read("@1,1.000", Unit::Token), "is ambiguous");
 }
 
 #[test]
@@ -158,4 +159,32 @@ fn a_token_is_paid_to_many_from_the_cells_that_are_named() {
         (&*memo.text, memo.token.as_ref().unwrap().amount),
         ("Ann", 30)
     );
+}
+
+#[test]
+fn a_damaged_file_never_panics_and_never_loses_a_line_with_an_address() {
+    use rand::seq::IndexedRandom;
+    use rand::{Rng, SeedableRng};
+    let pieces = [
+        "\"", ",", ";", "\t", "\r", "\n", " ", ".", "0", "é", "\u{a0}", "total", "CKB",
+    ];
+    let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(18);
+    for _ in 0..3000 {
+        let mut parts = vec!["address", ",", "amount", ",", "memo", "\n"];
+        for row in [
+            ["@1", ",", "100", ",", "a", "\n"],
+            ["@2", ",", "2.5", ",", "b", "\n"],
+        ] {
+            parts.extend(row);
+        }
+        for _ in 0..random.random_range(1..4) {
+            parts.insert(
+                random.random_range(0..=parts.len()),
+                pieces.choose(&mut random).unwrap(),
+            );
+        }
+        if let Ok(rows) = read(&parts.concat(), Unit::Ckb) {
+            assert_eq!(rows.matches("row ").count(), 2, "{:?}", parts.concat());
+        }
+    }
 }

@@ -226,7 +226,7 @@ fn payments_that_lose_their_cell_to_a_fork_are_made_anew_once_that_is_deep() {
         it.submit(name, ckb);
     }
     assert_eq!(it.paid(), [200, 500, 600]);
-    assert_eq!(it.lab.wallet.status(&lost).unwrap().state, State::Void);
+    assert_eq!(it.lab.wallet.status(&lost).unwrap().state, State::Replaced);
 }
 
 #[test]

@@ -98,6 +98,11 @@ fn a_higher_fee_replaces_a_payment_and_a_lost_one_is_sent_again() {
     let second = hash(world.json(&format!("{line} --fee-rate 5000")));
     assert_ne!(first, second);
     assert_eq!(world.json("tx status --id a")["tx_hash"], second);
+    let replaced = world.json(&format!("tx status --tx-hash {}", first.as_str().unwrap()));
+    assert_eq!(
+        (&replaced["status"], &replaced["rival"]),
+        (&json!("replaced"), &second)
+    );
     world.node.state().pool.clear();
     assert_has(&world.text("tx status --id a"), "Dropped");
     assert_eq!(hash(world.json(&line)), second);
