@@ -24,6 +24,7 @@ install_packages() {
   mkdir "$work/absent"
   for program in cargo rustc; do ln -s "$(type -P false)" "$work/absent/$program"; done
   cp -r "$repository"/tests/bindings/{cases.json,js,python} "$work"
+  cp "$repository/tools/ckb-sphincs-tools/tests/tool/released/key-limited-use.json" "$work"
   cp -r "$repository/bindings/js/examples" "$work/js"
   rm "$work/js/examples/tsconfig.json"
   cp -r "$repository"/{bindings/python/examples,docs/python.md} "$work/python"

@@ -9,7 +9,8 @@ TOOL_TESTS := cargo test --locked -p $(TOOL) --test tool --
 NODE_SETS := sphincs-shake-128f-simple sphincs-sha2-192f-robust sphincs-haraka-128s-simple \
   slh-dsa-shake-256f
 
-.PHONY: test-faults test-node test-node-if-present test-install check-core bench-sweep bench-migrate bench-treasury node-programs
+.PHONY: test-limited-use test-faults test-node test-node-if-present test-install check-core
+.PHONY: bench-sweep bench-migrate bench-treasury node-programs
 
 node-programs:
 	@$(WITH_NODE) mk/install-node.sh "$(PROGRAM_CACHE)"
@@ -28,6 +29,9 @@ test-node-if-present: ## test-node, where ckb and ckb-cli are installed
 	@export $(WITH_NODE); if command -v ckb >/dev/null && command -v ckb-cli >/dev/null; \
 	  then $(MAKE) test-node; \
 	  else echo "SKIPPED the node tests: ckb and ckb-cli are not installed; 'make test-node' builds them" >&2; fi
+
+test-limited-use: ## the tool with real limited-use keys, which take minutes
+	$(TOOL_TESTS) --ignored --test-threads 1 limited_use::full_size
 
 test-faults: ## fail each file system call of each command that writes
 	@$(SETUP) need-packages strace

@@ -19,6 +19,7 @@ setPlatform({
     return {
       post: (request, transfer) => worker.postMessage(request, transfer),
       setBusy: () => {},
+      terminate: () => worker.terminate(),
     };
   },
 });

@@ -1,5 +1,5 @@
 export { SphincsError, type ErrorKind } from "./errors.js";
-export { PublicKey, SecretKey, generatePhrase, parameterSets } from "./keys.js";
+export { PublicKey, SecretKey, generatePhrase, limitedUseSets, parameterSets } from "./keys.js";
 export { verifyMessage } from "./messages.js";
 export {
   readMultisigFile,
@@ -8,4 +8,5 @@ export {
   type NervosOptions,
   type SignerOptions,
 } from "./options.js";
+export type { LongWork, Progress } from "./progress.js";
 export { SphincsSigner } from "./signer.js";

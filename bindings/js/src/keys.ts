@@ -3,7 +3,8 @@ import { ccc } from "@ckb-ccc/core";
 import { bytes, ensure, messageOf, number, setOf, text } from "./arguments.js";
 import { translated } from "./errors.js";
 import type { MultisigOptions } from "./options.js";
-import { type Vault, load, openVault } from "./runtime.js";
+import type { LongWork } from "./progress.js";
+import { type Vault, load, openPrivateVault, openVault } from "./runtime.js";
 import type { Handle, Policy } from "./vault.js";
 import * as wasm from "./wasm/sphincs.js";
 
@@ -13,9 +14,33 @@ export async function parameterSets(): Promise<string[]> {
   return wasm.sets();
 }
 
+/** The names of the sets of NIST's draft, whose keys are slow and may sign 2^24 times. */
+export async function limitedUseSets(): Promise<string[]> {
+  await load();
+  return wasm.limitedUseSets();
+}
+
+async function caveatOf(set: string): Promise<string | undefined> {
+  await load();
+  return translated(() => wasm.caveat(set));
+}
+
+const told = new Set<string>();
+
+/** Reads the set that the caller has chosen for a key, and says once what a draft set means. */
+async function chosenSet(options: { set: string }): Promise<string> {
+  const set = setOf(options);
+  const caveat = await caveatOf(set);
+  if (caveat !== undefined && !told.has(caveat)) {
+    told.add(caveat);
+    console.warn(`ckb-sphincs: ${caveat}`);
+  }
+  return set;
+}
+
 /** A new recovery phrase of the length that the set needs. It does not record the set. */
 export async function generatePhrase(options: { set: string }): Promise<string> {
-  const set = setOf(options);
+  const set = await chosenSet(options);
   return (await openVault()).call("generatePhrase", set);
 }
 
@@ -35,7 +60,7 @@ export class PublicKey {
     return new PublicKey(translated(() => wasm.checkPublicKey(text("a public key", key))));
   }
 
-  /** Reads `<set>:<hex>`, which `toString` and the tool's `public-key` command give. */
+  /** Reads what `toChecksummed` and `toString` give, as does the tool's `public-key` command. */
   static async parse(key: string): Promise<PublicKey> {
     await load();
     return PublicKey.of(key);
@@ -65,6 +90,11 @@ export class PublicKey {
     return `${this.set}:${this.hex}`;
   }
 
+  /** The key as text in which a typo is noticed. Give this form to other people. */
+  toChecksummed(): string {
+    return wasm.checksummed(this.toString());
+  }
+
   toJSON(): string {
     return this.toString();
   }
@@ -77,46 +107,67 @@ export class SecretKey {
   readonly publicKey: PublicKey;
   readonly #vault: Vault;
   readonly #id: number;
+  readonly #onProgress: LongWork["onProgress"];
 
-  private constructor(vault: Vault, { id, publicKey }: Handle) {
+  private constructor(vault: Vault, { id, publicKey }: Handle, { onProgress }: LongWork) {
     this.publicKey = PublicKey.of(publicKey);
     this.#vault = vault;
     this.#id = id;
+    this.#onProgress = onProgress;
     forgotten.register(this, wipe.bind(null, vault, id));
   }
 
-  static async #make(request: (vault: Vault) => Promise<Handle>): Promise<SecretKey> {
-    const vault = await openVault();
-    return new SecretKey(vault, await request(vault));
+  static async #make(
+    set: string,
+    options: LongWork,
+    request: (vault: Vault) => Promise<Handle>,
+  ): Promise<SecretKey> {
+    const vault = await ((await caveatOf(set)) === undefined ? openVault() : openPrivateVault());
+    try {
+      return new SecretKey(vault, await request(vault), options);
+    } catch (error) {
+      vault.close();
+      throw error;
+    }
   }
 
   /** A random key. It has no recovery phrase: for one that has, start from `generatePhrase`. */
-  static async generate(options: { set: string }): Promise<SecretKey> {
-    const set = setOf(options);
-    return SecretKey.#make((vault) => vault.call("generate", set));
+  static async generate(options: { set: string } & LongWork): Promise<SecretKey> {
+    const set = await chosenSet(options);
+    return SecretKey.#make(set, options, (vault) => vault.watch(options, "generate", set));
   }
 
   /** The key of a recovery phrase. Each set, account and seed passphrase gives another key. */
   static async fromPhrase(
     phrase: string,
-    options: { set: string; account?: number; seedPassphrase?: string },
+    options: { set: string; account?: number; seedPassphrase?: string } & LongWork,
   ): Promise<SecretKey> {
-    const [words, set] = [text("the phrase", phrase), setOf(options)];
-    const account = number("the account", options.account ?? 0);
-    const passphrase = passphraseOf(options.seedPassphrase ?? null);
-    return SecretKey.#make((vault) => vault.call("fromPhrase", words, set, account, passphrase));
+    const words = text("the phrase", phrase);
+    // Read before the first pause, as the caller may go on to change the object.
+    const given = { ...options };
+    const set = await chosenSet(given);
+    const account = number("the account", given.account ?? 0);
+    const passphrase = passphraseOf(given.seedPassphrase ?? null);
+    return SecretKey.#make(set, given, (vault) =>
+      vault.watch(given, "fromPhrase", words, set, account, passphrase),
+    );
   }
 
   /** The key in the text of a key file. */
-  static async fromKeyFile(file: string, passphrase?: string | null): Promise<SecretKey> {
+  static async fromKeyFile(
+    file: string,
+    passphrase?: string | null,
+    options: LongWork = {},
+  ): Promise<SecretKey> {
     const args = [text("the key file", file), passphraseOf(passphrase ?? null)] as const;
-    return SecretKey.#make((vault) => vault.call("fromKeyFile", ...args));
+    const { set } = await PublicKey.fromKeyFile(file);
+    return SecretKey.#make(set, options, (vault) => vault.watch(options, "fromKeyFile", ...args));
   }
 
   /** The key whose bytes are `SK.seed ‖ SK.prf ‖ PK.seed ‖ PK.root`, as in FIPS 205. */
-  static async fromBytes(key: Uint8Array, options: { set: string }): Promise<SecretKey> {
+  static async fromBytes(key: Uint8Array, options: { set: string } & LongWork): Promise<SecretKey> {
     const [set, copy] = [setOf(options), bytes("the key", key)];
-    return SecretKey.#make((vault) => vault.call("fromBytes", copy, set));
+    return SecretKey.#make(set, options, (vault) => vault.watch(options, "fromBytes", copy, set));
   }
 
   /** The name of its parameter set. */
@@ -124,10 +175,31 @@ export class SecretKey {
     return this.publicKey.set;
   }
 
-  /** A detached signature. It is randomised, unless `deterministic` is true. */
-  async sign(message: Uint8Array, options?: { deterministic?: boolean }): Promise<Uint8Array> {
+  /**
+   * A detached signature. It is randomised, unless `deterministic` is true. Progress goes to the
+   * `onProgress` that the key was opened with, unless another is given.
+   */
+  async sign(
+    message: Uint8Array,
+    options?: { deterministic?: boolean } & LongWork,
+  ): Promise<Uint8Array> {
     const deterministic = options?.deterministic === true;
-    return this.#vault.call("sign", this.#id, bytes("the message", message), deterministic);
+    return this.#vault.watch(
+      this.#work(options),
+      "sign",
+      this.#id,
+      bytes("the message", message),
+      deterministic,
+    );
+  }
+
+  #work(options: LongWork | undefined): LongWork {
+    return { onProgress: options?.onProgress ?? this.#onProgress, signal: options?.signal };
+  }
+
+  /** Stops a limited-use key's work at once. As after an aborted signature, open the key again. */
+  interrupt(): void {
+    this.#vault.close();
   }
 
   /**
@@ -136,10 +208,16 @@ export class SecretKey {
    */
   async signMessage(
     message: string | Uint8Array,
-    options?: { multisig?: MultisigOptions },
+    options?: { multisig?: MultisigOptions } & LongWork,
   ): Promise<string> {
     const policy = options?.multisig ? policyOf(options.multisig) : null;
-    return this.#vault.call("signMessage", this.#id, messageOf(message), policy);
+    return this.#vault.watch(
+      this.#work(options),
+      "signMessage",
+      this.#id,
+      messageOf(message),
+      policy,
+    );
   }
 
   /** The text of a key file that the tool opens. Only `null` leaves it unencrypted. */
@@ -162,6 +240,7 @@ export class SecretKey {
 async function wipe(vault: Vault, id: number): Promise<void> {
   // A worker that fails takes its memory with it.
   await vault.call("wipe", id).catch(() => {});
+  vault.close();
 }
 
 function policyOf({ keys, threshold, required }: MultisigOptions): Policy {

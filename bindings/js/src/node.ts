@@ -16,6 +16,7 @@ setPlatform({
     return {
       post: (request, transfer) => worker.postMessage(request, transfer),
       setBusy: (isBusy) => (isBusy ? worker.ref() : worker.unref()),
+      terminate: () => void worker.terminate(),
     };
   },
 });

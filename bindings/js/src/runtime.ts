@@ -1,13 +1,15 @@
 // Loads the module on first use, and carries calls to the vault in its worker.
 
 import { SphincsError } from "./errors.js";
-import { type Operations, type Reply, type Request, buffersOf } from "./vault.js";
+import type { LongWork } from "./progress.js";
+import { type Operations, type Outcome, type Reply, type Request, buffersOf } from "./vault.js";
 import instantiate from "./wasm/sphincs.js";
 
 export interface VaultWorker {
   post(request: Request, transfer: ArrayBuffer[]): void;
   /** Says whether replies are awaited, so that an idle worker lets a program end. */
   setBusy(isBusy: boolean): void;
+  terminate(): void;
 }
 
 /** What differs between Node and browsers. */
@@ -46,18 +48,27 @@ export async function openVault(): Promise<Vault> {
   return vault;
 }
 
+/** A vault for one slow key, which then holds up no other key and can be stopped alone. */
+export async function openPrivateVault(): Promise<Vault> {
+  return new Vault(await load(), true);
+}
+
+interface Waiting extends LongWork {
+  resolve(outcome: Outcome): void;
+}
+
 export class Vault {
   failure: SphincsError | undefined;
-  readonly #waiting: ((reply: Reply) => void)[] = [];
+  readonly #waiting: Waiting[] = [];
   readonly #worker: VaultWorker;
 
-  constructor(module: WebAssembly.Module) {
+  constructor(
+    module: WebAssembly.Module,
+    readonly isPrivate = false,
+  ) {
     this.#worker = platform.spawn(
       (reply) => this.#receive(reply),
-      (cause) => {
-        this.failure ??= new SphincsError("runtime", `the signing worker failed: ${cause}`);
-        while (this.#waiting.length > 0) this.#receive(this.failure);
-      },
+      (cause) => this.#fail(new SphincsError("runtime", `the signing worker failed: ${cause}`)),
     );
     this.#worker.post({ module }, []);
   }
@@ -66,16 +77,44 @@ export class Vault {
     name: Name,
     ...args: Parameters<Operations[Name]>
   ): Promise<ReturnType<Operations[Name]>> {
+    return this.watch({}, name, ...args);
+  }
+
+  async watch<Name extends keyof Operations>(
+    { onProgress, signal }: LongWork,
+    name: Name,
+    ...args: Parameters<Operations[Name]>
+  ): Promise<ReturnType<Operations[Name]>> {
+    signal?.throwIfAborted();
     if (this.failure) throw this.failure;
     this.#worker.post({ name, args }, buffersOf(args));
     this.#worker.setBusy(true);
-    const reply = await new Promise<Reply>((resolve) => this.#waiting.push(resolve));
-    if ("kind" in reply) throw new SphincsError(reply.kind, reply.message);
-    return reply.value as ReturnType<Operations[Name]>;
+    const stop = (): void => this.close();
+    signal?.addEventListener("abort", stop);
+    const outcome = await new Promise<Outcome>((resolve) =>
+      this.#waiting.push({ resolve, onProgress }),
+    );
+    signal?.removeEventListener("abort", stop);
+    if (!("kind" in outcome)) return outcome.value as ReturnType<Operations[Name]>;
+    signal?.throwIfAborted();
+    throw new SphincsError(outcome.kind, outcome.message);
+  }
+
+  /** Ends a private vault's worker at once, and its key with it. */
+  close(): void {
+    if (!this.isPrivate) return;
+    this.#fail(new SphincsError("input", "the key has been wiped"));
+    this.#worker.terminate();
+  }
+
+  #fail(cause: SphincsError): void {
+    this.failure ??= cause;
+    while (this.#waiting.length > 0) this.#receive(this.failure);
   }
 
   #receive(reply: Reply): void {
-    this.#waiting.shift()?.(reply);
+    if ("progress" in reply) return this.#waiting[0]?.onProgress?.(reply.progress);
+    this.#waiting.shift()?.resolve(reply);
     this.#worker.setBusy(this.#waiting.length > 0);
   }
 }

@@ -2,6 +2,7 @@
 
 import { ensure } from "./arguments.js";
 import { type ErrorKind, type SphincsError, translated } from "./errors.js";
+import { type Progress, listen } from "./progress.js";
 import * as wasm from "./wasm/sphincs.js";
 
 /** A key in the vault, as the calling thread knows it. */
@@ -56,14 +57,16 @@ const operations = {
 
 export type Operations = typeof operations;
 export type Request = { module: WebAssembly.Module } | { name: keyof Operations; args: unknown[] };
-export type Reply = { value: unknown } | { kind: ErrorKind; message: string };
+export type Outcome = { value: unknown } | { kind: ErrorKind; message: string };
+export type Reply = Outcome | { progress: Progress };
 
-/** Takes the module first. Each later request gets one reply, in order. */
+/** Takes the module first. Each later request gets one outcome, in order, after its progress. */
 export function serve(
   request: Request,
   reply: (reply: Reply, transfer: ArrayBuffer[]) => void,
 ): void {
   if ("module" in request) {
+    listen((progress) => reply({ progress }, []));
     wasm.initSync(request);
     return;
   }

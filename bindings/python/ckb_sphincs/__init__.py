@@ -1,6 +1,7 @@
 """SPHINCS+ keys, and transaction signing for the quantum-resistant locks of Nervos CKB."""
 
 from ._native import (
+    LIMITED_USE_SETS,
     SETS,
     Account,
     Multisig,
@@ -14,6 +15,7 @@ from ._native import (
 from .errors import Error, FileError, InputError, PassphraseError, RefusedError, VerificationError
 
 __all__ = [
+    "LIMITED_USE_SETS",
     "SETS",
     "Account",
     "Error",

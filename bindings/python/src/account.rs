@@ -11,6 +11,7 @@ use pyo3::prelude::*;
 use crate::errors::{detached, raise, whole_number};
 use crate::json;
 use crate::keys::{PublicKey, SecretKey};
+use crate::watching::{OnProgress, signing};
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -160,15 +161,20 @@ impl Account {
     }
 
     /// The transaction prepared and signed by `key`, beside a multisig's other signatures.
+    #[pyo3(signature = (transaction, cells, key, *, on_progress = None))]
     fn sign<'py>(
         &self,
         transaction: &Object<'py>,
         cells: Vec<Object>,
         key: &SecretKey,
+        on_progress: OnProgress,
     ) -> PyResult<Object<'py>> {
         let (py, tx) = (transaction.py(), json::transaction(transaction)?);
         let (cells, key) = (json::cells(&cells, &tx)?, key.secret()?);
-        json::from_transaction(py, detached(py, || self.0.sign(&tx, &cells, &key))?)
+        json::from_transaction(
+            py,
+            signing(py, &key, on_progress, |key| self.0.sign(&tx, &cells, key))?,
+        )
     }
 
     /// The first of `copies`, with this address's signatures from all of them, each verified.

@@ -2,23 +2,25 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use ckb_sphincs_core::keyfile::KeyFile;
+use ckb_sphincs_core::keyfile::{Derivation, KeyFile};
 use ckb_sphincs_core::message::Proof;
 use ckb_sphincs_core::phrase::Phrase;
-use ckb_sphincs_core::sdk::{open_key_file, read_key_file, read_phrase};
+use ckb_sphincs_core::sdk::{open_key_file_watched, read_key_file, read_phrase};
+use ckb_sphincs_core::sphincs::Watcher;
 use ckb_sphincs_core::text::{key_to_text, parse_public_key};
-use ckb_sphincs_core::{Result, error, sphincs};
+use ckb_sphincs_core::{Result, error, public_key, sphincs};
 use pyo3::prelude::*;
 use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
 use pyo3::types::{PyBytes, PyString};
 
 use crate::errors::{detached, optional_secret_text, raise, secret_text, whole_number};
 use crate::messages::{Message, Team};
+use crate::watching::{OnProgress, chosen_set, signing, watched};
 
 /// A new recovery phrase of the length that the set needs. It does not record the set.
 #[pyfunction]
 pub fn generate_phrase<'py>(py: Python<'py>, set: &str) -> PyResult<Bound<'py, PyString>> {
-    let phrase = Phrase::generate(set.parse().map_err(raise)?).map_err(raise)?;
+    let phrase = Phrase::generate(chosen_set(py, set)?).map_err(raise)?;
     Ok(PyString::new(py, &phrase.words()))
 }
 
@@ -29,7 +31,7 @@ pub struct PublicKey(pub sphincs::PublicKey);
 
 #[pymethods]
 impl PublicKey {
-    /// Reads `<set>:<hex>`, which `str(key)` and the tool's `public-key` command give.
+    /// Reads what `checksummed` and `str(key)` give, as does the tool's `public-key` command.
     #[staticmethod]
     fn parse(text: &str) -> PyResult<Self> {
         parse_public_key(text).map(Self).map_err(raise)
@@ -55,6 +57,12 @@ impl PublicKey {
     #[getter(set)]
     fn set_name(&self) -> String {
         self.0.set().name()
+    }
+
+    /// The key as text in which a typo is noticed. Give this form to other people.
+    #[getter]
+    fn checksummed(&self) -> String {
+        public_key::encode(&self.0)
     }
 
     /// Whether `signature` is this key's signature of `message`.
@@ -83,6 +91,7 @@ impl PublicKey {
 #[pyclass(module = "ckb_sphincs", frozen)]
 pub struct SecretKey {
     public: sphincs::PublicKey,
+    derivation: Option<Derivation>,
     /// Locked only under the GIL, which `fork` holds too, so a child never finds it locked.
     secret: Mutex<Option<Arc<sphincs::SecretKey>>>,
 }
@@ -90,10 +99,13 @@ pub struct SecretKey {
 impl SecretKey {
     fn make(
         py: Python,
-        make: impl FnOnce() -> Result<sphincs::SecretKey> + Send,
+        on_progress: OnProgress,
+        make: impl FnOnce(&Watcher) -> Result<(sphincs::SecretKey, Option<Derivation>)> + Send,
     ) -> PyResult<Self> {
-        let key = detached(py, make)?;
+        let (mut key, derivation) = watched(py, on_progress, make)?;
+        key.watch(Watcher::default());
         Ok(Self {
+            derivation,
             public: key.public_key().clone(),
             secret: Mutex::new(Some(Arc::new(key))),
         })
@@ -113,41 +125,61 @@ impl SecretKey {
 impl SecretKey {
     /// A random key. It has no recovery phrase: for one that has, start from `generate_phrase`.
     #[staticmethod]
-    fn generate(py: Python, set: &str) -> PyResult<Self> {
-        Self::make(py, || Ok(sphincs::SecretKey::generate(set.parse()?)?))
+    #[pyo3(signature = (set, *, on_progress = None))]
+    fn generate(py: Python, set: &str, on_progress: OnProgress) -> PyResult<Self> {
+        let set = chosen_set(py, set)?;
+        Self::make(py, on_progress, |watcher| {
+            Ok((sphincs::SecretKey::generate_watched(set, watcher)?, None))
+        })
     }
 
     /// The key of a recovery phrase. Each set, account and seed passphrase gives another key.
     #[staticmethod]
-    #[pyo3(signature = (phrase, set, account = 0, *, seed_passphrase = None))]
+    #[pyo3(signature = (phrase, set, account = 0, *, seed_passphrase = None, on_progress = None))]
     fn from_phrase(
         py: Python,
         #[pyo3(from_py_with = secret_text)] phrase: PyBackedStr,
         set: &str,
         #[pyo3(from_py_with = whole_number)] account: u32,
         #[pyo3(from_py_with = optional_secret_text)] seed_passphrase: Option<PyBackedStr>,
+        on_progress: OnProgress,
     ) -> PyResult<Self> {
-        Self::make(py, || {
-            read_phrase(&phrase, seed_passphrase.as_deref())?.derive(set.parse()?, account)
+        let set = chosen_set(py, set)?;
+        Self::make(py, on_progress, |watcher| {
+            let phrase = read_phrase(&phrase, seed_passphrase.as_deref())?;
+            let key = phrase.derive_watched(set, account, watcher)?;
+            Ok((key, Some(phrase.derivation(account))))
         })
     }
 
     /// The key in the text of a key file.
     #[staticmethod]
-    #[pyo3(signature = (text, passphrase = None))]
+    #[pyo3(signature = (text, passphrase = None, *, on_progress = None))]
     fn from_key_file(
         py: Python,
         #[pyo3(from_py_with = secret_text)] text: PyBackedStr,
         #[pyo3(from_py_with = optional_secret_text)] passphrase: Option<PyBackedStr>,
+        on_progress: OnProgress,
     ) -> PyResult<Self> {
-        Self::make(py, || open_key_file(&text, passphrase.as_deref()))
+        Self::make(py, on_progress, |watcher| {
+            open_key_file_watched(&text, passphrase.as_deref(), watcher)
+        })
     }
 
     /// The key whose bytes are `SK.seed || SK.prf || PK.seed || PK.root`, as in FIPS 205.
     #[staticmethod]
-    fn from_bytes(py: Python, data: PyBackedBytes, set: &str) -> PyResult<Self> {
-        Self::make(py, || {
-            Ok(sphincs::SecretKey::from_bytes(set.parse()?, &data)?)
+    #[pyo3(signature = (data, set, *, on_progress = None))]
+    fn from_bytes(
+        py: Python,
+        data: PyBackedBytes,
+        set: &str,
+        on_progress: OnProgress,
+    ) -> PyResult<Self> {
+        Self::make(py, on_progress, |watcher| {
+            Ok((
+                sphincs::SecretKey::from_stored(set.parse()?, &data, None, watcher)?,
+                None,
+            ))
         })
     }
 
@@ -164,10 +196,16 @@ impl SecretKey {
     }
 
     /// A detached signature, made on all cores. It is randomised, unless `deterministic` is true.
-    #[pyo3(signature = (message, *, deterministic = false))]
-    fn sign(&self, py: Python, message: PyBackedBytes, deterministic: bool) -> PyResult<Vec<u8>> {
+    #[pyo3(signature = (message, *, deterministic = false, on_progress = None))]
+    fn sign(
+        &self,
+        py: Python,
+        message: PyBackedBytes,
+        deterministic: bool,
+        on_progress: OnProgress,
+    ) -> PyResult<Vec<u8>> {
         let key = self.secret()?;
-        detached(py, || match deterministic {
+        signing(py, &key, on_progress, |key| match deterministic {
             true => Ok(key.sign_deterministic(&message)?),
             false => Ok(key.sign(&message)?),
         })
@@ -175,12 +213,13 @@ impl SecretKey {
 
     /// A proof for `verify_message` that this key's addresses are yours, or this key's part of one
     /// for a `Multisig` or the text of its file. It can never be a transaction's signature.
-    #[pyo3(signature = (message, *, multisig = None))]
+    #[pyo3(signature = (message, *, multisig = None, on_progress = None))]
     fn sign_message(
         &self,
         py: Python,
         message: Message,
         multisig: Option<Team>,
+        on_progress: OnProgress,
     ) -> PyResult<String> {
         let config = multisig
             .map(Team::config)
@@ -188,8 +227,8 @@ impl SecretKey {
             .map_err(raise)?
             .flatten();
         let key = self.secret()?;
-        detached(py, || {
-            Ok(Proof::sign(&key, message.as_bytes(), config.as_ref())?.to_text())
+        signing(py, &key, on_progress, |key| {
+            Ok(Proof::sign(key, message.as_bytes(), config.as_ref())?.to_text())
         })
     }
 
@@ -202,7 +241,8 @@ impl SecretKey {
     ) -> PyResult<Bound<'py, PyString>> {
         let key = self.secret()?;
         let text = detached(py, || {
-            Ok(KeyFile::new(&key, passphrase.as_deref())?.to_text())
+            let file = KeyFile::new(&key, passphrase.as_deref())?;
+            Ok(file.with_derivation(self.derivation).to_text())
         })?;
         Ok(PyString::new(py, &text))
     }

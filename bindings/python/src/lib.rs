@@ -7,6 +7,7 @@ mod errors;
 mod json;
 mod keys;
 mod messages;
+mod watching;
 
 use ckb_sphincs_core::sphincs::ParamSet;
 use pyo3::prelude::*;
@@ -16,6 +17,8 @@ use pyo3::types::PyTuple;
 fn native(module: &Bound<PyModule>) -> PyResult<()> {
     let sets: Vec<_> = ParamSet::all().map(ParamSet::name).collect();
     module.add("SETS", PyTuple::new(module.py(), sets)?)?;
+    let drafts: Vec<_> = ParamSet::limited_use().map(ParamSet::name).collect();
+    module.add("LIMITED_USE_SETS", PyTuple::new(module.py(), drafts)?)?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<account::Account>()?;
     module.add_class::<account::Multisig>()?;

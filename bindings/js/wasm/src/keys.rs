@@ -1,21 +1,41 @@
 //! Keys, phrases and key files.
 
-use ckb_sphincs_core::keyfile::KeyFile;
+use std::ops::ControlFlow;
+
+use ckb_sphincs_core::keyfile::{Derivation, KeyFile};
 use ckb_sphincs_core::phrase::Phrase;
-use ckb_sphincs_core::sdk::{open_key_file, read_key_file, read_phrase};
-use ckb_sphincs_core::sphincs::{ParamSet, SecretKey};
+use ckb_sphincs_core::sdk::{open_key_file_watched, read_key_file, read_phrase, work_name};
+use ckb_sphincs_core::sphincs::{ParamSet, SecretKey, Watcher};
 use ckb_sphincs_core::text::{key_to_text, parse_public_key};
+use ckb_sphincs_core::{public_key, signer};
 use wasm_bindgen::prelude::*;
 
 use crate::{Result, whole_number};
 
+#[wasm_bindgen(raw_module = "../progress.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = reportProgress)]
+    fn report_progress(work: &str, fraction: f64);
+}
+
+/// It never stops the work: a busy worker reads no message, so the caller ends the worker.
+fn watcher() -> Watcher {
+    Watcher::new(|it| {
+        report_progress(work_name(it.work), it.done as f64 / it.total as f64);
+        ControlFlow::Continue(())
+    })
+}
+
 #[wasm_bindgen]
-pub struct Key(pub(crate) SecretKey);
+pub struct Key(pub(crate) SecretKey, Option<Derivation>);
 
 #[wasm_bindgen]
 impl Key {
     pub fn generate(set: &str) -> Result<Key> {
-        Ok(Self(SecretKey::generate(set.parse()?)?))
+        Ok(Self(
+            SecretKey::generate_watched(set.parse()?, &watcher())?,
+            None,
+        ))
     }
 
     #[wasm_bindgen(js_name = fromPhrase)]
@@ -27,23 +47,26 @@ impl Key {
     ) -> Result<Key> {
         let account = whole_number("the account", account)?;
         let phrase = read_phrase(phrase, seed_passphrase.as_deref())?;
-        Ok(Self(phrase.derive(set.parse()?, account)?))
+        let key = phrase.derive_watched(set.parse()?, account, &watcher())?;
+        Ok(Self(key, Some(phrase.derivation(account))))
     }
 
     #[wasm_bindgen(js_name = fromKeyFile)]
     pub fn from_key_file(text: &str, passphrase: Option<String>) -> Result<Key> {
-        Ok(Self(open_key_file(text, passphrase.as_deref())?))
+        let (key, derivation) = open_key_file_watched(text, passphrase.as_deref(), &watcher())?;
+        Ok(Self(key, derivation))
     }
 
     #[wasm_bindgen(js_name = fromBytes)]
     pub fn from_bytes(bytes: &[u8], set: &str) -> Result<Key> {
-        Ok(Self(SecretKey::from_bytes(set.parse()?, bytes)?))
+        let key = SecretKey::from_stored(set.parse()?, bytes, None, &watcher())?;
+        Ok(Self(key, None))
     }
 
     #[wasm_bindgen(js_name = toKeyFile)]
     pub fn to_key_file(&self, passphrase: Option<String>) -> Result<String> {
         let file = KeyFile::new(&self.0, passphrase.as_deref())?;
-        Ok(file.to_text().as_str().into())
+        Ok(file.with_derivation(self.1).to_text().as_str().into())
     }
 
     #[wasm_bindgen(js_name = toBytes)]
@@ -73,6 +96,22 @@ pub fn wipe_stack() {
 #[wasm_bindgen]
 pub fn sets() -> Vec<String> {
     ParamSet::all().map(ParamSet::name).collect()
+}
+
+#[wasm_bindgen(js_name = limitedUseSets)]
+pub fn limited_use_sets() -> Vec<String> {
+    ParamSet::limited_use().map(ParamSet::name).collect()
+}
+
+/// What to tell someone who chooses a limited-use set. Other sets have nothing.
+#[wasm_bindgen]
+pub fn caveat(set: &str) -> Result<Option<String>> {
+    Ok(signer::caveat(set.parse()?))
+}
+
+#[wasm_bindgen]
+pub fn checksummed(key: &str) -> Result<String> {
+    Ok(public_key::encode(&parse_public_key(key)?))
 }
 
 #[wasm_bindgen(js_name = generatePhrase)]

@@ -8,7 +8,7 @@ use crate::sphincs::PublicKey;
 use crate::text::Hex;
 
 /// What it takes, beside the words and the set, to derive a key again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Derivation {
     /// The key's number.
@@ -20,23 +20,29 @@ pub struct Derivation {
 /// It has a checksum of its own, as the first release would refuse the file's if that covered it.
 #[derive(Serialize, Deserialize)]
 struct Stored {
-    #[serde(flatten)]
-    derivation: Derivation,
+    account: u32,
     checksum: Hex,
+    seed_passphrase: bool,
 }
 
 impl Derivation {
     pub(super) fn to_field(self, key: &PublicKey) -> Value {
         serde_json::json!(Stored {
-            derivation: self,
+            account: self.account,
             checksum: self.checksum(key),
+            seed_passphrase: self.seed_passphrase,
         })
     }
 
     /// A damaged field is as good as none: the key itself does not depend on it.
     pub(super) fn from_field(field: Value, key: &PublicKey) -> Option<Self> {
         let stored: Stored = serde_json::from_value(field).ok()?;
-        Some(stored.derivation).filter(|it| it.checksum(key) == stored.checksum)
+        let (account, seed_passphrase) = (stored.account, stored.seed_passphrase);
+        let derivation = Self {
+            account,
+            seed_passphrase,
+        };
+        Some(derivation).filter(|it| it.checksum(key) == stored.checksum)
     }
 
     fn checksum(self, key: &PublicKey) -> Hex {

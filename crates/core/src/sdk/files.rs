@@ -1,9 +1,9 @@
 //! Files and phrases that reach a library as text, with no path to name them by.
 
-use crate::keyfile::KeyFile;
+use crate::keyfile::{Derivation, KeyFile};
 use crate::multisig::Multisig;
 use crate::phrase::Phrase;
-use crate::sphincs::SecretKey;
+use crate::sphincs::{SecretKey, Watcher};
 use crate::{Error, Result, ensure};
 
 /// The most bytes in a key file, a multisig file or a phrase.
@@ -16,13 +16,22 @@ pub fn read_key_file(text: &str) -> Result<KeyFile> {
 
 /// Opens a key file. A caller with a passphrase expects encryption: a bare file may be a stranger's.
 pub fn open_key_file(text: &str, passphrase: Option<&str>) -> Result<SecretKey> {
+    Ok(open_key_file_watched(text, passphrase, &Watcher::default())?.0)
+}
+
+/// The same with a watcher for the key's long work, and with what the file says of its phrase.
+pub fn open_key_file_watched(
+    text: &str,
+    passphrase: Option<&str>,
+    watcher: &Watcher,
+) -> Result<(SecretKey, Option<Derivation>)> {
     let file = read_key_file(text)?;
     ensure!(
         file.is_encrypted() || passphrase.is_none_or(str::is_empty),
         Passphrase,
         "the key file is not encrypted, so it takes no passphrase"
     );
-    file.unlock(passphrase)
+    Ok((file.unlock_watched(passphrase, watcher)?, file.derivation()))
 }
 
 /// Reads a multisig file.

@@ -8,9 +8,13 @@ mod code;
 mod files;
 mod group;
 mod holders;
+mod long_work;
 mod spender;
 
 pub use code::{Code, parse_network};
-pub use files::{MAX_TEXT, open_key_file, read_key_file, read_multisig_file, read_phrase};
+pub use files::{
+    MAX_TEXT, open_key_file, open_key_file_watched, read_key_file, read_multisig_file, read_phrase,
+};
 pub use holders::Holders;
+pub use long_work::{watched_copy, work_name};
 pub use spender::Spender;

@@ -16,6 +16,7 @@ mod home_folder;
 mod journeys;
 mod keys;
 mod library;
+mod limited_use;
 mod nervos_deployments;
 mod node;
 mod node_limits;

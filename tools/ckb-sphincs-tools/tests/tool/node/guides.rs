@@ -36,10 +36,24 @@ fn the_multisig_guide_works_as_written() {
     let payee = Network::TESTNET.address(&secp_lock(&[4; 20])).unwrap();
     bench.follow("multisig.md", &[("PAYEE", payee.clone())]);
     assert_eq!(bench.balance(&format!("--address {payee}")), 250 * CKB);
+    for restored in ["from-file.json", "from-chain.json"] {
+        assert_eq!(bench.read(restored), bench.read("team.json"));
+    }
     let spent = bench.json("tx show signed.json");
     let funds = shannons(&spent["inputs"][0]["capacity"]);
     assert_eq!(
         bench.balance("--multisig team.json"),
         funds - 250 * CKB - shannons(&spent["fee"])
     );
+}
+
+#[test]
+#[ignore = "needs a node: make test-node"]
+fn the_limited_use_guide_works_as_written() {
+    let bench = Bench::start();
+    bench.fund(&bench.secp, 100_000 * CKB);
+    let payee = Network::TESTNET.address(&secp_lock(&[4; 20])).unwrap();
+    bench.follow("limited-use.md", &[("PAYEE", payee.clone())]);
+    assert_eq!(bench.balance(&format!("--address {payee}")), 100 * CKB);
+    assert!((899 * CKB..900 * CKB).contains(&bench.balance("--key-file key.json")));
 }
