@@ -1,1 +1,79 @@
-# The proofs of the kernels and the parsers.
+# The proofs of the kernels and the parsers. docs/proofs.md says what they show.
+
+PROVER := cargo run --quiet --locked -p ckb-sphincs-proofs --
+BIN :=
+C_FILES += $(wildcard tests/proofs/parsers/*.[ch])
+
+.PHONY: prove prove-kernels prove-parsers prove-mutants prove-faults
+
+# $(call named,LOCKS): each after the name of its set, as the prover wants them
+named = $(foreach lock,$1,$(notdir $(patsubst %/,%,$(dir $(lock)))) $(lock))
+tuned_lock = $(BUILD)/tuned/$1/sphincsplus_lock
+
+NAMES_A_SET := $(filter-out file undefined,$(origin SET) $(origin PARAMS) $(origin THASH))
+PROVED_SET = $(if $(filter all-in-one,$(call typed,SET)),all-in-one,$(CHOSEN_SET))
+
+# The shell gets the file's name from here, whatever characters it has.
+prove: export PROVED_FILE = $(or $(value BIN),$(call tuned_lock,$(PROVED_SET)))
+prove: ## prove every kernel and the parsers, or one lock's kernels [SET=<name> [BIN=<file>]]
+ifneq ($(NAMES_A_SET),)
+	@$(if $(value BIN),$(SETUP) need-packages gcc,$(MAKE) -s $(PARALLEL) "$$PROVED_FILE")
+	@$(PROVER) locks $(PROVED_SET) "$$PROVED_FILE"
+else ifneq ($(value BIN),)
+	$(error BIN needs SET, which is the name of the file's set or all-in-one)
+else
+	@$(MAKE) -s prove-kernels prove-parsers
+endif
+
+prove-kernels:
+	@$(MAKE) -s $(PARALLEL) $(TUNED_LOCKS)
+	@$(PROVER) locks $(call named,$(TUNED_LOCKS))
+
+# $(call parsers,MODE)
+parsers = $(SETUP) need-packages gcc frama-c-base why3 cvc4 && \
+  mk/prove-parsers.sh $1 $(BUILD)/parsers $(CKB_C_STDLIB)
+
+prove-parsers: $(DEPS)
+	@$(call parsers,proof)
+
+# --- The prover can fail
+
+# A kernel, a set that has it, and the `at` and `victim` of tests/proofs/plant.awk.
+FAULT_result := sha256 slh-dsa-sha2-128s load watched
+FAULT_permutation := keccak slh-dsa-shake-128s load watched
+FAULT_table := haraka sphincs-haraka-128s-simple load watched
+FAULT_first-step := sha2_128_w4_chains slh-dsa-sha2-128-24 2 watched
+FAULT_first-height := shake_128_w4_path slh-dsa-shake-128-24 1 watched
+FAULT_register := blake2b slh-dsa-shake-128s load gp
+FAULT_frame := sha512 slh-dsa-sha2-192s load sp
+FAULTS := result permutation table first-step first-height register frame
+
+PLANTED := $(BUILD)/planted
+# $(call fault,NAME,N): its Nth word
+fault = $(word $2,$(FAULT_$1))
+# The objects of its lock, with the kernel replaced. Like the stems below, $1 is <fault>/<flips>.
+planted_objects = $(patsubst $(call kernels,$(call fault,$2,1)),$(PLANTED)/$1/kernel.o,\
+  $(call lock_objects,tuned,$(call fault,$2,2)))
+
+$(PLANTED)/%/kernel.s: $(BUILD)/kernels/$$(call fault,$$(*D),1).s tests/proofs/plant.awk mk/proofs.mk
+	$(QUIET)mkdir -p $(@D) && awk -f tests/proofs/plant.awk -v flips=$(*F) \
+	  -v at=$(call fault,$(*D),3) -v victim=$(call fault,$(*D),4) $< >$@
+$(PLANTED)/%/kernel.o: $(PLANTED)/%/kernel.s
+	$(assemble_vm)
+$(PLANTED)/%/lock: c/lock.ld $$(call planted_objects,$$*,$$(*D))
+	$(link_vm) --strip-all
+
+# Between them these have every way in which C calls a kernel.
+TAMPERED := $(foreach set,slh-dsa-sha2-192s sphincs-haraka-128s-simple slh-dsa-shake-128s \
+  slh-dsa-sha2-128-24,$(call tuned_lock,$(set)))
+
+prove-mutants: ## the prover must refuse each mutant of the kernels [STRIDE=1]
+	@$(MAKE) -s $(PARALLEL) $(TUNED_LOCKS)
+	@$(PROVER) mutants $(STRIDE) $(call named,$(TUNED_LOCKS))
+
+prove-faults: ## it must refuse rare faults, tampered locks and weakened parsers
+	@$(MAKE) -s $(PARALLEL) $(TAMPERED) $(foreach flips,1 2,$(FAULTS:%=$(PLANTED)/%/$(flips)/lock))
+	@$(PROVER) tampered $(call named,$(TAMPERED))
+	@$(foreach name,$(FAULTS),$(PROVER) planted $(wordlist 1,2,$(FAULT_$(name))) \
+	  $(PLANTED)/$(name)/2/lock $(PLANTED)/$(name)/1/lock &&) true
+	@$(call parsers,refusals)

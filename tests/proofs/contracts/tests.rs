@@ -1,0 +1,144 @@
+//! The rules about memory, ending and registers, on tiny routines. Each gives the right result: it
+//! copies 8 bytes from its second argument to its first.
+
+use ckb_vm::decoder::build_decoder;
+use ckb_vm::memory::{FLAG_EXECUTABLE, FLAG_FREEZED};
+use ckb_vm::registers::{A0, A1, RA, S1, SP, T0, T1, ZERO};
+use ckb_vm::{CoreMachine, Memory, SupportMachine};
+
+use super::Call;
+use crate::program::{Core, ISA, Program, Result, VERSIONS};
+use crate::word::unknown_bytes;
+
+fn i_type(opcode: u32, rd: usize, rs1: usize, immediate: i32) -> u32 {
+    (immediate as u32) << 20 | (rs1 as u32) << 15 | (rd as u32) << 7 | opcode
+}
+
+fn ld(rd: usize, offset: i32, base: usize) -> u32 {
+    i_type(0x3003, rd, base, offset)
+}
+
+fn sd(source: usize, offset: i32, base: usize) -> u32 {
+    i_type(
+        0x3023,
+        offset as usize & 31,
+        base,
+        offset & !31 | source as i32,
+    )
+}
+
+fn addi(rd: usize, rs1: usize, immediate: i32) -> u32 {
+    i_type(0x13, rd, rs1, immediate)
+}
+
+fn jalr(rd: usize, offset: i32, base: usize) -> u32 {
+    i_type(0x67, rd, base, offset)
+}
+
+fn prove_under(version: u32, before: &[u32], after: &[u32]) -> Result<()> {
+    let code = [
+        before,
+        &[ld(T0, 0, A1), sd(T0, 0, A0)],
+        after,
+        &[jalr(ZERO, 0, RA)],
+    ]
+    .concat();
+    let code = code.into_iter().flat_map(u32::to_le_bytes).collect();
+    let mut core = Core::new(ISA, version, 0);
+    let flags = FLAG_EXECUTABLE | FLAG_FREEZED;
+    (core
+        .memory_mut()
+        .init_pages(4096, 4096, flags, Some(code), 0))
+    .unwrap();
+    let decoder = build_decoder::<u64>(ISA, version);
+    let mut program = Program { core, decoder };
+    let stretch = program.stretch(4096);
+    let mut call = Call::new(&mut program, &stretch, None);
+    let ([out, source], bytes) = (call.arguments(), unknown_bytes(8));
+    call.whole(&[(source, &bytes)], (out, &bytes))
+}
+
+#[track_caller]
+fn refused(before: &[u32], after: &[u32], reason: &str) {
+    let error = prove_under(VERSIONS[1], before, after).unwrap_err();
+    assert!(error.contains(reason), "{error}");
+}
+
+#[test]
+fn a_routine_may_use_its_frame() {
+    let before = [addi(SP, SP, -16), sd(S1, 8, SP), ld(S1, 0, A1)];
+    assert_eq!(
+        prove_under(VERSIONS[1], &before, &[ld(S1, 8, SP), addi(SP, SP, 16)]),
+        Ok(())
+    );
+}
+
+#[test]
+fn a_stray_read_is_refused_even_if_unused() {
+    for (offset, base) in [
+        (1, A1),
+        (-1, A1),
+        (0, A0),
+        (0, SP),
+        (-8, SP),
+        (0, T1),
+        (0, ZERO),
+    ] {
+        refused(&[ld(ZERO, offset, base)], &[], "may read outside");
+    }
+}
+
+#[test]
+fn a_stray_write_is_refused() {
+    for (offset, base) in [
+        (1, A0),
+        (-1, A0),
+        (0, A1),
+        (0, SP),
+        (-8, SP),
+        (0, T1),
+        (0, ZERO),
+    ] {
+        refused(&[], &[sd(T0, offset, base)], "may write outside");
+    }
+    refused(
+        &[addi(SP, SP, -16), sd(T0, 4, SP)],
+        &[],
+        "may write outside",
+    );
+}
+
+#[test]
+fn an_input_is_not_read_after_a_write() {
+    refused(&[sd(ZERO, 0, A0)], &[], "may have replaced");
+}
+
+#[test]
+fn the_last_write_counts() {
+    refused(&[], &[sd(ZERO, 0, A0)], "result may be wrong");
+}
+
+#[test]
+fn the_callers_registers_come_back() {
+    for register in (2..=4).chain(8..=9).chain(18..=27) {
+        refused(&[], &[addi(register, register, 16)], "may not restore");
+    }
+    refused(&[], &[addi(RA, RA, 4)], "depends on its input");
+}
+
+#[test]
+fn a_routine_must_end_by_returning() {
+    let (spin, ecall, skip_if_a0_is_zero) = (0x6f, 0x73, 0x0005_0463);
+    refused(&[], &[spin], "may not end");
+    refused(&[], &[ecall], "system call");
+    refused(&[], &[skip_if_a0_is_zero, spin], "depends on its input");
+}
+
+/// VM 1 fuses `auipc` with `jalr`, and then does not write the register between them.
+#[test]
+fn fusion_is_that_of_each_version() {
+    let auipc_s1 = i_type(0x17, S1, 0, 0);
+    let hop = [addi(T1, RA, 0), auipc_s1, jalr(RA, 8, S1), addi(RA, T1, 0)];
+    assert_eq!(prove_under(VERSIONS[0], &hop, &[]), Ok(()));
+    refused(&hop, &[], "may not restore s1");
+}

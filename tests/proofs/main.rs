@@ -1,0 +1,91 @@
+//! Proves the kernels in a lock's bytes correct for every input. docs/proofs.md explains how.
+
+mod contracts;
+mod lock;
+mod machine;
+mod program;
+mod refusals;
+mod sets;
+mod spec;
+mod spend;
+mod trial;
+mod word;
+
+use std::collections::BTreeSet;
+use std::process::ExitCode;
+
+use lock::Lock;
+use program::Result;
+use rayon::prelude::*;
+
+const USAGE: &str = "usage: prove locks (SET FILE)...
+       prove mutants STRIDE (SET FILE)...
+       prove tampered (SET FILE)...
+       prove planted KERNEL SET HARMLESS_FILE FAULTY_FILE";
+
+fn read_locks(pairs: &[&str]) -> Result<Vec<Lock>> {
+    match pairs.as_chunks() {
+        (pairs @ [_, ..], []) => pairs
+            .iter()
+            .map(|[set, path]| Lock::read(set, path))
+            .collect(),
+        _ => Err(USAGE.into()),
+    }
+}
+
+fn prove_locks(locks: &[Lock]) -> Result<()> {
+    let verdicts: Vec<_> = locks.par_iter().map(Lock::prove).collect();
+    let (mut kinds, mut copies, mut refused) = (BTreeSet::new(), 0, 0);
+    for (lock, verdict) in locks.iter().zip(verdicts) {
+        if let Err(faults) = verdict {
+            println!(
+                "NOT PROVED {}\n  {}",
+                lock.name,
+                faults.replace('\n', "\n  ")
+            );
+            refused += 1;
+        } else {
+            let names = Vec::from_iter(lock.needed_kernels().iter().map(ToString::to_string));
+            println!("proved {}: {}", lock.name, names.join(" "));
+            copies += names.len();
+            kinds.extend(names);
+        }
+    }
+    if refused > 0 {
+        return Err(format!("{refused} of {} locks are not proved", locks.len()));
+    }
+    let kinds = kinds.len();
+    println!("{copies} kernels of {kinds} kinds are proved for every input, under VM 1 and VM 2.");
+    println!("That does not cover the compiled C around them: see docs/proofs.md.");
+    Ok(())
+}
+
+fn run(arguments: &[&str]) -> Result<()> {
+    match arguments {
+        ["locks", pairs @ ..] => prove_locks(&read_locks(pairs)?),
+        ["mutants", stride, pairs @ ..] => {
+            let stride = stride
+                .parse()
+                .map_err(|_| "STRIDE must be a number above 0")?;
+            refusals::mutants::check(&read_locks(pairs)?, stride)
+        }
+        ["tampered", pairs @ ..] => refusals::tampered::check(&read_locks(pairs)?),
+        ["planted", kernel, set, harmless, faulty] => refusals::planted::check(
+            kernel,
+            &Lock::read(set, harmless)?,
+            &Lock::read(set, faulty)?,
+        ),
+        _ => Err(USAGE.into()),
+    }
+}
+
+fn main() -> ExitCode {
+    let arguments = Vec::from_iter(std::env::args().skip(1));
+    match run(&Vec::from_iter(arguments.iter().map(String::as_str))) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Makes a word a register of ckb-vm, whose own code then says what each instruction does.
+//!
+//! What no kernel's result depends on, such as a carry, is simply a new unknown.
+
+use std::fmt;
+use std::ops::{Shl, Shr};
+
+use ckb_vm::Register;
+
+use super::Word;
+
+impl Word {
+    /// Applies `operation` if the amount is known and below 64.
+    fn by(self, amount: &Self, operation: impl FnOnce(Self, u32) -> Self) -> Self {
+        match amount.known() {
+            Some(amount @ 0..64) => operation(self, amount as u32),
+            _ => Self::unknown(),
+        }
+    }
+
+    fn flag(value: Option<bool>) -> Self {
+        value.map_or_else(|| Self::unknown().masked(1), |set| u64::from(set).into())
+    }
+}
+
+impl fmt::Display for Word {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{self:?}")
+    }
+}
+
+impl Shl for Word {
+    type Output = Self;
+
+    fn shl(self, amount: Self) -> Self {
+        self.by(&amount, Self::shift_left)
+    }
+}
+
+impl Shr for Word {
+    type Output = Self;
+
+    fn shr(self, amount: Self) -> Self {
+        self.by(&amount, Self::shift_right)
+    }
+}
+
+macro_rules! unknown_results {
+    ($($name:ident($($operand:ty)?)),*) => {$(
+        fn $name(&self $(, _: $operand)?) -> Self {
+            Self::unknown()
+        }
+    )*};
+}
+
+macro_rules! conversions {
+    ($($from:ident $to:ident $number:ty),*) => {$(
+        fn $from(number: $number) -> Self {
+            u64::$from(number).into()
+        }
+
+        fn $to(&self) -> $number {
+            Register::$to(&self.known().expect("only VM 0 converts a register"))
+        }
+    )*};
+}
+
+impl Register for Word {
+    const BITS: u8 = 64;
+    const SHIFT_MASK: u8 = 63;
+
+    fn zero() -> Self {
+        Self::ZERO
+    }
+
+    fn one() -> Self {
+        1.into()
+    }
+
+    fn min_value() -> Self {
+        Self::ZERO
+    }
+
+    fn max_value() -> Self {
+        u64::MAX.into()
+    }
+
+    fn eq(&self, other: &Self) -> Self {
+        Self::flag((*self ^ *other).is_zero())
+    }
+
+    fn lt(&self, other: &Self) -> Self {
+        Self::flag(self.known().zip(other.known()).map(|(x, y)| x < y))
+    }
+
+    fn lt_s(&self, other: &Self) -> Self {
+        let sign = Self::from(1 << 63);
+        Register::lt(&(*self ^ sign), &(*other ^ sign))
+    }
+
+    fn logical_not(&self) -> Self {
+        Self::flag(self.known().map(|number| number != 1))
+    }
+
+    fn cond(&self, if_one: &Self, otherwise: &Self) -> Self {
+        match self.known() {
+            Some(1) => *if_one,
+            Some(_) => *otherwise,
+            None => Self::unknown(),
+        }
+    }
+
+    fn overflowing_add(&self, other: &Self) -> Self {
+        *self + *other
+    }
+
+    /// A kernel turns one bit into a mask by subtracting it, and a case may assume that bit.
+    fn overflowing_sub(&self, other: &Self) -> Self {
+        match other.is_zero() {
+            Some(is_zero) if other.support() == 1 => *self - u64::from(!is_zero).into(),
+            _ => *self - *other,
+        }
+    }
+
+    /// ckb-vm rotates 32 bits by first multiplying them into both halves.
+    fn overflowing_mul(&self, other: &Self) -> Self {
+        if other.known() == Some((1 << 32) + 1) && self.support() >> 32 == 0 {
+            return self.moved(&[(0, u64::MAX), (32, u64::MAX)]);
+        }
+        Self::unknown()
+    }
+
+    fn rev8(&self) -> Self {
+        let byte_to = |place: u32| ((120 - 16 * place) % 64, 0xff << (8 * place));
+        self.moved(&[0, 1, 2, 3, 4, 5, 6, 7].map(byte_to))
+    }
+
+    fn signed_shl(&self, amount: &Self) -> Self {
+        *self << *amount
+    }
+
+    fn rol(&self, amount: &Self) -> Self {
+        self.by(amount, |word, by| word.rotate_right(64 - by))
+    }
+
+    fn ror(&self, amount: &Self) -> Self {
+        self.by(amount, Self::rotate_right)
+    }
+
+    fn zero_extend(&self, bits: &Self) -> Self {
+        match bits.known() {
+            Some(bits @ 1..=64) => self.masked(u64::MAX >> (64 - bits)),
+            _ => Self::unknown(),
+        }
+    }
+
+    fn sign_extend(&self, bits: &Self) -> Self {
+        let Some(bits @ 1..=64) = bits.known() else {
+            return Self::unknown();
+        };
+        let kept = u64::MAX >> (64 - bits);
+        if kept == u64::MAX {
+            return *self;
+        }
+        let fill = match self.masked(1 << (bits - 1)).known() {
+            Some(0) => Self::ZERO,
+            Some(_) => u64::MAX.into(),
+            None => Self::unknown(),
+        };
+        self.masked(kept) ^ fill.masked(!kept)
+    }
+
+    unknown_results!(
+        overflowing_div(&Self),
+        overflowing_rem(&Self),
+        overflowing_div_signed(&Self),
+        overflowing_rem_signed(&Self),
+        overflowing_mul_high_signed(&Self),
+        overflowing_mul_high_unsigned(&Self),
+        overflowing_mul_high_signed_unsigned(&Self),
+        clmul(&Self),
+        clmulh(&Self),
+        clmulr(&Self),
+        signed_shr(&Self),
+        clz(),
+        ctz(),
+        cpop(),
+        orcb()
+    );
+
+    conversions!(
+        from_i8 to_i8 i8, from_i16 to_i16 i16, from_i32 to_i32 i32, from_i64 to_i64 i64,
+        from_u8 to_u8 u8, from_u16 to_u16 u16, from_u32 to_u32 u32, from_u64 to_u64 u64
+    );
+}
