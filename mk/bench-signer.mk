@@ -1,10 +1,15 @@
 # `make bench-signer`: the Rust signer beside its peers. SIGNER_SETS="haraka 128f" keeps the sets
-# whose names hold one of those words. Needs SPHINCSPLUS, upstream's top folder, and `deps`.
+# whose names hold one of those words. SIGNER_WITHOUT="sha avx512" switches those extensions of
+# x86-64 off for the signer and all its peers; "vaes" is the third.
+# Needs SPHINCSPLUS, upstream's top folder, and `deps`.
 
 include mk/signer-tests.mk
 
 SIGNER_BENCH := tests/bench/signer
-SIGNER_PEERS := build/bench/signer-peers
+# What is built or written with a switch has it in its name.
+SIGNER_SUFFIX := $(subst $() ,,$(addprefix -no-,$(sort $(SIGNER_WITHOUT))))
+SIGNER_PEERS := build/bench/signer-peers$(SIGNER_SUFFIX)
+SIGNER_PYTHON := build/bench/pycryptodome
 
 signer_sets = $(foreach family,$1,$(foreach size,128s 128f 192s 192f 256s 256f,\
 	sphincs-$(family)-$(size)-simple sphincs-$(family)-$(size)-robust))
@@ -23,7 +28,8 @@ signer_shake-avx2 = utilsx4 hash_shakex4 thash_shake_$2x4 fips202 fips202x4
 signer_sha2-avx2 = utilsx8 hash_sha2x8 thash_sha2_$2x8 sha2 sha256x8 sha256avx sha512x4
 signer_haraka-aesni = utilsx4 hash_harakax4 thash_haraka_$2x4 haraka
 
-SIGNER_CFLAGS := -std=gnu99 -O3 -march=native -fPIC -fno-semantic-interposition
+SIGNER_CFLAGS := -std=gnu99 -O3 -march=native -fPIC -fno-semantic-interposition \
+	$(addprefix -mno-,$(SIGNER_WITHOUT:avx512=avx512f))
 
 # Upstream's package lacks KeccakP-1600-unrolling.macros. A peer crate ships that file.
 signer_keccak_macros = $(dir $(shell cargo metadata --locked --format-version 1 \
@@ -49,8 +55,19 @@ $(SIGNER_PEERS)/%.so: | deps
 		-DPARAMS=sphincs-$(call signer_word,3)-$(call signer_word,4) \
 		$(patsubst %,$(SPHINCSPLUS)/$(*D)/%.c,$(signer_sources)) $^ -o $@
 
+$(SIGNER_PYTHON)/installed: | host-tools
+	python3 -m venv $(@D) && $(@D)/bin/pip install -q pycryptodome==4.8.0
+	@touch $@
+
+# The `sha2` crate finds SHA-NI by itself, so its two versions must be built without.
+signer_soft_sha2 = $(if $(filter sha,$(SIGNER_WITHOUT)),--features soft-sha2 \
+	--config 'build.rustflags=["--cfg", "sha2_256_backend=\"soft\""]')
+
 .PHONY: bench-signer
-bench-signer: toolchain ## time the signer beside its peers [SIGNER_SETS="haraka 128f"]
+bench-signer: toolchain $(SIGNER_PYTHON)/installed ## time the signer beside its peers [SIGNER_SETS="haraka 128f"] [SIGNER_WITHOUT="sha avx512"]
+	$(if $(filter-out sha avx512 vaes,$(SIGNER_WITHOUT)),$(error SIGNER_WITHOUT takes sha, avx512 and vaes))
 	@$(MAKE) -s $(PARALLEL) $(SIGNER_LIBS)
-	cargo run --release --locked --manifest-path $(SIGNER_BENCH)/Cargo.toml --target-dir target/signer-bench \
-		-- $(SIGNER_PEERS) build/bench/signer.json $(SIGNER_SETS)
+	env -u RUSTFLAGS cargo run --release --locked --manifest-path $(SIGNER_BENCH)/Cargo.toml \
+		--target-dir target/signer-bench$(if $(signer_soft_sha2),-soft) $(signer_soft_sha2) -- \
+		$(SIGNER_PEERS) $(SIGNER_PYTHON)/bin/python build/bench/signer$(SIGNER_SUFFIX).json \
+		"$(SIGNER_WITHOUT)" $(SIGNER_SETS)

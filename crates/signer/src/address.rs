@@ -1,7 +1,5 @@
 //! ADRS, the 32 bytes that make every hash call of a key a different function (FIPS 205, 4.2).
 
-use super::node::Node;
-
 /// What a hash call is for.
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -25,9 +23,6 @@ fn word(first: usize, second: usize) -> u64 {
 }
 
 impl Address {
-    /// What a step along a chain adds to the last word. Chains are short, so nothing carries.
-    pub const STEP: u64 = 1 << 56;
-
     /// A tree of the hypertree.
     pub fn new(layer: usize, tree: u64) -> Self {
         Self([word(layer, 0), tree.swap_bytes(), 0, 0])
@@ -44,22 +39,5 @@ impl Address {
     pub fn at(mut self, row: usize, index: usize) -> Self {
         self.0[3] = word(row, index);
         self
-    }
-
-    /// The next step of a chain.
-    #[inline]
-    pub fn next_step(mut self) -> Self {
-        self.0[3] = self.0[3].wrapping_add(Self::STEP);
-        self
-    }
-
-    /// ADRSc, the 22 bytes that the SHA-2 sets hash (FIPS 205, 11.2).
-    #[inline]
-    pub fn compressed(self) -> [u8; 22] {
-        let full = Node(self.0).to_bytes();
-        let mut short = [full[3]; 22];
-        short[1..9].copy_from_slice(&full[8..16]);
-        short[9..].copy_from_slice(&full[19..]);
-        short
     }
 }

@@ -17,6 +17,9 @@
 #![deny(unsafe_code)]
 
 mod address;
+#[cfg(feature = "bench")]
+#[doc(hidden)]
+pub mod bench;
 mod error;
 mod fors;
 mod hash;

@@ -2,9 +2,6 @@
 
 use super::{address::Address, hash::Hashes, node::Node};
 
-/// Hash calls handed over at a time: enough to fill the lanes, few enough to stay in the L1 cache.
-pub const BATCH: usize = 64;
-
 /// Every node of a tree from some height up, level by level, so that one pass gives the root and
 /// any authentication path.
 pub struct Tree {
@@ -16,7 +13,7 @@ pub struct Tree {
 impl Tree {
     /// `nodes` are a power of two of those at height `base`, from the one with index `first`.
     pub fn build(
-        hashes: &dyn Hashes,
+        hashes: &Hashes,
         address: Address,
         base: usize,
         first: usize,
@@ -58,44 +55,30 @@ impl Tree {
 
 /// The nodes at `height` over `children`, from the one with index `first`.
 pub fn parents(
-    hashes: &dyn Hashes,
+    hashes: &Hashes,
     address: Address,
     height: usize,
     first: usize,
     children: &[Node],
 ) -> Vec<Node> {
     let mut nodes = vec![Node::default(); children.len() / 2];
-    let mut addresses = Vec::with_capacity(BATCH);
-    let batches = children.chunks(2 * BATCH).zip(nodes.chunks_mut(BATCH));
-    for (start, (pairs, out)) in (first..).step_by(BATCH).zip(batches) {
-        addresses.clear();
-        addresses.extend((0..out.len()).map(|i| address.at(height, start + i)));
-        hashes.compress(&addresses, pairs, out);
-    }
+    hashes.compress_nodes(&|i| address.at(height, first + i), children, &mut nodes);
     nodes
 }
 
-/// Replaces each of `nodes`, the leaf with that entry of `indices`, by the root that its path
-/// leads to. The paths are of one length, and are climbed side by side.
-pub fn climb(
-    hashes: &dyn Hashes,
-    address: Address,
-    indices: &[usize],
-    paths: &[&[Node]],
-    nodes: &mut [Node],
-) {
-    let mut addresses = Vec::with_capacity(nodes.len());
+/// Replaces each of `nodes`, the leaf with that tree's address and that index in `leaves`, by the
+/// root that its path leads to. The paths are of one length, and are climbed side by side.
+pub fn climb(hashes: &Hashes, leaves: &[(Address, usize)], paths: &[&[Node]], nodes: &mut [Node]) {
     let mut pairs = Vec::with_capacity(2 * nodes.len());
     for height in 0..paths[0].len() {
-        addresses.clear();
         pairs.clear();
-        for ((&index, path), &node) in indices.iter().zip(paths).zip(&*nodes) {
-            addresses.push(address.at(height + 1, index >> (height + 1)));
+        for ((&(_, index), path), &node) in leaves.iter().zip(paths).zip(&*nodes) {
             pairs.extend(match (index >> height) & 1 {
                 0 => [node, path[height]],
                 _ => [path[height], node],
             });
         }
-        hashes.compress(&addresses, &pairs, nodes);
+        let parent = |i: usize| leaves[i].0.at(height + 1, leaves[i].1 >> (height + 1));
+        hashes.compress_nodes(&parent, &pairs, nodes);
     }
 }

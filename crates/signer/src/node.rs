@@ -1,7 +1,4 @@
-use std::{
-    array::from_fn,
-    ops::{BitAnd, BitXor},
-};
+use std::{array::from_fn, ops::BitXor};
 
 /// A hash value of n bytes, as little-endian words. The words past n are zero.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -52,14 +49,5 @@ impl BitXor for Node {
     #[inline]
     fn bitxor(self, other: Self) -> Self {
         Self(from_fn(|i| self.0[i] ^ other.0[i]))
-    }
-}
-
-impl BitAnd for Node {
-    type Output = Self;
-
-    #[inline]
-    fn bitand(self, other: Self) -> Self {
-        Self(from_fn(|i| self.0[i] & other.0[i]))
     }
 }

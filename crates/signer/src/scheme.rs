@@ -4,13 +4,13 @@ use super::{
     Error,
     address::Address,
     fors::Fors,
-    hash::{self, Hashes, Kernels},
+    hash::{Hashes, Kernels},
     merkle::Tree,
     node::{self, Node},
     params::ParamSet,
     progress::{Meter, Watcher, Work},
     tasks, wipe,
-    wots::Wots,
+    wots::{Leaf, Wots},
     xmss,
 };
 
@@ -20,20 +20,20 @@ pub type Message<'a> = [&'a [u8]; 2];
 /// A parameter set with its hash functions keyed by one PK.seed.
 pub struct Scheme {
     set: ParamSet,
-    hashes: Box<dyn Hashes>,
+    hashes: Hashes,
 }
 
 /// What a message digest selects: leaves of a FORS key, and a leaf on every layer above it.
 pub struct Route<'a> {
     pub fors: Fors<'a>,
-    pub layers: Vec<(Wots<'a>, usize)>,
+    pub layers: Vec<Leaf>,
 }
 
 impl Scheme {
     pub fn new(set: ParamSet, pk_seed: &[u8], kernels: Kernels) -> Self {
         Self {
             set,
-            hashes: hash::keyed(set, pk_seed, kernels),
+            hashes: Hashes::new(set, pk_seed, kernels),
         }
     }
 
@@ -53,20 +53,21 @@ impl Scheme {
 
     /// What a key keeps of its top tree, from the lowest level of that.
     pub fn top_tree_over(&self, nodes: Vec<Node>) -> Tree {
-        xmss::over(self.top(), self.set.shape().kept_height, 0, nodes)
+        let (address, height) = (xmss::nodes_of(self.top(0)), self.set.shape().kept_height);
+        Tree::build(&self.hashes, address, height, 0, nodes)
     }
 
     /// The subtree of `height` that holds `leaf` in the top tree.
     pub fn top_subtree(&self, sk_seed: &Node, leaf: usize, height: usize) -> Tree {
-        xmss::build(self.top(), sk_seed, xmss::around(leaf, height), None).0
+        let (mut trees, _) = xmss::build(self.wots(), sk_seed, &[self.top(leaf)], height, false);
+        trees.remove(0)
     }
 
     /// The randomizer R, with which a signature starts.
     pub fn randomizer(&self, sk_prf: &[u8], opt_rand: &[u8], message: Message) -> Vec<u8> {
         let mut randomizer = vec![0; self.set.n()];
         wipe::after(|| {
-            self.hashes
-                .randomizer(sk_prf, opt_rand, message, &mut randomizer)
+            self.hashes.family.randomizer(sk_prf, opt_rand, message, &mut randomizer)
         });
         randomizer
     }
@@ -80,36 +81,31 @@ impl Scheme {
         message: Message,
         watcher: &Watcher,
     ) -> Result<Vec<u8>, Error> {
-        let shape = self.set.shape();
+        let (shape, wots) = (self.set.shape(), self.wots());
         let route = self.route(randomizer, top.root(), message);
 
-        // No tree depends on what it signs, so all are built at once.
-        let build_layer = |layer: usize| {
-            let (wots, leaf) = route.layers[layer];
-            let height = match layer + 1 == shape.layers {
-                true => shape.kept_height,
-                false => shape.tree_height,
-            };
-            if height == 0 {
-                return (None, xmss::chains(wots, sk_seed, leaf));
-            }
-            let (tree, chains) = xmss::build(wots, sk_seed, xmss::around(leaf, height), Some(leaf));
-            (Some(tree), chains)
+        // A key with several layers keeps its top tree whole, and one with one layer its upper part.
+        let (unbuilt, height) = match shape.kept_height {
+            0 => (&route.layers[..shape.layers - 1], shape.tree_height),
+            height => (&route.layers[..], height),
         };
+        // No tree depends on what it signs, so all are built at once.
         let meter = Meter::new(self.set, watcher, Work::Signature);
-        let (layers, fors) = tasks::join(
-            || tasks::map(shape.layers, build_layer),
+        let ((trees, chains), fors) = tasks::join(
+            || xmss::build(wots, sk_seed, unbuilt, height, true),
             || route.fors.sign(sk_seed, &meter),
         );
         let (mut nodes, fors_key) = fors?;
 
         let mut roots = vec![fors_key];
-        for (layer, (tree, chains)) in layers.iter().enumerate() {
-            let (wots, leaf) = route.layers[layer];
-            nodes.extend(wots.sign(chains.as_ref().ok_or(Error::Fault)?, roots[layer]));
-            let kept = (layer + 1 == shape.layers).then_some(top);
-            nodes.extend(tree.iter().chain(kept).flat_map(|tree| tree.path(leaf)));
-            roots.extend(kept.or(tree.as_ref()).map(Tree::root));
+        for (layer, &leaf) in route.layers.iter().enumerate() {
+            nodes.extend(match chains.get(layer) {
+                Some(chains) => wots.sign(chains, roots[layer]),
+                None => wots.sign_afresh(sk_seed, leaf, roots[layer]),
+            });
+            let (built, kept) = (trees.get(layer), (layer + 1 == shape.layers).then_some(top));
+            nodes.extend(built.into_iter().chain(kept).flat_map(|tree| tree.path(leaf.index)));
+            roots.extend(kept.or(built).map(Tree::root));
         }
         let signature = [randomizer, &node::to_bytes(&nodes, shape.n)].concat();
         match self.verify_with_roots(&roots, message, &signature) {
@@ -121,8 +117,11 @@ impl Scheme {
     /// `signature` has the set's length.
     pub fn verify(&self, pk_root: Node, message: Message, signature: &[u8]) -> bool {
         let (route, nodes) = self.parse(pk_root, message, signature);
-        let root = (0..=route.layers.len()).fold(Node::default(), |signed, part| {
-            self.recover(&route, &nodes, part, signed)
+        let shape = self.set.shape();
+        let (fors, layers) = nodes.split_at(shape.fors_nodes());
+        let layers = route.layers.iter().zip(layers.chunks(shape.layer_nodes()));
+        let root = layers.fold(route.fors.recover(fors), |signed, (&leaf, nodes)| {
+            xmss::recover(self.wots(), &[leaf], &[signed], nodes)[0]
         });
         root == pk_root
     }
@@ -130,27 +129,20 @@ impl Scheme {
     /// Verification for one who knows what every part should give: the FORS key, then the root of
     /// each layer up to PK.root. It makes the same hash calls, but the parts need not wait in turn.
     fn verify_with_roots(&self, roots: &[Node], message: Message, signature: &[u8]) -> bool {
-        let (route, nodes) = self.parse(roots[self.set.shape().layers], message, signature);
-        let recover =
-            |part: usize| self.recover(&route, &nodes, part, roots[part.saturating_sub(1)]);
-        tasks::map(roots.len(), recover) == roots
-    }
-
-    /// The key that one part of a signature leads to. Part 0 is FORS, which signs the digest.
-    /// The layers follow, and sign `signed`.
-    fn recover(&self, route: &Route, nodes: &[Node], part: usize, signed: Node) -> Node {
         let shape = self.set.shape();
+        let (route, nodes) = self.parse(roots[shape.layers], message, signature);
         let (fors, layers) = nodes.split_at(shape.fors_nodes());
-        let Some(layer) = part.checked_sub(1) else {
-            return route.fors.recover(fors);
+        let (share, size) = (shape.layers.div_ceil(tasks::threads()), shape.layer_nodes());
+        let recover = |task: usize| {
+            let (start, end) = (task * share, shape.layers.min((task + 1) * share));
+            let nodes = &layers[start * size..end * size];
+            xmss::recover(self.wots(), &route.layers[start..end], &roots[start..end], nodes)
         };
-        let (wots, leaf) = route.layers[layer];
-        xmss::recover(
-            wots,
-            leaf,
-            signed,
-            &layers[layer * shape.layer_nodes()..][..shape.layer_nodes()],
-        )
+        let (above, fors_key) = tasks::join(
+            || tasks::map(shape.layers.div_ceil(share), recover),
+            || route.fors.recover(fors),
+        );
+        fors_key == roots[0] && above.concat() == roots[1..]
     }
 
     fn parse(&self, pk_root: Node, message: Message, signature: &[u8]) -> (Route<'_>, Vec<Node>) {
@@ -165,7 +157,7 @@ impl Scheme {
         let tree_bits = leaf_bits * (shape.layers - 1);
         let fors_len = (shape.fors_trees * shape.fors_height).div_ceil(8);
         let mut digest = vec![0; fors_len + tree_bits.div_ceil(8) + leaf_bits.div_ceil(8)];
-        self.hashes.digest(
+        self.hashes.family.digest(
             randomizer,
             &pk_root.to_bytes()[..shape.n],
             message,
@@ -178,32 +170,23 @@ impl Scheme {
             low_bits(tree, tree_bits),
             low_bits(leaf, leaf_bits) as usize,
         );
-        let fors = Fors::new(
-            self.set,
-            &*self.hashes,
-            Address::new(0, tree),
-            leaf,
-            fors_digest,
-        );
         let mut layers = Vec::with_capacity(shape.layers);
         for layer in 0..shape.layers {
-            layers.push((self.wots(layer, tree), leaf));
+            layers.push(Leaf { tree: Address::new(layer, tree), index: leaf });
             (tree, leaf) = (tree >> leaf_bits, (tree % (1 << leaf_bits)) as usize);
         }
+        let fors = Fors::new(self.set, &self.hashes, layers[0], fors_digest);
         Route { fors, layers }
     }
 
-    /// The one-time keys of the top layer.
-    pub fn top(&self) -> Wots<'_> {
-        self.wots(self.set.shape().layers - 1, 0)
+    /// A leaf of the top layer.
+    pub fn top(&self, index: usize) -> Leaf {
+        let tree = Address::new(self.set.shape().layers - 1, 0);
+        Leaf { tree, index }
     }
 
-    fn wots(&self, layer: usize, tree: u64) -> Wots<'_> {
-        Wots {
-            shape: self.set.shape(),
-            hashes: &*self.hashes,
-            tree: Address::new(layer, tree),
-        }
+    pub fn wots(&self) -> Wots<'_> {
+        Wots { shape: self.set.shape(), hashes: &self.hashes }
     }
 }
 

@@ -15,6 +15,14 @@ pub fn map<T: Send>(count: usize, task: impl Fn(usize) -> T + Send + Sync) -> Ve
     (0..count).map(task).collect()
 }
 
+/// How many tasks run at once.
+pub fn threads() -> usize {
+    #[cfg(feature = "threads")]
+    return rayon::current_num_threads();
+    #[cfg(not(feature = "threads"))]
+    1
+}
+
 /// The results of both tasks.
 pub fn join<A: Send, B: Send>(
     a: impl FnOnce() -> A + Send,

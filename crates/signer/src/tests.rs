@@ -8,7 +8,7 @@ use rand_chacha::ChaCha8Rng;
 use super::{
     Error, ParamSet, Watcher,
     address::{Address, Kind},
-    hash::{self, Kernels},
+    hash::{Along, Batch, Group, Hashes, Kernels, LANES},
     node::Node,
     scheme::Scheme,
 };
@@ -26,59 +26,79 @@ fn sign(set: ParamSet, kernels: Kernels) -> Result<Vec<u8>, Error> {
     scheme.sign(&sk_seed, &top, &randomizer, MESSAGE, &Watcher::default())
 }
 
+/// The choices of this CPU that differ for `set`, the portable one first.
+fn choices(set: ParamSet) -> Vec<Kernels> {
+    let mut choices = Kernels::available();
+    choices.dedup_by_key(|kernels| kernels.names(set));
+    choices
+}
+
 #[test]
 fn every_kernel_gives_the_same_signature() {
     for set in ParamSet::all().filter(|set| set.name().contains("128f")) {
         let expected = sign(set, Kernels::PORTABLE).unwrap();
-        for kernels in Kernels::available().into_iter().skip(1) {
-            assert!(sign(set, kernels).unwrap() == expected, "{set}");
+        for kernels in choices(set).into_iter().skip(1) {
+            let names = kernels.names(set);
+            assert!(sign(set, kernels).unwrap() == expected, "{set} on {names}");
         }
     }
 }
 
+/// PRF, F, H and both kinds of T over three groups, with the same addresses and inputs for any
+/// kernel. A lane that is not among `lanes` is left out, and the others move to the front.
+fn outputs(set: ParamSet, kernels: Kernels, lanes: &[usize]) -> Vec<Vec<[u64; 4]>> {
+    let node = |rng: &mut ChaCha8Rng| Node::from_bytes(&rng.random::<[u8; 32]>()[..set.n()]);
+    let pk_seed = node(&mut ChaCha8Rng::seed_from_u64(99)).to_bytes();
+    let hashes = Hashes::new(set, &pk_seed[..set.n()], kernels);
+    let (mut inputs, mut addresses) = (vec![Group::ZERO; 3 * set.shape().chains()], Vec::new());
+    for (to, &lane) in lanes.iter().enumerate() {
+        let mut rng = ChaCha8Rng::seed_from_u64(lane as u64);
+        let [key_pair, row, index] = [1 << 22, 1 << 5, 1 << 23].map(|end| rng.random_range(0..end));
+        let address = Address::new(lane, rng.random()).of(Kind::ForsSecret, key_pair);
+        addresses.push(address.at(row << 2, index << 4));
+        for group in &mut inputs {
+            hashes.put(group, to, node(&mut rng));
+        }
+    }
+    let at = hashes.addresses(lanes.len(), &|lane| addresses[lane]);
+    let mut out = [[inputs[0], inputs[1], inputs[2]]; 5];
+    hashes.secrets(&at, Along::LEVEL, &inputs[0], &mut out[0]);
+    hashes.step(&at, Along::chains(14), &mut out[1]);
+    let shares = [2, set.shape().fors_trees, set.shape().chains()];
+    for (share, out) in shares.into_iter().zip(&mut out[2..]) {
+        hashes.compress(&at, &inputs[..3 * share], out);
+    }
+    let of_lane = |lane| Vec::from_iter(out.as_flattened().iter().map(|it| hashes.get(it, lane).0));
+    (0..lanes.len()).map(of_lane).collect()
+}
+
 #[test]
 fn a_batch_on_any_kernel_equals_portable_calls_one_by_one() {
-    let mut rng = ChaCha8Rng::seed_from_u64(0);
-    for set in ParamSet::all() {
-        let mut node = || Node::from_bytes(&rng.random::<[u8; 32]>()[..set.n()]);
-        let pk_seed = &node().to_bytes()[..set.n()];
-        let shares = [2, set.shape().fors_trees, set.shape().chains()];
-        // Every remainder of a group of lanes, and more than the largest group.
-        let sizes = [1, 2, 3, 4, 9, 19];
-        let inputs: Vec<_> = (0..19 * set.shape().chains()).map(|_| node()).collect();
-        let addresses: Vec<_> = (0..19)
-            .map(|i| {
-                Address::new(i, rng.random())
-                    .of(Kind::WotsChain, 300 + i)
-                    .at(i, i % 12)
-            })
-            .collect();
-        let outputs = |kernels: Kernels, first: usize, count: usize| {
-            let hashes = hash::keyed(set, pk_seed, kernels);
-            let addresses = &addresses[first..][..count];
-            let mut out = vec![inputs[first..][..count].to_vec(); 2 + shares.len()];
-            hashes.secrets(addresses, &inputs[0], &mut out[0]);
-            hashes.chains(addresses, 3, &mut out[1]);
-            for (share, out) in shares.into_iter().zip(&mut out[2..]) {
-                hashes.compress(addresses, &inputs[first * share..][..count * share], out);
-            }
-            (0..count)
-                .map(|i| out.iter().map(|row| row[i].0).collect())
-                .collect::<Vec<Vec<_>>>()
-        };
-        let expected: Vec<_> = (0..19)
-            .flat_map(|i| outputs(Kernels::PORTABLE, i, 1))
-            .collect();
-        for kernels in Kernels::available() {
-            for count in sizes {
-                assert_eq!(
-                    outputs(kernels, 0, count),
-                    expected[..count],
-                    "{set}, {count} calls"
+    let lanes = Vec::from_iter(0..LANES);
+    for set in ParamSet::every().filter(|set| !set.is_fips205()) {
+        let alone = |&lane: &usize| outputs(set, Kernels::PORTABLE, &[lane]);
+        let expected = Vec::from_iter(lanes.iter().flat_map(alone));
+        for kernels in choices(set) {
+            // One lane, a part of a vector of each width, and all.
+            for count in [1, 2, 3, 5, 9, LANES] {
+                let names = kernels.names(set);
+                assert!(
+                    outputs(set, kernels, &lanes[..count]) == expected[..count],
+                    "{set} on {names}, {count} lanes"
                 );
             }
         }
     }
+}
+
+/// For a run on a known CPU, which would otherwise pass with no kernel but the portable ones.
+#[test]
+#[ignore = "needs EXPECTED_KERNELS"]
+fn the_expected_kernels_are_chosen() {
+    let chosen = ["shake", "sha2", "haraka"].map(|family| {
+        Kernels::fastest().names(format!("{family}-256f-simple").parse().unwrap())
+    });
+    assert_eq!(chosen.join("; "), std::env::var("EXPECTED_KERNELS").unwrap());
 }
 
 #[test]
@@ -98,10 +118,37 @@ fn a_signature_under_a_damaged_top_tree_is_withheld() {
 #[test]
 fn a_signature_from_a_faulty_lane_is_withheld() {
     let mut kernels = Kernels::PORTABLE;
-    kernels.keccak_head = |state, lanes| {
-        let mut words = (Kernels::PORTABLE.keccak_head)(state, lanes);
-        words[0].0[3] ^= 1;
-        words
+    kernels.shake.many = |key, batch| {
+        let out = &mut *batch.out;
+        (Kernels::PORTABLE.shake.many)(key, Batch { out, ..batch });
+        batch.out[0].at_mut(8, 0, 3, 1)[0] ^= 1;
     };
     assert_eq!(sign(ParamSet::DEFAULT, kernels), Err(Error::Fault));
+}
+
+/// Rust cannot read below its stack pointer, but Linux can.
+#[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+fn no_kernel_goes_deeper_into_the_stack_than_is_wiped() {
+    use std::os::unix::fs::FileExt;
+
+    use super::wipe;
+
+    const SEARCHED: usize = 4 * wipe::STACK_BYTES;
+    let memory = std::fs::File::open("/proc/self/mem").unwrap();
+    for set in ParamSet::all().filter(|set| set.name().starts_with("sphincs") && set.name().contains("256f")) {
+        for kernels in choices(set) {
+            let scheme = Scheme::new(set, &[3; 32], kernels);
+            let leaves = [(scheme.top(0), true); LANES];
+            let lanes = scheme.wots().hashes.family.width();
+            let mut stack = vec![0; SEARCHED];
+            zeroize::zeroize_stack::<{ 2 * SEARCHED }>();
+            wipe::after(|| scheme.wots().public_keys(&Node([1; 4]), &leaves[..lanes]));
+            let here = std::ptr::from_ref(std::hint::black_box(&lanes)).addr();
+            memory.read_exact_at(&mut stack, (here - SEARCHED - 8192) as u64).unwrap();
+            // The call that wipes leaves a few words of its own.
+            let left = stack.iter().filter(|&&byte| byte != 0).count();
+            assert!(left < 64, "{left} bytes, {set} on {}", kernels.names(set));
+        }
+    }
 }

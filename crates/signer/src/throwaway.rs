@@ -9,7 +9,6 @@ use sha3::{
 
 use super::{
     Error, ParamSet, PublicKey, SecretKey,
-    address::Kind,
     hash::Kernels,
     keys::{check_length, random_bytes, with_context, with_sk_seed},
     merkle::{self, Tree},
@@ -105,19 +104,19 @@ impl Hollow {
         let (n, height) = (set.n(), set.shape().tree_height);
         let (sk_seed, pk_seed) = (expand("secret", seed, n), expand("public", seed, n));
         let place = Node::from_bytes(&expand("place", seed, 8)).0[0] % (1 << height);
-        let first_leaf = xmss::around(place as usize, REAL_HEIGHT).start;
+        let first_leaf = place as usize >> REAL_HEIGHT << REAL_HEIGHT;
         let siblings = node::from_bytes(&expand("path", seed, (height - REAL_HEIGHT) * n), n);
 
         let scheme = Scheme::new(set, &pk_seed, Kernels::fastest());
         let subtree = with_sk_seed(&sk_seed, |sk_seed| {
             scheme.top_subtree(sk_seed, first_leaf, REAL_HEIGHT)
         });
-        let (wots, mut root) = (scheme.top(), subtree.root());
+        let (wots, mut root) = (scheme.wots(), subtree.root());
         for (height, &sibling) in (REAL_HEIGHT..).zip(&siblings) {
             let index = first_leaf >> height;
             let mut pair = [sibling; 2];
             pair[index % 2] = root;
-            let address = wots.tree.of(Kind::Tree, 0);
+            let address = xmss::nodes_of(scheme.top(first_leaf));
             root = merkle::parents(wots.hashes, address, height + 1, index / 2, &pair)[0];
         }
         Ok(Self {
@@ -138,12 +137,12 @@ impl Hollow {
         // One randomizer in 2^14 picks a leaf that exists.
         let mut randomizer =
             Node::from_bytes(&self.scheme.randomizer(&self.sk_seed, opt_rand, parts));
-        let (fors, wots, leaf) = loop {
+        let (fors, leaf) = loop {
             let bytes = &randomizer.to_bytes()[..n];
             let route = self.scheme.route(bytes, self.public.root(), parts);
-            let (wots, leaf) = route.layers[0];
-            if xmss::around(leaf, REAL_HEIGHT).start == self.first_leaf {
-                break (route.fors, wots, leaf);
+            let leaf = route.layers[0];
+            if leaf.index >> REAL_HEIGHT == self.first_leaf >> REAL_HEIGHT {
+                break (route.fors, leaf);
             }
             randomizer.0[0] = randomizer.0[0].wrapping_add(1);
         };
@@ -152,10 +151,9 @@ impl Hollow {
         let filler = expand("fors", &randomizer.to_bytes(), set.shape().fors_nodes() * n);
         let mut nodes = vec![randomizer];
         nodes.extend(node::from_bytes(&filler, n));
-        let chains =
-            xmss::chains(wots, &Node::from_bytes(&self.sk_seed), leaf).ok_or(Error::Fault)?;
-        nodes.extend(wots.sign(&chains, fors.recover(&nodes[1..])));
-        nodes.extend(self.subtree.path(leaf));
+        let (sk_seed, fors_key) = (Node::from_bytes(&self.sk_seed), fors.recover(&nodes[1..]));
+        nodes.extend(self.scheme.wots().sign_afresh(&sk_seed, leaf, fors_key));
+        nodes.extend(self.subtree.path(leaf.index));
         nodes.extend(&self.siblings);
 
         let signature = node::to_bytes(&nodes, n);

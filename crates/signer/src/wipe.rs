@@ -2,7 +2,7 @@
 //! inner state of other crates' hashers.
 
 /// More than the deepest stack that a hash call on a secret takes in an optimised build.
-const STACK_BYTES: usize = 16 * 1024;
+pub const STACK_BYTES: usize = 32 * 1024;
 
 /// Runs `work`, then overwrites the stack that it used.
 pub fn after<T>(work: impl FnOnce() -> T) -> T {

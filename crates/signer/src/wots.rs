@@ -1,98 +1,105 @@
 //! WOTS+, the one-time signature at each leaf of the hypertree (FIPS 205, 5).
 
-use std::ops::Range;
-
 use zeroize::Zeroizing;
 
 use super::{
     address::{Address, Kind},
-    hash::{Hashes, LANES},
+    hash::{Along, Group, Hashes},
     node::Node,
     params::Shape,
+    wipe,
 };
 
 /// Every value on the chains of one key, step by step. Keeping them lets a tree be built before
 /// the message that it signs is known, with no chain walked twice.
 pub struct Chains(Zeroizing<Vec<Node>>);
 
-/// The one-time keys of one tree.
+/// A leaf of the hypertree, and so a one-time key.
+#[derive(Clone, Copy)]
+pub struct Leaf {
+    pub tree: Address,
+    pub index: usize,
+}
+
+impl Leaf {
+    fn address(self, kind: Kind) -> Address {
+        self.tree.of(kind, self.index)
+    }
+}
+
+/// The one-time keys under one PK.seed.
 #[derive(Clone, Copy)]
 pub struct Wots<'a> {
     pub shape: &'a Shape,
-    pub hashes: &'a dyn Hashes,
-    pub tree: Address,
+    pub hashes: &'a Hashes,
 }
 
 impl Wots<'_> {
-    /// The public keys of `key_pairs`, and the chains of `signer` if it is one of them.
-    pub fn public_keys(
-        self,
-        sk_seed: &Node,
-        key_pairs: Range<usize>,
-        signer: Option<usize>,
-    ) -> (Vec<Node>, Option<Chains>) {
-        let count = self.shape.chains();
-        // Each secret is overwritten on the way to the end of its chain.
-        let mut values = vec![Node::default(); key_pairs.len() * count];
-        let addresses = self.chain_starts(Kind::WotsSecret, key_pairs.clone());
-        self.hashes.secrets(&addresses, sk_seed, &mut values);
+    /// The public keys of `leaves`, and the chains of those that are marked as signers.
+    pub fn public_keys(self, sk_seed: &Node, leaves: &[(Leaf, bool)]) -> (Vec<Node>, Vec<Chains>) {
+        let Self { shape, hashes } = self;
+        let width = hashes.family.width();
+        let sk_seed = hashes.spread(width, sk_seed);
+        let (mut keys, mut kept) = (vec![Node::default(); leaves.len()], Vec::new());
+        // A key has a lane, and a chain a group. Each secret is overwritten on the way to its end.
+        let mut values = vec![Group::ZERO; shape.chains()];
+        for (leaves, keys) in leaves.chunks(width).zip(keys.chunks_mut(width)) {
+            let at = |kind| hashes.addresses(leaves.len(), &|lane| leaves[lane].0.address(kind));
+            let room = || Zeroizing::new(Vec::with_capacity((shape.steps() + 1) * shape.chains()));
+            let signers = (0..leaves.len()).filter(|&lane| leaves[lane].1);
+            let mut signers = Vec::from_iter(signers.map(|lane| (lane, Chains(room()))));
+            let mut keep = |values: &[Group]| {
+                for (lane, chains) in &mut signers {
+                    chains.0.extend(values.iter().map(|group| hashes.get(group, *lane)));
+                }
+            };
 
-        let mut addresses = self.chain_starts(Kind::WotsChain, key_pairs.clone());
-        let signer = signer.filter(|signer| key_pairs.contains(signer));
-        let mut stepped = 0..0;
-        let chains = signer.map(|signer| {
-            let first = (signer - key_pairs.start) * count;
-            // Widened to whole groups of lanes, so that no lane idles.
-            stepped =
-                first - first % LANES..(first + count).next_multiple_of(LANES).min(values.len());
-            let mut kept = Zeroizing::new(Vec::with_capacity((self.shape.steps() + 1) * count));
-            kept.extend_from_slice(&values[first..][..count]);
-            for _ in 0..self.shape.steps() {
-                self.step(
-                    &mut addresses[stepped.clone()],
-                    &mut values[stepped.clone()],
-                );
-                kept.extend_from_slice(&values[first..][..count]);
+            hashes.secrets(&at(Kind::WotsSecret), Along::chains(0), &sk_seed, &mut values);
+            keep(&values);
+            let chains = at(Kind::WotsChain);
+            for step in 0..shape.steps() {
+                hashes.step(&chains, Along::chains(step), &mut values);
+                keep(&values);
             }
-            Chains(kept)
-        });
-        for rest in [0..stepped.start, stepped.end..values.len()] {
-            self.hashes.chains(
-                &addresses[rest.clone()],
-                self.shape.steps(),
-                &mut values[rest],
-            );
+            let mut key = [Group::ZERO];
+            hashes.compress(&at(Kind::WotsKey), &values, &mut key);
+            hashes.unpack(&key[0], keys);
+            kept.extend(signers.into_iter().map(|(_, chains)| chains));
         }
-        (self.compress(key_pairs, &values), chains)
+        (keys, kept)
     }
 
     /// The signature of `message` by the key that has these chains.
-    pub fn sign(self, chains: &Chains, message: Node) -> impl Iterator<Item = Node> {
+    pub fn sign(self, chains: &Chains, message: Node) -> Vec<Node> {
         let count = self.shape.chains();
         let digits = self.digits(message).into_iter().enumerate();
-        digits.map(move |(chain, digit)| chains.0[digit * count + chain])
+        Vec::from_iter(digits.map(|(chain, digit)| chains.0[digit * count + chain]))
     }
 
-    /// The public key of `key_pair` under which `signature` signs `message`.
-    pub fn recover(self, key_pair: usize, message: Node, signature: &[Node]) -> Node {
-        // With the longest chains first, those under way at each step are a prefix.
-        let digits = self.digits(message);
-        let mut order: Vec<usize> = (0..digits.len()).collect();
-        order.sort_unstable_by_key(|&chain| digits[chain]);
-        let address = self.tree.of(Kind::WotsChain, key_pair);
-        let (mut addresses, mut values): (Vec<_>, Vec<_>) = order
-            .iter()
-            .map(|&chain| (address.at(chain, digits[chain]), signature[chain]))
-            .unzip();
-        for step in 0..self.shape.steps() {
-            let started = order.partition_point(|&chain| digits[chain] <= step);
-            self.step(&mut addresses[..started], &mut values[..started]);
-        }
-        let mut ends = signature.to_vec();
-        for (chain, value) in order.into_iter().zip(values) {
-            ends[chain] = value;
-        }
-        self.compress(key_pair..key_pair + 1, &ends)[0]
+    /// The signature of `message` by a key whose chains were not kept.
+    pub fn sign_afresh(self, sk_seed: &Node, leaf: Leaf, message: Node) -> Vec<Node> {
+        let steps = Vec::from_iter(self.digits(message).into_iter().map(|digit| 0..digit));
+        let starts = |kind| move |chain| leaf.address(kind).at(chain, 0);
+        // Each secret is overwritten by what the signature shows of its chain.
+        let mut values = vec![Node::default(); steps.len()];
+        wipe::after(|| {
+            self.hashes.secret_nodes(&starts(Kind::WotsSecret), sk_seed, &mut values);
+            self.hashes.walk(&starts(Kind::WotsChain), &steps, &mut values);
+        });
+        values
+    }
+
+    /// The public key of each of `leaves` under which its signature signs its message.
+    pub fn recover(self, leaves: &[Leaf], messages: &[Node], signatures: &[&[Node]]) -> Vec<Node> {
+        let count = self.shape.chains();
+        let digits = messages.iter().flat_map(|&message| self.digits(message));
+        let steps = Vec::from_iter(digits.map(|digit| digit..self.shape.steps()));
+        let mut values = signatures.concat();
+        let start = |i: usize| leaves[i / count].address(Kind::WotsChain).at(i % count, 0);
+        self.hashes.walk(&start, &steps, &mut values);
+        let mut keys = vec![Node::default(); leaves.len()];
+        self.hashes.compress_nodes(&|i| leaves[i].address(Kind::WotsKey), &values, &mut keys);
+        keys
     }
 
     /// The message in base w, then its checksum.
@@ -110,30 +117,5 @@ impl Wots<'_> {
         let checksum = digits.iter().map(|digit| largest - digit).sum();
         digits.extend(split(checksum, self.shape.chains() - digits.len()));
         digits
-    }
-
-    fn chain_starts(self, kind: Kind, key_pairs: Range<usize>) -> Vec<Address> {
-        let mut addresses = Vec::with_capacity(key_pairs.len() * self.shape.chains());
-        for key_pair in key_pairs {
-            let address = self.tree.of(kind, key_pair);
-            addresses.extend((0..self.shape.chains()).map(|chain| address.at(chain, 0)));
-        }
-        addresses
-    }
-
-    fn step(self, addresses: &mut [Address], values: &mut [Node]) {
-        self.hashes.chains(addresses, 1, values);
-        for address in addresses {
-            *address = address.next_step();
-        }
-    }
-
-    fn compress(self, key_pairs: Range<usize>, ends: &[Node]) -> Vec<Node> {
-        let addresses: Vec<_> = key_pairs
-            .map(|pair| self.tree.of(Kind::WotsKey, pair))
-            .collect();
-        let mut keys = vec![Node::default(); addresses.len()];
-        self.hashes.compress(&addresses, ends, &mut keys);
-        keys
     }
 }

@@ -6,7 +6,18 @@ use anyhow::Result;
 use ckb_sphincs_signer::ParamSet;
 use libloading::Library;
 
-use crate::{Contender, MESSAGE};
+use crate::MESSAGE;
+
+type Verify = dyn Fn(&[u8]) -> bool;
+
+/// An implementation with a key of one set.
+pub struct Contender {
+    pub name: String,
+    pub public_key: Vec<u8>,
+    pub keygen: Box<dyn Fn()>,
+    pub sign: Box<dyn Fn() -> Vec<u8>>,
+    pub verify: Box<Verify>,
+}
 
 /// Every peer that makes signatures of `set`. `upstream` holds `<folder>/<set>.so`.
 pub fn covering(set: ParamSet, upstream: &Path) -> Result<Vec<Contender>> {

@@ -1,28 +1,58 @@
-//! Best-of-many wall-clock times.
+//! Clocks, and the best of many runs.
 
 use std::time::{Duration, Instant};
 
-/// Rounds go on until there are this many and they have taken this long.
-const MIN_ROUNDS: usize = 3;
-const MIN_TIME: Duration = Duration::from_millis(500);
+use serde::{Deserialize, Serialize};
 
-/// The best time of each job in milliseconds. The jobs take turns, so that a busy spell of the
-/// machine falls on all alike.
-pub fn best_ms(jobs: &[&dyn Fn()]) -> Vec<f64> {
+/// Rounds go on until there are this many and they have taken this long.
+const MIN_ROUNDS: usize = 5;
+const MIN_TIME: Duration = Duration::from_millis(700);
+
+/// The least that each job returns. The jobs take turns, so that a busy spell of the machine
+/// falls on all alike.
+pub fn best(jobs: &[&dyn Fn() -> f64]) -> Vec<f64> {
     let mut best = vec![f64::INFINITY; jobs.len()];
     let (start, mut rounds) = (Instant::now(), 0);
     while rounds < MIN_ROUNDS || start.elapsed() < MIN_TIME {
         for (job, best) in jobs.iter().zip(&mut best) {
-            *best = best.min(once_ms(job).0);
+            *best = best.min(job());
         }
         rounds += 1;
     }
     best
 }
 
-/// The time of one run in milliseconds, and its result.
-pub fn once_ms<T>(job: impl FnOnce() -> T) -> (f64, T) {
-    let start = Instant::now();
-    let result = job();
-    (start.elapsed().as_secs_f64() * 1e3, result)
+/// The CPU time of a job that stays on this thread, which other programs hardly change.
+pub fn thread_ms<T>(job: impl FnOnce() -> T) -> (f64, T) {
+    let start = clock_ms(libc::CLOCK_THREAD_CPUTIME_ID);
+    let result = std::hint::black_box(job());
+    (clock_ms(libc::CLOCK_THREAD_CPUTIME_ID) - start, result)
+}
+
+/// How long a job took, by the wall clock and in CPU time of all threads.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Time {
+    pub wall_ms: f64,
+    pub cpu_ms: f64,
+}
+
+pub fn time<T>(job: impl FnOnce() -> T) -> (Time, T) {
+    let (wall, cpu) = (Instant::now(), clock_ms(libc::CLOCK_PROCESS_CPUTIME_ID));
+    let result = std::hint::black_box(job());
+    let wall_ms = wall.elapsed().as_secs_f64() * 1e3;
+    let cpu_ms = clock_ms(libc::CLOCK_PROCESS_CPUTIME_ID) - cpu;
+    (Time { wall_ms, cpu_ms }, result)
+}
+
+fn clock_ms(clock: libc::clockid_t) -> f64 {
+    let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the pointer is to a timespec that outlives the call.
+    assert_eq!(unsafe { libc::clock_gettime(clock, &mut now) }, 0);
+    now.tv_sec as f64 * 1e3 + now.tv_nsec as f64 / 1e6
+}
+
+/// Three significant digits, or two decimals.
+pub fn figure(value: f64) -> String {
+    let decimals = (2.0 - value.log10().floor()).clamp(0.0, 2.0);
+    format!("{value:.*}", decimals as usize)
 }

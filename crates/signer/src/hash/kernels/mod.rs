@@ -1,98 +1,168 @@
-//! The primitives under the hash functions, and the choice of code for each.
+//! The kernels that compute batches of hash calls, and the choice among them.
 //!
-//! `portable` calls RustCrypto and runs everywhere. The other kernels are safe Rust too, but only
-//! for a CPU that has their instructions, so calling them takes the `unsafe` of `x86::detect`.
-//!
-//! The `keccak` crate has AVX2 lanes too from version 0.2, but it transposes the states on every
-//! call and computes all 25 words, which makes a step along a chain about a third slower.
+//! `shake`, `sha2` and `haraka` lay out the messages, and `keccak`, `keccak_sliced`, `sha2_rounds`
+//! and `sha256_streams` compute the primitives, all over the traits of `vector`. A module for each
+//! architecture implements those traits, and holds all of the signer's `unsafe`.
 
-#[cfg(any(
-    target_arch = "x86_64",
-    all(target_arch = "wasm32", target_feature = "simd128")
-))]
-mod keccak_round;
+#![cfg_attr(
+    not(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little"))),
+    allow(dead_code, reason = "other CPUs use only some of the primitives")
+)]
+
+mod haraka;
+mod keccak;
+#[cfg(target_arch = "x86_64")]
+mod keccak_sliced;
 mod portable;
-#[cfg(any(
-    target_arch = "x86_64",
-    all(target_arch = "wasm32", target_feature = "simd128")
-))]
+mod sha2;
+mod sha256_streams;
+mod sha2_rounds;
+mod shake;
 mod unroll;
+mod vector;
+
+#[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+#[allow(unsafe_code)]
+mod arm;
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+#[allow(unsafe_code)]
 mod wasm;
 #[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
 mod x86;
 
-use std::{array::from_fn, ops::BitXor};
+pub use self::{
+    haraka::{HarakaKey, haraka_padding},
+    sha2::Sha2Key,
+    shake::ShakeKey,
+};
+use self::{
+    keccak::Keccak,
+    sha2_rounds::Compress,
+    vector::{Blocks, Register},
+};
+use super::{Batch, Group, LANES, Node, group::first};
 
-use super::{Address, LANES, Node};
+/// Fewer lanes than this would spend too much on setting up each batch.
+const MIN_WIDTH: usize = 4;
 
-#[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
-pub use portable::sha256;
-#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-pub use wasm::sha256;
+/// One way to compute batches under a key of type `K`.
+pub struct Kernel<K> {
+    #[cfg_attr(not(any(test, feature = "bench")), allow(dead_code))]
+    pub name: &'static str,
+    /// The lanes that keep it busy. It takes any number.
+    pub width: usize,
+    pub many: fn(&K, Batch),
+    /// What is faster on batches of up to `few_lanes`, and the lanes that keep that busy.
+    few: fn(&K, Batch),
+    few_lanes: usize,
+    pub few_width: usize,
+}
 
-/// The same 64-bit word of each lane.
-#[derive(Clone, Copy, Default)]
-#[repr(align(32))]
-pub struct Words(pub [u64; LANES]);
-
-impl BitXor for Words {
-    type Output = Self;
-
-    #[inline]
-    fn bitxor(self, other: Self) -> Self {
-        Self(from_fn(|lane| self.0[lane] ^ other.0[lane]))
+impl<K> Clone for Kernel<K> {
+    fn clone(&self) -> Self {
+        *self
     }
 }
 
-pub type KeccakState = [Words; 25];
+impl<K> Copy for Kernel<K> {}
 
-/// The 40 AES round keys of Haraka.
-pub type HarakaKeys = [[u64; 2]; 40];
+impl<K> Kernel<K> {
+    const fn new(name: &'static str, lanes: usize, run: fn(&K, Batch)) -> Self {
+        let width = if lanes < MIN_WIDTH { MIN_WIDTH } else { lanes };
+        Self { name, width, many: run, few: run, few_lanes: 0, few_width: width }
+    }
 
-/// Takes the state after the block of PK.seed, n, the addresses, the steps and the values.
-pub type Sha256Chains = fn(&[u32; 8], usize, &[Address], usize, &mut [Node]);
+    /// Leaves batches of up to `lanes` to `other`.
+    const fn or_up_to(mut self, lanes: usize, other: Self) -> Self {
+        (self.few, self.few_lanes) = (other.many, lanes);
+        if other.width <= lanes {
+            self.few_width = other.width;
+        }
+        self
+    }
 
-/// [`sha256`] is not a choice at run time: the `sha2` crate picks SHA-NI by itself.
-#[derive(Clone, Copy)]
-pub struct Kernels {
-    /// Keccak-f\[1600\] on the given number of lanes. The others may be left in any state.
-    pub keccak: fn(&mut KeccakState, usize),
-    /// The first four words that `keccak` gives, which cost less than all.
-    pub keccak_head: fn(&KeccakState, usize) -> [Words; 4],
-    /// Steps along SHA-256 chains with no masks, where that is faster than block by block.
-    pub sha256_chains: Option<Sha256Chains>,
-    /// Compresses a block into each state. The blocks start the given number of bytes apart.
-    pub sha512: fn(&mut [[u64; 8]], &[u8], usize),
-    /// The Haraka-512 permutation of each state.
-    pub haraka_permute: fn(&HarakaKeys, &mut [[Node; 2]]),
-    /// Steps along Haraka chains.
-    pub haraka_chains: fn(&HarakaKeys, HarakaWalk, &[Address], &mut [Node]),
+    #[inline]
+    pub fn run(&self, key: &K, batch: Batch) {
+        match batch.lanes <= self.few_lanes {
+            true => (self.few)(key, batch),
+            false => (self.many)(key, batch),
+        }
+    }
 }
 
-/// How to walk a Haraka chain.
+impl Kernel<ShakeKey> {
+    const fn shake<K: Keccak>(name: &'static str) -> Self {
+        Self::new(name, K::V::LANES, shake::run::<K>)
+    }
+}
+
+impl Kernel<Sha2Key> {
+    const fn sha2<C: Compress>(name: &'static str) -> Self {
+        Self::new(name, C::V::LANES, sha2::run::<C>)
+    }
+}
+
 #[derive(Clone, Copy)]
-pub struct HarakaWalk {
-    pub steps: usize,
-    /// Whether to XOR Haraka-256(ADRS) into each input.
-    pub masked: bool,
-    /// Ones in the first n bytes.
-    pub keep: Node,
+pub struct HarakaKernel {
+    pub batches: Kernel<HarakaKey>,
+    /// The Haraka-512 permutation of one state.
+    pub permute: fn(&HarakaKey, &mut [Node; 2]),
+}
+
+impl HarakaKernel {
+    const fn new<B: Blocks>(name: &'static str) -> Self {
+        Self {
+            // A call is so quick that it takes more of them to pay for a batch.
+            batches: Kernel::new(name, 2 * MIN_WIDTH, haraka::run::<B>),
+            permute: haraka::permute::<B>,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Kernels {
+    pub shake: Kernel<ShakeKey>,
+    pub sha256: Kernel<Sha2Key>,
+    pub sha512: Kernel<Sha2Key>,
+    pub haraka: HarakaKernel,
 }
 
 impl Kernels {
-    /// Every choice that this CPU runs, from the portable to the fastest.
+    /// Choices that this CPU runs, from the portable to the fastest. Each of its kernels is in one.
     pub fn available() -> Vec<Self> {
         #[allow(unused_mut, reason = "other CPUs have one choice")]
         let mut found = vec![Self::PORTABLE];
         #[cfg(target_arch = "x86_64")]
-        x86::detect(Self::PORTABLE, &mut found);
+        x86::detect(&mut found);
+        #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+        arm::detect(&mut found);
         #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-        found.push(Self::WASM);
+        found.push(wasm::KERNELS);
         found
     }
 
     pub fn fastest() -> Self {
         Self::available().pop().unwrap_or(Self::PORTABLE)
     }
+
+    /// The kernels that `set` runs on.
+    #[cfg(any(test, feature = "bench"))]
+    pub fn names(&self, set: crate::ParamSet) -> String {
+        use crate::HashFamily::*;
+        let (sha256, sha512) = (self.sha256.name, self.sha512.name);
+        match set.hash_family() {
+            Shake => self.shake.name.into(),
+            Sha2 if set.n() == 16 || sha256 == sha512 => sha256.into(),
+            Sha2 => format!("{sha256}, {sha512}"),
+            Haraka => self.haraka.batches.name.into(),
+        }
+    }
+}
+
+/// Adds to `found` its last choice as `change` leaves it.
+fn improve(found: &mut Vec<Kernels>, change: impl FnOnce(&mut Kernels)) {
+    let mut kernels = found[found.len() - 1];
+    change(&mut kernels);
+    found.push(kernels);
 }

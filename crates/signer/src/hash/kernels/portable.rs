@@ -1,112 +1,172 @@
-//! Kernels for any CPU, over RustCrypto's constant-time primitives.
+//! Kernels for any CPU, over RustCrypto's constant-time primitives. Tests compare all others
+//! with these.
 
 use std::array::from_fn;
 
-use super::{Address, HarakaKeys, HarakaWalk, KeccakState, Kernels, Node, Words};
+use super::{
+    HarakaKernel, Kernel, Kernels, first,
+    keccak::Keccak,
+    sha2_rounds::Compress,
+    vector::{Blocks, Register, Vector, Word},
+};
 
 impl Kernels {
     pub const PORTABLE: Self = Self {
-        keccak,
-        keccak_head,
-        sha256_chains: None,
-        sha512,
-        haraka_permute,
-        haraka_chains,
+        shake: Kernel::shake::<KeccakCrate>("portable"),
+        sha256: Kernel::sha2::<Sha2Crate<32>>("portable"),
+        sha512: Kernel::sha2::<Sha2Crate<64>>("portable"),
+        haraka: HarakaKernel::new::<Columns>("portable"),
     };
 }
 
-fn keccak(state: &mut KeccakState, lanes: usize) {
-    for lane in 0..lanes {
-        let mut words = from_fn(|i| state[i].0[lane]);
+/// A vector of one lane.
+#[derive(Clone, Copy)]
+pub struct Scalar<const BITS: u32>(pub u64);
+
+impl<const BITS: u32> Register for Scalar<BITS> {
+    const LANES: usize = 1;
+
+    #[inline(always)]
+    fn apart<T>(work: impl FnOnce() -> T) -> T {
+        work()
+    }
+
+    #[inline]
+    fn load(bytes: &[u8]) -> Self {
+        match BITS {
+            32 => Self::load_halves(bytes),
+            _ => Self(u64::from_le_bytes(first(bytes))),
+        }
+    }
+
+    #[inline]
+    fn store(self, bytes: &mut [u8]) {
+        let size = BITS as usize / 8;
+        bytes[..size].copy_from_slice(&self.0.to_le_bytes()[..size]);
+    }
+}
+
+#[rustfmt::skip]
+impl<const BITS: u32> Word for Scalar<BITS> {
+    fn splat(word: u64) -> Self { Self(word & (u64::MAX >> (64 - BITS))) }
+    fn xor(self, other: Self) -> Self { Self(self.0 ^ other.0) }
+}
+
+#[rustfmt::skip]
+impl<const BITS: u32> Vector for Scalar<BITS> {
+    const BITS: u32 = BITS;
+
+    fn and(self, other: Self) -> Self { Self(self.0 & other.0) }
+    fn not_and(self, other: Self) -> Self { Self(!self.0 & other.0) }
+    fn add(self, other: Self) -> Self { Self::splat(self.0.wrapping_add(other.0)) }
+    fn shift_left(self, bits: u32) -> Self { Self::splat(self.0 << bits) }
+    fn shift_right(self, bits: u32) -> Self { Self(self.0 >> bits) }
+    fn load_halves(bytes: &[u8]) -> Self { Self(u32::from_le_bytes(first(bytes)).into()) }
+    fn store_halves(self, bytes: &mut [u8]) { Scalar::<32>(self.0).store(bytes) }
+}
+
+/// The `keccak` crate, and the last state that it gave.
+struct KeccakCrate([Scalar<64>; 25]);
+
+impl Keccak for KeccakCrate {
+    type V = Scalar<64>;
+
+    fn new() -> Self {
+        Self([Scalar(0); 25])
+    }
+
+    fn permute(&mut self, state: &mut [Self::V; 25]) {
+        self.head(state);
+        *state = self.0;
+    }
+
+    #[inline(never)]
+    fn head(&mut self, state: &[Self::V; 25]) -> &[Self::V] {
+        let mut words = state.map(|word| word.0);
         keccak::f1600(&mut words);
-        state
-            .iter_mut()
-            .zip(words)
-            .for_each(|(slot, word)| slot.0[lane] = word);
+        self.0 = words.map(Scalar);
+        &self.0[..4]
     }
 }
 
-fn keccak_head(state: &KeccakState, lanes: usize) -> [Words; 4] {
-    let mut state = *state;
-    keccak(&mut state, lanes);
-    from_fn(|i| state[i])
-}
+/// The `sha2` crate, on words of `BITS` bits.
+pub struct Sha2Crate<const BITS: u32>;
 
-/// Compresses a block into each state. The blocks start `stride` bytes apart.
-#[inline]
-pub fn sha256(states: &mut [[u32; 8]], blocks: &[u8], stride: usize) {
-    // Independent blocks back to back let the CPU overlap their SHA-NI instructions.
-    for (state, block) in states.iter_mut().zip(blocks.chunks(stride)) {
-        sha2::compress256(state, std::slice::from_ref(block[..64].into()));
-    }
-}
+impl<const BITS: u32> Compress for Sha2Crate<BITS> {
+    type V = Scalar<BITS>;
 
-pub fn sha512(states: &mut [[u64; 8]], blocks: &[u8], stride: usize) {
-    for (state, block) in states.iter_mut().zip(blocks.chunks(stride)) {
-        sha2::compress512(state, std::slice::from_ref(block[..128].into()));
-    }
-}
-
-/// Where each 32-bit column of a Haraka state comes from after two AES rounds.
-const MIX_512: [usize; 16] = [3, 11, 7, 15, 8, 0, 12, 4, 9, 1, 13, 5, 2, 10, 6, 14];
-const MIX_256: [usize; 8] = [0, 4, 1, 5, 2, 6, 3, 7];
-
-/// The Haraka permutation of states of `COLUMNS` columns, which lie in a row in `nodes`. AES in
-/// software costs the same for one block as for several, so it takes eight at a time.
-fn haraka<const COLUMNS: usize>(keys: &HarakaKeys, mix: [usize; COLUMNS], nodes: &mut [Node]) {
-    let width = COLUMNS / 4;
-    let keys: [aes::Block8; 10] = from_fn(|round| {
-        let key = |block: usize| keys[round * width + block % width].map(u64::to_le_bytes);
-        from_fn::<_, 8, _>(|block| aes::Block::clone_from_slice(key(block).as_flattened())).into()
-    });
-    for group in nodes.chunks_mut(4) {
-        let mut blocks = aes::Block8::default();
-        for (pair, node) in blocks.chunks_mut(2).zip(&*group) {
-            let bytes = node.to_bytes();
-            pair[0].copy_from_slice(&bytes[..16]);
-            pair[1].copy_from_slice(&bytes[16..]);
-        }
-        for pair in keys.chunks(2) {
-            aes::hazmat::cipher_round_par(&mut blocks, &pair[0]);
-            aes::hazmat::cipher_round_par(&mut blocks, &pair[1]);
-            let before = blocks;
-            for to in 0..32 {
-                let from = to - to % COLUMNS + mix[to % COLUMNS];
-                blocks[to / 4][to % 4 * 4..][..4]
-                    .copy_from_slice(&before[from / 4][from % 4 * 4..][..4]);
-            }
-        }
-        for (pair, node) in blocks.chunks(2).zip(group) {
-            *node = Node::from_bytes([pair[0], pair[1]].map(<[u8; 16]>::from).as_flattened());
+    #[inline(never)]
+    fn compress(state: &mut [Self::V; 8], block: &[Self::V; 16]) {
+        if BITS == 32 {
+            let mut words = state.map(|word| word.0 as u32);
+            let bytes = block.map(|word| (word.0 as u32).to_be_bytes());
+            sha2::compress256(&mut words, std::slice::from_ref(bytes.as_flattened().into()));
+            *state = words.map(|word| Scalar(word.into()));
+        } else {
+            let mut words = state.map(|word| word.0);
+            let bytes = block.map(|word| word.0.to_be_bytes());
+            sha2::compress512(&mut words, std::slice::from_ref(bytes.as_flattened().into()));
+            *state = words.map(Scalar);
         }
     }
 }
 
-fn haraka_permute(keys: &HarakaKeys, states: &mut [[Node; 2]]) {
-    haraka(keys, MIX_512, states.as_flattened_mut());
+/// The four columns of a block, in two lanes. AES in software costs the same for one block as
+/// for several, and two states of Haraka-512 are the eight that the `aes` crate takes.
+#[derive(Clone, Copy)]
+struct Columns([u32; 8]);
+
+impl Columns {
+    /// For each lane, these of the four columns of `self` and then the four of `other`.
+    #[inline(always)]
+    fn pick(self, other: Self, columns: [usize; 4]) -> Self {
+        Self(from_fn(|i| [self, other][columns[i % 4] / 4].0[i / 4 * 4 + columns[i % 4] % 4]))
+    }
 }
 
-fn haraka_chains(keys: &HarakaKeys, walk: HarakaWalk, addresses: &[Address], values: &mut [Node]) {
-    const GROUP: usize = 16;
-    for (addresses, values) in addresses.chunks(GROUP).zip(values.chunks_mut(GROUP)) {
-        let count = values.len();
-        let mut addresses: [Address; GROUP] = from_fn(|i| addresses[i % count]);
-        for _ in 0..walk.steps {
-            let heads = addresses.map(|address| Node(address.0));
-            if walk.masked {
-                let mut masks = heads;
-                haraka(keys, MIX_256, &mut masks[..count]);
-                for (i, value) in values.iter_mut().enumerate() {
-                    *value = *value ^ ((masks[i] ^ heads[i]) & walk.keep);
-                }
-            }
-            let mut states: [_; GROUP] = from_fn(|i| [heads[i], values[i % count]]);
-            haraka_permute(keys, &mut states[..count]);
-            for (i, value) in values.iter_mut().enumerate() {
-                let (low, high) = ((states[i][0] ^ heads[i]).0, (states[i][1] ^ *value).0);
-                *value = Node([low[1], low[3], high[0], high[2]]) & walk.keep;
-            }
-            addresses = addresses.map(Address::next_step);
+impl Register for Columns {
+    const LANES: usize = 2;
+
+    #[inline(always)]
+    fn apart<T>(work: impl FnOnce() -> T) -> T {
+        work()
+    }
+
+    fn load(bytes: &[u8]) -> Self {
+        Self(from_fn(|i| u32::from_le_bytes(first(&bytes[4 * i..]))))
+    }
+
+    fn store(self, bytes: &mut [u8]) {
+        bytes[..32].copy_from_slice(self.0.map(u32::to_le_bytes).as_flattened());
+    }
+}
+
+#[rustfmt::skip]
+impl Blocks for Columns {
+    fn splat(block: [u64; 2]) -> Self { Self(from_fn(|i| (block[i / 2 % 2] >> (i % 2 * 32)) as u32)) }
+    fn xor(self, other: Self) -> Self { Self(from_fn(|i| self.0[i] ^ other.0[i])) }
+    fn and(self, other: Self) -> Self { Self(from_fn(|i| self.0[i] & other.0[i])) }
+    fn low_columns(self, other: Self) -> Self { self.pick(other, [0, 4, 1, 5]) }
+    fn high_columns(self, other: Self) -> Self { self.pick(other, [2, 6, 3, 7]) }
+    fn low_halves(self, other: Self) -> Self { self.pick(other, [0, 1, 4, 5]) }
+    fn high_halves(self, other: Self) -> Self { self.pick(other, [2, 3, 6, 7]) }
+
+    #[inline(never)]
+    fn two_rounds<const N: usize>(blocks: &mut [Self; N], keys: &[[u64; 2]]) {
+        let mut state = eight_blocks(blocks);
+        for keys in keys.as_chunks::<N>().0 {
+            aes::hazmat::cipher_round_par(&mut state, &eight_blocks(&keys.map(Self::splat)));
+        }
+        for (block, pair) in blocks.iter_mut().zip(state.chunks(2)) {
+            *block = Self::load([pair[0], pair[1]].map(<[u8; 16]>::from).as_flattened());
         }
     }
+}
+
+fn eight_blocks(columns: &[Columns]) -> aes::Block8 {
+    let mut bytes = [[0; 16]; 8];
+    for (columns, pair) in columns.iter().zip(bytes.chunks_mut(2)) {
+        columns.store(pair.as_flattened_mut());
+    }
+    bytes.map(aes::Block::from).into()
 }

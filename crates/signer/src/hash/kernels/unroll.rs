@@ -1,9 +1,9 @@
-/// Repeats `$body` with `$name` bound to each number, so that indices and shifts are constants
-/// and arrays stay in registers at any optimisation level.
+/// Repeats `$body` with the constant `$name` set to each number, so that indices and shifts are
+/// constants and arrays stay in registers.
 macro_rules! unroll {
     ($name:ident in [$($number:literal)*] $body:block) => {
         $({
-            let $name: usize = $number;
+            const $name: usize = $number;
             $body
         })*
     };

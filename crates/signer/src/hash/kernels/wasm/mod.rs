@@ -2,21 +2,14 @@
 //! they are chosen when it is compiled, by `-C target-feature=+simd128`.
 
 mod aes;
-mod haraka;
-mod keccak;
-mod sha256;
+mod vector;
 
-pub use sha256::compress as sha256;
+use self::vector::{Block, Simd};
+use super::{HarakaKernel, Kernel, Kernels, keccak::KeccakRounds, sha2_rounds::Sha2Rounds};
 
-use super::Kernels;
-
-impl Kernels {
-    pub const WASM: Self = Self {
-        keccak: |state, lanes| *state = keccak::permute(state, lanes),
-        keccak_head: keccak::permute,
-        sha256_chains: Some(sha256::chains),
-        haraka_permute: haraka::permute,
-        haraka_chains: haraka::chains,
-        ..Self::PORTABLE
-    };
-}
+pub const KERNELS: Kernels = Kernels {
+    shake: Kernel::shake::<KeccakRounds<Simd<64>>>("SIMD128"),
+    sha256: Kernel::sha2::<Sha2Rounds<Simd<32>, 0>>("SIMD128").or_up_to(1, Kernels::PORTABLE.sha256),
+    sha512: Kernel::sha2::<Sha2Rounds<Simd<64>, 0>>("SIMD128").or_up_to(1, Kernels::PORTABLE.sha512),
+    haraka: HarakaKernel::new::<Block>("SIMD128"),
+};
