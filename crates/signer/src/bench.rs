@@ -47,7 +47,12 @@ pub fn bare_calls(set: ParamSet) -> [BareCalls; 4] {
     };
     let fors_leaves = (shape.fors_trees as u64) << shape.fors_height;
     // Nodes in the input, with 0 for PRF, and calls for each leaf of the hypertree and of FORS.
-    let kinds = [(0, chains, 1), (1, chains * steps, 1), (2, 1, 1), (shape.chains(), 1, 0)];
+    let kinds = [
+        (0, chains, 1),
+        (1, chains * steps, 1),
+        (2, 1, 1),
+        (shape.chains(), 1, 0),
+    ];
     kinds.map(|(share, per_leaf, per_fors_leaf)| {
         let hashes = Hashes::new(set, &vec![1; set.n()], Kernels::fastest());
         let (outputs, repeats) = if share > 2 { (1, 16) } else { (32, 32) };

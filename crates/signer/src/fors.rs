@@ -33,12 +33,7 @@ pub struct Fors<'a> {
 }
 
 impl<'a> Fors<'a> {
-    pub fn new(
-        set: ParamSet,
-        hashes: &'a Hashes,
-        leaf: Leaf,
-        digest: &[u8],
-    ) -> Self {
+    pub fn new(set: ParamSet, hashes: &'a Hashes, leaf: Leaf, digest: &[u8]) -> Self {
         let height = set.shape().fors_height;
         // FIPS 205 reads bits from the top of each byte and index, round 3.1 from the bottom.
         let index_bit = |tree: usize, bit: usize| {
@@ -62,14 +57,20 @@ impl<'a> Fors<'a> {
 
     /// The signature and the public key.
     pub fn sign(&self, sk_seed: &Node, meter: &Meter) -> Result<(Vec<Node>, Node), Error> {
-        let (low, high) = (LANE_HEIGHT.min(self.height - 2), TASK_HEIGHT.min(self.height));
+        let (low, high) = (
+            LANE_HEIGHT.min(self.height - 2),
+            TASK_HEIGHT.min(self.height),
+        );
         // Where one tree would not fill the lanes, a task takes several.
         let share = (1 << high).max(self.hashes.family.width() << low);
         let total = self.opened.len() << self.height;
         let subtrees = meter.map(total.div_ceil(share), |task| {
             let (leaves, mut found) = (task * share..total.min((task + 1) * share), Found::new());
             let nodes = wipe::after(|| self.subtrees(sk_seed, leaves.clone(), low, &mut found));
-            (self.reduce(low..high, leaves.start, nodes, &mut found), found)
+            (
+                self.reduce(low..high, leaves.start, nodes, &mut found),
+                found,
+            )
         })?;
         let (nodes, found): (Vec<_>, Vec<_>) = subtrees.into_iter().unzip();
         let mut found = found.concat();
@@ -86,7 +87,11 @@ impl<'a> Fors<'a> {
         let (mut nodes, paths): (Vec<_>, Vec<_>) = parts.map(|part| (part[0], &part[1..])).unzip();
         let leaves = Vec::from_iter(self.opened.iter().map(|&leaf| (address, leaf)));
         let one_step = vec![0..1; leaves.len()];
-        self.hashes.walk(&|tree| address.at(0, self.opened[tree]), &one_step, &mut nodes);
+        self.hashes.walk(
+            &|tree| address.at(0, self.opened[tree]),
+            &one_step,
+            &mut nodes,
+        );
         merkle::climb(self.hashes, &leaves, &paths, &mut nodes);
         self.public_key(&nodes)
     }
@@ -104,18 +109,26 @@ impl<'a> Fors<'a> {
         let sk_seed = hashes.spread(width, sk_seed);
         let mut roots = vec![Node::default(); leaves.len() >> height];
         let mut groups = vec![Group::ZERO; 3 << (height - 1)];
-        for (first, roots) in (leaves.start >> height..).step_by(width).zip(roots.chunks_mut(width)) {
+        for (first, roots) in (leaves.start >> height..)
+            .step_by(width)
+            .zip(roots.chunks_mut(width))
+        {
             let lanes = roots.len();
             let at = |kind, level: usize| {
                 let address = self.address(kind);
-                hashes.addresses(lanes, &|lane| address.at(level, (first + lane) << (height - level)))
+                hashes.addresses(lanes, &|lane| {
+                    address.at(level, (first + lane) << (height - level))
+                })
             };
-            let is_here = |(_, leaf): &(usize, usize)| (first..first + lanes).contains(&(leaf >> height));
+            let is_here =
+                |(_, leaf): &(usize, usize)| (first..first + lanes).contains(&(leaf >> height));
             let opened = Vec::from_iter(self.opened.iter().copied().enumerate().filter(is_here));
             // Part 0 of a tree's signature is a secret, and part 1 + h the sibling at height h.
             let mut keep = |part: usize, nodes: &[Group]| {
                 for &(tree, leaf) in &opened {
-                    let index = part.checked_sub(1).map_or(leaf, |level| (leaf >> level) ^ 1);
+                    let index = part
+                        .checked_sub(1)
+                        .map_or(leaf, |level| (leaf >> level) ^ 1);
                     let node = hashes.get(&nodes[index % nodes.len()], (leaf >> height) - first);
                     found.push((tree * (1 + self.height) + part, node));
                 }

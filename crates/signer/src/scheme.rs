@@ -67,7 +67,9 @@ impl Scheme {
     pub fn randomizer(&self, sk_prf: &[u8], opt_rand: &[u8], message: Message) -> Vec<u8> {
         let mut randomizer = vec![0; self.set.n()];
         wipe::after(|| {
-            self.hashes.family.randomizer(sk_prf, opt_rand, message, &mut randomizer)
+            self.hashes
+                .family
+                .randomizer(sk_prf, opt_rand, message, &mut randomizer)
         });
         randomizer
     }
@@ -104,7 +106,12 @@ impl Scheme {
                 None => wots.sign_afresh(sk_seed, leaf, roots[layer]),
             });
             let (built, kept) = (trees.get(layer), (layer + 1 == shape.layers).then_some(top));
-            nodes.extend(built.into_iter().chain(kept).flat_map(|tree| tree.path(leaf.index)));
+            nodes.extend(
+                built
+                    .into_iter()
+                    .chain(kept)
+                    .flat_map(|tree| tree.path(leaf.index)),
+            );
             roots.extend(kept.or(built).map(Tree::root));
         }
         let signature = [randomizer, &node::to_bytes(&nodes, shape.n)].concat();
@@ -136,7 +143,12 @@ impl Scheme {
         let recover = |task: usize| {
             let (start, end) = (task * share, shape.layers.min((task + 1) * share));
             let nodes = &layers[start * size..end * size];
-            xmss::recover(self.wots(), &route.layers[start..end], &roots[start..end], nodes)
+            xmss::recover(
+                self.wots(),
+                &route.layers[start..end],
+                &roots[start..end],
+                nodes,
+            )
         };
         let (above, fors_key) = tasks::join(
             || tasks::map(shape.layers.div_ceil(share), recover),
@@ -172,7 +184,10 @@ impl Scheme {
         );
         let mut layers = Vec::with_capacity(shape.layers);
         for layer in 0..shape.layers {
-            layers.push(Leaf { tree: Address::new(layer, tree), index: leaf });
+            layers.push(Leaf {
+                tree: Address::new(layer, tree),
+                index: leaf,
+            });
             (tree, leaf) = (tree >> leaf_bits, (tree % (1 << leaf_bits)) as usize);
         }
         let fors = Fors::new(self.set, &self.hashes, layers[0], fors_digest);
@@ -186,7 +201,10 @@ impl Scheme {
     }
 
     pub fn wots(&self) -> Wots<'_> {
-        Wots { shape: self.set.shape(), hashes: &self.hashes }
+        Wots {
+            shape: self.set.shape(),
+            hashes: &self.hashes,
+        }
     }
 }
 

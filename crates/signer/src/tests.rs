@@ -95,10 +95,12 @@ fn a_batch_on_any_kernel_equals_portable_calls_one_by_one() {
 #[test]
 #[ignore = "needs EXPECTED_KERNELS"]
 fn the_expected_kernels_are_chosen() {
-    let chosen = ["shake", "sha2", "haraka"].map(|family| {
-        Kernels::fastest().names(format!("{family}-256f-simple").parse().unwrap())
-    });
-    assert_eq!(chosen.join("; "), std::env::var("EXPECTED_KERNELS").unwrap());
+    let chosen = ["shake", "sha2", "haraka"]
+        .map(|family| Kernels::fastest().names(format!("{family}-256f-simple").parse().unwrap()));
+    assert_eq!(
+        chosen.join("; "),
+        std::env::var("EXPECTED_KERNELS").unwrap()
+    );
 }
 
 #[test]
@@ -136,7 +138,9 @@ fn no_kernel_goes_deeper_into_the_stack_than_is_wiped() {
 
     const SEARCHED: usize = 4 * wipe::STACK_BYTES;
     let memory = std::fs::File::open("/proc/self/mem").unwrap();
-    for set in ParamSet::all().filter(|set| set.name().starts_with("sphincs") && set.name().contains("256f")) {
+    for set in ParamSet::all()
+        .filter(|set| set.name().starts_with("sphincs") && set.name().contains("256f"))
+    {
         for kernels in choices(set) {
             let scheme = Scheme::new(set, &[3; 32], kernels);
             let leaves = [(scheme.top(0), true); LANES];
@@ -145,7 +149,9 @@ fn no_kernel_goes_deeper_into_the_stack_than_is_wiped() {
             zeroize::zeroize_stack::<{ 2 * SEARCHED }>();
             wipe::after(|| scheme.wots().public_keys(&Node([1; 4]), &leaves[..lanes]));
             let here = std::ptr::from_ref(std::hint::black_box(&lanes)).addr();
-            memory.read_exact_at(&mut stack, (here - SEARCHED - 8192) as u64).unwrap();
+            memory
+                .read_exact_at(&mut stack, (here - SEARCHED - 8192) as u64)
+                .unwrap();
             // The call that wipes leaves a few words of its own.
             let left = stack.iter().filter(|&&byte| byte != 0).count();
             assert!(left < 64, "{left} bytes, {set} on {}", kernels.names(set));

@@ -50,11 +50,18 @@ impl Wots<'_> {
             let mut signers = Vec::from_iter(signers.map(|lane| (lane, Chains(room()))));
             let mut keep = |values: &[Group]| {
                 for (lane, chains) in &mut signers {
-                    chains.0.extend(values.iter().map(|group| hashes.get(group, *lane)));
+                    chains
+                        .0
+                        .extend(values.iter().map(|group| hashes.get(group, *lane)));
                 }
             };
 
-            hashes.secrets(&at(Kind::WotsSecret), Along::chains(0), &sk_seed, &mut values);
+            hashes.secrets(
+                &at(Kind::WotsSecret),
+                Along::chains(0),
+                &sk_seed,
+                &mut values,
+            );
             keep(&values);
             let chains = at(Kind::WotsChain);
             for step in 0..shape.steps() {
@@ -83,8 +90,10 @@ impl Wots<'_> {
         // Each secret is overwritten by what the signature shows of its chain.
         let mut values = vec![Node::default(); steps.len()];
         wipe::after(|| {
-            self.hashes.secret_nodes(&starts(Kind::WotsSecret), sk_seed, &mut values);
-            self.hashes.walk(&starts(Kind::WotsChain), &steps, &mut values);
+            self.hashes
+                .secret_nodes(&starts(Kind::WotsSecret), sk_seed, &mut values);
+            self.hashes
+                .walk(&starts(Kind::WotsChain), &steps, &mut values);
         });
         values
     }
@@ -98,7 +107,8 @@ impl Wots<'_> {
         let start = |i: usize| leaves[i / count].address(Kind::WotsChain).at(i % count, 0);
         self.hashes.walk(&start, &steps, &mut values);
         let mut keys = vec![Node::default(); leaves.len()];
-        self.hashes.compress_nodes(&|i| leaves[i].address(Kind::WotsKey), &values, &mut keys);
+        self.hashes
+            .compress_nodes(&|i| leaves[i].address(Kind::WotsKey), &values, &mut keys);
         keys
     }
 

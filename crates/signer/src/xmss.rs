@@ -49,8 +49,9 @@ pub fn build(
 /// lie in a row.
 pub fn recover(wots: Wots, leaves: &[Leaf], messages: &[Node], signatures: &[Node]) -> Vec<Node> {
     let signatures = signatures.chunks(wots.shape.layer_nodes());
-    let (one_time, paths): (Vec<_>, Vec<_>) =
-        signatures.map(|nodes| nodes.split_at(wots.shape.chains())).unzip();
+    let (one_time, paths): (Vec<_>, Vec<_>) = signatures
+        .map(|nodes| nodes.split_at(wots.shape.chains()))
+        .unzip();
     let mut nodes = wots.recover(leaves, messages, &one_time);
     let starts = Vec::from_iter(leaves.iter().map(|&leaf| (nodes_of(leaf), leaf.index)));
     merkle::climb(wots.hashes, &starts, &paths, &mut nodes);

@@ -57,10 +57,14 @@ impl Layout {
                 Self::Sha2 => {
                     let bytes = word.to_be_bytes();
                     group.at_mut(4, 2 * i, lane, 1).copy_from_slice(&bytes[4..]);
-                    group.at_mut(4, 2 * i + 1, lane, 1).copy_from_slice(&bytes[..4]);
+                    group
+                        .at_mut(4, 2 * i + 1, lane, 1)
+                        .copy_from_slice(&bytes[..4]);
                 }
                 Self::Keccak => group.at_mut(8, i, lane, 1).copy_from_slice(&bytes),
-                Self::Aes => group.at_mut(16, i / 2, lane, 1)[i % 2 * 8..][..8].copy_from_slice(&bytes),
+                Self::Aes => {
+                    group.at_mut(16, i / 2, lane, 1)[i % 2 * 8..][..8].copy_from_slice(&bytes)
+                }
             }
         }
     }
@@ -105,7 +109,10 @@ pub struct Along {
 
 impl Along {
     /// A group for each node of a level.
-    pub const LEVEL: Self = Self { first: 0, stride: 1 };
+    pub const LEVEL: Self = Self {
+        first: 0,
+        stride: 1,
+    };
 
     /// A group for each chain of a one-time key, all at one step.
     pub fn chains(step: usize) -> Self {
@@ -117,7 +124,8 @@ impl Along {
 
     #[inline(always)]
     pub fn position(self, group: usize) -> u64 {
-        self.first.wrapping_add(self.stride.wrapping_mul(group as u64))
+        self.first
+            .wrapping_add(self.stride.wrapping_mul(group as u64))
     }
 }
 

@@ -50,7 +50,10 @@ pub struct Hashes {
 impl Hashes {
     pub fn new(set: ParamSet, pk_seed: &[u8], kernels: Kernels) -> Self {
         let (family, layout): (Box<dyn Family>, _) = match set.hash_family() {
-            HashFamily::Shake => (Box::new(shake::Shake::new(pk_seed, kernels)), Layout::Keccak),
+            HashFamily::Shake => (
+                Box::new(shake::Shake::new(pk_seed, kernels)),
+                Layout::Keccak,
+            ),
             HashFamily::Sha2 => (Box::new(sha2::Sha2::new(pk_seed, kernels)), Layout::Sha2),
             HashFamily::Haraka => (Box::new(haraka::Haraka::new(pk_seed, kernels)), Layout::Aes),
         };
@@ -116,11 +119,21 @@ impl Hashes {
     }
 
     /// [`Self::secrets`] as plain nodes. Output `i` has `address(i)`.
-    pub fn secret_nodes(&self, address: &dyn Fn(usize) -> Address, sk_seed: &Node, out: &mut [Node]) {
+    pub fn secret_nodes(
+        &self,
+        address: &dyn Fn(usize) -> Address,
+        sk_seed: &Node,
+        out: &mut [Node],
+    ) {
         let mut group = [Group::ZERO];
         for (start, out) in (0..).step_by(LANES).zip(out.chunks_mut(LANES)) {
             let at = self.addresses(out.len(), &|lane| address(start + lane));
-            self.secrets(&at, Along::LEVEL, &self.spread(out.len(), sk_seed), &mut group);
+            self.secrets(
+                &at,
+                Along::LEVEL,
+                &self.spread(out.len(), sk_seed),
+                &mut group,
+            );
             self.unpack(&group[0], out);
         }
     }
@@ -139,7 +152,9 @@ impl Hashes {
         for chains in order.chunks(LANES) {
             let mut at = self.addresses(chains.len(), &|lane| address(chains[lane]));
             at.lanes = 0;
-            let ends = chains.iter().fold(0u32, |ends, &i| ends | 1 << steps[i].end);
+            let ends = chains
+                .iter()
+                .fold(0u32, |ends, &i| ends | 1 << steps[i].end);
             for step in steps[chains[0]].start..ends.ilog2() as usize {
                 while let Some(&i) = chains.get(at.lanes).filter(|&&i| steps[i].start == step) {
                     self.put(&mut group[0], at.lanes, values[i]);
@@ -159,7 +174,12 @@ impl Hashes {
     }
 
     /// [`Self::compress`] on plain nodes. Output `i` has `address(i)`.
-    pub fn compress_nodes(&self, address: &dyn Fn(usize) -> Address, inputs: &[Node], out: &mut [Node]) {
+    pub fn compress_nodes(
+        &self,
+        address: &dyn Fn(usize) -> Address,
+        inputs: &[Node],
+        out: &mut [Node],
+    ) {
         let share = inputs.len() / out.len();
         let (mut pair, mut many, mut result) = ([Group::ZERO; 2], Vec::new(), [Group::ZERO]);
         let groups = match share {

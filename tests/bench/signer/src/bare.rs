@@ -6,7 +6,10 @@ use crate::timing::thread_ms;
 
 /// The hash calls that make a key and one signature.
 pub fn count(calls: &[BareCalls]) -> f64 {
-    calls.iter().map(|it| it.in_key + it.in_signature).sum::<u64>() as f64
+    calls
+        .iter()
+        .map(|it| it.in_key + it.in_signature)
+        .sum::<u64>() as f64
 }
 
 /// The milliseconds that those calls take at the speed of one short run of each kind.

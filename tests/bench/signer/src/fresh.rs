@@ -58,7 +58,10 @@ fn peak_memory_mb() -> Result<f64> {
     let peak = status
         .lines()
         .find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
-    let kib: f64 = peak.context("the kernel reports no peak memory")?.trim().parse()?;
+    let kib: f64 = peak
+        .context("the kernel reports no peak memory")?
+        .trim()
+        .parse()?;
     Ok(kib * 1024.0 / 1e6)
 }
 

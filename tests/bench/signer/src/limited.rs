@@ -49,17 +49,32 @@ pub fn measure(set: ParamSet, options: &Options) -> Result<Row> {
     let bare_ms = best(&[&|| bare::total_ms(&calls)])[0];
     let (threads, secret_key) = (rayon::current_num_threads(), &ours.secret_key[..]);
     let peer = |work, expected, limit_ms| -> Result<PeerTime> {
-        let job = pycryptodome::Job { work, set, secret_key, expected, threads, runs: 1 };
+        let job = pycryptodome::Job {
+            work,
+            set,
+            secret_key,
+            expected,
+            threads,
+            runs: 1,
+        };
         let time = job.time(options, limit_ms)?;
         Ok(PeerTime {
             wall_ms: time.map_or(limit_ms, |time| time.wall_ms),
             stopped: time.is_none(),
         })
     };
-    let peer_keygen = peer(Work::Key, &secret_key[2 * set.n()..], PATIENCE * ours.keygen.wall_ms)?;
+    let peer_keygen = peer(
+        Work::Key,
+        &secret_key[2 * set.n()..],
+        PATIENCE * ours.keygen.wall_ms,
+    )?;
     // What it saved on the key it may spend on the signature, so that the lead on both is known.
     let saved = (PATIENCE * ours.keygen.wall_ms - peer_keygen.wall_ms).max(0.0);
-    let peer_sign = peer(Work::Signature, &ours.signature, PATIENCE * ours.sign.wall_ms + saved)?;
+    let peer_sign = peer(
+        Work::Signature,
+        &ours.signature,
+        PATIENCE * ours.sign.wall_ms + saved,
+    )?;
     Ok(Row {
         set: set.name(),
         kernels: bench::kernel_names(set),

@@ -75,11 +75,14 @@ fn run(options: &Options, json: &Path, words: &[String]) -> Result<()> {
             false => standard::print_heading(),
         }
         for &set in table {
-            let (cells, row) = match set.is_limited_use() {
-                true => limited::measure(set, options).map(|it| (it.cells(), serde_json::to_value(it))),
-                false => standard::measure(set, options).map(|it| (it.cells(), serde_json::to_value(it))),
-            }
-            .with_context(|| set.name())?;
+            let (cells, row) =
+                match set.is_limited_use() {
+                    true => limited::measure(set, options)
+                        .map(|it| (it.cells(), serde_json::to_value(it))),
+                    false => standard::measure(set, options)
+                        .map(|it| (it.cells(), serde_json::to_value(it))),
+                }
+                .with_context(|| set.name())?;
             println!("| {} |", cells.join(" | "));
             rows.push(row?);
         }
@@ -90,8 +93,13 @@ fn run(options: &Options, json: &Path, words: &[String]) -> Result<()> {
 
 fn print_machine(options: &Options) -> Result<()> {
     let info = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-    let model = info.lines().find_map(|line| line.strip_prefix("model name")?.split_once(": "));
-    println!("CPU: {}", model.map_or(std::env::consts::ARCH, |(_, name)| name));
+    let model = info
+        .lines()
+        .find_map(|line| line.strip_prefix("model name")?.split_once(": "));
+    println!(
+        "CPU: {}",
+        model.map_or(std::env::consts::ARCH, |(_, name)| name)
+    );
     if !options.without.is_empty() {
         println!("Switched off for all: {}", options.without.join(", "));
     }

@@ -34,10 +34,23 @@ impl Job<'_> {
     pub fn time(&self, options: &Options, limit_ms: f64) -> Result<Option<Time>> {
         let mut child = Command::new(&options.python)
             .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/pycryptodome.py"))
-            .arg(if self.work == Work::Key { "key" } else { "signature" })
-            .args([self.set.name(), hex::encode(self.secret_key), hex::encode(MESSAGE)])
+            .arg(if self.work == Work::Key {
+                "key"
+            } else {
+                "signature"
+            })
+            .args([
+                self.set.name(),
+                hex::encode(self.secret_key),
+                hex::encode(MESSAGE),
+            ])
             .args([self.threads.to_string(), self.runs.to_string()])
-            .args(options.without.contains(&"sha".into()).then_some("--no-sha-ni"))
+            .args(
+                options
+                    .without
+                    .contains(&"sha".into())
+                    .then_some("--no-sha-ni"),
+            )
             .stdout(Stdio::piped())
             .spawn()
             .with_context(|| format!("starting {}", options.python.display()))?;
@@ -55,7 +68,10 @@ impl Job<'_> {
         }
         ensure!(child.wait()?.success(), "{NAME} failed");
         let answer: Answer = serde_json::from_str(&reader.join().expect("it only reads")?)?;
-        ensure!(answer.hex == hex::encode(self.expected), "{NAME} gave other bytes than the signer");
+        ensure!(
+            answer.hex == hex::encode(self.expected),
+            "{NAME} gave other bytes than the signer"
+        );
         Ok(Some(answer.time))
     }
 }

@@ -45,7 +45,10 @@ pub fn time<T>(job: impl FnOnce() -> T) -> (Time, T) {
 }
 
 fn clock_ms(clock: libc::clockid_t) -> f64 {
-    let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    let mut now = libc::timespec {
+        tv_sec: 0,
+        tv_nsec: 0,
+    };
     // SAFETY: the pointer is to a timespec that outlives the call.
     assert_eq!(unsafe { libc::clock_gettime(clock, &mut now) }, 0);
     now.tv_sec as f64 * 1e3 + now.tv_nsec as f64 / 1e6

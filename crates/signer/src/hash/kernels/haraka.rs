@@ -37,7 +37,10 @@ pub fn permute<B: Blocks>(key: &HarakaKey, state: &mut [Node; 2]) {
             permute_each(key, &mut blocks);
             let mut bytes = [0; 128];
             unroll!(I in [0 1 2 3] { blocks[0][I].store(&mut bytes[16 * I..]) });
-            *state = [Node::from_bytes(&bytes[..32]), Node::from_bytes(&bytes[32..64])];
+            *state = [
+                Node::from_bytes(&bytes[..32]),
+                Node::from_bytes(&bytes[32..64]),
+            ];
         },
     );
 }
@@ -55,14 +58,25 @@ fn truncated<B: Blocks, const TWO_BLOCKS: bool>(key: &HarakaKey, batch: Batch) {
                     let mut value = load::<B>(&batch.input(output)[0], lane);
                     if batch.masked {
                         let mask = permute_256(key, [tree, place]);
-                        value = [value[0].xor(mask[0].xor(tree)), value[1].xor(mask[1].xor(place))];
+                        value = [
+                            value[0].xor(mask[0].xor(tree)),
+                            value[1].xor(mask[1].xor(place)),
+                        ];
                     }
-                    value[1] = if TWO_BLOCKS { value[1].and(keep) } else { B::splat([0; 2]) };
+                    value[1] = if TWO_BLOCKS {
+                        value[1].and(keep)
+                    } else {
+                        B::splat([0; 2])
+                    };
                     let [a, b, c, d] = permute_512(key, [tree, place, value[0], value[1]]);
                     let out = &mut batch.out[output];
-                    a.xor(tree).high_halves(b.xor(place)).store(out.at_mut(16, 0, lane, B::LANES));
+                    a.xor(tree)
+                        .high_halves(b.xor(place))
+                        .store(out.at_mut(16, 0, lane, B::LANES));
                     if TWO_BLOCKS {
-                        c.xor(value[0]).low_halves(d.xor(value[1])).store(out.at_mut(16, 1, lane, B::LANES));
+                        c.xor(value[0])
+                            .low_halves(d.xor(value[1]))
+                            .store(out.at_mut(16, 1, lane, B::LANES));
                     }
                 }
             }
@@ -152,7 +166,10 @@ fn block_of<B: Blocks>(nodes: &[Group], words: usize, index: usize, lane: usize)
 fn pad<B: Blocks>(states: &mut [[B; 4]], words: usize) {
     let Node([a, b, c, d]) = haraka_padding(8 * words);
     for state in states {
-        (state[0], state[1]) = (state[0].xor(B::splat([a, b])), state[1].xor(B::splat([c, d])));
+        (state[0], state[1]) = (
+            state[0].xor(B::splat([a, b])),
+            state[1].xor(B::splat([c, d])),
+        );
     }
 }
 
@@ -169,7 +186,10 @@ fn position<B: Blocks>(batch: &Batch, output: usize) -> B {
 
 #[inline(always)]
 fn load<B: Blocks>(group: &Group, lane: usize) -> [B; 2] {
-    [B::load(group.at(16, 0, lane, B::LANES)), B::load(group.at(16, 1, lane, B::LANES))]
+    [
+        B::load(group.at(16, 0, lane, B::LANES)),
+        B::load(group.at(16, 1, lane, B::LANES)),
+    ]
 }
 
 #[inline(always)]
@@ -205,7 +225,10 @@ fn permute_512<B: Blocks>(key: &HarakaKey, mut blocks: [B; 4]) -> [B; 4] {
 fn permute_256<B: Blocks>(key: &HarakaKey, mut blocks: [B; 2]) -> [B; 2] {
     for keys in &key.rounds.as_chunks::<4>().0[..5] {
         B::two_rounds(&mut blocks, keys);
-        blocks = [blocks[0].low_columns(blocks[1]), blocks[0].high_columns(blocks[1])];
+        blocks = [
+            blocks[0].low_columns(blocks[1]),
+            blocks[0].high_columns(blocks[1]),
+        ];
     }
     blocks
 }

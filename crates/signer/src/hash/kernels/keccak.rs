@@ -1,6 +1,9 @@
 //! Keccak-f\[1600\] on vectors of any width (FIPS 202, 3.2).
 
-use super::{unroll::unroll, vector::{Vector, Word}};
+use super::{
+    unroll::unroll,
+    vector::{Vector, Word},
+};
 
 /// ι's constants, from the shift register of algorithm 5.
 pub const IOTA: [u64; 24] = {

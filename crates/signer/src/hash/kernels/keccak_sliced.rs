@@ -74,7 +74,9 @@ impl<V: Shuffle> Register for Sliced<V> {
 /// Swaps the two middle nibbles of every 16 bits.
 #[inline(always)]
 fn swap_nibbles<V: Vector>(vector: V) -> V {
-    let change = vector.xor(vector.shift_right(4)).and(V::splat(0x00f0_00f0_00f0_00f0));
+    let change = vector
+        .xor(vector.shift_right(4))
+        .and(V::splat(0x00f0_00f0_00f0_00f0));
     vector.xor3(change, change.shift_left(4))
 }
 
@@ -144,7 +146,10 @@ impl<V: Shuffle> Keccak for KeccakSliced<V> {
     #[inline(always)]
     fn new() -> Self {
         let zero = Sliced::splat(0);
-        Self { states: [[zero; 25]; 2], theta: [zero; 5] }
+        Self {
+            states: [[zero; 25]; 2],
+            theta: [zero; 5],
+        }
     }
 
     #[inline(always)]

@@ -5,7 +5,10 @@
 //! architecture implements those traits, and holds all of the signer's `unsafe`.
 
 #![cfg_attr(
-    not(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little"))),
+    not(any(
+        target_arch = "x86_64",
+        all(target_arch = "aarch64", target_endian = "little")
+    )),
     allow(dead_code, reason = "other CPUs use only some of the primitives")
 )]
 
@@ -70,7 +73,14 @@ impl<K> Copy for Kernel<K> {}
 impl<K> Kernel<K> {
     const fn new(name: &'static str, lanes: usize, run: fn(&K, Batch)) -> Self {
         let width = if lanes < MIN_WIDTH { MIN_WIDTH } else { lanes };
-        Self { name, width, many: run, few: run, few_lanes: 0, few_width: width }
+        Self {
+            name,
+            width,
+            many: run,
+            few: run,
+            few_lanes: 0,
+            few_width: width,
+        }
     }
 
     /// Leaves batches of up to `lanes` to `other`.

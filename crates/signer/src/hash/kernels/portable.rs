@@ -100,12 +100,18 @@ impl<const BITS: u32> Compress for Sha2Crate<BITS> {
         if BITS == 32 {
             let mut words = state.map(|word| word.0 as u32);
             let bytes = block.map(|word| (word.0 as u32).to_be_bytes());
-            sha2::compress256(&mut words, std::slice::from_ref(bytes.as_flattened().into()));
+            sha2::compress256(
+                &mut words,
+                std::slice::from_ref(bytes.as_flattened().into()),
+            );
             *state = words.map(|word| Scalar(word.into()));
         } else {
             let mut words = state.map(|word| word.0);
             let bytes = block.map(|word| word.0.to_be_bytes());
-            sha2::compress512(&mut words, std::slice::from_ref(bytes.as_flattened().into()));
+            sha2::compress512(
+                &mut words,
+                std::slice::from_ref(bytes.as_flattened().into()),
+            );
             *state = words.map(Scalar);
         }
     }
@@ -120,7 +126,9 @@ impl Columns {
     /// For each lane, these of the four columns of `self` and then the four of `other`.
     #[inline(always)]
     fn pick(self, other: Self, columns: [usize; 4]) -> Self {
-        Self(from_fn(|i| [self, other][columns[i % 4] / 4].0[i / 4 * 4 + columns[i % 4] % 4]))
+        Self(from_fn(|i| {
+            [self, other][columns[i % 4] / 4].0[i / 4 * 4 + columns[i % 4] % 4]
+        }))
     }
 }
 

@@ -5,7 +5,7 @@
 
 use super::{
     Batch, Group,
-    portable::{Sha2Crate, Scalar},
+    portable::{Scalar, Sha2Crate},
     sha2_rounds::{Compress, INITIAL},
     unroll::unroll,
     vector::{Register, Vector, Word},
@@ -35,7 +35,9 @@ impl Sha2Key {
     fn new<const BITS: u32>(bytes: &[u8]) -> Self {
         let mut block = [Scalar::<BITS>(0); 16];
         for (word, chunk) in block.iter_mut().zip(bytes.chunks(BITS as usize / 8)) {
-            word.0 = chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+            word.0 = chunk
+                .iter()
+                .fold(0, |word, &byte| word << 8 | u64::from(byte));
         }
         let mut state = INITIAL.map(|word| Scalar(word >> (64 - BITS)));
         Sha2Crate::<BITS>::compress(&mut state, &block);
@@ -163,7 +165,11 @@ impl<C: Compress> Hasher<C> {
     #[inline(always)]
     fn new(state: [C::V; 8]) -> Self {
         let block = [C::V::splat(0); 16];
-        Self { state, block, used: 0 }
+        Self {
+            state,
+            block,
+            used: 0,
+        }
     }
 
     #[inline(always)]
@@ -217,7 +223,8 @@ fn compressed<V: Vector>(addresses: &Group, lane: usize) -> [V; 6] {
     [
         layer.shift_left(24).xor(high.shift_right(8)),
         high.shift_left(24).xor(low.shift_right(8)),
-        low.shift_left(24).xor3(kind.shift_left(16), key_pair.shift_right(16)),
+        low.shift_left(24)
+            .xor3(kind.shift_left(16), key_pair.shift_right(16)),
         key_pair.shift_left(16),
         row.shift_left(16).xor(index.shift_right(16)),
         index.shift_left(16),
@@ -250,7 +257,8 @@ fn load<V: Vector>(group: &Group, word: usize, lane: usize) -> V {
         return V::load(group.at(4, word, lane, V::LANES));
     }
     let high = V::load_halves(group.at(4, 2 * word, lane, V::LANES));
-    high.shift_left(32).xor(V::load_halves(group.at(4, 2 * word + 1, lane, V::LANES)))
+    high.shift_left(32)
+        .xor(V::load_halves(group.at(4, 2 * word + 1, lane, V::LANES)))
 }
 
 #[inline(always)]
@@ -258,6 +266,8 @@ fn store<V: Vector>(value: V, group: &mut Group, word: usize, lane: usize) {
     if V::BITS == 32 {
         return value.store(group.at_mut(4, word, lane, V::LANES));
     }
-    value.shift_right(32).store_halves(group.at_mut(4, 2 * word, lane, V::LANES));
+    value
+        .shift_right(32)
+        .store_halves(group.at_mut(4, 2 * word, lane, V::LANES));
     value.store_halves(group.at_mut(4, 2 * word + 1, lane, V::LANES));
 }

@@ -125,8 +125,12 @@ fn next_word<V: Vector>(back16: V, back15: V, back7: V, back2: V) -> V {
         32 => ([7, 18, 3], [17, 19, 10]),
         _ => ([1, 8, 7], [19, 61, 6]),
     };
-    let sigma0 = back15.rotate_right(a).xor3(back15.rotate_right(b), back15.shift_right(c));
-    let sigma1 = back2.rotate_right(d).xor3(back2.rotate_right(e), back2.shift_right(f));
+    let sigma0 = back15
+        .rotate_right(a)
+        .xor3(back15.rotate_right(b), back15.shift_right(c));
+    let sigma1 = back2
+        .rotate_right(d)
+        .xor3(back2.rotate_right(e), back2.shift_right(f));
     back16.add(sigma0).add(back7).add(sigma1)
 }
 
@@ -138,10 +142,20 @@ fn round<V: Vector>(working: &mut [V; 8], input: V) {
         _ => (sum(a, [28, 34, 39]), sum(e, [14, 18, 41])),
     };
     let t1 = h.add(input).add(e.choose(f, g)).add(sum1);
-    *working = [t1.add(sum0.add(a.majority(b, c))), a, b, c, d.add(t1), e, f, g];
+    *working = [
+        t1.add(sum0.add(a.majority(b, c))),
+        a,
+        b,
+        c,
+        d.add(t1),
+        e,
+        f,
+        g,
+    ];
 }
 
 #[inline(always)]
 fn sum<V: Vector>(word: V, [a, b, c]: [u32; 3]) -> V {
-    word.rotate_right(a).xor3(word.rotate_right(b), word.rotate_right(c))
+    word.rotate_right(a)
+        .xor3(word.rotate_right(b), word.rotate_right(c))
 }

@@ -59,7 +59,10 @@ fn one_block<K: Keccak>(keccak: &mut K, key: &ShakeKey, batch: &mut Batch, lane:
             block[end] = after_input;
         }
         for (node, group) in batch.input(output).iter().enumerate() {
-            for (i, slot) in block[input + node * words..][..words].iter_mut().enumerate() {
+            for (i, slot) in block[input + node * words..][..words]
+                .iter_mut()
+                .enumerate()
+            {
                 *slot = K::V::load(group.at(8, i, lane, K::V::LANES));
                 if let Some(mask) = mask {
                     *slot = slot.xor(mask[i]);
@@ -103,7 +106,11 @@ fn any_length<K: Keccak>(keccak: &mut K, key: &ShakeKey, batch: &mut Batch, lane
             }
         }
         pad(&mut state, absorbed);
-        store(&keccak.head(&state)[..key.words], &mut batch.out[output], lane);
+        store(
+            &keccak.head(&state)[..key.words],
+            &mut batch.out[output],
+            lane,
+        );
     }
 }
 

@@ -47,7 +47,8 @@ pub trait Vector: Word {
 
     #[inline(always)]
     fn rotate_right(self, bits: u32) -> Self {
-        self.shift_right(bits).xor(self.shift_left(Self::BITS - bits))
+        self.shift_right(bits)
+            .xor(self.shift_left(Self::BITS - bits))
     }
 
     #[inline(always)]

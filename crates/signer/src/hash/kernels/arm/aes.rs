@@ -30,7 +30,9 @@ impl Blocks for Aes {
         // ARM's round adds its key first, and Haraka's last.
         for i in 0..N {
             let once = blocks[i].round(Self::splat([0; 2]));
-            blocks[i] = once.round(Self::splat(keys[i])).xor(Self::splat(keys[N + i]));
+            blocks[i] = once
+                .round(Self::splat(keys[i]))
+                .xor(Self::splat(keys[N + i]));
         }
     }
 }

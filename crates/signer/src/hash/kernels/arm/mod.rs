@@ -32,7 +32,9 @@ pub fn detect(found: &mut Vec<Kernels>) {
         improve(found, |it| it.haraka = HarakaKernel::new::<Aes>("ARM AES"));
     }
     if has!("sha2") {
-        improve(found, |it| it.sha256 = Kernel::sha2::<Sha256Streams<Sha2Neon>>("ARM SHA-256"));
+        improve(found, |it| {
+            it.sha256 = Kernel::sha2::<Sha256Streams<Sha2Neon>>("ARM SHA-256")
+        });
     }
     // Rust's `sha3` stands for the instructions of SHA-512 too.
     if has!("sha3") {

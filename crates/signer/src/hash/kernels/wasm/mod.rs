@@ -9,7 +9,9 @@ use super::{HarakaKernel, Kernel, Kernels, keccak::KeccakRounds, sha2_rounds::Sh
 
 pub const KERNELS: Kernels = Kernels {
     shake: Kernel::shake::<KeccakRounds<Simd<64>>>("SIMD128"),
-    sha256: Kernel::sha2::<Sha2Rounds<Simd<32>, 0>>("SIMD128").or_up_to(1, Kernels::PORTABLE.sha256),
-    sha512: Kernel::sha2::<Sha2Rounds<Simd<64>, 0>>("SIMD128").or_up_to(1, Kernels::PORTABLE.sha512),
+    sha256: Kernel::sha2::<Sha2Rounds<Simd<32>, 0>>("SIMD128")
+        .or_up_to(1, Kernels::PORTABLE.sha256),
+    sha512: Kernel::sha2::<Sha2Rounds<Simd<64>, 0>>("SIMD128")
+        .or_up_to(1, Kernels::PORTABLE.sha512),
     haraka: HarakaKernel::new::<Block>("SIMD128"),
 };

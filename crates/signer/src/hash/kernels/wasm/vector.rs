@@ -18,7 +18,11 @@ register!([const BITS: u32] Simd<BITS>, lanes: 128 / BITS as usize);
 impl<const BITS: u32> Word for Simd<BITS> {
     #[inline(always)]
     fn splat(word: u64) -> Self {
-        Self(if BITS == 32 { u32x4_splat(word as u32) } else { u64x2_splat(word) })
+        Self(if BITS == 32 {
+            u32x4_splat(word as u32)
+        } else {
+            u64x2_splat(word)
+        })
     }
 
     operations! {
@@ -39,7 +43,9 @@ impl<const BITS: u32> Vector for Simd<BITS> {
 
     #[inline(always)]
     fn load_halves(bytes: &[u8]) -> Self {
-        Self(u64x2_extend_low_u32x4(u64x2_splat(u64::from_le_bytes(first(bytes)))))
+        Self(u64x2_extend_low_u32x4(u64x2_splat(u64::from_le_bytes(
+            first(bytes),
+        ))))
     }
 
     #[inline(always)]

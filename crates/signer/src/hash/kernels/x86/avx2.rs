@@ -48,13 +48,16 @@ impl<const BITS: u32> Vector for Avx2<BITS> {
 
     #[inline(always)]
     fn load_halves(bytes: &[u8]) -> Self {
-        Self(unsafe { _mm256_cvtepu32_epi64(std::mem::transmute::<[u8; 16], __m128i>(first(bytes))) })
+        Self(unsafe {
+            _mm256_cvtepu32_epi64(std::mem::transmute::<[u8; 16], __m128i>(first(bytes)))
+        })
     }
 
     #[inline(always)]
     fn store_halves(self, bytes: &mut [u8]) {
         bytes[..16].copy_from_slice(&unsafe {
-            let halves = _mm256_permutevar8x32_epi32(self.0, _mm256_setr_epi32(0, 2, 4, 6, 0, 0, 0, 0));
+            let halves =
+                _mm256_permutevar8x32_epi32(self.0, _mm256_setr_epi32(0, 2, 4, 6, 0, 0, 0, 0));
             std::mem::transmute::<__m128i, [u8; 16]>(_mm256_castsi256_si128(halves))
         });
     }

@@ -61,12 +61,15 @@ impl<const BITS: u32> Vector for Avx512<BITS> {
 
     #[inline(always)]
     fn load_halves(bytes: &[u8]) -> Self {
-        Self(unsafe { _mm512_cvtepu32_epi64(std::mem::transmute::<[u8; 32], __m256i>(first(bytes))) })
+        Self(unsafe {
+            _mm512_cvtepu32_epi64(std::mem::transmute::<[u8; 32], __m256i>(first(bytes)))
+        })
     }
 
     #[inline(always)]
     fn store_halves(self, bytes: &mut [u8]) {
-        let halves = unsafe { std::mem::transmute::<__m256i, [u8; 32]>(_mm512_cvtepi64_epi32(self.0)) };
+        let halves =
+            unsafe { std::mem::transmute::<__m256i, [u8; 32]>(_mm512_cvtepi64_epi32(self.0)) };
         bytes[..32].copy_from_slice(&halves);
     }
 }

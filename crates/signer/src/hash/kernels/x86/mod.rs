@@ -12,8 +12,8 @@ use self::{
     sha_ni::ShaNi,
 };
 use super::{
-    HarakaKernel, Kernel, Kernels, improve, keccak::KeccakRounds, keccak_sliced::KeccakSliced, sha2_rounds::Sha2Rounds,
-    sha256_streams::Sha256Streams,
+    HarakaKernel, Kernel, Kernels, improve, keccak::KeccakRounds, keccak_sliced::KeccakSliced,
+    sha2_rounds::Sha2Rounds, sha256_streams::Sha256Streams,
 };
 
 /// Whether the CPU has all these features, and no benchmark has switched one off.
@@ -47,7 +47,9 @@ pub fn detect(found: &mut Vec<Kernels>) {
         });
     }
     if has!("avx2", "aes", "vaes") {
-        improve(found, |it| it.haraka = HarakaKernel::new::<Vaes256>("VAES-256"));
+        improve(found, |it| {
+            it.haraka = HarakaKernel::new::<Vaes256>("VAES-256")
+        });
     }
     // SHA-NI is faster than the 8 lanes of AVX2, and slower than the 16 of AVX-512.
     if has!("sha", "ssse3") {
@@ -62,6 +64,8 @@ pub fn detect(found: &mut Vec<Kernels>) {
         });
     }
     if has!("avx512f", "aes", "vaes") {
-        improve(found, |it| it.haraka = HarakaKernel::new::<Vaes512>("VAES-512"));
+        improve(found, |it| {
+            it.haraka = HarakaKernel::new::<Vaes512>("VAES-512")
+        });
     }
 }

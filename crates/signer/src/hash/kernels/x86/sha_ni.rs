@@ -57,7 +57,10 @@ impl Sha256Unit for ShaNi {
     #[inline(always)]
     fn next_words([a, b, c, d]: [Self; 4]) -> Self {
         Self(unsafe {
-            let sum = _mm_add_epi32(_mm_sha256msg1_epu32(a.0, b.0), _mm_alignr_epi8::<4>(d.0, c.0));
+            let sum = _mm_add_epi32(
+                _mm_sha256msg1_epu32(a.0, b.0),
+                _mm_alignr_epi8::<4>(d.0, c.0),
+            );
             _mm_sha256msg2_epu32(sum, d.0)
         })
     }
