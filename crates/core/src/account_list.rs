@@ -10,7 +10,7 @@ use crate::address::Network;
 use crate::format::Format;
 use crate::owner::Owner;
 use crate::phrase::Phrase;
-use crate::sphincs::{ParamSet, PublicKey};
+use crate::sphincs::{ParamSet, PublicKey, Watcher};
 use crate::text::count;
 use crate::{Result, ensure, error, public_key};
 
@@ -76,24 +76,24 @@ impl AccountList {
     }
 
     /// Derives `len` accounts from number `first` on.
-    pub fn derive(phrase: &Phrase, set: ParamSet, first: u32, len: u32) -> Result<Self> {
+    pub fn derive(phrase: &Phrase, set: ParamSet, first: u32, len: u32, watcher: &Watcher) -> Result<Self> {
         Self::check_len(set, len)?;
         let mut list = Self {
             network: None,
-            accounts: vec![Listed::derive(phrase, set, first)?],
+            accounts: vec![Listed::derive(phrase, set, first, watcher)?],
         };
-        list.extend(phrase, len - 1).map(|()| list)
+        list.extend(phrase, len - 1, watcher).map(|()| list)
     }
 
     /// Derives `more` accounts after the last. They have no addresses yet.
-    pub fn extend(&mut self, phrase: &Phrase, more: u32) -> Result<()> {
+    pub fn extend(&mut self, phrase: &Phrase, more: u32, watcher: &Watcher) -> Result<()> {
         let last = &self.accounts[self.accounts.len() - 1];
         let (set, start) = (last.key.set(), last.account);
         Self::check_len(set, more.saturating_add(self.accounts.len() as u32))?;
         let end = start.checked_add(more);
         let end = end.ok_or_else(|| error!(Input, "the last account is {}", u32::MAX))?;
         for before in start..end {
-            self.accounts.push(Listed::derive(phrase, set, before + 1)?);
+            self.accounts.push(Listed::derive(phrase, set, before + 1, watcher)?);
         }
         Ok(())
     }
@@ -161,8 +161,9 @@ impl AccountList {
 }
 
 impl Listed {
-    fn derive(phrase: &Phrase, set: ParamSet, account: u32) -> Result<Self> {
-        let (key, lock) = (phrase.derive(set, account)?.public_key().clone(), None);
+    fn derive(phrase: &Phrase, set: ParamSet, account: u32, watcher: &Watcher) -> Result<Self> {
+        let secret = phrase.derive_watched(set, account, watcher)?;
+        let (key, lock) = (secret.public_key().clone(), None);
         Ok(Self { account, key, lock })
     }
 }

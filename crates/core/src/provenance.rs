@@ -2,11 +2,12 @@
 
 use std::fmt;
 
-use ckb_types::packed::OutPoint;
+use ckb_types::core::ScriptHashType;
+use ckb_types::packed::{OutPoint, Script};
 
 use crate::deployment::Deployment;
 use crate::releases::Standing;
-use crate::text::out_point_to_text;
+use crate::text::{out_point_to_text, to_hex};
 
 /// Where a binary comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,6 +116,19 @@ impl Provenance {
         }
         warnings
     }
+}
+
+/// The warning for a lock whose code is not known at all.
+pub(crate) fn of_unknown(lock: &Script) -> String {
+    let code = to_hex(&lock.code_hash().raw_data()[..4]);
+    let upgrade = match lock.hash_type() == ScriptHashType::Type.into() {
+        true => ", and whoever can spend its cell can replace it",
+        false => "",
+    };
+    format!(
+        "code {code} is not a released build, nor a lock that this tool knows. It may let its \
+         author take the funds{upgrade}"
+    )
 }
 
 impl fmt::Display for Provenance {

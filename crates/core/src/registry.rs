@@ -115,6 +115,13 @@ impl Registry {
         Some(self.releases.find(&deployment.data_hash)?.standing)
     }
 
+    /// Whether addresses under this code are recognised with no record of it.
+    pub fn is_built_in(&self, deployment: &Deployment) -> bool {
+        let existing = Deployment::existing(&self.network);
+        let mut built_in = self.released.iter().chain(&existing);
+        built_in.any(|it| (&it.code_hash, it.kind) == (&deployment.code_hash, deployment.kind))
+    }
+
     /// What is known of a deployment's code with no node.
     pub fn provenance(&self, deployment: &Deployment) -> Provenance {
         let release = self.releases.find(&deployment.data_hash);

@@ -13,8 +13,8 @@ use crate::asset::dao::Terms;
 use crate::asset::token;
 use crate::cell::{Cell, total};
 use crate::draft::Draft;
-use crate::provenance::Provenance;
-use crate::registry::Registry;
+use crate::provenance::{self, Provenance};
+use crate::registry::{Recognised, Registry};
 use crate::since::epoch_to_text;
 use crate::text::{count, counted, out_point_to_text, printable, to_hex};
 
@@ -67,6 +67,8 @@ pub struct Place {
     pub description: String,
     /// Its code, if it is a SPHINCS+ lock that is recorded or released.
     pub code: Option<Provenance>,
+    /// Whether its code is neither that nor a lock of the system.
+    pub is_unknown: bool,
 }
 
 /// An output.
@@ -90,13 +92,17 @@ impl Place {
             address: registry.network().address(&lock)?,
             description: registry.describe(&lock),
             code: registry.code_of(&lock).map(|it| registry.provenance(&it)),
+            is_unknown: matches!(registry.recognise(&lock), Ok(Recognised::Unknown)),
             lock,
         })
     }
 
     /// What to tell the user before funds move here.
     pub fn warnings(&self) -> Vec<String> {
-        self.code.iter().flat_map(Provenance::warnings).collect()
+        match &self.code {
+            Some(code) => code.warnings(),
+            None => Vec::from_iter(self.is_unknown.then(|| provenance::of_unknown(&self.lock))),
+        }
     }
 }
 

@@ -37,7 +37,7 @@ pub fn read(path: &Path, limit: u64) -> Result<Zeroizing<Vec<u8>>> {
 /// The same from a stream.
 pub fn read_from(source: impl Read, limit: u64) -> Result<Zeroizing<Vec<u8>>> {
     // Room for any key or phrase, so that growing leaves no copy of one behind.
-    let mut bytes = Zeroizing::new(Vec::with_capacity(16 << 10));
+    let mut bytes = Zeroizing::new(Vec::with_capacity(80 << 10));
     let read = source.take(limit + 1).read_to_end(&mut bytes);
     let len = read.map_err(|cause| error!(File, "{cause}"))? as u64;
     ensure!(len <= limit, File, "is over the limit of {limit} bytes");

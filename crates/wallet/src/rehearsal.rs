@@ -109,6 +109,15 @@ impl Wallet<'_> {
             .rehearse(&owner, &[&key], &[vec![0]])
     }
 
+    /// The cycles that `code` takes for one signature of `set`, made with a throwaway key.
+    pub(crate) fn cycles_of(&self, deployment: &Deployment, code: Cell, set: ParamSet) -> Result<u64> {
+        let key = StandIn(ThrowawayKey::generate(set)?);
+        let owner = sole_owner(key.0.public_key().clone(), deployment.kind())?;
+        let stage = self.stage(deployment, code);
+        let spend = stage.spend(&owner, owner.args(), &[&key], None)?;
+        stage.run(&owner, &spend, &[0])?
+    }
+
     fn stage<'a>(&self, deployment: &'a Deployment, code: Cell) -> Stage<'a> {
         Stage {
             deployment,

@@ -8,6 +8,7 @@ use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{ErrorKind, Result, ensure, error};
 use ckb_types::packed::{OutPoint, Script};
 
+use crate::code::is_permanent;
 use crate::holder::none_fits;
 use crate::{Holder, LockChoice, Wallet};
 
@@ -21,6 +22,11 @@ pub struct Sources {
     /// The usual address under each deployment. The journal knows a payment under any of them, so
     /// that a new release or record does not make a rerun a new payment.
     pub(crate) aliases: Vec<Script>,
+    /// Those whose code was found only in a cell that someone can spend. A gift is all it takes for
+    /// a stranger to add one.
+    precarious: Vec<Script>,
+    /// An address under released code that is permanent, or that the user has recorded.
+    refuge: Option<Script>,
 }
 
 impl Sources {
@@ -33,6 +39,8 @@ impl Sources {
                 .map(|it| it.lock().clone())
                 .collect(),
             out_of_reach: Vec::new(),
+            precarious: Vec::new(),
+            refuge: None,
             accounts,
         }
     }
@@ -44,6 +52,27 @@ impl Sources {
 
     pub(crate) fn locks(&self) -> impl Iterator<Item = &Script> {
         self.accounts.iter().map(Account::lock)
+    }
+
+    /// Where funds stay that would stay at `usual`, and that can be more than was there.
+    pub(crate) fn keeper<'a>(&'a self, usual: &'a Script) -> &'a Script {
+        let refuge = self.refuge.as_ref();
+        (refuge.filter(|_| self.precarious.contains(usual))).unwrap_or(usual)
+    }
+
+    fn add(&mut self, places: Vec<(Owner, Deployment)>, code: Option<&Cell>, is_recorded: bool) {
+        self.aliases.push(places[0].1.lock(&places[0].0));
+        for (owner, form) in places {
+            let lock = form.lock(&owner);
+            let Some(code) = code else {
+                self.out_of_reach.push(lock);
+                continue;
+            };
+            if !is_recorded && !is_permanent(code) {
+                self.precarious.push(lock.clone());
+            }
+            self.accounts.push(Account::new(owner, lock, code.as_dep()));
+        }
     }
 
     pub(crate) fn payer(&self) -> Vec<u8> {
@@ -67,21 +96,29 @@ impl Wallet<'_> {
         let [recorded, unrecorded] = holder.deployments(&self.registry, choice)?;
         let funded = self.funded_among(&unrecorded, &|code| holder.locks(code))?;
         let likely = [funded, recorded.clone()].concat();
-        let mut sources = Sources::of(Vec::new());
+        let (mut sources, mut failure) = (Sources::of(Vec::new()), None);
         for deployment in recorded.iter().chain(&unrecorded) {
-            let code = match likely.is_empty() || likely.contains(deployment) {
-                true => self.find_code(deployment, &holder.locks(deployment))?,
-                false => None,
-            };
-            let places = holder.places(deployment);
-            sources.aliases.push(deployment.lock(&places[0].0));
-            for (owner, form) in places {
-                let lock = form.lock(&owner);
-                match &code {
-                    Some(code) => (sources.accounts).push(Account::new(owner, lock, code.as_dep())),
-                    None => sources.out_of_reach.push(lock),
+            let is_recorded = recorded.contains(deployment);
+            let is_likely = likely.is_empty() || likely.contains(deployment);
+            let found = is_likely.then(|| self.find_code(deployment, &holder.locks(deployment)));
+            let code = match found.transpose() {
+                // A stranger's dust under other code must not stop a payment.
+                Err(error) if !is_recorded && error.kind() == ErrorKind::Node => {
+                    failure = Some(error);
+                    None
                 }
+                found => found?.flatten(),
+            };
+            let is_safe = code.iter().any(|it| is_recorded || is_permanent(it));
+            if is_safe && self.registry.standing(deployment).is_some() {
+                (sources.refuge).get_or_insert_with(|| holder.lock(deployment));
             }
+            sources.add(holder.places(deployment), code.as_ref(), is_recorded);
+        }
+        if let Some(error) = failure
+            && self.holdings(sources.locks())?.cells().next().is_none()
+        {
+            return Err(error);
         }
         match (sources.accounts.is_empty(), likely.first()) {
             (false, _) => Ok(sources),

@@ -62,7 +62,7 @@ impl KeyFile {
         let (encryption, secret) = match passphrase {
             None => (None, Hex(key.to_bytes())),
             Some(passphrase) => {
-                ensure!(!passphrase.is_empty(), Input, "the passphrase is empty");
+                Self::check_passphrase(passphrase)?;
                 let encryption = Encryption::generate()?;
                 let secret = encryption.seal(passphrase, &key.to_bytes(), &label(&public_key))?;
                 (Some(encryption), Hex::new(secret))
@@ -75,6 +75,12 @@ impl KeyFile {
             derivation: None,
             tree: key.stored_tree(),
         })
+    }
+
+    /// Refuses what cannot be a new file's passphrase.
+    pub fn check_passphrase(passphrase: &str) -> Result<()> {
+        ensure!(!passphrase.is_empty(), Input, "the passphrase is empty");
+        Ok(())
     }
 
     /// The same file, with a note of how its key came from a phrase.
@@ -102,6 +108,16 @@ impl KeyFile {
 
     /// Reads a key file of this tool or of the 2023 tool.
     pub fn parse(text: &str) -> Result<Self> {
+        Self::parse_whole(text).or_else(|error| {
+            // The tree is most of a file and comes last, so damage there need not lose the key.
+            let head = text.find("\"tree\"").and_then(|at| text[..at].rsplit_once(','));
+            let closed = head.map(|(head, _)| Zeroizing::new([head, "}"].concat()));
+            let file = closed.and_then(|text| Self::parse_whole(&text).ok());
+            file.filter(Self::lacks_tree).ok_or(error)
+        })
+    }
+
+    fn parse_whole(text: &str) -> Result<Self> {
         if parse_json::<Envelope>(text)?.format.is_none() {
             return Self::new(&legacy::parse(text)?, None);
         }

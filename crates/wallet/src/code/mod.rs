@@ -128,7 +128,7 @@ pub enum CodeStatus {
     Mismatch,
 }
 
-fn is_permanent(cell: &Cell) -> bool {
+pub(crate) fn is_permanent(cell: &Cell) -> bool {
     cell.output.lock().code_hash() == permanent_lock().code_hash()
 }
 

@@ -17,17 +17,40 @@ impl Wallet<'_> {
     /// permanent copy will do.
     pub fn target(&self, holder: &Holder, choice: &LockChoice) -> Result<Deployment> {
         let [recorded, unrecorded] = holder.deployments(&self.registry, choice)?;
-        let refusal = match holder.target(&self.registry, choice) {
-            Err(refusal) if recorded.iter().all(|it| it.is_existing()) => refusal,
-            settled => return settled,
-        };
         let search = Receiver {
             name: holder.in_words(),
             has_named_code: choice.deployment.is_some() || matches!(holder, Holder::Multisig(_)),
             locks: &|code| holder.locks(code),
         };
+        let refusal = match holder.target(&self.registry, choice) {
+            Err(refusal) if recorded.iter().all(|it| it.is_existing()) => refusal,
+            Ok(code) if !search.has_named_code && self.outlives_its_records(&code, holder)? => {
+                return Err(self.only_spendable(&code));
+            }
+            settled => return settled,
+        };
         let found = self.find_target(unrecorded, &search, refusal)?;
         Ok(holder.in_own_form(found))
+    }
+
+    /// Whether the recorded cells of `code` are gone, and the only copy is one that can be spent.
+    fn outlives_its_records(&self, code: &Deployment, holder: &Holder) -> Result<bool> {
+        let Keeping::Spendable { cell, .. } = self.keeping(code, &holder.locks(code))? else {
+            return Ok(false);
+        };
+        let mut recorded = self.registry.deployments().iter();
+        Ok(!code.is_upgradable() && recorded.all(|it| *it.out_point() != cell))
+    }
+
+    fn only_spendable(&self, code: &Deployment) -> Error {
+        error!(
+            Refused,
+            "the {} was found only in a cell that can be spent, which would freeze the funds \
+             under it. To receive there all the same, pass --deployment {:#x}. Or {}",
+            self.registry.provenance(code).name(),
+            code.code_hash(),
+            self.remedy(code)
+        )
     }
 
     /// The holder's addresses that have been used, and those under which it can receive.
@@ -35,16 +58,20 @@ impl Wallet<'_> {
         let any = LockChoice::default();
         let mut locks = self.used_locks(holder, &any)?;
         let [recorded, unrecorded] = holder.deployments(&self.registry, &any)?;
-        let is_multisig = matches!(holder, Holder::Multisig(_));
         for code in recorded.iter().chain(&unrecorded) {
             let lock = holder.lock(code);
             let can_receive = match recorded.contains(code) {
                 true => !code.is_existing(),
                 false => self.is_current(code) && self.find_code(code, &[])?.is_some(),
             };
-            if (is_multisig || can_receive) && !locks.contains(&lock) {
+            if can_receive && !locks.contains(&lock) {
                 locks.push(lock);
             }
+        }
+        if let Holder::Multisig(multisig) = holder
+            && !locks.contains(&multisig.lock)
+        {
+            locks.push(multisig.lock.clone());
         }
         locks.into_iter().map(|lock| self.place(lock)).collect()
     }
@@ -77,14 +104,7 @@ impl Wallet<'_> {
             return choose(&self.registry, fitting, &receiver.name);
         }
         if let Some(code) = spendable {
-            return Err(error!(
-                Refused,
-                "the {} was found only in a cell that can be spent, which would freeze the funds \
-                 under it. To receive there all the same, pass --deployment {:#x}. Or {}",
-                self.registry.provenance(code).name(),
-                code.code_hash(),
-                self.remedy(code)
-            ));
+            return Err(self.only_spendable(code));
         }
         let wanted = released.iter().find(|it| self.is_current(it));
         let Some(code) = wanted.or(released.first()) else {

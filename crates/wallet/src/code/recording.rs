@@ -153,7 +153,7 @@ impl Wallet<'_> {
         let code = self.registry.provenance(&meant[0]);
         let is_last = kept.iter().all(|it| it.data_hash() != meant[0].data_hash());
         ensure!(
-            force || !is_last || code.build != Build::Unreleased,
+            force || !is_last || self.registry.is_built_in(&meant[0]),
             Refused,
             "this is the last record of {}. Without it the tool sees no funds under that code, \
              and could repeat an unsettled payment from there: pass --force to remove it",

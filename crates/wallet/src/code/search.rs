@@ -32,16 +32,19 @@ impl Wallet<'_> {
     }
 
     pub(crate) fn find_code(&self, code: &Deployment, users: &[Script]) -> Result<Option<Cell>> {
-        let mut found = self.first_holding(code, self.known_cells(code), |_| true)?;
-        if found.is_none() {
-            found = self.under(&permanent_lock(), code, self.sizes_of(code))?;
+        if let Some(known) = self.first_holding(code, self.known_cells(code), |_| true)? {
+            return Ok(Some(known));
         }
-        for lock in users {
-            if found.is_none() {
-                found = self.in_past_of(lock, code)?;
+        // Anyone can crowd the permanent lock until the indexer gives up on it.
+        let permanent = self.under(&permanent_lock(), code, self.sizes_of(code));
+        if !matches!(permanent, Ok(Some(_))) {
+            for lock in users {
+                if let Some(used) = self.in_past_of(lock, code)? {
+                    return Ok(Some(used));
+                }
             }
         }
-        Ok(found)
+        permanent
     }
 
     /// A cell with this code, of `size` bytes, that nobody can spend.

@@ -11,7 +11,8 @@ use super::purse::{MAX_DAO_CELLS, Purse, batches};
 use super::{Order, Plan, name_of};
 use crate::{Holdings, Phase, Planner, Reason, Sources, Stake};
 
-/// Deposits an amount, under the address of the largest cell that pays for it.
+/// Deposits an amount, under the address of the largest cell that pays for it, unless a stranger may
+/// be able to freeze that one.
 #[derive(Clone, Debug)]
 pub struct Deposit {
     /// The holder.
@@ -71,7 +72,7 @@ impl Order for Deposit {
             let first = first
                 .cloned()
                 .ok_or_else(|| error!(Funds, "there is no CKB to deposit"))?;
-            let output = dao::deposit(&first.output.lock(), self.amount);
+            let output = dao::deposit(self.from.keeper(&first.output.lock()), self.amount);
             let drafter = planner.drafter(&self.from.accounts, &deps);
             drafter.pay(&[output], &[first], spendable, Change::default())
         })?;

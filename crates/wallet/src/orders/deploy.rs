@@ -30,8 +30,9 @@ impl Deploy {
         output.capacity().into()
     }
 
-    fn check_is_needed(&self, wallet: &Wallet) -> Result<()> {
-        let Some(copy) = self.existing(wallet)? else {
+    /// Refuses code that a recorded cell already holds, or for a `permanent` deploy any such cell.
+    pub fn check_is_needed(wallet: &Wallet, code: &LockCode, permanent: bool) -> Result<()> {
+        let Some(copy) = Self::existing(wallet, code, permanent)? else {
             return Ok(());
         };
         Err(error!(
@@ -42,11 +43,11 @@ impl Deploy {
         ))
     }
 
-    fn existing(&self, wallet: &Wallet) -> Result<Option<Deployment>> {
-        if self.permanent {
-            return wallet.permanent_deployment(&self.code);
+    fn existing(wallet: &Wallet, code: &LockCode, permanent: bool) -> Result<Option<Deployment>> {
+        if permanent {
+            return wallet.permanent_deployment(code);
         }
-        let (hash, known) = (data_hash(&self.code.binary), wallet.registry.deployments());
+        let (hash, known) = (data_hash(&code.binary), wallet.registry.deployments());
         for copy in known.iter().filter(|it| *it.code_hash() == hash) {
             if let CodeStatus::Permanent | CodeStatus::Live = wallet.code_status(copy)? {
                 return Ok(Some(copy.clone()));
@@ -73,7 +74,7 @@ impl Order for Deploy {
 
     fn plan(&self, planner: &Planner) -> Result<Plan> {
         if !self.again {
-            self.check_is_needed(planner.wallet)?;
+            Self::check_is_needed(planner.wallet, &self.code, self.permanent)?;
         }
         let owner = self.payer.locks().next().cloned().unwrap_or_default();
         let (output, data) = code_cell(&self.code, self.permanent, &owner);

@@ -4,20 +4,18 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use ckb_sphincs_core::account_list::{AccountList, Listed};
-use ckb_sphincs_core::asset::Facts;
 use ckb_sphincs_core::cell::{Cell, plain_output};
 use ckb_sphincs_core::owner::Account;
 use ckb_sphincs_core::phrase::Phrase;
 use ckb_sphincs_core::signer::{Identity, Signer};
-use ckb_sphincs_core::sphincs::SecretKey;
-use ckb_sphincs_core::{ErrorKind, Result, ensure, spend};
+use ckb_sphincs_core::sphincs::{SecretKey, Watcher};
+use ckb_sphincs_core::{ErrorKind, Result, ensure};
 use ckb_types::bytes::Bytes;
-use ckb_types::core::TransactionView;
-use ckb_types::packed::{Byte32, CellDep, CellInput, OutPoint, Script};
+use ckb_types::packed::{Byte32, CellDep, CellInput, Script};
 
 use super::{Order, Plan, name_of};
 use crate::watching::Spot;
-use crate::{Destination, Holder, LockChoice, Planner, Reason, Wallet, vm};
+use crate::{Destination, LockChoice, Planner, Reason, Wallet};
 
 /// More than a transaction takes beside its inputs, its signatures and its output's args.
 const FRAME_LEN: usize = 800;
@@ -36,18 +34,21 @@ pub struct Gather<'a> {
     pub choice: LockChoice,
     /// The payee.
     pub to: Destination,
+    /// Is told how far the long work of each key has come.
+    pub watcher: Watcher,
 }
 
 /// The key of one account. It is derived only to sign, and is not kept.
 pub struct AccountKey<'a> {
     phrase: &'a Phrase,
     listed: &'a Listed,
+    watcher: Watcher,
 }
 
 impl AccountKey<'_> {
     fn derive(&self) -> Result<SecretKey> {
         let Listed { account, key, .. } = self.listed;
-        let derived = self.phrase.derive(key.set(), *account)?;
+        let derived = (self.phrase).derive_watched(key.set(), *account, &self.watcher)?;
         ensure!(
             derived.public_key() == key,
             Input,
@@ -132,16 +133,12 @@ impl Order for Gather<'_> {
 impl<'a> Gather<'a> {
     /// The keys that sign its drafts.
     pub fn keys(&self) -> Vec<AccountKey<'a>> {
-        (0..self.list.accounts().len())
-            .map(|at| self.key(at))
-            .collect()
-    }
-
-    fn key(&self, at: usize) -> AccountKey<'a> {
-        AccountKey {
+        let key = |listed| AccountKey {
             phrase: self.phrase,
-            listed: &self.list.accounts()[at],
-        }
+            listed,
+            watcher: self.watcher.clone(),
+        };
+        self.list.accounts().iter().map(key).collect()
     }
 
     /// Cells under code that is not at hand go to the plan's `left`.
@@ -187,37 +184,16 @@ impl<'a> Gather<'a> {
 
     /// The code cell of a lock, and at most what it takes to verify one signature.
     fn code(&self, wallet: &Wallet, spot: &Spot) -> Result<Option<(CellDep, u64)>> {
-        let key = self.key(spot.at);
-        let sources = match wallet.sources(&Holder::Key(key.listed.key.clone()), &self.choice) {
-            Err(error) if error.kind() == ErrorKind::Refused => return Ok(None),
-            sources => sources?,
-        };
-        let Some(account) = sources.accounts().iter().find(|it| *it.lock() == spot.lock) else {
+        let Some(deployment) = wallet.registry.code_of(&spot.lock) else {
             return Ok(None);
         };
-        // A spend of a cell that does not exist, so that its signature is worth nothing.
-        let output = plain_output(&spot.lock, u64::MAX / 2);
-        let cells = [Cell {
-            out_point: OutPoint::new([0xff; 32].into(), 0),
-            output: output.clone(),
-            data: Bytes::new(),
-        }];
-        let tx = TransactionView::new_advanced_builder()
-            .cell_dep(account.code().clone())
-            .input(CellInput::new(cells[0].out_point.clone(), 0))
-            .output(output)
-            .output_data(Bytes::new());
-        let tx = spend::sign(&tx.build(), &[0], &cells, account.owner(), &[&key])?;
-        let deps = vm::resolve_deps(tx.cell_deps(), |cell| wallet.chain.live_cell(cell))?;
-        let cycles = vm::run(
-            &tx,
-            &cells,
-            &deps,
-            &Facts::default(),
-            wallet.info.max_cycles,
-        )?;
+        let Some(code) = wallet.find_code(&deployment, std::slice::from_ref(&spot.lock))? else {
+            return Ok(None);
+        };
+        let (dep, set) = (code.as_dep(), self.list.accounts()[spot.at].key.set());
+        let cycles = wallet.cycles_of(&deployment, code, set)?;
         // How many hashes a signature takes varies a little with its message.
-        Ok(Some((account.code().clone(), cycles + cycles / 8)))
+        Ok(Some((dep, cycles + cycles / 8)))
     }
 
     fn room(&self, wallet: &Wallet) -> usize {

@@ -97,7 +97,9 @@ impl TokenTransfer {
         let are_chosen = !planner.coins.chosen.is_empty();
         let (mut cells, tokens): (Vec<Cell>, Vec<Token>) =
             self.choose(held, anchor, are_chosen)?.into_iter().unzip();
-        let outputs = self.outputs(&tokens, &cells[0].output.lock(), shares)?;
+        let usual = cells[0].output.lock();
+        let keeper = self.from.keeper(&usual);
+        let outputs = self.outputs(&tokens, keeper, shares)?;
         if are_chosen {
             cells.extend_from_slice(&holdings.spendable);
         }
@@ -106,7 +108,7 @@ impl TokenTransfer {
         let mut drafter = planner.drafter(&self.from.accounts, &deps);
         drafter.facts = &facts;
         let pay = |spare, may_join_output| {
-            let lock = None;
+            let lock = (*keeper != usual).then_some(keeper);
             drafter.pay(
                 &outputs,
                 &cells,

@@ -5,6 +5,7 @@ use std::env::VarError;
 use std::io::{self, IsTerminal};
 
 use ckb_sphincs_core::keyfile::KeyFile;
+use ckb_sphincs_core::keyfile::KeyFile;
 use ckb_sphincs_core::signer::{Identity, Signer};
 use ckb_sphincs_core::sphincs::SecretKey;
 use ckb_sphincs_core::{Result, ensure, error};
@@ -72,15 +73,22 @@ pub fn new_passphrase(ui: &Ui, plaintext: bool, variable: &str) -> Result<Option
         return Ok(None);
     }
     if let Some(passphrase) = from_environment(variable)? {
-        warn_if_weak(ui, &passphrase);
+        check_new(ui, &passphrase)?;
         return Ok(Some(passphrase));
     }
     let otherwise = format!("set {variable}, or pass --plaintext");
     let passphrase = prompt(ui, "New passphrase", &otherwise)?;
-    warn_if_weak(ui, &passphrase);
+    check_new(ui, &passphrase)?;
     let same = passphrase == prompt(ui, "The same again", &otherwise)?;
     ensure!(same, Passphrase, "the two passphrases differ");
     Ok(Some(passphrase))
+}
+
+/// Before the key is made, which can take minutes.
+fn check_new(ui: &Ui, passphrase: &str) -> Result<()> {
+    KeyFile::check_passphrase(passphrase)?;
+    warn_if_weak(ui, passphrase);
+    Ok(())
 }
 
 /// Only the plainest cases: a passphrase that passes can still be a bad one.
@@ -93,7 +101,7 @@ fn warn_if_weak(ui: &Ui, passphrase: &str) {
     let is_weak = passphrase.chars().count() < MIN_LENGTH
         || firsts.count() < MIN_DISTINCT
         || passphrase.bytes().all(|byte| byte.is_ascii_digit());
-    if is_weak && !passphrase.is_empty() {
+    if is_weak {
         ui.warn(
             "this passphrase is weak: whoever copies the key file can soon guess it. Five or more \
              random words make a good one, and `change-passphrase` sets it",

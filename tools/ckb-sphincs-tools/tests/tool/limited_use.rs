@@ -92,8 +92,16 @@ fn any_damage_to_the_tree_is_noticed_and_loses_no_key() {
         Some(json!([1])),
         Some(json!("")),
     ];
-    for damaged in flipped.into_iter().chain(others) {
-        let file = KeyFile::parse(&with_tree(damaged)).unwrap();
+    let (head, tail) = (&FILE[..30_000], &FILE[30_001..]);
+    let not_json = [
+        head.to_owned(),
+        format!("{head}\"{tail}"),
+        format!("{head}{}{}", "\0".repeat(512), &tail[511..]),
+    ];
+    assert_fails(KeyFile::parse(&head.replacen("0x", "0xff", 2)), "damaged");
+    let in_json = flipped.into_iter().chain(others).map(with_tree);
+    for damaged in in_json.chain(not_json) {
+        let file = KeyFile::parse(&damaged).unwrap();
         assert!(file.lacks_tree() && file.public_key() == whole.public_key());
         assert_fails(file.unlock_watched(None, &impatient()), "interrupted");
         assert_eq!(*file.with_tree_of(&key).to_text(), FILE);

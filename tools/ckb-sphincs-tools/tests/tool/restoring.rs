@@ -215,7 +215,14 @@ fn a_signer_with_no_node_checks_the_address_and_the_policy() {
         edited(&world.address_of(&script_of(b"x", &lock.args().raw_data()))),
     );
     signer.refuses(&format!("tx sign team.tx {sign}"), "another policy");
-    assert_has(&signer.text("multisig show team.json"), "UNKNOWN lock");
+    let unknown = signer.run("multisig show team.json").ok();
+    assert_has(&unknown.stdout, "UNKNOWN lock");
+    assert_has(&unknown.stderr, "may let its author take the funds");
+    world.write("unknown.json", signer.read("team.json"));
+    assert_has(
+        &world.text("backup --multisig unknown.json"),
+        "a restore starts with `deployment add`",
+    );
     let single = script_of(&embedded(SINGLE).binary, &lock.args().raw_data());
     signer.write("team.json", edited(&world.address_of(&single)));
     signer.refuses("multisig show team.json", "no SPHINCS+ multisig");

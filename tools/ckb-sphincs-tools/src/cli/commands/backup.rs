@@ -5,6 +5,7 @@ use ckb_sphincs_core::keyfile::Derivation;
 use ckb_sphincs_core::multisig::Multisig;
 use ckb_sphincs_core::owner::Owner;
 use ckb_sphincs_core::provenance::{Build, Keeping, Provenance};
+use ckb_sphincs_core::registry::Registry;
 use ckb_sphincs_core::review::Place;
 use ckb_sphincs_core::sphincs::PublicKey;
 use ckb_sphincs_core::text::out_point_to_text;
@@ -32,7 +33,9 @@ pub fn run(context: &Context, args: &Backup) -> Result<()> {
     };
     let (network, places) = addresses(context, &holder, args.offline.map(Network::from))?;
     let codes = Vec::from_iter(places.iter().filter_map(|it| it.code.as_ref()));
-    let mut commands = Vec::from_iter(codes.iter().filter_map(|code| add_command(code)));
+    let registry = network.as_ref().map(|it| context.registry(it)).transpose()?;
+    let add = |code: &&Provenance| add_command(code, registry.as_ref()?);
+    let mut commands = Vec::from_iter(codes.iter().filter_map(add));
     commands.dedup();
     let (about, mut report) = match &holder {
         Holder::Key(key) => of_key(key, file.and_then(|it| it.derivation()), &mut commands),
@@ -46,7 +49,7 @@ pub fn run(context: &Context, args: &Backup) -> Result<()> {
     text += "\n";
     text.extend(places.iter().map(address_lines));
     if places.is_empty() {
-        text += "No address is listed. The commands below find the funds all the same.\n";
+        text += "No address is listed. The commands below find the funds under any released lock.\n";
     }
     text += "\nTo restore, on any machine with a node:\n";
     text.extend(commands.iter().map(|line| format!("  {line}\n")));
@@ -135,17 +138,21 @@ fn of_multisig(multisig: &Multisig, commands: &mut Vec<String>) -> (String, Valu
 }
 
 /// A released lock in a permanent cell is found again without help.
-fn add_command(code: &Provenance) -> Option<String> {
-    let is_found = matches!(
-        (code.build, &code.keeping),
-        (Build::Nervos, _) | (Build::Released(_), Keeping::Permanent(_))
-    );
-    let cell = out_point_to_text(code.cell().filter(|_| !is_found)?);
+fn add_command(code: &Provenance, registry: &Registry) -> Option<String> {
+    let is_kept = matches!(code.keeping, Keeping::Permanent(_)) || code.build == Build::Nervos;
+    let is_found = is_kept && registry.is_built_in(&code.deployment);
+    let recorded = Some(code.deployment.out_point())
+        .filter(|it| code.keeping == Keeping::Unchecked && !it.is_null());
+    let cell = out_point_to_text(code.cell().or(recorded).filter(|_| !is_found)?);
     Some(report::add_command(code.deployment.kind(), &cell))
 }
 
 fn address_lines(place: &Place) -> String {
     let mut text = format!("{}\n  lock       {}\n", place.address, place.description);
+    if place.is_unknown {
+        text += "  This machine has no record of that code. Note its cell here: a restore starts \
+                 with `deployment add`.\n";
+    }
     if let Some(code) = &place.code {
         let hash = code.deployment.data_hash();
         text += &format!("  data hash  {hash:#x}\n  code cell  {code}\n");

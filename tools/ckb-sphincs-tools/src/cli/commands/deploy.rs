@@ -38,6 +38,10 @@ pub fn run(context: &Context, args: &args::Deploy) -> Result<()> {
     if let Some(copy) = found.as_ref().filter(|_| !args.secp.is_given()) {
         return adopt(context, &wallet, copy, args.send.dry_run);
     }
+    if !args.again && !args.secp.is_given() {
+        // Nobody should type a phrase only to be refused.
+        Deploy::check_is_needed(&wallet, &code, args.permanent)?;
+    }
     let keys = wallet.discover(&secp_wallet::read(ui, &args.secp)?, args.secp.gap)?;
     let order = Deploy {
         payer: wallet.secp_sources(&keys.lock_args())?,

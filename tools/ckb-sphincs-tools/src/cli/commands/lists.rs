@@ -7,7 +7,7 @@ use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::cell::total;
 use ckb_sphincs_core::deployment::Deployment;
-use ckb_sphincs_core::review::Review;
+use ckb_sphincs_core::review::{Place, Review};
 use ckb_sphincs_core::text::{count, counted};
 use ckb_sphincs_core::{Result, ensure};
 use ckb_sphincs_node::files;
@@ -43,9 +43,9 @@ pub fn write(context: &Context, args: &Accounts) -> Result<()> {
             ui.note_choice_of(Some(set));
             ui.progress(&format!("Deriving {}", counted(len as usize, "account")));
             // The first key shows whether there is a lock for them all, before the long work.
-            let mut list = AccountList::derive(&phrase, set, args.first, 1)?;
+            let mut list = AccountList::derive(&phrase, set, args.first, 1, &ui.watcher())?;
             let target = target(&list).transpose()?;
-            list.extend(&phrase, len - 1)?;
+            list.extend(&phrase, len - 1, &ui.watcher())?;
             (list, target)
         }
     };
@@ -78,7 +78,10 @@ fn target(context: &Context, args: &Accounts, list: &AccountList) -> Result<(Net
         context.ui.warn_about(&wallet.place(to.lock().clone())?);
         return Ok((wallet.network().clone(), deployment));
     };
-    let deployment = holder.target(&context.registry(&network.into())?, &choice)?;
+    let registry = context.registry(&network.into())?;
+    let deployment = holder.target(&registry, &choice)?;
+    let lock = deployment.lock(&holder.owners(&deployment)[0]);
+    context.ui.warn_about(&Place::of(lock, &registry)?);
     (context.ui).warn("with no node, it is not checked that the lock's code is live");
     Ok((network.into(), deployment))
 }
@@ -95,6 +98,7 @@ pub fn sweep(context: &Context, args: &SweepAccounts) -> Result<()> {
         phrase: &phrases::with_seed_passphrase(ui, phrase, &args.seed)?,
         choice: args.choice.choice(),
         to,
+        watcher: ui.watcher(),
     };
     let payment = sender.begin(&wallet, &order)?;
     let (left_text, left) = left_cells(&payment.plan().left, "Left ");
