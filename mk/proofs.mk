@@ -1,7 +1,6 @@
 # The proofs of the kernels and the parsers. docs/proofs.md says what they show.
 
 PROVER := cargo run --quiet --locked -p ckb-sphincs-proofs --
-BIN :=
 C_FILES += $(wildcard tests/proofs/parsers/*.[ch])
 
 .PHONY: prove prove-kernels prove-parsers prove-mutants prove-faults
@@ -16,7 +15,9 @@ PROVED_SET = $(if $(filter all-in-one,$(call typed,SET)),all-in-one,$(CHOSEN_SET
 # The shell gets the file's name from here, whatever characters it has.
 prove: export PROVED_FILE = $(or $(value BIN),$(call tuned_lock,$(PROVED_SET)))
 prove: ## prove every kernel and the parsers, or one lock's kernels [SET=<name> [BIN=<file>]]
-ifneq ($(NAMES_A_SET),)
+ifeq ($(origin BIN)$(value BIN),command line)
+	$(error BIN is empty)
+else ifneq ($(NAMES_A_SET),)
 	@$(if $(value BIN),$(SETUP) need-packages gcc,$(MAKE) -s $(PARALLEL) "$$PROVED_FILE")
 	@$(PROVER) locks $(PROVED_SET) "$$PROVED_FILE"
 else ifneq ($(value BIN),)
@@ -27,7 +28,8 @@ endif
 
 prove-kernels:
 	@$(MAKE) -s $(PARALLEL) $(TUNED_LOCKS)
-	@$(PROVER) locks $(call named,$(TUNED_LOCKS))
+	@$(PROVER) locks $(call named,$(TUNED_LOCKS)) \
+	  $(foreach lock,$(RELEASED),$(lastword $(subst :, ,$(lock))) $(call released_copy,$(lock)))
 
 # $(call parsers,MODE)
 parsers = $(SETUP) need-packages gcc frama-c-base why3 cvc4 && \

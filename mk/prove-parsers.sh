@@ -39,15 +39,20 @@ spans() {
   grep -Eq 'Proved goals: +([1-9][0-9]*) / \1$' "$work/log"
 }
 
-# refuse SED_SCRIPT PROOF...
+# refuse SED_SCRIPT PROOF...: each line of the script must change the source, and the same proof
+# must pass without them.
+declare -A passed
 refuse() {
   prepare
   cp "$work/parsers.c" "$work/intact.c"
+  [ -n "${passed[${*:2}]:-}" ] || "${@:2}" || { echo "'${*:2}' fails on the intact parsers" >&2 && exit 1; }
+  passed[${*:2}]=yes
+  while read -r edit; do
+    prepare "$edit"
+    if cmp -s "$work/parsers.c" "$work/intact.c"; then echo "$edit changes nothing" >&2 && exit 1; fi
+  done <<<"$1"
   prepare "$1"
-  if cmp -s "$work/parsers.c" "$work/intact.c" || "${@:2}"; then
-    echo "the parsers are not refused after $1" >&2
-    exit 1
-  fi
+  if "${@:2}"; then echo "the parsers are not refused after $1" >&2 && exit 1; fi
   echo "the parsers are refused after $1"
 }
 
@@ -66,7 +71,8 @@ case $1 in
     refuse 's/size > span->end - span->start/size > span->end/' spans -wp-fct lock_witness_take
     refuse 's/ || size < head\[OUTPUT_OFFSET\]//' spans -wp-fct lock_witness_parse
     # This one shows only if WP sees that a load changes the buffer.
-    refuse 's/return length == field.end - field.start/return length - 1 < length/; s/uint32_t length = 0/uint32_t length = 1/' \
+    refuse 's/return length == field.end - field.start/return length - 1 < length/
+      s/uint32_t length = 0/uint32_t length = 1/' \
       spans -wp-fct check_optional_bytes
     refuse 's/key->rest = \*field/key->rest = (lock_span){field->end, field->start}/' spans -wp-fct read_key
     ;;

@@ -10,8 +10,10 @@ use crate::sets::{Set, sets_of};
 use crate::spend::Spend;
 use crate::trial;
 
+#[derive(Clone)]
 pub struct Lock {
     pub name: String,
+    pub path: String,
     pub file: Bytes,
     sets: Vec<Set>,
 }
@@ -35,6 +37,7 @@ impl Lock {
         }
         Ok(Self {
             name: name.into(),
+            path: path.into(),
             file: file.into(),
             sets: sets_of(name)?,
         })
@@ -49,9 +52,8 @@ impl Lock {
         let mut file = self.file.to_vec();
         file[at as usize..][..bytes.len()].copy_from_slice(bytes);
         Self {
-            name: self.name.clone(),
             file: file.into(),
-            sets: self.sets.clone(),
+            ..self.clone()
         }
     }
 
@@ -74,7 +76,11 @@ impl Lock {
         for kernel in self.needed_kernels() {
             let fits = |stretch: &Stretch| kernel.prove(program, stretch).is_ok();
             match unproved.iter().position(fits) {
-                Some(i) => proved.push((kernel, unproved.remove(i))),
+                Some(i) => {
+                    let mut code = unproved.remove(i);
+                    code.subroutines.retain(|it| program.jumped_to.contains(it));
+                    proved.push((kernel, code));
+                }
                 None => missing.push(kernel),
             }
         }

@@ -5,7 +5,8 @@
 //! frame and the tables may be read once the output has been touched, so it also holds when the
 //! output overlaps an input.
 
-use ckb_vm::instructions::execute;
+use ckb_vm::instructions::insts::OP_JAL;
+use ckb_vm::instructions::{execute, extract_opcode};
 use ckb_vm::registers::SP;
 use ckb_vm::{Bytes, CoreMachine, Error, Memory};
 
@@ -88,10 +89,14 @@ impl<'a> Machine<'a> {
         for _ in 0..MAX_STEPS {
             let pc = self.state.pc.known();
             let pc = pc.ok_or("where it goes next depends on its input")?;
-            execute(self.program.decode(pc)?, self).map_err(|error| match error {
+            let instruction = self.program.decode(pc)?;
+            execute(instruction, self).map_err(|error| match error {
                 Error::External(reason) => format!("the instruction at {pc:#x} {reason}"),
                 other => format!("the instruction at {pc:#x} fails: {other}"),
             })?;
+            if extract_opcode(instruction) == OP_JAL {
+                self.program.jumped_to.extend(self.state.pc.known());
+            }
             if self.is_overgrown {
                 return Err(format!(
                     "by {pc:#x} its words have left the specification's"

@@ -39,14 +39,15 @@ fn prove_locks(locks: &[Lock]) -> Result<()> {
     for (lock, verdict) in locks.iter().zip(verdicts) {
         if let Err(faults) = verdict {
             println!(
-                "NOT PROVED {}\n  {}",
+                "NOT PROVED {} in {}\n  {}",
                 lock.name,
+                lock.path,
                 faults.replace('\n', "\n  ")
             );
             refused += 1;
         } else {
             let names = Vec::from_iter(lock.needed_kernels().iter().map(ToString::to_string));
-            println!("proved {}: {}", lock.name, names.join(" "));
+            println!("proved {} in {}: {}", lock.name, lock.path, names.join(" "));
             copies += names.len();
             kinds.extend(names);
         }
@@ -80,7 +81,8 @@ fn run(arguments: &[&str]) -> Result<()> {
 }
 
 fn main() -> ExitCode {
-    let arguments = Vec::from_iter(std::env::args().skip(1));
+    let arguments = std::env::args_os().skip(1);
+    let arguments = Vec::from_iter(arguments.map(|it| it.to_string_lossy().into_owned()));
     match run(&Vec::from_iter(arguments.iter().map(String::as_str))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

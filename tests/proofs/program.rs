@@ -40,6 +40,8 @@ pub struct Stretch {
 pub struct Program {
     pub core: Core,
     pub decoder: Decoder,
+    /// Where the jumps of the latest proof have led.
+    pub jumped_to: Vec<u64>,
 }
 
 impl Program {
@@ -47,8 +49,15 @@ impl Program {
         let mut core = Core::new(ISA, version, u64::MAX);
         let loaded = core.load_elf(file, true);
         loaded.map_err(|error| format!("CKB-VM cannot load it: {error}"))?;
-        let decoder = build_decoder::<u64>(ISA, version);
-        Ok(Self { core, decoder })
+        Ok(Self::new(core))
+    }
+
+    pub fn new(core: Core) -> Self {
+        Self {
+            decoder: build_decoder::<u64>(ISA, core.version()),
+            jumped_to: Vec::new(),
+            core,
+        }
     }
 
     /// The instruction at `pc`, fused with the next ones where the node would fuse them.
@@ -66,11 +75,15 @@ impl Program {
         flags.is_ok_and(|flags| flags & flag != 0)
     }
 
-    /// These bytes, if the file declares them read-only.
+    /// These bytes, if they cannot change. CKB-VM guards only executable pages, and the trial run
+    /// watches page 0.
     pub fn constants(&mut self, address: u64, size: u64) -> Option<Bytes> {
         let ends = [address, address.checked_add(size - 1)?];
-        let frozen = ends.iter().all(|&end| self.has_flag(end, FLAG_FREEZED));
-        frozen.then(|| self.core.memory_mut().load_bytes(address, size).ok())?
+        let fixed = ends.iter().all(|&end| {
+            self.has_flag(end, FLAG_EXECUTABLE)
+                || (end >> RISCV_PAGE_SHIFTS == 0 && self.has_flag(end, FLAG_FREEZED))
+        });
+        fixed.then(|| self.core.memory_mut().load_bytes(address, size).ok())?
     }
 
     pub fn stretch(&mut self, start: u64) -> Stretch {

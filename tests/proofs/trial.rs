@@ -52,7 +52,9 @@ pub fn run(file: &Bytes, version: u32, set: Set, proved: &[(Kernel, Stretch)]) -
     let is_haraka = set.hash.family == Family::Haraka;
     let seeded = is_haraka.then(|| seeded_keys(&known_bytes(&spend.seed)));
 
-    let Program { core, mut decoder } = Program::load(file, version)?;
+    let Program {
+        core, mut decoder, ..
+    } = Program::load(file, version)?;
     let mut machine = DefaultMachineBuilder::new(core)
         .syscall(Box::new(spend))
         .build();

@@ -85,6 +85,7 @@ impl Kernel {
             return Err(format!("it does not have {} loops", self.loops()));
         }
         forget_all();
+        program.jumped_to.clear();
         let tables = self.has_tables().then(|| Tables::of(stretch));
         let call = &mut Call::new(program, stretch, tables.transpose()?);
         match self {

@@ -1,14 +1,14 @@
 //! The rules about memory, ending and registers, on tiny routines. Each gives the right result: it
 //! copies 8 bytes from its second argument to its first.
 
-use ckb_vm::decoder::build_decoder;
 use ckb_vm::memory::{FLAG_EXECUTABLE, FLAG_FREEZED};
 use ckb_vm::registers::{A0, A1, RA, S1, SP, T0, T1, ZERO};
 use ckb_vm::{CoreMachine, Memory, SupportMachine};
 
 use super::Call;
-use crate::program::{Core, ISA, Program, Result, VERSIONS};
-use crate::word::unknown_bytes;
+use super::tables::Tables;
+use crate::program::{Core, ISA, Program, Result, Stretch, VERSIONS};
+use crate::word::{Word, unknown_bytes};
 
 fn i_type(opcode: u32, rd: usize, rs1: usize, immediate: i32) -> u32 {
     (immediate as u32) << 20 | (rs1 as u32) << 15 | (rd as u32) << 7 | opcode
@@ -50,8 +50,11 @@ fn prove_under(version: u32, before: &[u32], after: &[u32]) -> Result<()> {
         .memory_mut()
         .init_pages(4096, 4096, flags, Some(code), 0))
     .unwrap();
-    let decoder = build_decoder::<u64>(ISA, version);
-    let mut program = Program { core, decoder };
+    let read_only = core
+        .memory_mut()
+        .init_pages(8192, 4096, FLAG_FREEZED, None, 0);
+    read_only.unwrap();
+    let mut program = Program::new(core);
     let stretch = program.stretch(4096);
     let mut call = Call::new(&mut program, &stretch, None);
     let ([out, source], bytes) = (call.arguments(), unknown_bytes(8));
@@ -106,6 +109,37 @@ fn a_stray_write_is_refused() {
         &[],
         "may write outside",
     );
+}
+
+#[test]
+fn a_frame_has_a_limit_and_whole_slots() {
+    let frame = [addi(SP, SP, -2048), sd(ZERO, 0, SP)];
+    let back = [addi(SP, SP, 1024); 2];
+    assert_eq!(prove_under(VERSIONS[1], &frame, &back), Ok(()));
+    let deeper = [&[addi(SP, SP, -8)], &frame[..]].concat();
+    refused(&deeper, &[], "may write outside");
+    let lw = i_type(0x2003, T1, SP, 0);
+    refused(&[addi(SP, SP, -16), lw], &[], "may read outside");
+}
+
+/// The VM lets the C write to a page that is only marked read-only.
+#[test]
+fn only_guarded_pages_hold_constants() {
+    let read_page = |page: u32| [page << 12 | (T1 as u32) << 7 | 0x37, ld(T1, 0, T1)];
+    assert_eq!(prove_under(VERSIONS[1], &read_page(1), &[]), Ok(()));
+    refused(&read_page(2), &[], "may read outside");
+}
+
+#[test]
+fn a_look_up_must_be_a_whole_entry_of_one_table() {
+    let mut stretch = Stretch::default();
+    stretch.addresses = vec![1 << 20, 3 << 19, 2 << 20];
+    let (tables, index) = (Tables::of(&stretch).unwrap(), Word::unknown());
+    let is_entry = |base: u64, mask| tables.entry(index.masked(mask) + base.into()).is_some();
+    assert!(is_entry(1 << 20, 0x7fff8) && is_entry(3 << 19, 0x7fff8));
+    for (base, mask) in [(0, 0xffff8), (0, 0x7fffc), (8, 0x7fff8), (4, 0x8)] {
+        assert!(!is_entry((1 << 20) + base, mask), "{base} {mask:#x}");
+    }
 }
 
 #[test]

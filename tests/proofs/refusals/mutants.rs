@@ -24,11 +24,19 @@ fn without(lock: &Lock, &(address, instruction): &(u64, Instruction)) -> Lock {
 
 /// Most mutants fail their own kernel's proof, which is quick. The others are judged as a whole
 /// lock: one that moves a table is a right kernel for that address, and only the trial run objects.
-fn is_proved(lock: &Lock, kernel: Kernel, entry: u64) -> bool {
+fn is_proved(lock: &Lock, kernel: Kernel, entry: u64) -> Result<bool> {
     let program = &mut Program::load(&lock.file, VERSIONS[0]).expect("the headers are intact");
     let stretch = program.stretch(entry);
-    kernel.prove(program, &stretch).is_ok()
-        && !(lock.prove()).is_err_and(|faults| names(&faults, &kernel.to_string()))
+    if kernel.prove(program, &stretch).is_err() {
+        return Ok(false);
+    }
+    match lock.prove() {
+        Ok(()) => Ok(true),
+        Err(faults) if names(&faults, &kernel.to_string()) => Ok(false),
+        Err(faults) => Err(format!(
+            "a mutant of {kernel} is refused without its name: {faults}"
+        )),
+    }
 }
 
 #[derive(Default)]
@@ -62,15 +70,20 @@ fn mutate(
         .fold(lock.patched(start, &[]), |lean, carry| {
             without(&lean, carry)
         });
-    if !carries.is_empty() && !is_proved(&lean, kernel, entry) {
+    if !carries.is_empty() && !is_proved(&lean, kernel, entry)? {
         return Err(format!("{name} is not proved without its carries"));
     }
     tally.carries += carries.len();
 
     let tried = others.par_iter().step_by(stride);
-    let verdicts: Vec<_> = tried
-        .map(|removed| (removed.0, is_proved(&without(lock, removed), kernel, entry)))
-        .collect();
+    let verdicts = tried
+        .map(|removed| {
+            Ok((
+                removed.0,
+                is_proved(&without(lock, removed), kernel, entry)?,
+            ))
+        })
+        .collect::<Result<Vec<_>>>()?;
     let refused = verdicts.iter().filter(|verdict| !verdict.1).count();
     println!("{name}: {refused} of {} refused", verdicts.len());
     tally.refused += refused;

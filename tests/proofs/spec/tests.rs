@@ -1,8 +1,10 @@
 //! Known answers. Those for "abc", the empty message and Haraka are the standards' own examples.
-//! Those for longer messages are from Python's hashlib.
+//! Those for longer messages are from Python's hashlib, and those for F and H from upstream's thash.
 
-use super::sha2::{SHA256, SHA512};
+use super::sha2::{INITIAL, SHA256, SHA512, big_endian};
+use super::tweakable::{Family, Key};
 use super::{blake2b, haraka, keccak};
+use crate::sets::sets_of;
 use crate::word::{Word, known_bytes, plain_bytes};
 
 fn hex(bytes: &[Word]) -> String {
@@ -83,4 +85,58 @@ fn haraka() {
         hex(&haraka::haraka512(&counting(64), &keys)),
         "be7f723b4e80a99813b292287f306f625a6d57331cae5f34dd9277b0945be2aa"
     );
+}
+
+/// The last 8 bytes of F and of H. No kernel has Haraka's H, so the specification has none.
+#[rustfmt::skip]
+const TWEAKABLE: [(&str, &str, &str); 18] = [
+    ("shake-128f-simple", "3d1e3a1f8da5c564", "9a5697df780453c7"),
+    ("shake-128f-robust", "d8d21cc8c4b21e50", "6a07e47f37474e30"),
+    ("shake-192f-simple", "dc075351a7ebd146", "1090f4b2b4d17016"),
+    ("shake-192f-robust", "c208cb58e0e29651", "e606f8977f812efa"),
+    ("shake-256f-simple", "b23e5f778605076c", "901bbc8e2872d221"),
+    ("shake-256f-robust", "d5a6e75f0287dea2", "45680f4b112f5563"),
+    ("sha2-128f-simple", "3511a7004d4f737a", "84a96d9349dbc202"),
+    ("sha2-128f-robust", "b83e6ca5ff791d60", "d66cdb6aae18b7fe"),
+    ("sha2-192f-simple", "9bf59ee598a4a2ec", "011123ba6d11c933"),
+    ("sha2-192f-robust", "b7c02152ee20f788", "a3ac0d083a514d58"),
+    ("sha2-256f-simple", "65454e3d32a25cb3", "815ecb224c7f710b"),
+    ("sha2-256f-robust", "6267d9b18b1dd56e", "3595f5d41ca31be1"),
+    ("haraka-128f-simple", "bb025977b799b098", ""),
+    ("haraka-128f-robust", "cdfd31c0ec6db1d2", ""),
+    ("haraka-192f-simple", "319e186523580590", ""),
+    ("haraka-192f-robust", "b5db78d8cd586de3", ""),
+    ("haraka-256f-simple", "4da4098cc9b1eac1", ""),
+    ("haraka-256f-robust", "a473099b61e202c0", ""),
+];
+
+#[test]
+fn f_and_h() {
+    for (name, f, h) in TWEAKABLE {
+        let hash = sets_of(&format!("sphincs-{name}")).unwrap()[0].hash;
+        let (seed, mut address) = (counting(hash.n as u8), counting(14));
+        address.resize(32, Word::ZERO);
+        let apply = |nodes: usize, address: Vec<Word>| {
+            let (sha, seed) = (hash.sha(nodes), seed.clone());
+            let size = sha.digest_size();
+            let initial = INITIAL.map(|word| big_endian(word.into(), 8)[..size / 8].to_vec());
+            let block = [&seed[..], &vec![Word::ZERO; 2 * size - hash.n]].concat();
+            let prepared = match hash.family {
+                Family::Shake => Vec::new(),
+                Family::Sha2 => sha.compress(&initial.concat(), &block),
+                Family::Haraka => haraka::seeded_keys(&seed),
+            };
+            let input = counting((nodes * hash.n) as u8);
+            hex(&hash.apply(&Key { seed, prepared }, &address, &input)[hash.n - 8..])
+        };
+        assert_eq!(
+            apply(1, hash.in_chain(&address, 0x21.into(), 9)),
+            f,
+            "{name}"
+        );
+        if hash.family != Family::Haraka {
+            let address = hash.in_tree(&address, 5, 0x0102_0304.into());
+            assert_eq!(apply(2, address), h, "{name}");
+        }
+    }
 }
