@@ -76,7 +76,13 @@ impl AccountList {
     }
 
     /// Derives `len` accounts from number `first` on.
-    pub fn derive(phrase: &Phrase, set: ParamSet, first: u32, len: u32, watcher: &Watcher) -> Result<Self> {
+    pub fn derive(
+        phrase: &Phrase,
+        set: ParamSet,
+        first: u32,
+        len: u32,
+        watcher: &Watcher,
+    ) -> Result<Self> {
         Self::check_len(set, len)?;
         let mut list = Self {
             network: None,
@@ -93,7 +99,8 @@ impl AccountList {
         let end = start.checked_add(more);
         let end = end.ok_or_else(|| error!(Input, "the last account is {}", u32::MAX))?;
         for before in start..end {
-            self.accounts.push(Listed::derive(phrase, set, before + 1, watcher)?);
+            self.accounts
+                .push(Listed::derive(phrase, set, before + 1, watcher)?);
         }
         Ok(())
     }

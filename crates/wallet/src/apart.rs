@@ -40,6 +40,11 @@ impl Wallet<'_> {
             })?;
             return Ok(self.adopt_committed(tx.hash().into(), block));
         }
+        for hash in self.attempts_beside(&tx.hash())? {
+            if let TxStatus::Committed(block) = self.chain.status(&hash)? {
+                return Ok(self.adopt_committed(hash.into(), block));
+            }
+        }
         let inputs = file.draft.inputs();
         let mut checker = Checker::new(self, allow_unknown_lock);
         for lock in tx.outputs().into_iter().map(|output| output.lock()) {

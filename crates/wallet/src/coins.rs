@@ -4,13 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use ckb_sphincs_core::cell::Cell;
-use ckb_sphincs_core::text::out_point_to_text;
+use ckb_sphincs_core::text::{counted, out_point_to_text};
 use ckb_sphincs_core::{ErrorKind, Result, ensure, error};
 use ckb_types::packed::{Byte32, OutPoint};
 
 use crate::chain::TxStatus;
 use crate::orders::{Order, Plan};
-use crate::{Holdings, Planner, Reason, Wallet};
+use crate::{Holdings, Planner, Reason, Sources, Wallet};
 
 #[derive(Clone, Default)]
 pub(crate) struct Coins {
@@ -76,6 +76,25 @@ impl Coins {
 }
 
 impl Planner<'_> {
+    /// A warning for an order that asks for all cells of one type, if open files hold some back.
+    pub(crate) fn held_back(&self, from: &Sources, type_hash: &Byte32) -> Result<Option<String>> {
+        if self.coins.reserved.is_empty() {
+            return Ok(None);
+        }
+        let holdings = self.holdings(from.locks())?;
+        let types = (holdings.left_for(Reason::Reserved)).flat_map(|it| it.output.type_().to_opt());
+        let left = types
+            .filter(|it| it.calc_script_hash() == *type_hash)
+            .count();
+        Ok((left > 0).then(|| {
+            format!(
+                "this is not all: it leaves {} to open files. `balance --cells` names them, and \
+                 `tx abandon` frees their cells",
+                counted(left, "cell")
+            )
+        }))
+    }
+
     /// Plans with committed cells if it can, then with the `pooled` change too, and only then with
     /// the cells of open files, of which it warns.
     pub(crate) fn with_best_coins(

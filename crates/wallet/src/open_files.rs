@@ -172,12 +172,12 @@ impl Plan {
     pub(crate) fn note_open_files(&mut self, files: &[OpenFile], order: &dyn Order) {
         let inputs = self.drafts.iter().flat_map(|draft| draft.inputs());
         let inputs: HashSet<_> = inputs.map(|cell| &cell.out_point).collect();
-        let (terms, mut repeats) = (terms_of(order), Vec::new());
+        let terms = terms_of(order);
         for file in files {
             if file.inputs.iter().any(|cell| inputs.contains(cell)) {
                 self.conflicts.push(file.clone());
             } else if terms.is_some() && file.terms == terms && !inputs.is_empty() {
-                repeats.push(file.clone());
+                self.repeats.push(file.clone());
             }
         }
         if !self.conflicts.is_empty() {
@@ -188,11 +188,11 @@ impl Plan {
                 names(&self.conflicts)
             ));
         }
-        if !repeats.is_empty() {
+        if !self.repeats.is_empty() {
             self.notes.push(format!(
                 "the same recipients and amounts are in {}, which spends other cells: if both are \
                  sent, both are paid. To replace that file, spend one of its cells with --input",
-                names(&repeats)
+                names(&self.repeats)
             ));
         }
     }

@@ -110,7 +110,12 @@ impl Wallet<'_> {
     }
 
     /// The cycles that `code` takes for one signature of `set`, made with a throwaway key.
-    pub(crate) fn cycles_of(&self, deployment: &Deployment, code: Cell, set: ParamSet) -> Result<u64> {
+    pub(crate) fn cycles_of(
+        &self,
+        deployment: &Deployment,
+        code: Cell,
+        set: ParamSet,
+    ) -> Result<u64> {
         let key = StandIn(ThrowawayKey::generate(set)?);
         let owner = sole_owner(key.0.public_key().clone(), deployment.kind())?;
         let stage = self.stage(deployment, code);

@@ -110,7 +110,9 @@ impl KeyFile {
     pub fn parse(text: &str) -> Result<Self> {
         Self::parse_whole(text).or_else(|error| {
             // The tree is most of a file and comes last, so damage there need not lose the key.
-            let head = text.find("\"tree\"").and_then(|at| text[..at].rsplit_once(','));
+            let head = text
+                .find("\"tree\"")
+                .and_then(|at| text[..at].rsplit_once(','));
             let closed = head.map(|(head, _)| Zeroizing::new([head, "}"].concat()));
             let file = closed.and_then(|text| Self::parse_whole(&text).ok());
             file.filter(Self::lacks_tree).ok_or(error)

@@ -1,14 +1,16 @@
 //! What came to a holder and went, transaction by transaction.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+mod movement;
 
-use ckb_sphincs_core::asset::token::{self, Standard, Token};
-use ckb_sphincs_core::asset::{Asset, Facts};
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use ckb_sphincs_core::asset::token::{Standard, Token};
 use ckb_sphincs_core::cell::{Cell, total};
 use ckb_sphincs_core::{Result, ensure};
 use ckb_types::H256;
 use ckb_types::packed::{Byte32, OutPoint, Script};
 
+use self::movement::{Movement, token_changes};
 use crate::chain::{Mention, Search};
 use crate::payment::Trace;
 use crate::proof::detached;
@@ -36,6 +38,8 @@ pub struct Event {
     pub fee: Option<u64>,
     /// If the holder spent, the other locks that it paid.
     pub payees: Vec<Script>,
+    /// Those of them that got an output with no memo.
+    pub payees_without_memo: Vec<Script>,
     /// The same changes, for each of the holder's addresses that it touches.
     pub addresses: Vec<AddressChange>,
     /// The outputs for which the store has a memo.
@@ -48,8 +52,10 @@ pub struct Event {
 pub struct AddressChange {
     /// The address.
     pub lock: Script,
-    /// By how many shannons its cells grew.
+    /// By how many shannons its plain cells grew.
     pub change: i128,
+    /// The same for its cells with a type script or data. Such a script can forbid every spend.
+    pub held: i128,
     /// The same for each token whose amount changed.
     pub tokens: Vec<TokenChange>,
 }
@@ -99,16 +105,6 @@ pub struct TokenChange {
     pub amount: u128,
     /// Whether it went.
     pub is_outgoing: bool,
-}
-
-/// The holder's side of one transaction.
-struct Movement {
-    spent: Vec<Cell>,
-    made: Vec<Cell>,
-    payees: Vec<Script>,
-    /// The capacity of all outputs, if all inputs are the holder's.
-    all_outputs: Option<u64>,
-    memos: Vec<(Cell, String)>,
 }
 
 impl Wallet<'_> {
@@ -166,7 +162,8 @@ impl Wallet<'_> {
                 addresses: movement.addresses(&facts),
                 memos: movement.memo_lines(&facts),
                 fee: self.fee_of(&movement)?,
-                payees: movement.payees,
+                payees: movement.payees(|_| true),
+                payees_without_memo: movement.payees_without_memo(),
             })
         });
         events.collect()
@@ -199,13 +196,15 @@ impl Wallet<'_> {
                 made.iter()
                     .map(|cell| (cell.out_point.clone(), cell.clone())),
             );
-            let payees = others.iter().filter(|_| !spent.is_empty());
-            let mut payees: Vec<Script> = payees.map(|cell| cell.output.lock()).collect();
-            payees.dedup();
+            let paid = if spent.is_empty() { Vec::new() } else { others };
+            let paid = paid
+                .into_iter()
+                .map(|it| (it.out_point, it.output.lock()))
+                .collect();
             movements.push(Movement {
                 spent,
                 made,
-                payees,
+                paid,
                 all_outputs,
                 memos,
             });
@@ -223,74 +222,4 @@ impl Wallet<'_> {
             .saturating_add(earned)
             .checked_sub(outputs))
     }
-}
-
-impl Movement {
-    fn kind(&self, facts: &Facts) -> EventKind {
-        let step = |cell: &Cell| match Asset::of(cell, facts) {
-            Asset::Deposit => Some(EventKind::DaoRequest),
-            Asset::Withdrawal { .. } => Some(EventKind::DaoClaim),
-            _ => None,
-        };
-        let makes_deposit = self
-            .made
-            .iter()
-            .any(|it| Asset::of(it, facts) == Asset::Deposit);
-        self.spent.iter().find_map(step).unwrap_or(match () {
-            () if self.spent.is_empty() => EventKind::Received,
-            () if makes_deposit => EventKind::DaoDeposit,
-            () if self.payees.is_empty() => EventKind::Moved,
-            () => EventKind::Sent,
-        })
-    }
-
-    fn addresses(&self, facts: &Facts) -> Vec<AddressChange> {
-        let mut sides = BTreeMap::<Script, [Vec<Cell>; 2]>::new();
-        for (side, cells) in [&self.spent, &self.made].into_iter().enumerate() {
-            for cell in cells {
-                sides.entry(cell.output.lock()).or_default()[side].push(cell.clone());
-            }
-        }
-        let changes = sides
-            .into_iter()
-            .map(|(lock, [spent, made])| AddressChange {
-                lock,
-                change: i128::from(total(&made)) - i128::from(total(&spent)),
-                tokens: token_changes(&spent, &made, facts),
-            });
-        changes.collect()
-    }
-
-    fn memo_lines(&self, facts: &Facts) -> Vec<MemoLine> {
-        let own: HashSet<&OutPoint> = self.made.iter().map(|it| &it.out_point).collect();
-        let line = |(cell, text): &(Cell, String)| MemoLine {
-            token: Token::of(cell, facts),
-            is_own: own.contains(&cell.out_point),
-            cell: cell.clone(),
-            text: text.clone(),
-        };
-        self.memos.iter().map(line).collect()
-    }
-}
-
-fn token_changes(spent: &[Cell], made: &[Cell], facts: &Facts) -> Vec<TokenChange> {
-    let mut sides = BTreeMap::<H256, (Standard, [u128; 2])>::new();
-    for (side, cells) in [spent, made].into_iter().enumerate() {
-        let assets: Vec<Asset> = cells.iter().map(|cell| Asset::of(cell, facts)).collect();
-        for sum in token::totals(&assets) {
-            sides
-                .entry(sum.type_hash())
-                .or_insert((sum.standard, [0; 2]))
-                .1[side] = sum.amount;
-        }
-    }
-    let changes = sides
-        .into_iter()
-        .map(|(type_hash, (standard, [spent, made]))| TokenChange {
-            type_hash,
-            standard,
-            amount: spent.abs_diff(made),
-            is_outgoing: spent > made,
-        });
-    changes.filter(|change| change.amount > 0).collect()
 }

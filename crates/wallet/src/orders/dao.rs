@@ -92,6 +92,7 @@ struct Selection {
     others: Vec<Stake>,
     facts: Facts,
     plain: Vec<Cell>,
+    note: Option<String>,
 }
 
 impl Which {
@@ -107,6 +108,19 @@ impl Which {
         let is_meant = |cell: &&Cell| match self {
             Self::All => true,
             Self::One(out_point) => cell.out_point == *out_point,
+        };
+        // This kind of error has the planner try again with the cells of open files.
+        let is_reserved = matches!(self, Self::One(_))
+            && holdings.left_for(Reason::Reserved).any(|it| is_meant(&it));
+        ensure!(
+            !is_reserved,
+            Funds,
+            "cell {} is in an open file",
+            self.name()
+        );
+        let note = match self {
+            Self::All => planner.held_back(from, &dao::type_script().calc_script_hash())?,
+            Self::One(_) => None,
         };
         let cells: Vec<Cell> = holdings
             .left_for(Reason::Dao)
@@ -132,6 +146,7 @@ impl Which {
             others,
             facts,
             plain: holdings.spendable,
+            note,
         })
     }
 }
@@ -199,6 +214,7 @@ impl Order for Request {
                 .chosen
                 .iter()
                 .filter_map(Stake::timing_warning)
+                .chain(selection.note)
                 .collect(),
             ..Plan::default()
         })
@@ -228,6 +244,7 @@ impl Order for Claim {
         Ok(Plan {
             drafts: purse.into_drafts()?,
             waiting: selection.others,
+            notes: Vec::from_iter(selection.note),
             ..Plan::default()
         })
     }

@@ -75,6 +75,8 @@ pub struct Plan {
     pub notes: Vec<String>,
     /// The open files that spend one of its cells too.
     pub conflicts: Vec<OpenFile>,
+    /// The open files that pay the same from other cells, so that both can commit.
+    pub repeats: Vec<OpenFile>,
 }
 
 impl From<Draft> for Plan {

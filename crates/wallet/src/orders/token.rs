@@ -49,7 +49,11 @@ impl Order for TokenTransfer {
     fn plan(&self, planner: &Planner) -> Result<Plan> {
         ensure!(self.amount != Some(0), Input, "the amount is zero");
         let shares = [(&self.to.lock, self.amount.unwrap_or_default())];
-        Ok(self.shared_out(planner, &shares)?.into())
+        let mut plan = Plan::from(self.shared_out(planner, &shares)?);
+        if self.amount.is_none() {
+            (plan.notes).extend(planner.held_back(&self.from, &(&self.token).into())?);
+        }
+        Ok(plan)
     }
 }
 

@@ -73,10 +73,16 @@ fn is_grouped(number: &str, mark: char) -> bool {
         && groups.all(|group| group.len() == 3 && is_digits(group))
 }
 
-/// Whether a cell shows that its file writes decimals with a comma, or groups with points.
-pub(super) fn is_continental(cell: &str) -> bool {
-    let has_comma_last = cell.rfind(',') > cell.rfind('.');
-    has_comma_last && !is_grouped(split_unit(cell).0, ',') || cell.matches('.').count() > 1
+/// Whether a column of amounts may group digits with points. `100.125` alone is taken for
+/// decimals, but nobody types `600.000` for 600.
+pub(super) fn may_group_by_point(cells: &[&str]) -> bool {
+    let numbers = || cells.iter().map(|cell| split_unit(cell).0);
+    let is_continental = |it: &str| {
+        it.rfind(',') > it.rfind('.') && !is_grouped(it, ',') || it.matches('.').count() > 1
+    };
+    let is_round = |it: &str| it.contains('.') && is_grouped(it, '.') && it.ends_with('0');
+    let has_decimal_point = |it: &str| it.contains('.') && !is_grouped(it, '.');
+    numbers().any(is_continental) || numbers().any(is_round) && !numbers().any(has_decimal_point)
 }
 
 /// Whether two cells side by side may be one amount that was typed with a comma and no quotes.

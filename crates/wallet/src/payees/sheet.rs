@@ -1,7 +1,7 @@
 //! The rows of a CSV file. A line that could be a payment is never passed over in silence.
 
 use ckb_sphincs_core::text::printable;
-use ckb_sphincs_core::{Result, ensure, error};
+use ckb_sphincs_core::{Error, Result, ensure, error};
 
 use super::lines::{Line, lines};
 use super::{Row, Unit, amounts, check_count, input};
@@ -74,18 +74,24 @@ pub fn read_csv(text: &str, unit: Unit) -> Result<Vec<Row>> {
             "has no address in its first 100 rows"
         );
     }
-    let (columns, skipped) = columns(&above)?;
+    let (columns, skipped) = columns(&above, unit)?;
+    let skipped_header = (above[..skipped].iter().rev())
+        .find(|line| !columns.has_header && line.cells.len() > 2)
+        .map(|line| line.number);
     let mut lines: Vec<Line> = (above.into_iter().skip(skipped).chain(lines))
         .take(super::MAX_PAYEES + 2)
         .collect();
     let total = lines.pop_if(|line| line.is_total());
     check_count(lines.len())?;
 
-    let may_group_by_point = delimiter != b','
-        || unit == Unit::Token
-        || lines
-            .iter()
-            .any(|line| amounts::is_continental(line.cell(columns.amount)));
+    let has_two_numbers = |line: &Line| amounts::parse(line.cell(2), Unit::Ckb, false).is_ok();
+    if let Some(number) = skipped_header.filter(|_| lines.iter().any(has_two_numbers)) {
+        return Err(unknown_header(number));
+    }
+
+    let cells = Vec::from_iter(lines.iter().map(|line| line.cell(columns.amount)));
+    let may_group_by_point =
+        delimiter != b',' || unit == Unit::Token || amounts::may_group_by_point(&cells);
     let amount = |line: &Line| amounts::parse(line.cell(columns.amount), unit, may_group_by_point);
     let row = |line: &Line| Row {
         label: format!("row {}", line.number),
@@ -128,17 +134,29 @@ fn may_hold_address(text: &str) -> bool {
     words.any(|word| is_address(word) || word.len() >= ADDRESS_LIKE_LEN)
 }
 
-fn letters(cell: &str) -> String {
-    let letters = cell.chars().filter(char::is_ascii_alphabetic);
-    letters.map(|it| it.to_ascii_lowercase()).collect()
+/// A heading as the lists above have it. A sign such as `$` stays, so that it matches none.
+fn name(cell: &str) -> String {
+    let kept = |it: &char| !it.is_whitespace() && !"()[]_-:*.".contains(*it);
+    cell.chars().filter(kept).collect::<String>().to_lowercase()
+}
+
+fn unknown_header(row: usize) -> Error {
+    error!(
+        Input,
+        "row {row}: the header needs a column \"address\" and a column \"amount\""
+    )
 }
 
 /// The columns, and how many of the lines `above` the first address are no payments.
-fn columns(above: &[Line]) -> Result<(Columns, usize)> {
+fn columns(above: &[Line], unit: Unit) -> Result<(Columns, usize)> {
+    let amount_names = match unit {
+        Unit::Ckb => &AMOUNT_NAMES,
+        Unit::Token => &AMOUNT_NAMES[..2],
+    };
     for (at, line) in above.iter().enumerate().rev() {
         let find = |names: &[&str]| {
             let cells = line.cells.iter().enumerate();
-            let mut found = cells.filter(|(_, cell)| names.contains(&&*letters(cell)));
+            let mut found = cells.filter(|(_, cell)| names.contains(&&*name(cell)));
             match (found.next(), found.next()) {
                 (Some((_, one)), Some((_, other))) => Err(error!(
                     Input,
@@ -152,7 +170,7 @@ fn columns(above: &[Line]) -> Result<(Columns, usize)> {
         };
         let address =
             find(&ADDRESS_NAMES)?.map_or_else(|| find(&PAYEE_NAMES), |it| Ok(Some(it)))?;
-        match (address, find(&AMOUNT_NAMES)?) {
+        match (address, find(amount_names)?) {
             (Some(address), Some(amount)) => {
                 let columns = Columns {
                     address,
@@ -166,13 +184,7 @@ fn columns(above: &[Line]) -> Result<(Columns, usize)> {
             }
             (None, None) => {}
             _ if line.cells.len() == 1 || line.has_number() => {}
-            _ => {
-                return Err(error!(
-                    Input,
-                    "row {}: the header needs a column \"address\" and a column \"amount\"",
-                    line.number
-                ));
-            }
+            _ => return Err(unknown_header(line.number)),
         }
     }
     let columns = Columns {
@@ -204,7 +216,7 @@ impl Line {
     }
 
     fn is_total(&self) -> bool {
-        let is_label = |cell: &String| matches!(&*letters(cell), "total" | "sum" | "grandtotal");
+        let is_label = |cell: &String| matches!(&*name(cell), "total" | "sum" | "grandtotal");
         self.cells.iter().any(is_label) && !self.has_address_like_word()
     }
 

@@ -3,7 +3,7 @@
 use ckb_sphincs_core::cell::{Cell, total};
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{Error, Result, ensure, error};
-use ckb_types::packed::Byte32;
+use ckb_types::packed::{Byte32, OutPoint};
 
 use super::entry::Entry;
 use super::flight::Landing;
@@ -127,8 +127,16 @@ pub(super) fn judge(wallet: &Wallet, journal: &Journal) -> Result<Option<Finding
             }
             Obstacle::Contested => CONTESTED.into(),
             Obstacle::Orphaned(maker) => format!(
-                "it spends an output of {maker:#x}, which the node has lost too, so make that \
-                 payment again first. `tx status --tx-hash` shows its id"
+                "it spends an output of {maker:#x}, which the node has lost too, so try again. If \
+                 `tx status --tx-hash` shows an id for that one, run its command first"
+            ),
+            // While the cell may come back, so may the attempt, whatever an explorer shows.
+            Obstacle::Unclear if !is_spent(wallet, &entry.anchor).map_err(unknown)? => format!(
+                "it spends an output of {0:#x}, which is in no block now, so try again. If an \
+                 explorer shows that another transaction has spent an input of {0:#x}, delete {1} \
+                 to pay anew",
+                entry.anchor.tx_hash(),
+                journal.place()
             ),
             Obstacle::Unclear => {
                 return Err(error!(
@@ -200,6 +208,15 @@ fn outbid(wallet: &Wallet, journal: &Journal, entry: &Entry, hash: &Byte32) -> R
 fn obstacle(wallet: &Wallet, entry: &Entry) -> Obstacle {
     let find = || lineage::obstacle(wallet, vec![entry.anchor.clone()], &entry.attempts).ok();
     (entry.is_sealed.then(find).flatten()).unwrap_or(Obstacle::Unclear)
+}
+
+/// Whether a cell was made in a block and is gone, and not merely unknown to the node.
+fn is_spent(wallet: &Wallet, cell: &OutPoint) -> Result<bool> {
+    let is_made = matches!(
+        wallet.chain.status(&cell.tx_hash())?,
+        TxStatus::Committed(_)
+    );
+    Ok(is_made && wallet.state(cell)? == CellState::Gone)
 }
 
 /// A node that is behind may be on a fork. A chain that makes blocks on demand has none, unless

@@ -180,6 +180,9 @@ impl<'w> Payment<'w, Checked> {
     pub fn send(self) -> Result<Payment<'w, Sent<'w>>> {
         let (mut run, mut last) = (self.run, None);
         ensure!(!run.is_preview, Refused, "a preview cannot be sent");
+        if let Some((id, draft)) = &run.naming {
+            run.wallet.name_transaction(id, draft)?;
+        }
         for (at, (verified, review)) in self.state.0.into_iter().enumerate() {
             if let Some(underway) = last.take() {
                 run.land(underway)?;

@@ -1,5 +1,6 @@
 //! What a payment carries through all its states, and the journal's part in each step.
 
+use ckb_sphincs_core::draft::Draft;
 use ckb_sphincs_core::review::Review;
 use ckb_sphincs_core::{Error, ErrorKind, Result, error};
 use ckb_types::H256;
@@ -9,7 +10,7 @@ use super::earlier::{self, Verdict};
 use super::flight::{Flight, Landing};
 use super::journal::Journal;
 use super::planning::plan_against;
-use super::{Payment, Receipt, Verified, keep_memos};
+use super::{Payment, PaymentId, Receipt, Verified, keep_memos};
 use crate::chain::CellState;
 use crate::orders::{Order, Plan};
 use crate::planner::Rival;
@@ -27,6 +28,8 @@ pub(super) struct Run<'w> {
     /// Whether an attempt other than the one being sent can still commit.
     pub has_open_attempt: bool,
     pub takes_all: bool,
+    /// An id to tie to a file's transaction, once the user has agreed to send it.
+    pub naming: Option<(PaymentId, Draft)>,
     newest_attempt: Option<Byte32>,
     /// Whether that attempt is an earlier run's, and leaves nothing to send.
     is_adopted: bool,
@@ -48,6 +51,7 @@ impl<'w> Run<'w> {
             journal: None,
             has_open_attempt: false,
             takes_all: false,
+            naming: None,
             newest_attempt: None,
             is_adopted: false,
         }
@@ -137,7 +141,7 @@ impl<'w> Run<'w> {
         self.newest_attempt = Some(tx.hash());
         let rivals = match &mut self.journal {
             Some(journal) => journal.record(draft, Some(tx)),
-            None => keep_memos(wallet, draft).map(|()| Vec::new()),
+            None => keep_memos(wallet, draft).and_then(|()| wallet.attempts_beside(&tx.hash())),
         };
         let rivals = rivals.map_err(|error| match is_shared {
             true => self.give_up(error),

@@ -10,6 +10,7 @@
 //! A run that is killed after any of these leaves nothing that a rerun could pay twice.
 
 use ckb_sphincs_core::draft::Draft;
+use ckb_sphincs_core::tx_file::TxFile;
 use ckb_sphincs_core::{Error, ErrorKind, Result, ensure, error};
 use ckb_types::H256;
 use ckb_types::packed::Byte32;
@@ -22,7 +23,7 @@ use super::planning::plan_against;
 use super::run::{Run, receipt};
 use super::status::State;
 use super::trace::{self, Trace};
-use super::{Payment, PaymentId, Planned};
+use super::{Payment, PaymentId, Planned, Signed};
 use crate::orders::Order;
 use crate::planner::Rival;
 use crate::{Planner, Wallet};
@@ -60,8 +61,21 @@ impl Wallet<'_> {
         Ok(begin(self, order, id, Purpose::Preview)?.at(Planned(())))
     }
 
-    /// Ties an id to a transaction that was built with none. Fails if either has another already.
-    pub fn name_transaction(&self, id: &PaymentId, draft: &Draft) -> Result<()> {
+    /// Like [`import`](Self::import), and ties `id` to the file's transaction as it is sent. That
+    /// fails if either has another already.
+    pub fn import_under(
+        &self,
+        id: &PaymentId,
+        file: TxFile,
+        allow_unknown_lock: bool,
+    ) -> Result<Payment<'_, Signed>> {
+        let naming = (id.clone(), file.draft.clone());
+        let mut payment = self.import(file, allow_unknown_lock)?;
+        payment.run.naming = Some(naming);
+        Ok(payment)
+    }
+
+    pub(super) fn name_transaction(&self, id: &PaymentId, draft: &Draft) -> Result<()> {
         let (tx, mut named) = (draft.unsigned(), Named::read(self, id)?);
         if named
             .entry

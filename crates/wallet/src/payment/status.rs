@@ -1,6 +1,6 @@
 //! Where a payment or a transaction is now.
 
-use ckb_sphincs_core::{Result, ensure};
+use ckb_sphincs_core::Result;
 use ckb_types::H256;
 use ckb_types::packed::{Byte32, OutPoint};
 
@@ -67,13 +67,10 @@ impl Wallet<'_> {
             return Ok(status);
         }
         // Its payment may be made all the same, and must then not look unpaid.
-        if let Some(id) = &status.id {
-            let attempts = [&own[..], &Named::read(self, &id.parse()?)?.hashes()].concat();
-            let furthest = self.sight(&attempts)?;
-            if furthest.is_at_node() && furthest.tx_hash != *tx_hash {
-                (status.state, status.rival) = (State::Replaced, Some(furthest.tx_hash));
-                return Ok(status);
-            }
+        let furthest = self.sight(&[&own[..], &self.attempts_beside(&own[0])?].concat())?;
+        if furthest.is_at_node() && furthest.tx_hash != *tx_hash {
+            (status.state, status.rival) = (State::Replaced, Some(furthest.tx_hash));
+            return Ok(status);
         }
         let inputs = trace.as_ref().map(Trace::inputs).transpose()?;
         match inputs.or(self.open_file(tx_hash)?.map(|it| it.inputs)) {
@@ -82,16 +79,13 @@ impl Wallet<'_> {
         }
     }
 
-    /// The same for the payment that an id names. An id that names none is an error.
-    pub fn status_of(&self, id: &PaymentId) -> Result<Status> {
+    /// The same for the payment that an id names. There is none while the id is unused.
+    pub fn status_of(&self, id: &PaymentId) -> Result<Option<Status>> {
         let named = Named::read(self, id)?;
         let hashes = named.hashes();
-        ensure!(
-            !hashes.is_empty(),
-            Input,
-            "no payment has {id} in this home folder, on {}",
-            self.network()
-        );
+        if hashes.is_empty() {
+            return Ok(None);
+        }
         let mut status = self.sight(&hashes)?;
         status.id = Some(id.as_str().into());
         match named.entry {
@@ -103,6 +97,17 @@ impl Wallet<'_> {
                 ..status
             }),
         }
+        .map(Some)
+    }
+
+    /// The other attempts under the id of a transaction, if it has one.
+    pub(crate) fn attempts_beside(&self, hash: &Byte32) -> Result<Vec<Byte32>> {
+        let Some(id) = Trace::read(self, hash)?.and_then(|trace| trace.id) else {
+            return Ok(Vec::new());
+        };
+        let mut attempts = Named::read(self, &id.parse()?)?.hashes();
+        attempts.retain(|it| it != hash);
+        Ok(attempts)
     }
 
     fn when_missing(

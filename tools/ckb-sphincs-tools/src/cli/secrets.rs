@@ -5,7 +5,6 @@ use std::env::VarError;
 use std::io::{self, IsTerminal};
 
 use ckb_sphincs_core::keyfile::KeyFile;
-use ckb_sphincs_core::keyfile::KeyFile;
 use ckb_sphincs_core::signer::{Identity, Signer};
 use ckb_sphincs_core::sphincs::SecretKey;
 use ckb_sphincs_core::{Result, ensure, error};

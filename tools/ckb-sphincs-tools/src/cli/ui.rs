@@ -151,9 +151,11 @@ impl Ui {
 
 /// The last guard for foreign text that nobody made `printable`. JSON keeps its meaning.
 fn escaped(text: &str) -> String {
+    // With the spaces and joiners that ordinary French, Japanese and Persian have.
+    const ALSO_KEPT: &str = "\n\t\u{a0}\u{202f}\u{3000}\u{200c}\u{200d}";
     let mut shown = String::with_capacity(text.len() + 1);
     for character in text.chars() {
-        if is_inert(character) || matches!(character, '\n' | '\t') {
+        if is_inert(character) || ALSO_KEPT.contains(character) {
             shown.push(character);
         } else {
             let units = character.encode_utf16(&mut [0; 2]).to_vec();

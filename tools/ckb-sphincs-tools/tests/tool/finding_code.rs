@@ -12,9 +12,9 @@ use crate::support::*;
 
 const DEFAULT_SET: &str = "sphincs-shake-128f-simple";
 const DEPLOY: &str = "deploy --prikey-file secp.key --yes";
-const ADDRESS: &str = "address --key-file key.json";
+pub const ADDRESS: &str = "address --key-file key.json";
 
-fn lock_of(world: &World) -> Script {
+pub fn lock_of(world: &World) -> Script {
     let owner = Owner::Single(world.key.public_key().clone());
     script_of(&embedded(SINGLE).binary, &owner.args())
 }
@@ -24,11 +24,11 @@ fn appended() -> Bytes {
 }
 
 /// A code cell of a stranger's, to which only a spend leads.
-fn strangers_cell(world: &World, code: Bytes) -> OutPoint {
+pub fn strangers_cell(world: &World, code: Bytes) -> OutPoint {
     world.issue(output(&secp_lock(&[9; 20]), 500_000 * CKB), code)
 }
 
-fn add(world: &World, cell: &OutPoint) -> Value {
+pub fn add(world: &World, cell: &OutPoint) -> Value {
     world.json(&format!("deployment add --tx-hash {}", cell_name(cell)))
 }
 

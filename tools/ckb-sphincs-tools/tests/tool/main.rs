@@ -17,6 +17,7 @@ mod journeys;
 mod keys;
 mod library;
 mod limited_use;
+mod lost_code;
 mod nervos_deployments;
 mod node;
 mod node_limits;

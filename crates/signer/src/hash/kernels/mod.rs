@@ -44,7 +44,7 @@ use self::{
     sha2_rounds::Compress,
     vector::{Blocks, Register},
 };
-use super::{Batch, Group, LANES, Node, group::first};
+use super::{Batch, Group, Node, group::first};
 
 /// Fewer lanes than this would spend too much on setting up each batch.
 const MIN_WIDTH: usize = 4;

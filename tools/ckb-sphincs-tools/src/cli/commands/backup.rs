@@ -33,7 +33,10 @@ pub fn run(context: &Context, args: &Backup) -> Result<()> {
     };
     let (network, places) = addresses(context, &holder, args.offline.map(Network::from))?;
     let codes = Vec::from_iter(places.iter().filter_map(|it| it.code.as_ref()));
-    let registry = network.as_ref().map(|it| context.registry(it)).transpose()?;
+    let registry = network
+        .as_ref()
+        .map(|it| context.registry(it))
+        .transpose()?;
     let add = |code: &&Provenance| add_command(code, registry.as_ref()?);
     let mut commands = Vec::from_iter(codes.iter().filter_map(add));
     commands.dedup();
@@ -49,7 +52,8 @@ pub fn run(context: &Context, args: &Backup) -> Result<()> {
     text += "\n";
     text.extend(places.iter().map(address_lines));
     if places.is_empty() {
-        text += "No address is listed. The commands below find the funds under any released lock.\n";
+        text +=
+            "No address is listed. The commands below find the funds under any released lock.\n";
     }
     text += "\nTo restore, on any machine with a node:\n";
     text.extend(commands.iter().map(|line| format!("  {line}\n")));

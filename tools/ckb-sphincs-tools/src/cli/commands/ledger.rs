@@ -43,7 +43,9 @@ pub fn of_list(context: &Context, path: &Path, args: &History) -> Result<()> {
                 .tokens
                 .iter()
                 .map(|it| (format!("{:#x}", it.type_hash), units(it)));
-            for (asset, amount) in [("CKB".into(), ckb(part.change))].into_iter().chain(tokens) {
+            let held = (part.held != 0).then(|| ("CKB-held".into(), ckb(part.held)));
+            let plain = [("CKB".into(), ckb(part.change))];
+            for (asset, amount) in plain.into_iter().chain(held).chain(tokens) {
                 text += &format!("  account {account}: {amount} {asset}\n");
                 csv += &format!(
                     "{time},{block},{hash:#x},{kind},{asset},{amount},{account},{address},{depth}\n"
@@ -53,6 +55,7 @@ pub fn of_list(context: &Context, path: &Path, args: &History) -> Result<()> {
                 "account": account,
                 "address": address,
                 "change": part.change.to_string(),
+                "held": part.held.to_string(),
                 "tokens": part.tokens.iter().map(token_row).collect::<Value>(),
             }));
         }
@@ -117,9 +120,7 @@ pub fn split_off_memos(rest: &mut Event, network: &Network) -> Result<String> {
         let to = network.address(&memo.cell.output.lock())?;
         text += &format!("{start},{asset},{amount},,{to},{}\n", as_text(&memo.text));
     }
-    let listed: std::collections::HashSet<_> =
-        memos.iter().map(|it| it.cell.output.lock()).collect();
-    rest.payees.retain(|lock| !listed.contains(lock));
+    rest.payees = std::mem::take(&mut rest.payees_without_memo);
     rest.tokens.retain(|it| it.amount > 0);
     Ok(text)
 }
@@ -127,7 +128,12 @@ pub fn split_off_memos(rest: &mut Event, network: &Network) -> Result<String> {
 /// A cell that a spreadsheet shows as text, and never runs as a formula.
 fn as_text(memo: &str) -> String {
     let memo = memo.replace(char::is_control, " ");
-    let is_formula = memo.trim_start().starts_with(['=', '+', '-', '@']);
-    let guard = if is_formula { "'" } else { "" };
-    format!("\"{guard}{}\"", memo.replace('"', "\"\""))
+    // Where semicolons part the columns, each of them starts a cell, whatever the quotes.
+    let guarded = memo.split(';').map(|part| {
+        let start = part.trim_start_matches(|it: char| it.is_whitespace() || it == '"');
+        let is_formula = start.starts_with(['=', '+', '-', '@']);
+        format!("{}{part}", if is_formula { "'" } else { "" })
+    });
+    let memo = Vec::from_iter(guarded).join(";");
+    format!("\"{}\"", memo.replace('"', "\"\""))
 }

@@ -1,8 +1,8 @@
 //! `tx status` and `tx abandon`.
 
-use ckb_sphincs_core::Result;
 use ckb_sphincs_core::text::{count, printable};
 use ckb_sphincs_core::tx_file::{MAX_FILE_LEN, TxFile};
+use ckb_sphincs_core::{Result, error};
 use ckb_sphincs_node::files;
 use ckb_sphincs_wallet::payment::{State, Status};
 use ckb_types::H256;
@@ -14,7 +14,15 @@ use crate::cli::context::Context;
 pub fn show(context: &Context, args: &TxStatus) -> Result<()> {
     let wallet = context.wallet()?;
     let status = match (&args.id, args.tx_hash) {
-        (Some(id), _) => wallet.status_of(id)?,
+        (Some(id), _) => wallet.status_of(id)?.ok_or_else(|| {
+            // A script must be able to tell this from any other failure.
+            context.ui.add_to_report("status", "unused".into());
+            let network = wallet.network();
+            error!(
+                Input,
+                "no payment has {id} in this home folder, on {network}"
+            )
+        })?,
         (None, hash) => wallet.status(&hash.unwrap_or_default().into())?,
     };
     let (mut text, mut report) = describe(&status);

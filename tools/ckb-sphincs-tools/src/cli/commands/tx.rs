@@ -11,7 +11,7 @@ use ckb_sphincs_core::tx_file::{MAX_FILE_LEN, TxFile};
 use ckb_sphincs_core::{Result, error, public_key};
 use ckb_sphincs_node::{files, key_files};
 use ckb_sphincs_wallet::orders::{CellOwner, Claim, Convert, Deposit, Order, Request};
-use ckb_sphincs_wallet::{Holder, Wallet};
+use ckb_sphincs_wallet::{Holder, OpenFile, Wallet};
 use serde_json::{Value, json};
 
 use super::{dao, status};
@@ -53,9 +53,10 @@ pub fn build(context: &Context, args: &TxBuild) -> Result<()> {
         let message = format!("there is nothing to move\n{waiting}");
         return Err(error!(Funds, "{}", message.trim_end()));
     }
-    let conflicts = plan.conflicts.iter();
-    let conflicts = conflicts.map(|it| json!({ "file": it.file, "tx_hash": it.tx_hash }));
-    ui.add_to_report("conflicts", conflicts.collect());
+    for (name, files) in [("conflicts", &plan.conflicts), ("repeats", &plan.repeats)] {
+        let row = |it: &OpenFile| json!({ "file": it.file, "tx_hash": it.tx_hash });
+        ui.add_to_report(name, files.iter().map(row).collect());
+    }
     let mut described = (String::new(), Value::Null);
     let unnoted = build.finish(&files::name(&args.out), |file| {
         described = describe(&wallet.review_of(&file.draft)?);
@@ -172,11 +173,11 @@ pub fn send(context: &Context, args: &TxSend) -> Result<()> {
     let (file, _) = open(context, &args.file)?;
     file.draft.finish()?;
     let wallet = sender.wallet(args.cap.fees())?;
-    let (id, draft) = (args.name.id.as_ref(), file.draft.clone());
-    let payment = wallet.import(file, args.allow_unknown_lock)?;
-    if let Some(id) = id.filter(|_| !args.send.dry_run) {
-        wallet.name_transaction(id, &draft)?;
-    }
+    let id = args.name.id.as_ref();
+    let payment = match id.filter(|_| !args.send.dry_run) {
+        Some(id) => wallet.import_under(id, file, args.allow_unknown_lock)?,
+        None => wallet.import(file, args.allow_unknown_lock)?,
+    };
     let sender = sender.tracking(id, &args.wait);
     sender.send(payment)?.finish("", json!({}))
 }

@@ -3,7 +3,9 @@
 mod dao;
 mod edited_files;
 mod forking;
+mod gifts;
 mod migration;
+mod open_files;
 mod paying_once;
 mod payouts;
 mod releases;

@@ -63,6 +63,8 @@ fn a_file_reads_as_spreadsheets_save_it() {
     let units = read("@1,\"1,000,000\"\n@2,7.00", Unit::Token);
     assert_eq!(units.unwrap(), "row 1=1000000;row 2=7;");
     assert_eq!(read("@1,100.125", Unit::Ckb).unwrap(), "row 1=10012500000;");
+    let decimals = read("@1,100.000\n@2,99.5", Unit::Ckb);
+    assert_eq!(decimals.unwrap(), "row 1=10000000000;row 2=9950000000;");
 }
 
 #[test]
@@ -84,6 +86,10 @@ fn what_could_mean_two_things_is_refused_by_its_row() {
             "@1,100.000\n@2,\"99,5\"",
             "row 1: the amount \"100.000\" is ambiguous",
         ),
+        ("@1,600.000\n@2,100.125", "row 1: the amount \"600.000\" is"),
+        ("Adresse;Rechnung;Betrag\n@1;1042;4200", "row 1: the header"),
+        ("address,Amount ($)\n@1,100", "row 1: the header needs"),
+        ("address,Amount ('000)\n@1,100", "row 1: the header needs"),
         ("@1,\"1,00,000\"", "is ambiguous"),
         ("@1,1.2E+11", "has an exponent"),
         ("@1,-100", "is not a number"),
@@ -107,6 +113,7 @@ fn what_could_mean_two_things_is_refused_by_its_row() {
     ] {
         assert_fails(read(text, Unit::Ckb), message);
     }
+    assert_fails(read("address,CKB\n@1,100", Unit::Token), "the header needs");
     assert_fails(read("@1,1.5", Unit::Token), "whole number");
     assert_fails(read("@1,1.000", Unit::Token), "is ambiguous");
 }

@@ -11,7 +11,7 @@ use super::*;
 use crate::support::assets::plain;
 
 /// Bytes after the program do not change what it does.
-fn second_release() -> LockCode {
+pub fn second_release() -> LockCode {
     let binary = [&embedded(SINGLE).binary[..], b"2"].concat().into();
     LockCode {
         kind: SINGLE,

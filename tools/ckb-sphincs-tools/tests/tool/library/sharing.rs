@@ -81,7 +81,7 @@ impl Exchange {
     }
 
     fn state(&self, name: &str) -> State {
-        self.lab.wallet.status_of(&id(name)).unwrap().state
+        self.lab.wallet.status_of(&id(name)).unwrap().unwrap().state
     }
 
     /// Mines, and returns the CKB in each of the payee's cells.
@@ -236,7 +236,7 @@ fn a_refused_payment_frees_its_id_and_is_never_sent_by_a_later_run() {
     let error = it.run("a", &it.order(500), 0).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Rejected);
     it.net.refuses.set(false);
-    assert_fails(it.lab.wallet.status_of(&id("a")), "no payment has");
+    assert!(it.lab.wallet.status_of(&id("a")).unwrap().is_none());
     it.submit("a", 700);
     assert_eq!(it.paid(), [700]);
 }

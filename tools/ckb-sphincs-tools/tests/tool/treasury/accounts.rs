@@ -148,3 +148,22 @@ fn a_list_that_is_edited_or_too_long_is_refused() {
     let limited = "accounts --phrase-file phrase.txt --set slh-dsa-sha2-128-24 --count 11";
     office.refuses(limited, "from 1 to 10 accounts");
 }
+
+#[test]
+fn capacity_that_a_type_script_guards_is_not_shown_as_a_deposit_of_ckb() {
+    let office = Office::new();
+    new_phrase(&office, "phrase.txt");
+    office.json(&format!("{DERIVE} --count 1 --out list.json"));
+    let address = addresses(&office, "list.json").remove(0);
+    let lock = Network::TESTNET.parse_address(&address).unwrap();
+    let cell = typed(&lock, 5000 * CKB, &script_of(b"never", &[]));
+    office.chain.issue(cell, Default::default(), &[]);
+    let history = office.text("history --accounts list.json --csv");
+    assert_has(&history, "received,CKB,0.00000000,0,");
+    assert_has(&history, "received,CKB-held,5000.00000000,0,");
+    let part = &office.json("history --accounts list.json")["history"][0]["accounts"][0];
+    assert_eq!(
+        (shannons(&part["change"]), shannons(&part["held"])),
+        (0, 5000 * CKB)
+    );
+}

@@ -156,6 +156,7 @@ fn files_keep_off_each_others_cells_until_they_are_sent_or_abandoned() {
         (vec![&*small], &json!([]))
     );
     assert_has(&warning, "if both are sent, both are paid");
+    assert_eq!(second["repeats"][0]["file"], "a.json");
     let (warning, third) = build("c.json", 3);
     assert_has(&warning, "also in the open file a.json");
     assert_eq!(third["conflicts"][0]["file"], "a.json");
@@ -214,7 +215,29 @@ fn files_under_one_id_rule_each_other_out() {
         (&sent["tx_hash"], &json!(true))
     );
     assert!(!office.path("c.json").exists());
+    office.json("tx sign b.json --key-file key.json --yes");
+    for line in ["tx send b.json --yes", "tx send b.json --id may --yes"] {
+        let late = office.json(line)["transactions"][0].take();
+        assert_eq!(
+            (&late["tx_hash"], &late["resumed"]),
+            (&sent["tx_hash"], &json!(true))
+        );
+    }
     office.json("tx send other.json --id june --no-wait --yes");
     assert_eq!(office.json("tx status --id june")["depth"], 1);
     assert_eq!(office.ckb_of(1), 200);
+}
+
+#[test]
+fn a_memo_stays_text_and_a_row_with_none_keeps_its_payee() {
+    let (office, ann) = (Office::new(), payee(1));
+    office.fund_key([1000]);
+    office.write(
+        "pay.csv",
+        format!("{ann},100,5\u{3000}月;=1+1\n{ann},200\n"),
+    );
+    office.json(&format!("{PAY} --csv pay.csv"));
+    let history = office.text("history --key-file key.json --csv");
+    assert_has(&history, &format!("{ann},\"5\u{3000}月;'=1+1\"\n"));
+    assert!(history.ends_with(&format!(",{ann},")), "{history}");
 }

@@ -29,7 +29,14 @@ fn a_payment_is_submitted_asked_about_and_run_again() {
         world.json(&format!("{line} --dry-run"))["status"],
         "dry_run"
     );
-    world.refuses("tx status --id w-1", "no payment has id \"w-1\"");
+    for (flags, message, status) in [
+        ("", "no payment has id \"w-1\"", json!("unused")),
+        ("--ckb-rpc node:8114", "", json!(null)),
+    ] {
+        let run = world.refuses(&format!("tx status --id w-1 --json {flags}"), message);
+        let report: Value = serde_json::from_str(&run.stdout).unwrap();
+        assert_eq!(report["status"], status);
+    }
     let first = world.json(&format!("{line} --no-wait"));
     let hash = &first["transactions"][0]["tx_hash"];
     assert_eq!(
@@ -130,5 +137,23 @@ fn a_damaged_record_or_an_id_with_a_stray_character_pays_nothing() {
         std::fs::write(&record, text).unwrap();
         world.run(&format!("{line} --id a")).fails(3, "is damaged");
     }
+    assert_eq!(world.held(&world.secp), [100 * CKB]);
+}
+
+#[test]
+fn a_dearer_file_under_the_same_id_replaces_one_in_the_pool() {
+    let world = World::funded();
+    world.node.state().paused = true;
+    let to = world.address_of(&world.secp);
+    let sent = [("a.json", 1000), ("b.json", 5000)].map(|(file, rate)| {
+        world.json(&format!(
+            "tx build --key-file key.json --to {to} --amount 100 --id a --fee-rate {rate} --out {file}"
+        ));
+        world.json(&format!("tx sign {file} --key-file key.json --yes"));
+        world.json(&format!("tx send {file} --no-wait --yes"))["transactions"][0]["tx_hash"].take()
+    });
+    assert_ne!(sent[0], sent[1]);
+    world.node.mine();
+    assert_eq!(world.json("tx status --id a")["tx_hash"], sent[1]);
     assert_eq!(world.held(&world.secp), [100 * CKB]);
 }
