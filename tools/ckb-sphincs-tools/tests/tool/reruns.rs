@@ -52,6 +52,25 @@ fn a_rerun_does_not_pay_again_where_one_node_lags_behind_another() {
 }
 
 #[test]
+fn a_cell_whose_maker_is_in_no_block_is_not_called_spent() {
+    let world = World::funded();
+    let line = world.transfer("--amount 100 --timeout 0");
+    world.node.state().paused = true;
+    world.run(&line).fails(3, "still may be");
+    world.node.mine();
+
+    // A reorganisation has undone both the attempt and what it spends, and may bring both back.
+    world.node.on("get_transaction", |_, reply| {
+        *reply = json!({ "transaction": null, "tx_status": { "status": "unknown" } });
+        Fault::None
+    });
+    world.run(&line).fails(3, "which is in no block now");
+    world.node.behave();
+    assert_eq!(world.json(&line)["transactions"][0]["resumed"], true);
+    assert_eq!(world.held(&world.secp), [100 * CKB]);
+}
+
+#[test]
 fn a_refusal_is_final_only_without_an_earlier_attempt() {
     let world = World::funded();
     let line = world.transfer("--amount 100 --timeout 0");
