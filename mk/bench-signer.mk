@@ -60,8 +60,8 @@ $(SIGNER_PYTHON)/installed: | host-tools
 	@touch $@
 
 # The `sha2` crate finds SHA-NI by itself, so its two versions must be built without.
-signer_soft_sha2 = $(if $(filter sha,$(SIGNER_WITHOUT)),--features soft-sha2 \
-	--config 'build.rustflags=["--cfg", "sha2_256_backend=\"soft\""]')
+SOFT_SHA2 := --features soft-sha2 --config 'build.rustflags=["--cfg", "sha2_256_backend=\"soft\""]'
+signer_soft_sha2 = $(if $(filter sha,$(SIGNER_WITHOUT)),$(SOFT_SHA2))
 
 .PHONY: bench-signer
 bench-signer: toolchain $(SIGNER_PYTHON)/installed ## time the signer beside its peers [SIGNER_SETS="haraka 128f"] [SIGNER_WITHOUT="sha avx512"]

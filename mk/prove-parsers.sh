@@ -11,8 +11,8 @@ work=$2 proofs=tests/proofs/parsers
 frama_c=(frama-c -c11 -machdep gcc_x86_64 -cpp-extra-args="-Ic -I$work -idirafter $3 -include endian.h")
 mkdir -p "$work"
 export WHY3CONFIG=$work/why3.conf
-touch "$WHY3CONFIG"
-why3 config detect >/dev/null
+rm -f "$WHY3CONFIG"
+why3 config detect &>"$work/log" || { cat "$work/log" && exit 2; }
 
 # prepare [SED_SCRIPT]
 prepare() {

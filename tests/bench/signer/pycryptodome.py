@@ -12,7 +12,9 @@ import time
 from Crypto.PublicKey import SLHDSA, _fips205
 
 
-def main(work: str, name: str, key: str, message: str, threads: str, runs: str, *flags: str) -> None:
+def main(
+    work: str, name: str, key: str, message: str, threads: str, runs: str, *flags: str
+) -> None:
     if "--no-sha-ni" in flags:
         # Its library for SHAKE is also its next choice for SHA-2. None uses AVX-512.
         _fips205._raw_slhdsa_sha2_lib = _fips205._raw_slhdsa_shake_lib
