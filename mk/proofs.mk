@@ -46,7 +46,8 @@ FAULT_permutation := keccak slh-dsa-shake-128s load watched
 FAULT_table := haraka sphincs-haraka-128s-simple load watched
 FAULT_first-step := sha2_128_w4_chains slh-dsa-sha2-128-24 2 watched
 FAULT_first-height := shake_128_w4_path slh-dsa-shake-128-24 1 watched
-FAULT_register := blake2b slh-dsa-shake-128s load gp
+# The other kernels save gp and restore it, which would mend the fault.
+FAULT_register := haraka sphincs-haraka-128s-simple load gp
 FAULT_frame := sha512 slh-dsa-sha2-192s load sp
 FAULTS := result permutation table first-step first-height register frame
 
