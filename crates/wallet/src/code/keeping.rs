@@ -142,7 +142,7 @@ pub fn deploy_command(code: &Provenance) -> String {
             "all-in-one".into(),
         ),
     };
-    let is_embedded = LockCode::embedded().any(|it| data_hash(&it.binary) == *hash);
+    let is_embedded = LockCode::every_embedded().any(|it| data_hash(&it.binary) == *hash);
     let built = |backend: &str| {
         format!(
             "`make {target} BACKEND={backend}`, then `deploy --permanent --bin \

@@ -31,9 +31,16 @@ pub struct LockCode {
 }
 
 impl LockCode {
-    /// The released binaries inside this crate: the default set's lock, the all-in-one lock, and
-    /// that of `slh-dsa-sha2-128-24`.
+    /// The default set's lock and the all-in-one lock. Like [`ParamSet::all`], this leaves out what
+    /// is for limited use.
     pub fn embedded() -> impl Iterator<Item = Self> {
+        Self::every_embedded()
+            .filter(|code| !matches!(code.kind, LockKind::Single(set) if set.is_limited_use()))
+    }
+
+    /// The released binaries inside this crate: those of [`Self::embedded`], and the lock of
+    /// `slh-dsa-sha2-128-24`.
+    pub fn every_embedded() -> impl Iterator<Item = Self> {
         let limited_use = "slh-dsa-sha2-128-24".parse().expect("it is a set");
         let binaries: [(_, &'static [u8]); _] = [
             (
@@ -87,7 +94,7 @@ impl KindHint {
             return Ok(LockCode { kind, binary });
         }
         let kind = self.kind_or(None)?;
-        let embedded = LockCode::embedded().find(|code| code.kind == kind);
+        let embedded = LockCode::every_embedded().find(|code| code.kind == kind);
         embedded.ok_or_else(|| {
             error!(
                 Input,

@@ -46,7 +46,9 @@ pub fn key(set: &str, seed: u8) -> SecretKey {
 }
 
 pub fn embedded(kind: LockKind) -> LockCode {
-    LockCode::embedded().find(|code| code.kind == kind).unwrap()
+    LockCode::every_embedded()
+        .find(|code| code.kind == kind)
+        .unwrap()
 }
 
 pub fn output(lock: &Script, capacity: u64) -> CellOutput {
