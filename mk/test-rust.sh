@@ -8,7 +8,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-tests=(cargo test --locked --workspace --)
+tests=(cargo test --locked --workspace --no-fail-fast --)
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
 

@@ -72,7 +72,7 @@ fn two_messages<U: Sha256Unit>(halves: &mut [[U; 4]; 2], words: &[[U; 4]; 4], fi
         let constants = <U as Register>::load(CONSTANTS[4 * T..].as_flattened());
         unroll!(M in [0 1] {
             let w = &mut schedules[M];
-            if T >= 4 {
+            if let 4.. = T {
                 w[T % 4] = U::next_words([w[T % 4], w[(T + 1) % 4], w[(T + 2) % 4], w[(T + 3) % 4]]);
             }
             states[M] = U::four_rounds(states[M], w[T % 4].add(constants));

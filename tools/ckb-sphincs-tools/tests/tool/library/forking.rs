@@ -16,6 +16,8 @@ use ckb_types::packed::{Byte32, CellDep};
 
 use super::*;
 
+type Event = Box<dyn FnOnce(&Net)>;
+
 #[derive(Default)]
 pub struct Net {
     committed: RefCell<EmbeddedChain>,
@@ -27,7 +29,7 @@ pub struct Net {
     pub refuses: Slot<bool>,
     now: Slot<Duration>,
     /// Each sleep takes one of these, last first.
-    pub events: RefCell<Vec<Box<dyn FnOnce(&Net)>>>,
+    pub events: RefCell<Vec<Event>>,
 }
 
 /// The chain, the store and the clock of a wallet.
