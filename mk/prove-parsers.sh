@@ -70,7 +70,7 @@ case $1 in
     refuse 's/size < TABLE_HEADER_SIZE || //' memory
     refuse 's/size > span->end - span->start/size > span->end/' spans -wp-fct lock_witness_take
     refuse 's/ || size < head\[OUTPUT_OFFSET\]//' spans -wp-fct lock_witness_parse
-    # This one shows only if WP sees that a load changes the buffer.
+    # These two show only if WP sees that a load changes its buffer: a word, then a byte.
     refuse 's/return length == field.end - field.start/return length - 1 < length/
       s/uint32_t length = 0/uint32_t length = 1/' \
       spans -wp-fct check_optional_bytes

@@ -14,10 +14,11 @@
 /* clang-format off */
 #define ORDERED(span) ((span).start <= (span).end)
 /*
- * WP's memory has one cell for an integer of any type but `char`. No buffer has
- * more than 64, but the signature's, which the parsers never read.
+ * WP keeps each type of integer in a memory of its own, so this names every type
+ * that is loaded. No buffer has more elements, but the signature's, which the
+ * parsers never read.
  */
-#define BUFFER(out) ((uint8_t *)out)[0 .. 63]
+#define BUFFER(out) ((uint8_t *)out)[0 .. 63], ((uint32_t *)out)[0 .. 4]
 #define EMPTY_OR_HAS_LENGTH(span) \
   ((span).start == (span).end || (span).start + 4 <= (span).end)
 #define IS_READ(key) (ORDERED((key).rest) && (key).scheme != \null)
