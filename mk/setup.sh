@@ -40,6 +40,8 @@ need_packages() {
     exit 1
   fi
   say "installing ${missing[*]}"
+  # `apt-get update` fails if another build is running it, so builds take turns.
+  exec 9<"$0" && flock 9
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq -y --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}" >/dev/null
