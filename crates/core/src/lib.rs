@@ -53,6 +53,7 @@ pub mod lock;
 pub mod memo;
 pub mod message;
 pub mod multisig;
+mod order;
 pub mod owner;
 pub mod phrase;
 pub mod provenance;

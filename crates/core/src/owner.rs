@@ -10,6 +10,7 @@ use ckb_types::prelude::*;
 use crate::cell::Cell;
 use crate::lock::all_in_one::{self, Config, InputCell};
 use crate::lock::{Group, single};
+use crate::order;
 use crate::signer::Identity;
 use crate::sphincs::PublicKey;
 use crate::{Result, ensure, error};
@@ -145,9 +146,9 @@ impl Owner {
         }
         let optional = signatures[required..].iter_mut();
         let mut optional: Vec<_> = optional.filter(|signature| signature.is_some()).collect();
-        optional.sort_by_key(|signature| signature.map(<[u8]>::len));
-        for surplus in optional.into_iter().skip(threshold - required) {
-            *surplus = None;
+        let lengths = Vec::from_iter(optional.iter().map(|it| it.map_or(0, <[u8]>::len)));
+        for &surplus in &order::shortest_first(&lengths)[threshold - required..] {
+            *optional[surplus] = None;
         }
         Ok(config.lock_field(&signatures)?)
     }

@@ -75,8 +75,10 @@ impl<'a> Fors<'a> {
         let (nodes, found): (Vec<_>, Vec<_>) = subtrees.into_iter().unzip();
         let mut found = found.concat();
         let roots = self.reduce(high..self.height, 0, nodes.concat(), &mut found);
-        found.sort_unstable_by_key(|&(place, _)| place);
-        let signature = found.into_iter().map(|(_, node)| node).collect();
+        let mut signature = vec![Node::default(); self.opened.len() * (1 + self.height)];
+        for (place, node) in found {
+            signature[place] = node;
+        }
         Ok((signature, self.public_key(&roots)))
     }
 

@@ -5,6 +5,7 @@ use zeroize::{Zeroize, ZeroizeOnDrop};
 
 use crate::Result;
 use crate::format::parse_json;
+use crate::order;
 use crate::sphincs::{ParamSet, SecretKey};
 use crate::{ensure, error};
 
@@ -22,12 +23,13 @@ pub(super) fn parse(text: &str) -> Result<SecretKey> {
         File,
         "is damaged: its two keys do not match"
     );
-    let mut sets: Vec<_> = ParamSet::all()
+    let sets: Vec<_> = ParamSet::all()
         .filter(|set| !set.is_fips205() && set.public_key_len() == stored.pubkey.len())
         .collect();
     // At one key size, the longer the signature, the quicker the root.
-    sets.sort_by_key(|set| std::cmp::Reverse(set.signature_len()));
-    sets.into_iter()
-        .find_map(|set| SecretKey::from_bytes(set, &stored.prikey).ok())
+    let lengths = Vec::from_iter(sets.iter().map(|set| set.signature_len()));
+    order::longest_first(&lengths)
+        .into_iter()
+        .find_map(|index| SecretKey::from_bytes(sets[index], &stored.prikey).ok())
         .ok_or_else(|| error!(File, "is damaged: its key fits none of the 36 sets of 2023"))
 }

@@ -1,9 +1,8 @@
 //! The all-in-one lock: k-of-n over the 12 FIPS 205 sets, in the format used on CKB mainnet.
 
-use std::cmp::Reverse;
-
 use super::witness::WitnessArgs;
 use super::{Error, Group, Hasher};
+use crate::order;
 use crate::sphincs::{ParamSet, PublicKey};
 
 const RESERVED: u8 = 0x80;
@@ -152,11 +151,11 @@ impl Config {
 
     /// The indices of the `threshold` signers that make the longest witness, required ones first.
     pub fn longest_signers(&self) -> Vec<usize> {
-        let mut signers: Vec<usize> = (0..self.keys.len()).collect();
-        signers[self.required..]
-            .sort_by_key(|index| Reverse(self.keys[*index].set().signature_len()));
-        signers.truncate(self.threshold);
-        signers
+        let optional = self.keys[self.required..].iter();
+        let lengths = Vec::from_iter(optional.map(|key| key.set().signature_len()));
+        let longest = order::longest_first(&lengths).into_iter();
+        let signers = (0..self.required).chain(longest.map(|index| self.required + index));
+        signers.take(self.threshold).collect()
     }
 
     fn check(&self, signatures: &[Option<&[u8]>]) -> Result<(), Error> {

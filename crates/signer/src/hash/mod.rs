@@ -146,8 +146,13 @@ impl Hashes {
         values: &mut [Node],
     ) {
         // Chains with like steps share a group, and those under way are always its first lanes.
-        let mut order = Vec::from_iter((0..steps.len()).filter(|&i| !steps[i].is_empty()));
-        order.sort_unstable_by_key(|&i| steps[i].start << 8 | steps[i].end);
+        // Sorting plain numbers takes far less code than sorting by a key, which a browser must load.
+        assert!(steps.len() <= 1 << 16);
+        let unfinished = (0..steps.len()).filter(|&i| !steps[i].is_empty());
+        let mut order =
+            Vec::from_iter(unfinished.map(|i| steps[i].start << 24 | steps[i].end << 16 | i));
+        order.sort_unstable();
+        order.iter_mut().for_each(|i| *i &= 0xffff);
         let mut group = [Group::ZERO];
         for chains in order.chunks(LANES) {
             let mut at = self.addresses(chains.len(), &|lane| address(chains[lane]));
