@@ -31,6 +31,9 @@ fn check_each_call(user: &User, line: &str, file: &Path, is_done: impl Fn(&Run, 
         after
             .0
             .retain(|path, content| before.0.get(path) != Some(content));
+        if line.starts_with("tx build") {
+            check_open_file(&mut after, &run, is_changed, &context);
+        }
         for (path, content) in after.0 {
             let name = path.file_name().unwrap().to_str().unwrap();
             assert!(
@@ -60,6 +63,24 @@ fn check_each_call(user: &User, line: &str, file: &Path, is_done: impl Fn(&Run, 
         }
     }
     check(on_a_full_disk(user, line), "a full disk");
+}
+
+/// Takes the note of an open file out of `new`. It is whole, and a warning says if it is missing.
+fn check_open_file(new: &mut Snapshot, run: &Run, is_built: bool, context: &str) {
+    let is_note = |path: &Path| {
+        path.parent().unwrap().ends_with("files") && path.extension().is_some_and(|it| it == "json")
+    };
+    let notes = new.0.extract_if(.., |path, _| is_note(path));
+    let notes = Vec::from_iter(notes.map(|(_, content)| content));
+    for note in &notes {
+        let note: serde_json::Value = serde_json::from_slice(note).expect(context);
+        assert!(is_built && note["file"] == "new.json", "{context}");
+    }
+    let is_warned = run.stderr.contains("may spend the same cells");
+    assert!(
+        run.code != Some(0) || notes.len() == 1 || is_warned,
+        "{context}"
+    );
 }
 
 fn is_key(text: &str, is_encrypted: bool) -> bool {
@@ -120,6 +141,7 @@ fn the_files_of_a_multisig_are_whole_or_unchanged() {
     let (world, signers, _) = team("--threshold 2");
     let to = world.address_of(&world.secp);
     build(&world, "--multisig team.json", 100, "pay.json");
+    world.text("tx abandon pay.json");
     let (line, expected) = (
         format!("tx build --multisig team.json --to {to} --amount 100 --out new.json"),
         world.read("pay.json"),
