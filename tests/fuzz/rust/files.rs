@@ -37,7 +37,9 @@ static FILE: LazyLock<PathBuf> = LazyLock::new(|| {
 });
 
 fn small_files(text: &str) {
+    // Unlocking would rebuild a damaged tree, which takes minutes here.
     if let Some(file) = accepted(KeyFile::parse(text))
+        && !file.lacks_tree()
         && let Some(key) = accepted(file.unlock(None))
     {
         assert!(!file.is_encrypted() && key.public_key() == file.public_key());
