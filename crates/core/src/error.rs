@@ -1,5 +1,7 @@
 //! The error of everything above the lock formats.
 
+use std::sync::Arc;
+
 use ckb_types::H256;
 
 use crate::{lock, sphincs};
@@ -14,6 +16,7 @@ pub struct Error {
     kind: ErrorKind,
     message: String,
     tx_hash: Option<H256>,
+    cause: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
 /// What kind of failure an [`Error`] is.
@@ -48,7 +51,28 @@ impl Error {
             kind,
             message: message.into(),
             tx_hash: None,
+            cause: None,
         }
+    }
+
+    /// An error with a typed cause. Its text states the facts, and each front end adds the advice.
+    pub fn caused_by(
+        kind: ErrorKind,
+        cause: impl std::error::Error + Send + Sync + 'static,
+    ) -> Self {
+        let mut error = Self::new(kind, cause.to_string());
+        error.cause = Some(Arc::new(cause));
+        error
+    }
+
+    /// The typed cause with its values, if it is a `T`.
+    pub fn cause<T: std::error::Error + 'static>(&self) -> Option<&T> {
+        self.cause.as_deref()?.downcast_ref()
+    }
+
+    /// The same failure as another kind.
+    pub fn with_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
     }
 
     /// What kind of failure this is.

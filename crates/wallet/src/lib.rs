@@ -30,6 +30,7 @@ pub mod orders;
 pub mod payees;
 pub mod payment;
 mod planner;
+pub mod ports;
 mod proof;
 pub mod records;
 mod rehearsal;

@@ -1,0 +1,3 @@
+//! The traits through which the wallet reaches the world.
+
+pub mod store;
