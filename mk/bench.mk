@@ -31,7 +31,7 @@ bench-variants: ## the same for -Os, -O2, -O3, clang and no B extension, on thre
 	  $(VARIANT_SETS:%=build/$(build)/%/sphincsplus_lock) &&) mkdir -p $(RESULTS)
 	@$(BENCH) variants $(RESULTS)/variants.json $(VARIANT_SETS:%=--set %) $(VARIANT_BUILDS:%=--build %)
 
-bench-docs: ## run both, and rewrite the tables and chart of docs/performance.md
+bench-docs: ## run both, and rewrite the tables and chart of docs/reference/benchmarks/locks.md
 	@$(MAKE) bench-variants
 	@$(MAKE) bench
 	@$(BENCH) docs $(RESULTS)/locks.json $(RESULTS)/variants.json

@@ -27,7 +27,7 @@ install_packages() {
   cp "$repository/tools/ckb-sphincs-tools/tests/tool/released/key-limited-use.json" "$work"
   cp -r "$repository/bindings/js/examples" "$work/js"
   rm "$work/js/examples/tsconfig.json"
-  cp -r "$repository"/{bindings/python/examples,docs/python.md} "$work/python"
+  cp -r "$repository"/bindings/python/{examples,README.md} "$work/python"
   cd "$work/js"
   npm ci --silent --ignore-scripts
   without_rust npm install --silent "$packages"/ckb-sphincs-*.tgz

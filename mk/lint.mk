@@ -4,12 +4,12 @@ C_FILES := $(wildcard c/*.[ch] c/*/*.[ch] tests/c/*/*.[ch] tests/fuzz/c/*.[ch])
 PYTHON_TOOLS := build/python-tools
 TIDY := clang-tidy-19 --quiet
 
-.PHONY: lint lint-c lint-python lint-rust format
+.PHONY: lint lint-c lint-python lint-rust lint-docs format
 
-lint: lint-c lint-python lint-rust ## clang-format, clang-tidy, ruff, mypy, rustfmt and clippy
+lint: lint-c lint-python lint-rust lint-docs ## clang-format, clang-tidy, ruff, mypy, rustfmt, clippy and the links
 
 $(PYTHON_TOOLS)/installed: mk/lint.mk | toolchain
-	python3 -m venv $(@D) && $(@D)/bin/pip install -q ruff==0.14.0 mypy==1.18.2
+	python3 -m venv $(@D) && $(@D)/bin/pip install -q ruff==0.14.0 mypy==1.18.2 rumdl==0.3.5
 	@touch $@
 
 # Each file is checked for the machine that it runs on, and with each family that it serves.
@@ -49,6 +49,10 @@ lint-rust: toolchain
 	cargo fmt --check --manifest-path $(SIGNER_BENCH)/Cargo.toml
 	cargo clippy --locked --all-targets --manifest-path $(SIGNER_BENCH)/Cargo.toml \
 	  --target-dir target/signer-bench -- -D warnings
+
+# MD057 checks the file that a relative link names, and MD051 its anchor.
+lint-docs: $(PYTHON_TOOLS)/installed ## fail on a relative link or an anchor that leads nowhere
+	$(PYTHON_TOOLS)/bin/rumdl check --no-cache --enable MD051,MD057 *.md docs bindings/*/README.md
 
 format: $(PYTHON_TOOLS)/installed ## apply the formatters
 	@$(SETUP) need-packages clang-format-19

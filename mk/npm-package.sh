@@ -18,8 +18,7 @@ cp -r $package/src/wasm $package/dist/
 
 staged=$(mktemp -d)
 trap 'rm -rf "$staged"' EXIT
-cp -r $package/{dist,package.json} LICENSE "$staged"
-cp docs/javascript.md "$staged/README.md"
+cp -r $package/{dist,package.json,README.md} LICENSE "$staged"
 mkdir -p "$packages"
 rm -f "$packages"/ckb-sphincs-*.tgz
 echo "$1/$(npm pack --silent --pack-destination "$packages" "$staged")"

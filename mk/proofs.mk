@@ -1,4 +1,4 @@
-# The proofs of the kernels and the parsers. docs/proofs.md says what they show.
+# The proofs of the kernels and the parsers. docs/design/proofs.md says what they show.
 
 PROVER := cargo run --quiet --locked -p ckb-sphincs-proofs --
 C_FILES += $(wildcard tests/proofs/parsers/*.[ch])

@@ -1,4 +1,4 @@
-//! Proves the kernels in a lock's bytes correct for every input. docs/proofs.md explains how.
+//! Proves the kernels in a lock's bytes correct for every input, as docs/design/proofs.md explains.
 
 mod contracts;
 mod lock;
@@ -57,7 +57,7 @@ fn prove_locks(locks: &[Lock]) -> Result<()> {
     }
     let kinds = kinds.len();
     println!("{copies} kernels of {kinds} kinds are proved for every input, under VM 1 and VM 2.");
-    println!("That does not cover the compiled C around them: see docs/proofs.md.");
+    println!("That does not cover the compiled C around them: see docs/design/proofs.md.");
     Ok(())
 }
 

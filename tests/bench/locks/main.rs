@@ -29,7 +29,7 @@ enum Command {
         #[arg(long, required = true)]
         build: Vec<String>,
     },
-    /// Rewrites the tables of docs/performance.md, and its chart, from those two files.
+    /// Rewrites the tables of docs/reference/benchmarks/locks.md, and its chart, from those two files.
     Docs { locks: PathBuf, variants: PathBuf },
     /// Fails if cycles or a size rose above the baseline.
     Check {

@@ -1,4 +1,4 @@
-//! The figures as Markdown, for the terminal and for docs/performance.md.
+//! The figures as Markdown, for the terminal and for docs/reference/benchmarks/locks.md.
 
 use std::fs;
 
@@ -148,8 +148,8 @@ pub fn of_variants(rows: &[Variant]) -> String {
 
 /// Each table replaces what stands between `<!-- name -->` and the next `<!-- end -->`.
 pub fn rewrite_docs(report: &Report, variants: &[Variant]) -> Result<()> {
-    let docs = project_dir().join("docs");
-    let path = docs.join("performance.md");
+    let docs = project_dir().join("docs/reference/benchmarks");
+    let path = docs.join("locks.md");
     let mut page = fs::read_to_string(&path)?;
     let variants = ("variants", of_variants(variants));
     for (name, table) in of_report(report).into_iter().chain([variants]) {

@@ -112,6 +112,6 @@ def test_the_wheel_is_abi3_and_its_stubs_match_the_module():
 
 
 def test_the_first_example_of_the_manual_runs():
-    manual = Path(__file__).with_name("python.md").read_text(encoding="utf-8")
+    manual = Path(__file__).with_name("README.md").read_text(encoding="utf-8")
     code = re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1]
     assert re.fullmatch(r"True\nckt1\w+\n", run(sys.executable, "-c", code))

@@ -28,5 +28,5 @@ pub use ckb_sphincs_core::{lock, sphincs};
 pub use released::{Error, ErrorKind, Result, chain, keyfile, tx, wallet};
 
 #[cfg(all(doctest, feature = "wallet"))]
-#[doc = include_str!("../../../docs/library.md")]
+#[doc = include_str!("../../../docs/reference/libraries.md")]
 struct ExamplesInTheDocs;

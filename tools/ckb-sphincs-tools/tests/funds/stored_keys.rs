@@ -1,4 +1,4 @@
-//! Key files, against a second writer that follows docs/files.md.
+//! Key files, against a second writer that follows docs/reference/files.md.
 
 use std::sync::LazyLock;
 

@@ -1,4 +1,4 @@
-//! The guides in docs/, command by command.
+//! The guides in docs/guide/, command by command.
 
 use ckb_sphincs_tools::tx::Network;
 
@@ -53,7 +53,7 @@ fn the_limited_use_guide_works_as_written() {
     let bench = Bench::start();
     bench.fund(&bench.secp, 100_000 * CKB);
     let payee = Network::TESTNET.address(&secp_lock(&[4; 20])).unwrap();
-    bench.follow("limited-use.md", &[("PAYEE", payee.clone())]);
+    bench.follow("start.md", &[("PAYEE", payee.clone())]);
     assert_eq!(bench.balance(&format!("--address {payee}")), 100 * CKB);
     assert!((899 * CKB..900 * CKB).contains(&bench.balance("--key-file key.json")));
 }

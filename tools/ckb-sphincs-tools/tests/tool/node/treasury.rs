@@ -75,7 +75,7 @@ fn the_treasurers_page_works_as_written() {
     let bench = start();
     fund_new_key(&bench, "key.json", 50_000);
     let payees = [("ANN", 1), ("BOB", 2), ("CHO", 3)].map(|(name, byte)| (name, stranger(byte)));
-    bench.follow("treasury.md", &payees);
+    bench.follow("pay.md", &payees);
     let paid = payees.map(|(_, address)| bench.balance(&format!("--address {address}")));
     assert_eq!(paid, [4320 * CKB, 39_305 * CKB / 10, 900 * CKB]);
     assert_has(&bench.read("history.csv"), "\"May salary, with overtime\"");

@@ -135,7 +135,7 @@ impl Bench {
 
     /// Runs every `sh` block of a page in one shell.
     pub fn follow(&self, page: &str, variables: &[(&str, String)]) {
-        let page = std::fs::read_to_string(repository().join("docs").join(page)).unwrap();
+        let page = std::fs::read_to_string(repository().join("docs/guide").join(page)).unwrap();
         let blocks = page.split("```sh\n").skip(1);
         let commands: String = blocks
             .map(|block| block.split("```").next().unwrap())
