@@ -1,6 +1,7 @@
 //! What the wallet needs from a chain. It checks cells, code and headers against their hashes, and
 //! does not take an implementation's word for them.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -8,12 +9,15 @@ use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::asset::Inclusion;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::fee::Replacement;
-use ckb_sphincs_core::{Error, Result};
+use ckb_sphincs_core::{Error, Result, ensure};
 use ckb_types::core::{HeaderView, TransactionView};
 use ckb_types::packed::{Byte32, CellDep, OutPoint, Script};
 
 /// An [`Index`] lists a cell of up to this many bytes whole, and cuts no other shorter.
 pub const ALWAYS_WHOLE: usize = 1024;
+
+/// [`Index::spends`] fails rather than list more than this many.
+pub const MAX_SPENDS: usize = 5_000_000;
 
 /// A CKB chain: its blocks, an index of them, and a pool.
 pub trait Chain: Ledger + Index + Pool {}
@@ -75,6 +79,36 @@ pub trait Index {
 
     /// The newest `limit` transactions that made or spent a cell under `lock`, newest first.
     fn history(&self, lock: &Script, limit: usize) -> Result<Vec<Mention>>;
+
+    /// The transactions that spend a cell under exactly one of these locks, in the block given
+    /// with that lock or a later one. They come oldest first, and each once. It may list others
+    /// too, that only pay such a lock.
+    fn spends(&self, searches: &[(Script, u64)]) -> Result<Vec<Mention>> {
+        let mut spends = BTreeSet::new();
+        for (lock, first_block) in searches {
+            for limit in [16, 256, 4096, 65_536, MAX_SPENDS + 1] {
+                let mut recent = self.history(lock, limit)?;
+                recent.retain(|it| it.block >= *first_block);
+                let is_whole = recent.len() < limit;
+                spends.extend(recent);
+                ensure_few_spends(spends.len())?;
+                if is_whole {
+                    break;
+                }
+            }
+        }
+        Ok(spends.into_iter().collect())
+    }
+}
+
+/// Fails past [`MAX_SPENDS`].
+pub fn ensure_few_spends(count: usize) -> Result<()> {
+    ensure!(
+        count <= MAX_SPENDS,
+        Refused,
+        "over {MAX_SPENDS} transactions of these addresses would have to be looked at"
+    );
+    Ok(())
 }
 
 /// What is on its way into a block.
@@ -95,6 +129,12 @@ pub trait Pool {
 
     /// What it takes to replace `tx`, if it is in a pool that allows that.
     fn replacement(&self, tx: &TransactionView) -> Result<Option<Replacement>>;
+
+    /// The hashes of the transactions in the pool, in any order, unless the node keeps them to
+    /// itself.
+    fn pooled(&self) -> Result<Option<Vec<Byte32>>> {
+        Ok(None)
+    }
 }
 
 /// A chain's identity and limits.

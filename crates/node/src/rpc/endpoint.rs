@@ -117,15 +117,19 @@ impl Endpoint {
         let alone = |item| self.call_alone(method, params(item), MAX_PART_LEN);
         let mut wanted = MAX_BATCH_LEN;
         while let [first, rest @ ..] = items {
-            let len = (wanted.min(items.len())).min(self.max_batch_len.load(Relaxed));
+            let len = wanted
+                .min(items.len())
+                .min(self.max_batch_len.load(Relaxed));
             if len <= 1 {
                 take(first, alone(first)?)?;
-                (items, wanted) = (rest, 2);
+                items = rest;
+                wanted = 2;
                 continue;
             }
             let requests = items[..len].iter().enumerate();
             let requests = requests.map(|(id, item)| request(id, method, params(item)));
-            let body = match (self.http).post(method, &Vec::from_iter(requests), MAX_PART_LEN)? {
+            let requests = Vec::from_iter(requests);
+            let body = match self.http.post(method, &requests, MAX_PART_LEN)? {
                 Response::Body(body) => body,
                 Response::Status(_) => Vec::new(),
                 Response::TooLong => {
@@ -175,7 +179,8 @@ impl Endpoint {
     }
 
     pub fn garbage(&self, method: &str, cause: impl std::fmt::Display) -> Error {
-        let (node, cause) = (self.http.name(), printable(cause));
+        let node = self.http.name();
+        let cause = printable(cause);
         error!(Node, "{node} gave an invalid reply to {method}: {cause}")
     }
 
@@ -185,7 +190,8 @@ impl Endpoint {
         params: impl Serialize,
         max_len: usize,
     ) -> Result<Outcome<T>> {
-        let body = match (self.http).post(method, &request(0, method, params), max_len)? {
+        let request = request(0, method, params);
+        let body = match self.http.post(method, &request, max_len)? {
             Response::Body(body) => body,
             Response::TooLong => return Ok(Outcome::TooLong(max_len)),
             Response::Status(StatusCode::PAYLOAD_TOO_LARGE) => {

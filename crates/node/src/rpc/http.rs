@@ -59,10 +59,11 @@ impl Http {
         }
         let mut bytes = Vec::new();
         let read = response.take(max_len as u64 + 1).read_to_end(&mut bytes);
-        match read.map_err(|cause| self.silent(method, &cause))? > max_len {
-            true => Ok(Response::TooLong),
-            false => Ok(Response::Body(bytes)),
+        let len = read.map_err(|cause| self.silent(method, &cause))?;
+        if len > max_len {
+            return Ok(Response::TooLong);
         }
+        Ok(Response::Body(bytes))
     }
 
     /// Leaves out the user and the path, where API keys go.
@@ -71,7 +72,8 @@ impl Http {
     }
 
     fn silent(&self, method: &str, cause: &dyn std::error::Error) -> Error {
-        let (node, root) = (self.name(), root_of(cause));
+        let node = self.name();
+        let root = root_of(cause);
         error!(Node, "{node} did not answer {method}: {root}")
     }
 }

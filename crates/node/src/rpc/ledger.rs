@@ -67,8 +67,10 @@ impl RpcChain {
     pub(super) fn transaction_in(&self, reply: Option<Lookup>) -> Result<Option<TransactionView>> {
         let decode = |bytes: JsonBytes| {
             let tx = packed::Transaction::from_slice(bytes.as_bytes());
-            tx.map(IntoTransactionView::into_view)
-                .map_err(|_| (self.node).garbage("get_transaction", "it is not a transaction"))
+            tx.map(IntoTransactionView::into_view).map_err(|_| {
+                self.node
+                    .garbage("get_transaction", "it is not a transaction")
+            })
         };
         reply.and_then(|it| it.transaction).map(decode).transpose()
     }
@@ -171,7 +173,10 @@ impl Ledger for RpcChain {
     fn transactions(&self, hashes: &[Byte32]) -> Result<Vec<Option<TransactionView>>> {
         let params = |hash: &Byte32| (H256::from(hash), "0x0");
         let replies = self.node.batch("get_transaction", hashes, params)?;
-        (replies.into_iter().map(|it| self.transaction_in(it))).collect()
+        replies
+            .into_iter()
+            .map(|it| self.transaction_in(it))
+            .collect()
     }
 
     fn tip(&self) -> Result<HeaderView> {
@@ -181,17 +186,15 @@ impl Ledger for RpcChain {
 
     fn headers(&self, numbers: &[u64]) -> Result<Vec<HeaderView>> {
         let method = "get_header_by_number";
-        let replies = (self.node).batch(method, numbers, |it| (Uint64::from(*it), "0x0"))?;
+        let params = |number: &u64| (Uint64::from(*number), "0x0");
+        let replies = self.node.batch(method, numbers, params)?;
         let headers = replies.into_iter().map(|bytes| self.header(method, bytes));
         let headers = headers.collect::<Result<Vec<_>>>()?;
-        match headers
-            .iter()
-            .map(HeaderView::number)
-            .eq(numbers.iter().copied())
-        {
-            true => Ok(headers),
-            false => Err(self.node.garbage(method, "it is another block")),
+        let given = headers.iter().map(HeaderView::number);
+        if !given.eq(numbers.iter().copied()) {
+            return Err(self.node.garbage(method, "it is another block"));
         }
+        Ok(headers)
     }
 
     fn inclusion(&self, tx_hash: &Byte32) -> Result<Inclusion> {

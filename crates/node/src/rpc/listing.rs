@@ -75,7 +75,7 @@ impl RpcChain {
         while !open.is_empty() {
             let round = std::mem::take(&mut open);
             let params = |(at, paging): &(usize, Paging)| paging.params(&keys[*at], "asc");
-            (self.node).each_outcome(method, &round, params, |(at, paging), outcome| {
+            let take = |(at, paging): &(usize, Paging), outcome| {
                 if let Some(shorter) = paging.shortened(&outcome) {
                     open.push((*at, shorter));
                 } else if let Some((cursor, len)) =
@@ -85,7 +85,8 @@ impl RpcChain {
                     open.push((*at, paging.after(cursor, len < MAX_PART_LEN / 8)));
                 }
                 Ok(())
-            })?;
+            };
+            self.node.each_outcome(method, &round, params, take)?;
         }
         Ok(listing)
     }
@@ -98,7 +99,8 @@ impl RpcChain {
         search: &Search,
         outcome: Outcome<Page<IndexedCell>>,
     ) -> Result<Option<(JsonBytes, usize)>> {
-        let (page, mut len) = (self.node.expect("get_cells", outcome)?, 0);
+        let page = self.node.expect("get_cells", outcome)?;
+        let mut len = 0;
         for found in page.objects {
             let cell = Cell {
                 out_point: found.out_point.into(),
@@ -134,7 +136,8 @@ fn abridged(cell: Cell) -> Cell {
         let args = start(&script.args().raw_data());
         script.as_builder().args(args).build()
     };
-    let (lock, type_script) = (cell.output.lock(), cell.output.type_().to_opt());
+    let lock = cell.output.lock();
+    let type_script = cell.output.type_().to_opt();
     let output = cell.output.as_builder().lock(cut(lock));
     Cell {
         out_point: cell.out_point,

@@ -1,14 +1,15 @@
 //! A CKB node with its indexer.
 
 mod endpoint;
-mod hidden;
 mod http;
 mod index;
 mod ledger;
 mod listing;
 mod pages;
 mod pool;
+mod pool_spent;
 mod replies;
+mod spends;
 
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;

@@ -6,6 +6,9 @@ use ckb_jsonrpc_types::{self as json, JsonBytes, Uint32, Uint64};
 use ckb_sphincs_core::cell::is_valid_script;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_sphincs_wallet::chain::Search;
+use ckb_types::H256;
+use ckb_types::packed::Script;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::endpoint::Outcome;
@@ -25,13 +28,37 @@ pub(super) struct Indexed {
     pub out_point: json::OutPoint,
 }
 
+#[derive(Deserialize)]
+pub(super) struct IndexedTransaction {
+    pub tx_hash: H256,
+    pub block_number: Uint64,
+    pub tx_index: Uint32,
+    /// Where the lock is in the transaction.
+    cells: Option<Vec<(Side, IgnoredAny)>>,
+}
+
+#[derive(Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Side {
+    Input,
+    Output,
+}
+
+impl IndexedTransaction {
+    /// Whether the lock is on an input, or the indexer does not say.
+    pub fn may_spend(&self) -> bool {
+        let has_input = |cells: &Vec<_>| cells.iter().any(|(side, _)| *side == Side::Input);
+        self.cells.as_ref().is_none_or(has_input)
+    }
+}
+
 #[derive(Serialize)]
 pub(super) struct SearchKey {
     script: json::Script,
     script_type: &'static str,
     script_search_mode: &'static str,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub group_by_transaction: bool,
+    group_by_transaction: bool,
     #[serde(flatten)]
     by_size: Option<BySize>,
 }
@@ -57,6 +84,14 @@ impl SearchKey {
             script_search_mode: if search.is_prefix { "prefix" } else { "exact" },
             group_by_transaction: false,
             by_size: None,
+        })
+    }
+
+    /// One entry for each transaction that makes or spends a cell under exactly `lock`.
+    pub fn transactions_of(lock: &Script) -> Result<Self> {
+        Ok(Self {
+            group_by_transaction: true,
+            ..Self::new(&Search::exact(lock))?
         })
     }
 
@@ -95,6 +130,11 @@ impl Paging {
         }
     }
 
+    /// A short first page, for a search that mostly ends there.
+    pub fn starting_with(len: u32) -> Self {
+        Self { len, ..Self::new() }
+    }
+
     pub fn params<'k>(&self, key: &'k SearchKey, order: &'k str) -> impl Serialize + use<'k> {
         (key, order, Uint32::from(self.len), self.cursor.clone())
     }
@@ -118,9 +158,10 @@ impl Paging {
 
     /// The page after the one that ended at `cursor`.
     pub fn after(&self, cursor: JsonBytes, may_grow: bool) -> Self {
+        let len = if may_grow { self.len * 2 } else { self.len };
         Self {
             cursor: Some(cursor),
-            len: (self.len << u32::from(may_grow)).min(self.max_len),
+            len: len.min(self.max_len),
             max_len: self.max_len,
         }
     }

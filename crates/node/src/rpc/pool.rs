@@ -45,6 +45,7 @@ struct Liveness {
 impl RpcChain {
     /// The transactions in the pool. Public nodes often keep them to themselves.
     pub(super) fn pool_hashes(&self) -> Option<Vec<H256>> {
+        // Their proxies refuse in many ways, of which hanging up is one.
         let pool: PoolHashes = self.node.call("get_raw_tx_pool", json!([])).ok()?;
         Some([pool.proposed, pool.pending].concat())
     }
@@ -52,21 +53,29 @@ impl RpcChain {
     /// Those of many cells that no transaction in the pool spends, or none if that takes long to
     /// tell. The pool answers about one cell at a time, and far more slowly than the chain does.
     fn untouched_by_pool<'c>(&self, cells: &'c [OutPoint]) -> Result<HashSet<&'c OutPoint>> {
-        let hashes = (cells.len() >= MANY_CELLS).then(|| self.pool_hashes());
+        if cells.len() < MANY_CELLS {
+            return Ok(HashSet::new());
+        }
         let is_small = |it: &Vec<H256>| it.len() <= cells.len() / CELLS_PER_TRANSACTION;
-        let Some(hashes) = hashes.flatten().filter(is_small) else {
+        let Some(hashes) = self.pool_hashes().filter(is_small) else {
             return Ok(HashSet::new());
         };
         let mut untouched: HashSet<_> = cells.iter().collect();
         let params = |hash: &H256| (hash.clone(), "0x0");
-        (self.node).each_result("get_transaction", &hashes, params, |_, reply| {
+        let take = |_: &H256, reply| {
             match self.transaction_in(reply)? {
-                Some(tx) => tx.input_pts_iter().for_each(|it| _ = untouched.remove(&it)),
+                Some(tx) => {
+                    for input in tx.input_pts_iter() {
+                        untouched.remove(&input);
+                    }
+                }
                 // What has replaced it is not among the hashes.
                 None => untouched.clear(),
             }
             Ok(())
-        })?;
+        };
+        self.node
+            .each_result("get_transaction", &hashes, params, take)?;
         Ok(untouched)
     }
 
@@ -92,25 +101,37 @@ impl RpcChain {
         cells: impl Iterator<Item = &'c OutPoint>,
         with_pool: bool,
     ) -> Result<HashSet<&'c OutPoint>> {
-        let (cells, mut live) = (Vec::from_iter(cells), HashSet::new());
+        let cells = Vec::from_iter(cells);
+        let mut live = HashSet::new();
         let params = |&it: &&OutPoint| (json::OutPoint::from(it.clone()), false, with_pool);
-        (self.node).each_result("get_live_cell", &cells, params, |&cell, reply: Liveness| {
-            live.extend((reply.status == "live").then_some(cell));
+        let take = |&cell: &&'c OutPoint, reply: Liveness| {
+            if reply.status == "live" {
+                live.insert(cell);
+            }
             Ok(())
-        })?;
+        };
+        self.node
+            .each_result("get_live_cell", &cells, params, take)?;
         Ok(live)
     }
 }
 
 impl Pool for RpcChain {
     fn cell_states(&self, out_points: &[OutPoint]) -> Result<Vec<CellState>> {
-        let mut free = self.live_among(self.untouched_by_pool(out_points)?.into_iter(), false)?;
-        free.extend(self.live_among(out_points.iter().filter(|it| !free.contains(it)), true)?);
-        let on_chain = self.live_among(out_points.iter().filter(|it| !free.contains(it)), false)?;
-        let state = |cell| match (free.contains(cell), on_chain.contains(cell)) {
-            (true, _) => CellState::Live,
-            (false, true) => CellState::SpentInPool,
-            (false, false) => CellState::Gone,
+        let untouched = self.untouched_by_pool(out_points)?;
+        let mut free = self.live_among(untouched.into_iter(), false)?;
+        let undecided = out_points.iter().filter(|it| !free.contains(it));
+        free.extend(self.live_among(undecided, true)?);
+        let taken = out_points.iter().filter(|it| !free.contains(it));
+        let on_chain = self.live_among(taken, false)?;
+        let state = |cell| {
+            if free.contains(cell) {
+                CellState::Live
+            } else if on_chain.contains(cell) {
+                CellState::SpentInPool
+            } else {
+                CellState::Gone
+            }
         };
         Ok(out_points.iter().map(state).collect())
     }
@@ -170,5 +191,10 @@ impl Pool for RpcChain {
             replaced_fees: least.value().saturating_sub(extra),
             extra_rate,
         }))
+    }
+
+    fn pooled(&self) -> Result<Option<Vec<Byte32>>> {
+        let hashes = self.pool_hashes();
+        Ok(hashes.map(|hashes| hashes.into_iter().map(Byte32::from).collect()))
     }
 }

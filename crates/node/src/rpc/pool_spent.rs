@@ -44,18 +44,22 @@ impl RpcChain {
             let mut listing = self.list(searches)?;
             self.read_pool(searches, &mut spent)?;
 
-            let (mut hidden, mut distinct) = (spent.cells, HashSet::new());
-            hidden.retain(|it| !listing.has(it.0, &it.1) && distinct.insert(it.clone()));
+            let mut hidden = spent.cells;
+            let mut distinct = HashSet::new();
+            hidden.retain(|(at, cell)| !listing.has(*at, cell));
+            hidden.retain(|it| distinct.insert(it.clone()));
             let mut are_all_live = true;
             let params = |(_, it): &(_, OutPoint)| (json::OutPoint::from(it.clone()), true);
-            (self.node).each_result("get_live_cell", &hidden, params, |(at, it), reply| {
+            let take = |(at, it): &(usize, OutPoint), reply| {
                 match self.cell_in(it, reply)? {
                     Some(cell) => listing.add(*at, cell, None),
                     // Its spender is committed, and the listing may be too old for the change.
                     None => are_all_live = false,
                 }
                 Ok(())
-            })?;
+            };
+            self.node
+                .each_result("get_live_cell", &hidden, params, take)?;
             listings += 1;
             if are_all_live || listings == MAX_LISTINGS {
                 return Ok(listing);
@@ -67,19 +71,19 @@ impl RpcChain {
         if self.hides_nothing.load(Relaxed) {
             return Ok(());
         }
-        let hashes = self
-            .pool_hashes()
-            .into_iter()
-            .flatten()
-            .take(MAX_TRANSACTIONS);
-        let hashes: Vec<_> = (hashes.filter(|it| spent.transactions.insert(it.clone()))).collect();
+        let mut hashes = self.pool_hashes().unwrap_or_default();
+        hashes.truncate(MAX_TRANSACTIONS);
+        hashes.retain(|hash| spent.transactions.insert(hash.clone()));
         if hashes.len() > SAMPLE_LEN && self.lists_most_inputs(&hashes[..SAMPLE_LEN])? {
             self.hides_nothing.store(true, Relaxed);
             return Ok(());
         }
         self.each_live_input(&hashes, usize::MAX, |out_point, lock| {
-            let matching = (0..searches.len()).filter(|at| searches[*at].matches(&lock));
-            (spent.cells).extend(matching.map(|at| (at, out_point.clone())));
+            for (at, search) in searches.iter().enumerate() {
+                if search.matches(&lock) {
+                    spent.cells.push((at, out_point.clone()));
+                }
+            }
         })
     }
 
@@ -88,18 +92,22 @@ impl RpcChain {
     fn lists_most_inputs(&self, hashes: &[H256]) -> Result<bool> {
         let mut samples = Vec::new();
         self.each_live_input(hashes, 1, |out_point, lock| {
-            let key = SearchKey::new(&Search::exact(&lock));
-            samples.extend(key.map(|key| (json::OutPoint::from(out_point.clone()), key)));
+            if let Ok(key) = SearchKey::new(&Search::exact(&lock)) {
+                samples.push((json::OutPoint::from(out_point.clone()), key));
+            }
         })?;
-        let (paging, mut listed) = (Paging::of_at_most(SAMPLE_PAGE_LEN), 0);
+        let paging = Paging::of_at_most(SAMPLE_PAGE_LEN);
+        let mut listed = 0;
         let samples: Vec<_> = samples.iter().map(|(cell, key)| (cell, key)).collect();
         self.node.each_outcome(
             "get_cells",
             &samples,
             |&(_, key)| paging.params(key, "desc"),
             |&(cell, _), outcome: Outcome<Page<Indexed>>| {
-                if let Outcome::Done(page) = outcome {
-                    listed += usize::from(page.objects.iter().any(|it| it.out_point == *cell));
+                if let Outcome::Done(page) = outcome
+                    && page.objects.iter().any(|it| it.out_point == *cell)
+                {
+                    listed += 1;
                 }
                 Ok(())
             },
@@ -116,24 +124,24 @@ impl RpcChain {
     ) -> Result<()> {
         let mut inputs = Vec::new();
         let params = |hash: &H256| (hash.clone(), "0x0");
-        (self.node).each_result(
-            "get_transaction",
-            hashes,
-            params,
-            |_, it: Option<Lookup>| {
-                if let Some(tx) = self.transaction_in(it)? {
-                    let room = count.min(MAX_INPUTS - inputs.len());
-                    inputs.extend(tx.input_pts_iter().take(room).map(json::OutPoint::from));
-                }
-                Ok(())
-            },
-        )?;
+        let take_inputs = |_: &H256, it: Option<Lookup>| {
+            if let Some(tx) = self.transaction_in(it)? {
+                let room = count.min(MAX_INPUTS - inputs.len());
+                inputs.extend(tx.input_pts_iter().take(room).map(json::OutPoint::from));
+            }
+            Ok(())
+        };
+        self.node
+            .each_result("get_transaction", hashes, params, take_inputs)?;
+
         let params = |out_point: &json::OutPoint| (out_point.clone(), false);
-        (self.node).each_result("get_live_cell", &inputs, params, |input, it: LiveCell| {
+        let take_live = |input: &json::OutPoint, it: LiveCell| {
             if let Some(cell) = it.cell.filter(|_| it.status == "live") {
                 take(&input.clone().into(), cell.output.lock.into());
             }
             Ok(())
-        })
+        };
+        self.node
+            .each_result("get_live_cell", &inputs, params, take_live)
     }
 }
