@@ -15,9 +15,6 @@
 
 #![warn(missing_docs)]
 
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
 #[cfg(feature = "wallet")]
 mod released;
 #[cfg(feature = "wallet")]

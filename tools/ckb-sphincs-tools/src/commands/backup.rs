@@ -1,0 +1,186 @@
+//! `backup`: the sheet to keep with a recovery phrase. Nothing here unlocks a key.
+
+use std::path::PathBuf;
+
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::keyfile::Derivation;
+use ckb_sphincs_core::multisig::Multisig;
+use ckb_sphincs_core::owner::Owner;
+use ckb_sphincs_core::provenance::{Build, Keeping, Provenance};
+use ckb_sphincs_core::registry::Registry;
+use ckb_sphincs_core::review::Place;
+use ckb_sphincs_core::sphincs::PublicKey;
+use ckb_sphincs_core::text::out_point_to_text;
+use ckb_sphincs_core::{ErrorKind, Result, public_key};
+use ckb_sphincs_node::key_files;
+use ckb_sphincs_wallet::{Holder, deploy_command};
+use clap::{ArgGroup, Args};
+use serde_json::{Value, json};
+
+use super::multisig::{key_lines, unchecked_place};
+use crate::context::Context;
+use crate::input::holders::{PublicNetwork, read_multisig};
+use crate::output::report::{self, PROGRAM};
+
+const HEADING: &str = "Backup sheet. Keep it with the recovery phrase. Nothing on it is secret, but \
+                       it shows\nwhich funds are yours.\n\n";
+const UNKNOWN_ACCOUNT: &str = "not recorded in this file. `recover` finds it, if the key came \
+                               from a phrase.\n             A key of the 2023 tool did not: keep \
+                               its file";
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("holder").required(true).args(["key_file", "multisig"])))]
+pub struct Backup {
+    /// A key file; no passphrase is needed
+    #[arg(long, value_name = "FILE")]
+    pub key_file: Option<PathBuf>,
+    /// A file from `multisig create`
+    #[arg(long, value_name = "FILE")]
+    pub multisig: Option<PathBuf>,
+    /// Show this network's addresses, and use no node
+    #[arg(long, value_name = "NETWORK", ignore_case = true)]
+    pub offline: Option<PublicNetwork>,
+}
+
+pub fn run(context: &Context, args: &Backup) -> Result<()> {
+    let file = args.key_file.as_deref().map(key_files::read).transpose()?;
+    let holder = match (&file, &args.multisig) {
+        (Some(file), _) => Holder::Key(file.public_key().clone()),
+        (None, path) => Holder::Multisig(read_multisig(path.as_ref().expect("clap requires one"))?),
+    };
+    let (network, places) = addresses(context, &holder, args.offline.map(Network::from))?;
+    let codes = Vec::from_iter(places.iter().filter_map(|it| it.code.as_ref()));
+    let registry = network
+        .as_ref()
+        .map(|it| context.registry(it))
+        .transpose()?;
+    let add = |code: &&Provenance| add_command(code, registry.as_ref()?);
+    let mut commands = Vec::from_iter(codes.iter().filter_map(add));
+    commands.dedup();
+    let (about, mut report) = match &holder {
+        Holder::Key(key) => of_key(key, file.and_then(|it| it.derivation()), &mut commands),
+        Holder::Multisig(multisig) => of_multisig(multisig, &mut commands),
+    };
+
+    let mut text = HEADING.to_owned() + &about;
+    if let Some(network) = &network {
+        text += &format!("  network    {network}\n");
+    }
+    text += "\n";
+    text.extend(places.iter().map(address_lines));
+    if places.is_empty() {
+        text +=
+            "No address is listed. The commands below find the funds under any released lock.\n";
+    }
+    text += "\nTo restore, on any machine with a node:\n";
+    text.extend(commands.iter().map(|line| format!("  {line}\n")));
+    report["genesis_hash"] = json!(network.map(|it| it.0));
+    report["addresses"] = places.iter().map(report::place).collect();
+    report["commands"] = commands.into();
+    context.ui.report(&text, &report)
+}
+
+/// With no node, a key has addresses only if a network is named.
+fn addresses(
+    context: &Context,
+    holder: &Holder,
+    offline: Option<Network>,
+) -> Result<(Option<Network>, Vec<Place>)> {
+    match offline.is_none().then(|| context.wallet()) {
+        Some(Ok(wallet)) => return Ok((Some(wallet.network().clone()), wallet.addresses(holder)?)),
+        Some(Err(error)) if error.kind() != ErrorKind::Node => return Err(error),
+        Some(Err(error)) => (context.ui).warn(&format!("{error}. The sheet names no code cell")),
+        None => {}
+    }
+    let (network, places) = match (holder, offline) {
+        (Holder::Multisig(multisig), offline) => {
+            offline.iter().try_for_each(|it| holder.check_network(it))?;
+            let registry = context.registry(&multisig.network)?;
+            let place = unchecked_place(multisig, &registry)?;
+            (multisig.network.clone(), vec![place])
+        }
+        (Holder::Key(_), Some(network)) => {
+            let places = holder.usual_places(&context.registry(&network)?)?;
+            (network, places)
+        }
+        (Holder::Key(_), None) => return Ok((None, Vec::new())),
+    };
+    Ok((Some(network), places))
+}
+
+fn of_key(
+    key: &PublicKey,
+    from: Option<Derivation>,
+    commands: &mut Vec<String>,
+) -> (String, Value) {
+    let (set, written) = (key.set(), public_key::encode(key));
+    let account = from.map_or(UNKNOWN_ACCOUNT.into(), |it| it.account.to_string());
+    let mut flags = from.map_or(String::new(), |it| format!(" --account {}", it.account));
+    if from.is_some_and(|it| it.seed_passphrase) {
+        flags += " --seed-passphrase";
+    }
+    commands.extend([
+        format!("{PROGRAM} recover key.json --set {set}{flags} --public-key {written}"),
+        format!("{PROGRAM} balance --key-file key.json"),
+    ]);
+    let text = format!("  set        {set}\n  account    {account}\n  public key {written}\n");
+    let report = json!({
+        "set": set.to_string(),
+        "account": from.map(|it| it.account),
+        "seed_passphrase": from.map(|it| it.seed_passphrase),
+        "checksummed_key": written,
+    });
+    (text, report)
+}
+
+fn of_multisig(multisig: &Multisig, commands: &mut Vec<String>) -> (String, Value) {
+    let config = &multisig.config;
+    let keys = Vec::from_iter(config.keys().iter().map(public_key::encode));
+    let (threshold, required) = (config.threshold(), config.required());
+    let listed = String::from_iter(
+        keys.iter()
+            .map(|key| format!(" \\\n    --public-key {key}")),
+    );
+    commands.extend([
+        format!(
+            "{PROGRAM} multisig create --out multisig.json --threshold {threshold} --required \
+             {required} \\\n    --deployment {:#x}{listed}",
+            multisig.lock.code_hash()
+        ),
+        format!("{PROGRAM} balance --multisig multisig.json"),
+        "# Each signer runs only the line of their own key, with their own phrase:".into(),
+    ]);
+    let recover = |(key, at)| format!("{PROGRAM} recover key-{at}.json --public-key {key}");
+    commands.extend(keys.iter().zip(1..).map(recover));
+    let policy = Owner::AllInOne(config.clone());
+    let text = format!("  policy     {policy}\n{}", key_lines(config));
+    let report = json!({ "threshold": threshold, "required": required, "keys": keys });
+    (text, report)
+}
+
+/// A released lock in a permanent cell is found again without help.
+fn add_command(code: &Provenance, registry: &Registry) -> Option<String> {
+    let is_kept = matches!(code.keeping, Keeping::Permanent(_)) || code.build == Build::Nervos;
+    let is_found = is_kept && registry.is_built_in(&code.deployment);
+    let recorded = Some(code.deployment.out_point())
+        .filter(|it| code.keeping == Keeping::Unchecked && !it.is_null());
+    let cell = out_point_to_text(code.cell().or(recorded).filter(|_| !is_found)?);
+    Some(report::add_command(code.deployment.kind(), &cell))
+}
+
+fn address_lines(place: &Place) -> String {
+    let mut text = format!("{}\n  lock       {}\n", place.address, place.description);
+    if place.is_unknown {
+        text += "  This machine has no record of that code. Note its cell here: a restore starts \
+                 with `deployment add`.\n";
+    }
+    if let Some(code) = &place.code {
+        let hash = code.deployment.data_hash();
+        text += &format!("  data hash  {hash:#x}\n  code cell  {code}\n");
+        if code.build != Build::Nervos && !matches!(code.keeping, Keeping::Permanent(_)) {
+            let again = deploy_command(code);
+            text += &format!("  If no cell has this code, anyone can put it back with {again}.\n");
+        }
+    }
+    text
+}

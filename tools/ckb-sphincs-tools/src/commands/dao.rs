@@ -1,0 +1,170 @@
+//! The `dao` commands.
+
+use ckb_sphincs_core::amount::Ckb;
+use ckb_sphincs_core::cell::total;
+use ckb_sphincs_core::text::parse_out_point;
+use ckb_sphincs_core::{Result, ensure};
+use ckb_sphincs_wallet::orders::{Claim, Deposit, Order, Request, Which};
+use ckb_sphincs_wallet::{Sources, Stake};
+use clap::{ArgGroup, Args, Subcommand};
+use serde_json::{Value, json};
+
+use super::balance::balances;
+use crate::context::Context;
+use crate::input::cells::CellArgs;
+use crate::input::holders::{HolderOrAddress, Spender};
+use crate::input::secrets::{self, LockedKey};
+use crate::input::sending::{FeeArgs, SendArgs};
+use crate::output::report::{self, shannons};
+use crate::sender::Sender;
+
+#[derive(Subcommand)]
+pub enum DaoCommand {
+    /// Deposit CKB
+    Deposit(DaoDeposit),
+    /// Show each deposit, what it has earned and when it can be claimed
+    List(HolderOrAddress),
+    /// Request the withdrawal of deposits, which stops their earnings
+    Request(DaoStep),
+    /// Claim requested withdrawals whose cycle is over
+    Claim(DaoStep),
+}
+
+#[derive(Args)]
+pub struct DaoDeposit {
+    #[command(flatten)]
+    pub spender: Spender,
+    /// The amount, with up to 8 decimals
+    #[arg(long, value_name = "CKB")]
+    pub amount: Ckb,
+    #[command(flatten)]
+    pub fee: FeeArgs,
+    #[command(flatten)]
+    pub send: SendArgs,
+}
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("cells").required(true).args(["tx_hash", "all"])))]
+#[command(mut_arg("tx_hash", |arg| arg.visible_alias("cell")))]
+pub struct DaoStep {
+    #[command(flatten)]
+    pub spender: Spender,
+    #[command(flatten)]
+    cell: CellArgs,
+    /// Every cell that is ready for this step
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    pub fee: FeeArgs,
+    #[command(flatten)]
+    pub send: SendArgs,
+}
+
+impl DaoStep {
+    pub fn which(&self) -> Which {
+        self.cell.out_point().map_or(Which::All, Which::One)
+    }
+}
+
+/// The same steps, for `tx build`.
+#[derive(Args)]
+#[group(id = "dao_step", multiple = false, conflicts_with_all = ["to", "token"])]
+pub struct DaoFlags {
+    /// Deposit this amount in the Nervos DAO
+    #[arg(long, value_name = "CKB", group = "how_much")]
+    pub dao_deposit: Option<Ckb>,
+    /// Request the withdrawal of one deposit, or of all
+    #[arg(long, value_name = "HASH:INDEX|all", group = "how_much", value_parser = parse_which)]
+    pub dao_request: Option<Which>,
+    /// Claim one withdrawal, or all that are due
+    #[arg(long, value_name = "HASH:INDEX|all", group = "how_much", value_parser = parse_which)]
+    pub dao_claim: Option<Which>,
+}
+
+fn parse_which(text: &str) -> Result<Which> {
+    match text.trim().eq_ignore_ascii_case("all") {
+        true => Ok(Which::All),
+        false => parse_out_point(text).map(Which::One),
+    }
+}
+
+pub fn run(context: &Context, command: &DaoCommand) -> Result<()> {
+    match command {
+        DaoCommand::List(args) => list(context, args),
+        DaoCommand::Deposit(args) => {
+            let amount = args.amount.0;
+            step(context, &args.spender, &args.fee, &args.send, |from| {
+                Deposit { from, amount }
+            })
+        }
+        DaoCommand::Request(args) => {
+            let which = args.which();
+            step(context, &args.spender, &args.fee, &args.send, |from| {
+                Request { from, which }
+            })
+        }
+        DaoCommand::Claim(args) => {
+            let which = args.which();
+            step(context, &args.spender, &args.fee, &args.send, |from| {
+                Claim { from, which }
+            })
+        }
+    }
+}
+
+fn step<O: Order>(
+    context: &Context,
+    spender: &Spender,
+    fee: &FeeArgs,
+    send: &SendArgs,
+    order: impl FnOnce(Sources) -> O,
+) -> Result<()> {
+    let (sender, (holder, files)) = (Sender::new(context, send)?, spender.read()?);
+    let wallet = sender.wallet(fee.fees())?;
+    let payment = sender.begin(
+        &wallet,
+        &order(wallet.sources(&holder, &spender.choice.choice())?),
+    )?;
+    let (text, rows) = describe(&payment.plan().waiting);
+    let is_idle = payment.plan().drafts.is_empty() && payment.receipts().is_empty();
+    let message = format!("no DAO cell is ready for this step\n{text}");
+    ensure!(!is_idle, Funds, "{}", message.trim_end());
+    let keys: Vec<_> = files
+        .iter()
+        .map(|file| LockedKey::new(&context.ui, file))
+        .collect();
+    let signed = payment.sign_with(&secrets::signers(&keys))?;
+    sender.send(signed)?.finish(&text, json!({ "dao": rows }))
+}
+
+fn list(context: &Context, args: &HolderOrAddress) -> Result<()> {
+    let (wallet, mut stakes) = (context.wallet()?, Vec::new());
+    for balance in balances(&wallet, args)? {
+        stakes.extend(wallet.stakes(&balance.holdings)?);
+    }
+    let held = total(stakes.iter().map(|stake| &stake.cell));
+    let earned = stakes
+        .iter()
+        .map(|it| it.terms.earned)
+        .fold(0, u64::saturating_add);
+    let (network, (text, rows)) = (wallet.network(), describe(&stakes));
+    let text = format!(
+        "{text}In the Nervos DAO on {network}: {}, and {} earned",
+        Ckb(held),
+        Ckb(earned)
+    );
+    let report = json!({
+        "genesis_hash": network.0,
+        "dao": rows,
+        "total": shannons(held),
+        "earned": shannons(earned),
+    });
+    context.ui.report(&text, &report)
+}
+
+pub fn describe(stakes: &[Stake]) -> (String, Vec<Value>) {
+    stakes
+        .iter()
+        .map(|stake| (format!("{stake}\n"), report::stake(stake)))
+        .unzip()
+}

@@ -1,0 +1,213 @@
+//! `accounts` and `sweep`: many keys of one phrase.
+
+use std::path::{Path, PathBuf};
+
+use ckb_sphincs_core::account_list::{AccountList, MAX_FILE_LEN};
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::amount::Ckb;
+use ckb_sphincs_core::cell::total;
+use ckb_sphincs_core::deployment::Deployment;
+use ckb_sphincs_core::review::{Place, Review};
+use ckb_sphincs_core::sphincs::ParamSet;
+use ckb_sphincs_core::text::{count, counted};
+use ckb_sphincs_core::{Result, ensure};
+use ckb_sphincs_node::files;
+use ckb_sphincs_wallet::Holder;
+use ckb_sphincs_wallet::orders::Gather;
+use clap::Args;
+use serde_json::json;
+
+use crate::context::Context;
+use crate::input::holders::{LockChoice, PublicNetwork};
+use crate::input::phrases::{self, SeedArgs};
+use crate::input::secrets;
+use crate::input::sending::{FeeArgs, SendArgs, WaitArgs};
+use crate::output::report::left_cells;
+use crate::sender::Sender;
+
+#[derive(Args)]
+pub struct Accounts {
+    /// Read the phrase from this file and not from a prompt or standard input
+    #[arg(long, value_name = "FILE")]
+    pub phrase_file: Option<PathBuf>,
+    #[command(flatten)]
+    pub seed: SeedArgs,
+    /// The keys' parameter set [default: the one named beside the words]
+    #[arg(long, value_name = "NAME")]
+    pub set: Option<ParamSet>,
+    /// How many accounts: at most 100,000, or 10 of a limited-use set
+    #[arg(long, value_name = "N", required_unless_present = "accounts")]
+    pub count: Option<u32>,
+    /// The number of the first
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub first: u32,
+    /// Write no addresses, and so need no node
+    #[arg(long, conflicts_with_all = ["offline", "lock", "deployment"])]
+    pub keys_only: bool,
+    /// Give addresses to the keys of this list, with no phrase
+    #[arg(long, value_name = "FILE")]
+    #[arg(conflicts_with_all = ["phrase_file", "seed_passphrase", "set", "count", "first", "keys_only"])]
+    pub accounts: Option<PathBuf>,
+    #[command(flatten)]
+    pub choice: LockChoice,
+    /// Use this network's records and no node, and so do not check that the code is live
+    #[arg(long, value_name = "NETWORK", ignore_case = true)]
+    pub offline: Option<PublicNetwork>,
+    /// The file to write; it must not exist [default: standard output]
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct SweepAccounts {
+    /// A list from `accounts`
+    #[arg(long, value_name = "FILE")]
+    pub accounts: PathBuf,
+    /// Read the phrase from this file and not from a prompt or standard input
+    #[arg(long, value_name = "FILE")]
+    pub phrase_file: Option<PathBuf>,
+    #[command(flatten)]
+    pub seed: SeedArgs,
+    /// The recipient
+    #[arg(long, value_name = "ADDRESS")]
+    pub to: String,
+    /// Send to a lock that the tool cannot check
+    #[arg(long)]
+    pub allow_unknown_lock: bool,
+    #[command(flatten)]
+    pub choice: LockChoice,
+    #[command(flatten)]
+    pub fee: FeeArgs,
+    #[command(flatten)]
+    pub send: SendArgs,
+    #[command(flatten)]
+    pub wait: WaitArgs,
+}
+
+pub fn read(path: &Path) -> Result<AccountList> {
+    files::load(path, MAX_FILE_LEN, AccountList::parse)
+}
+
+pub fn write(context: &Context, args: &Accounts) -> Result<()> {
+    let ui = &context.ui;
+    args.out.as_deref().map(files::ensure_absent).transpose()?;
+    let target = |list: &AccountList| (!args.keys_only).then(|| target(context, args, list));
+    let (mut list, target) = match &args.accounts {
+        Some(path) => {
+            let list = read(path)?;
+            let target = target(&list).transpose()?;
+            (list, target)
+        }
+        None => {
+            let (phrase, set) = phrases::read(ui, args.phrase_file.as_deref(), args.set)?;
+            let phrase = phrases::with_seed_passphrase(ui, phrase, &args.seed)?;
+            let len = args.count.unwrap_or_default();
+            AccountList::check_len(set, len)?;
+            ui.note_choice_of(Some(set));
+            ui.progress(&format!("Deriving {}", counted(len as usize, "account")));
+            // The first key shows whether there is a lock for them all, before the long work.
+            let mut list = AccountList::derive(&phrase, set, args.first, 1, &ui.watcher())?;
+            let target = target(&list).transpose()?;
+            list.extend(&phrase, len - 1, &ui.watcher())?;
+            (list, target)
+        }
+    };
+    if let Some((network, deployment)) = target {
+        let owner = |key: &_| Holder::Key(Clone::clone(key)).owners(&deployment).remove(0);
+        list.set_addresses(network, |key| deployment.lock(&owner(key)));
+    }
+    let Some(path) = &args.out else {
+        return ui.print(list.to_text()?.trim_end());
+    };
+    files::create(path, &list.to_text()?)?;
+    let (name, len) = (files::name(path), list.accounts().len());
+    let text = format!(
+        "Wrote {} to {name}. It holds no secret.",
+        counted(len, "account")
+    );
+    ui.report_written(&text, &json!({ "file": name, "accounts": len }));
+    Ok(())
+}
+
+/// The code to receive under, checked as `address` checks it.
+fn target(context: &Context, args: &Accounts, list: &AccountList) -> Result<(Network, Deployment)> {
+    let holder = Holder::Key(list.accounts()[0].key.clone());
+    let choice = args.choice.choice();
+    let Some(network) = args.offline else {
+        let wallet = context.wallet();
+        let wallet = wallet.map_err(|it| it.about("addresses need a node, or pass --keys-only"))?;
+        let deployment = wallet.target(&holder, &choice)?;
+        let to = wallet.destination(deployment.lock(&holder.owners(&deployment)[0]), false)?;
+        context.ui.warn_about(&wallet.place(to.lock().clone())?);
+        return Ok((wallet.network().clone(), deployment));
+    };
+    let registry = context.registry(&network.into())?;
+    let deployment = holder.target(&registry, &choice)?;
+    let lock = deployment.lock(&holder.owners(&deployment)[0]);
+    context.ui.warn_about(&Place::of(lock, &registry)?);
+    (context.ui).warn("with no node, it is not checked that the lock's code is live");
+    Ok((network.into(), deployment))
+}
+
+pub fn sweep(context: &Context, args: &SweepAccounts) -> Result<()> {
+    let (ui, sender) = (&context.ui, Sender::new(context, &args.send)?);
+    let (sender, list) = (sender.tracking(None, &args.wait), read(&args.accounts)?);
+    let wallet = sender.wallet(args.fee.fees())?;
+    let to = wallet.recipient(&args.to, args.allow_unknown_lock)?;
+    let set = list.accounts()[0].key.set();
+    let phrase = phrases::read_words(ui, args.phrase_file.as_deref(), Some(set))?;
+    let order = Gather {
+        list: &list,
+        phrase: &phrases::with_seed_passphrase(ui, phrase, &args.seed)?,
+        choice: args.choice.choice(),
+        to,
+        watcher: ui.watcher(),
+    };
+    let payment = sender.begin(&wallet, &order)?;
+    let (left_text, left) = left_cells(&payment.plan().left, "Left ");
+    ensure!(
+        !payment.plan().drafts.is_empty() || payment.earlier().is_some(),
+        Funds,
+        "{}",
+        format!("the accounts have nothing to move\n{left_text}").trim_end()
+    );
+    let payment = payment
+        .sign_with(&secrets::signers(&order.keys()))?
+        .check()?;
+    let shown = summary(&Vec::from_iter(payment.reviews()));
+    let outcome = sender.send_checked(payment, &shown)?;
+    outcome.finish(&left_text, json!({ "left": left }))
+}
+
+/// Every input is the user's own and every output has one address, so the sums are what counts.
+fn summary(reviews: &[&Review]) -> String {
+    let Some(first) = reviews.first() else {
+        return String::new();
+    };
+    let mut text = format!("Sweep on {} to\n{}", first.network, first.outputs[0].place);
+    let gathered = |review: &Review| total(review.outputs.iter().map(|it| &it.item.cell));
+    for review in reviews {
+        text += &format!(
+            "  {:#x}\n          {} from {} at {} of the list's addresses\n          fee {} for {} \
+             bytes, {} cycles\n",
+            review.tx_hash,
+            Ckb(gathered(review)),
+            counted(review.inputs.len(), "cell"),
+            count(review.sources.len() as u64),
+            Ckb(review.fee),
+            count(review.size as u64),
+            count(review.cycles.unwrap_or_default()),
+        );
+    }
+    text.extend(
+        first
+            .warnings()
+            .iter()
+            .map(|it| format!("  WARNING {it}\n")),
+    );
+    let sum = Ckb(reviews.iter().map(|it| gathered(it)).sum());
+    text + &format!(
+        "  total   {sum} in {}\n",
+        counted(reviews.len(), "transaction")
+    )
+}

@@ -1,0 +1,187 @@
+//! The commands. Each module has its flags beside its code, and their doc comments are the help text.
+
+pub mod address;
+pub mod backup;
+pub mod balance;
+mod cells;
+pub mod dao;
+pub mod demo;
+mod demo_migration;
+pub mod deploy;
+pub mod deployment;
+pub mod history;
+pub mod keys;
+mod ledger;
+pub mod lists;
+pub mod messages;
+pub mod migrate;
+pub mod multisig;
+pub mod payments;
+pub mod scan;
+pub mod sets;
+pub mod status;
+pub mod tx;
+
+use ckb_sphincs_core::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use self::address::Address;
+use self::backup::Backup;
+use self::balance::BalanceArgs;
+use self::dao::DaoCommand;
+use self::deploy::DeployArgs;
+use self::deployment::DeploymentCommand;
+use self::history::History;
+use self::keys::{ChangePassphrase, GenKey, Recover, ShowPublicKey, Signature, Verify};
+use self::lists::{Accounts, SweepAccounts};
+use self::messages::{SignMessage, VerifyMessage};
+use self::migrate::MigrateArgs;
+use self::multisig::MultisigCommand;
+use self::payments::{ToSecp, ToSphincs, TransferArgs};
+use self::scan::Scan;
+use self::tx::TxCommand;
+use crate::context::{Context, Global};
+use crate::input::code::CodeArgs;
+use crate::input::holders::{KeyArg, check_key_count};
+
+/// Moves CKB under a quantum-resistant SPHINCS+ lock and back.
+///
+/// Commands and flags may be spelled with hyphens or with underscores.
+#[derive(Parser)]
+#[command(name = "ckb-sphincs-tools", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub global: Global,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Deploy, convert and spend on a chain in memory, with no node
+    Demo(CodeArgs),
+    /// List the parameter sets
+    Sets,
+    /// Make a key file and its recovery phrase
+    #[command(alias = "gen_key")]
+    GenKey(GenKey),
+    /// Rebuild a key file from a recovery phrase
+    Recover(Recover),
+    /// Encrypt a key file under a new passphrase
+    #[command(alias = "change_passphrase")]
+    ChangePassphrase(ChangePassphrase),
+    /// Store a limited-use key's tree again, if it is missing or damaged
+    #[command(alias = "repair_key")]
+    RepairKey(KeyArg),
+    /// Print a sheet to keep with the recovery phrase; it holds no secret
+    Backup(Backup),
+    /// Print a key's set and public key, for co-signers
+    #[command(alias = "public_key")]
+    PublicKey(ShowPublicKey),
+    /// Sign 32 bytes
+    Signature(Signature),
+    /// Check a signature
+    Verify(Verify),
+    /// Prove that an address is yours, by signing a message
+    #[command(alias = "sign_message")]
+    SignMessage(SignMessage),
+    /// Check such a proof; needs no node
+    #[command(alias = "verify_message")]
+    VerifyMessage(VerifyMessage),
+    /// Show the address of a key or a multisig
+    Address(Address),
+    /// Show what a key, a multisig or an address holds
+    Balance(BalanceArgs),
+    /// List what came to a key, a multisig or an address, and what went
+    History(History),
+    /// Find the keys of a recovery phrase that have been used
+    Scan(Scan),
+    /// Move all that a secp256k1 wallet holds under a SPHINCS+ lock
+    Migrate(MigrateArgs),
+    /// Move cells from the default secp256k1 lock under a SPHINCS+ lock
+    #[command(visible_alias = "cc_to_sphincsplus")]
+    CcToSphincsplus(ToSphincs),
+    /// Move a cell from a SPHINCS+ lock under the default secp256k1 lock
+    #[command(visible_alias = "cc_to_secp")]
+    CcToSecp(ToSecp),
+    /// Send CKB or a token from a SPHINCS+ key
+    Transfer(Box<TransferArgs>),
+    /// Write a watch-only list of a recovery phrase's accounts
+    Accounts(Accounts),
+    /// Gather the CKB of a list's accounts at one address
+    Sweep(SweepAccounts),
+    /// Deposit in the Nervos DAO, and withdraw
+    #[command(subcommand)]
+    Dao(DaoCommand),
+    /// Put a lock's code on the chain and record it
+    Deploy(DeployArgs),
+    /// Record, list and verify code that is on the chain
+    #[command(subcommand)]
+    Deployment(DeploymentCommand),
+    /// Make, check and restore k-of-n addresses
+    #[command(subcommand)]
+    Multisig(MultisigCommand),
+    /// Build, sign and send a transaction in separate steps
+    #[command(subcommand)]
+    Tx(TxCommand),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+impl Command {
+    /// The rules between flags that clap cannot express.
+    pub fn check(&self) -> Result<()> {
+        match self {
+            Self::Transfer(args) => args.spender.check().and(args.payment.check()),
+            Self::Tx(TxCommand::Build(args)) => args.payment.check(),
+            Self::SignMessage(args) => check_key_count(&args.key_file, &args.multisig),
+            Self::Dao(DaoCommand::Deposit(args)) => args.spender.check(),
+            Self::Dao(DaoCommand::Request(args) | DaoCommand::Claim(args)) => args.spender.check(),
+            _ => Ok(()),
+        }
+    }
+}
+
+pub fn run(context: &Context, command: Command) -> Result<()> {
+    let ui = &context.ui;
+    match command {
+        Command::Demo(args) => demo::run(ui, &args),
+        Command::Sets => sets::run(ui),
+        Command::GenKey(args) => keys::generate(ui, &args),
+        Command::Recover(args) => keys::recover(ui, &args),
+        Command::ChangePassphrase(args) => keys::change_passphrase(ui, &args),
+        Command::RepairKey(args) => keys::repair(ui, &args),
+        Command::Backup(args) => backup::run(context, &args),
+        Command::PublicKey(args) => keys::public_key(ui, &args),
+        Command::Signature(args) => keys::sign(ui, &args),
+        Command::Verify(args) => keys::verify(ui, args),
+        Command::SignMessage(args) => messages::sign(ui, &args),
+        Command::VerifyMessage(args) => messages::verify(ui, &args),
+        Command::Address(args) => address::run(context, &args),
+        Command::Balance(args) => balance::run(context, &args),
+        Command::History(args) => history::run(context, &args),
+        Command::Scan(args) => scan::run(context, &args),
+        Command::Migrate(args) => migrate::run(context, &args),
+        Command::Dao(command) => dao::run(context, &command),
+        Command::CcToSphincsplus(args) => payments::to_sphincs(context, &args),
+        Command::CcToSecp(args) => payments::to_secp(context, &args),
+        Command::Transfer(args) => payments::transfer(context, &args),
+        Command::Deploy(args) => deploy::run(context, &args),
+        Command::Deployment(command) => deployment::run(context, &command),
+        Command::Multisig(command) => multisig::run(context, command),
+        Command::Accounts(args) => lists::write(context, &args),
+        Command::Sweep(args) => lists::sweep(context, &args),
+        Command::Tx(TxCommand::Build(args)) => tx::build(context, &args),
+        Command::Tx(TxCommand::Show { file }) => tx::show(context, &file),
+        Command::Tx(TxCommand::Sign(args)) => tx::sign(context, &args),
+        Command::Tx(TxCommand::Combine(args)) => tx::combine(context, &args),
+        Command::Tx(TxCommand::Send(args)) => tx::send(context, &args),
+        Command::Tx(TxCommand::Status(args)) => status::show(context, &args),
+        Command::Tx(TxCommand::Abandon(args)) => status::abandon(context, &args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "ckb-sphincs-tools", &mut script);
+            ui.print(String::from_utf8_lossy(&script).trim_end())
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! `cc-to-sphincsplus`, `cc-to-secp` and `transfer`.
+
+use ckb_sphincs_core::amount::Ckb;
+use ckb_sphincs_core::deployment::Deployment;
+use ckb_sphincs_core::provenance::Build;
+use ckb_sphincs_core::signer::Signer;
+use ckb_sphincs_core::system::secp_lock;
+use ckb_sphincs_core::text::parse_hex_array;
+use ckb_sphincs_core::{Result, ensure};
+use ckb_sphincs_node::key_files;
+use ckb_sphincs_wallet::orders::{CellOwner, Convert, Order, Sweep, Transfer, Trial};
+use ckb_sphincs_wallet::{Destination, Holder, Wallet};
+use ckb_types::packed::Script;
+use clap::{ArgGroup, Args};
+use serde_json::json;
+
+use crate::context::Context;
+use crate::input::cells::{CellArgs, CodeCellArgs, TypeDeps};
+use crate::input::holders::{KeyArg, NewOwner, Spender};
+use crate::input::recipients::{PaymentArgs, Recipients};
+use crate::input::secp_wallet::{self, SecpArgs};
+use crate::input::secrets::{self, LockedKey};
+use crate::input::sending::{FeeArgs, IdArg, SendArgs, WaitArgs};
+use crate::output::report::left_cells;
+use crate::sender::Sender;
+
+const KEY_IS_ELSEWHERE: &str = "with a public key alone, the tool cannot tell that you can sign \
+     for it: first move a little with --amount, and spend it with `tx build` and `tx sign`";
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("cells").required(true).args(["tx_hash", "all", "amount"])))]
+pub struct ToSphincs {
+    #[command(flatten)]
+    pub cell: CellArgs,
+    /// Move all plain CKB of the secp256k1 wallet, and list the cells that stay
+    #[arg(long, conflicts_with = "cell_dep")]
+    pub all: bool,
+    /// Move only this much plain CKB, as a trial
+    #[arg(long, value_name = "CKB", conflicts_with = "cell_dep")]
+    pub amount: Option<Ckb>,
+    #[command(flatten)]
+    pub owner: NewOwner,
+    #[command(flatten)]
+    pub secp: SecpArgs,
+    #[command(flatten)]
+    pub type_deps: TypeDeps,
+    #[command(flatten)]
+    pub fee: FeeArgs,
+    #[command(flatten)]
+    pub send: SendArgs,
+}
+
+#[derive(Args)]
+#[command(mut_arg("tx_hash", |arg| arg.required(true)))]
+pub struct ToSecp {
+    #[command(flatten)]
+    pub cell: CellArgs,
+    #[command(flatten)]
+    pub key: KeyArg,
+    /// The args of the secp256k1 lock that will own the cell
+    #[arg(long, value_name = "HEX", value_parser = parse_hex_array::<20>)]
+    pub lock_arg: [u8; 20],
+    #[command(flatten)]
+    pub code: CodeCellArgs,
+    #[command(flatten)]
+    pub type_deps: TypeDeps,
+    #[command(flatten)]
+    pub fee: FeeArgs,
+    #[command(flatten)]
+    pub send: SendArgs,
+}
+
+#[derive(Args)]
+pub struct TransferArgs {
+    #[command(flatten)]
+    pub spender: Spender,
+    #[command(flatten)]
+    pub payment: PaymentArgs,
+    #[command(flatten)]
+    pub name: IdArg,
+    #[command(flatten)]
+    pub send: SendArgs,
+    #[command(flatten)]
+    pub wait: WaitArgs,
+}
+
+pub fn to_sphincs(context: &Context, args: &ToSphincs) -> Result<()> {
+    let sender = Sender::new(context, &args.send)?;
+    let holder = args.owner.read()?;
+    let wallet = sender.wallet(args.fee.fees())?;
+    let deployment = wallet.target(&holder, &args.owner.choice.choice())?;
+    let root = secp_wallet::read(&context.ui, &args.secp)?;
+    let to = rehearse(context, &wallet, &holder, &deployment, &args.owner)?;
+    let keys = match args.cell.out_point() {
+        Some(cell) => wallet.discover_for(&cell, &root, args.secp.gap)?,
+        None => wallet.discover(&root, args.secp.gap)?,
+    };
+    let from = wallet.secp_sources(&keys.lock_args())?;
+    if let Some(Ckb(amount)) = args.amount {
+        let trial = Trial(Transfer { from, to, amount });
+        return sender.pay(&wallet, &trial, &keys.signers());
+    }
+    let Some(cell) = args.cell.out_point() else {
+        let source = from.accounts()[0].lock().clone();
+        return pay(
+            context,
+            sender,
+            &wallet,
+            &Sweep { from, to },
+            &source,
+            &keys.signers(),
+        );
+    };
+    let order = Convert {
+        cell,
+        from: CellOwner::Sources(from),
+        to,
+        type_deps: args.type_deps.cell_dep.clone(),
+    };
+    sender.pay(&wallet, &order, &keys.signers())
+}
+
+/// The new owner's address, once its key, or stand-ins for keys that are elsewhere, can spend from there.
+pub fn rehearse(
+    context: &Context,
+    wallet: &Wallet,
+    holder: &Holder,
+    deployment: &Deployment,
+    args: &NewOwner,
+) -> Result<Destination> {
+    let ui = &context.ui;
+    let to = match (holder, &args.public_key) {
+        (Holder::Multisig(multisig), _) => wallet.rehearse_shared(&multisig.config, deployment)?,
+        (Holder::Key(_), Some(typed)) => {
+            ui.relying_on(typed);
+            ui.warn(KEY_IS_ELSEWHERE);
+            wallet.destination(deployment.lock(&holder.owners(deployment)[0]), false)?
+        }
+        (Holder::Key(_), None) => {
+            let file = key_files::read(&args.key_file.clone().unwrap_or_default())?;
+            wallet.rehearse(&secrets::unlock(ui, &file)?, deployment)?
+        }
+    };
+    ui.note(match wallet.registry().provenance(deployment).build {
+        Build::Unreleased => {
+            "The code accepts a right signature and refuses wrong ones. It is NOT A RELEASED \
+             BUILD, so that proves little."
+        }
+        _ => {
+            "Rehearsal passed: the deployed code accepts a right signature and refuses wrong ones."
+        }
+    });
+    Ok(to)
+}
+
+pub fn to_secp(context: &Context, args: &ToSecp) -> Result<()> {
+    let sender = Sender::new(context, &args.send)?;
+    let file = key_files::read(&args.key.key_file)?;
+    let wallet = sender.wallet(args.fee.fees())?;
+    let holder = Holder::Key(file.public_key().clone());
+    let order = Convert {
+        cell: args.cell.out_point().expect("clap requires the cell"),
+        from: CellOwner::Holder(holder, args.code.out_point()),
+        to: wallet.destination(secp_lock(args.lock_arg), false)?,
+        type_deps: args.type_deps.cell_dep.clone(),
+    };
+    sender.pay(&wallet, &order, &[&LockedKey::new(&context.ui, &file)])
+}
+
+pub fn transfer(context: &Context, args: &TransferArgs) -> Result<()> {
+    let (sender, payment) = (Sender::new(context, &args.send)?, &args.payment);
+    let sender = sender.tracking(args.name.id.as_ref(), &args.wait);
+    let (holder, files) = args.spender.read()?;
+    let wallet = sender.wallet(payment.fee.fees())?;
+    let to = Recipients::read(&context.ui, &wallet, payment)?;
+    let from = wallet.sources(&holder, &args.spender.choice.choice())?;
+    let keys = files.iter().map(|file| secrets::unlock(&context.ui, file));
+    let keys = keys.collect::<Result<Vec<_>>>()?;
+    for to in to.destinations() {
+        (keys.iter()).try_for_each(|key| wallet.rehearse_if_own(key, to))?;
+    }
+    let source = from.accounts()[0].lock().clone();
+    pay(
+        context,
+        sender,
+        &wallet,
+        &*to.order(from, payment)?,
+        &source,
+        &secrets::signers(&keys),
+    )
+}
+
+/// An order that takes all also reports what it leaves at `source` and the payer's other addresses.
+fn pay(
+    context: &Context,
+    sender: Sender,
+    wallet: &Wallet,
+    order: &dyn Order,
+    source: &Script,
+    keys: &[&dyn Signer],
+) -> Result<()> {
+    if !order.takes_all() {
+        return sender.pay(wallet, order, keys);
+    }
+    let payment = sender.begin(wallet, order)?;
+    let plan = payment.plan();
+    let (left_text, left) = left_cells(&plan.left, "Left ");
+    if plan.drafts.is_empty() {
+        let address = wallet.network().address(source)?;
+        let message = format!("{address} has nothing to move\n{left_text}");
+        ensure!(payment.earlier().is_some(), Funds, "{}", message.trim_end());
+    } else if !left.is_empty() {
+        // Before the question: what stays under secp256k1 will stay under a published key.
+        context.ui.note(&left_cells(&plan.left, "Leaving ").0);
+    }
+    sender
+        .send(payment.sign_with(keys)?)?
+        .finish(&left_text, json!({ "left": left }))
+}

@@ -1,0 +1,41 @@
+//! `sets`.
+
+use ckb_sphincs_core::Result;
+use ckb_sphincs_core::sphincs::ParamSet;
+use serde_json::{Value, json};
+
+use crate::output::ui::Ui;
+
+const LIMITED_USE: &str = "Limited-use sets, from a draft standard. A key may sign 2^24 times, and is \
+                           slow to make and to sign with:";
+
+pub fn run(ui: &Ui) -> Result<()> {
+    let (standard, rows): (String, Vec<Value>) = ParamSet::all().map(describe).unzip();
+    let (drafts, draft_rows): (String, Vec<Value>) = ParamSet::limited_use().map(describe).unzip();
+    let heading = format!("{:28}{:>10}{:>11}  locks", "set", "public key", "signature");
+    let text = format!("{heading}\n{standard}\n{LIMITED_USE}\n{drafts}");
+    ui.report(
+        &text,
+        &json!({ "sets": rows, "limited_use_sets": draft_rows }),
+    )
+}
+
+fn describe(set: ParamSet) -> (String, Value) {
+    let (name, key, signature) = (set.to_string(), set.public_key_len(), set.signature_len());
+    let locks = &["single", "all-in-one"][..1 + usize::from(set.is_fips205())];
+    let is_default = set == ParamSet::DEFAULT;
+    let mark = if is_default { " (the default set)" } else { "" };
+    let line = format!(
+        "{name:28}{key:>10}{signature:>11}  {}{mark}\n",
+        locks.join(", ")
+    );
+    let row = json!({
+        "name": name,
+        "public_key_bytes": key,
+        "signature_bytes": signature,
+        "fips205": set.is_fips205(),
+        "locks": locks,
+        "default": is_default,
+    });
+    (line, row)
+}

@@ -1,0 +1,99 @@
+//! What the global options stand for: the terminal, the node and the home folder.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::registry::Registry;
+use ckb_sphincs_core::since::date_to_text;
+use ckb_sphincs_core::{Result, error};
+use ckb_sphincs_node::Home;
+use ckb_sphincs_wallet::{Staleness, Wallet, records};
+use clap::Args;
+use serde_json::json;
+
+use crate::output::ui::Ui;
+
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+pub struct Global {
+    /// Report in JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// The node's RPC address
+    #[arg(
+        long,
+        global = true,
+        value_name = "URL",
+        env = "CKB_SPHINCS_RPC",
+        hide_env_values = true
+    )]
+    #[arg(default_value = "http://127.0.0.1:8114")]
+    pub ckb_rpc: String,
+    /// How long the node may take to answer one request
+    #[arg(long, global = true, value_name = "SECONDS", default_value_t = 30)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    pub rpc_timeout: u64,
+    /// Send even if the node is syncing, or its newest block is over an hour old
+    #[arg(long, global = true)]
+    pub allow_stale_node: bool,
+    /// Where deployment records, ids and unsettled payments are kept [default: ~/.ckb-sphincs-tools]
+    #[arg(
+        long,
+        global = true,
+        value_name = "DIR",
+        env = "CKB_SPHINCS_HOME",
+        hide_env_values = true
+    )]
+    pub home: Option<PathBuf>,
+}
+
+pub struct Context {
+    pub ui: Ui,
+    global: Global,
+}
+
+impl Context {
+    pub fn new(global: Global) -> Self {
+        let ui = Ui::new(global.json);
+        Self { ui, global }
+    }
+
+    fn home(&self) -> Result<PathBuf> {
+        let default = || Some(std::env::home_dir()?.join(".ckb-sphincs-tools"));
+        let home = self.global.home.clone().or_else(default);
+        home.ok_or_else(|| error!(Input, "there is no home folder: pass --home"))
+    }
+
+    pub fn store(&self) -> Result<Home> {
+        Ok(Home::new(&self.home()?))
+    }
+
+    /// What is known about a chain with no node.
+    pub fn registry(&self, network: &Network) -> Result<Registry> {
+        records::load(&Home::new(&self.home()?), network)
+    }
+
+    pub fn wallet(&self) -> Result<Wallet<'_>> {
+        let timeout = Duration::from_secs(self.global.rpc_timeout);
+        let mut wallet: Wallet =
+            ckb_sphincs_node::open(&self.global.ckb_rpc, timeout, &self.home()?)?;
+        wallet.on_progress = Box::new(|step| self.ui.progress(step));
+        wallet.allow_stale_node = self.global.allow_stale_node;
+        if let Some(staleness) = wallet.staleness()? {
+            self.report_stale(staleness);
+        }
+        Ok(wallet)
+    }
+
+    fn report_stale(&self, staleness: Staleness) {
+        (self.ui).warn(&format!("{staleness}. What it shows may be out of date"));
+        let Staleness(state) = staleness;
+        let details = json!({
+            "syncing": state.is_syncing,
+            "tip_block": state.tip_block,
+            "tip_time": date_to_text(state.tip_time.as_secs()),
+        });
+        self.ui.add_to_report("stale_node", details);
+    }
+}

@@ -1,0 +1,202 @@
+//! Whose funds are meant, and under which lock.
+
+use std::path::{Path, PathBuf};
+
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::keyfile::KeyFile;
+use ckb_sphincs_core::multisig::Multisig;
+use ckb_sphincs_core::public_key::TypedKey;
+use ckb_sphincs_core::text::bare;
+use ckb_sphincs_core::{Result, ensure, error};
+use ckb_sphincs_node::{files, key_files};
+use ckb_sphincs_wallet as wallet;
+use ckb_sphincs_wallet::Holder;
+use clap::{ArgGroup, Args, ValueEnum};
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum LockName {
+    #[value(alias = "single-key", alias = "single_key")]
+    Single,
+    #[value(alias = "all_in_one")]
+    AllInOne,
+}
+
+impl From<LockName> for wallet::LockName {
+    fn from(name: LockName) -> Self {
+        match name {
+            LockName::Single => Self::Single,
+            LockName::AllInOne => Self::AllInOne,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct LockChoice {
+    /// Which lock, where the key could use both
+    #[arg(long, ignore_case = true)]
+    pub lock: Option<LockName>,
+    /// Which deployment, where there are several: the start of its code hash
+    #[arg(long, value_name = "HEX", value_parser = parse_hash_start)]
+    pub deployment: Option<String>,
+}
+
+impl LockChoice {
+    pub fn choice(&self) -> wallet::LockChoice {
+        wallet::LockChoice {
+            lock: self.lock.map(Into::into),
+            deployment: self.deployment.clone(),
+        }
+    }
+}
+
+/// A SPHINCS+ holder, by public information alone.
+#[derive(Args)]
+#[group(skip)]
+#[command(group(ArgGroup::new("holder").required(true).args(["key_file", "public_key", "multisig"])))]
+pub struct HolderArgs {
+    /// A key file; no passphrase is needed
+    #[arg(long, value_name = "FILE")]
+    pub key_file: Option<PathBuf>,
+    /// A public key, as `public-key --checksum` prints it
+    #[arg(long, value_name = "KEY")]
+    pub public_key: Option<TypedKey>,
+    /// A file from `multisig create`
+    #[arg(long, value_name = "FILE")]
+    pub multisig: Option<PathBuf>,
+    #[command(flatten)]
+    pub choice: LockChoice,
+}
+
+impl HolderArgs {
+    pub fn read(&self) -> Result<Holder> {
+        match &self.public_key {
+            Some(typed) => Ok(Holder::Key(typed.key.clone())),
+            None => read_holder(self.key_file.as_deref(), self.multisig.as_deref()),
+        }
+    }
+}
+
+/// Whose the funds are to be.
+#[derive(Args)]
+#[group(skip)]
+#[command(group(ArgGroup::new("owner").required(true).args(["key_file", "public_key", "multisig"])))]
+pub struct NewOwner {
+    /// The SPHINCS+ key that will own the funds
+    #[arg(long, value_name = "FILE")]
+    pub key_file: Option<PathBuf>,
+    /// Its public key, so that its secret key can stay on another machine
+    #[arg(long, value_name = "KEY")]
+    pub public_key: Option<TypedKey>,
+    /// The multisig that will own the funds
+    #[arg(long, value_name = "FILE")]
+    pub multisig: Option<PathBuf>,
+    #[command(flatten)]
+    pub choice: LockChoice,
+}
+
+impl NewOwner {
+    pub fn read(&self) -> Result<Holder> {
+        match &self.public_key {
+            Some(typed) => Ok(Holder::Key(typed.key.clone())),
+            None => read_holder(self.key_file.as_deref(), self.multisig.as_deref()),
+        }
+    }
+}
+
+/// A holder whose keys are at hand.
+#[derive(Args)]
+pub struct Spender {
+    /// The SPHINCS+ key file; with --multisig, repeat it for each signer
+    #[arg(long, value_name = "FILE", required = true)]
+    pub key_file: Vec<PathBuf>,
+    /// Spend from this multisig; if its keys are apart, use `tx build`
+    #[arg(long, value_name = "FILE")]
+    pub multisig: Option<PathBuf>,
+    #[command(flatten)]
+    pub choice: LockChoice,
+}
+
+impl Spender {
+    pub fn check(&self) -> Result<()> {
+        check_key_count(&self.key_file, &self.multisig)
+    }
+
+    pub fn read(&self) -> Result<(Holder, Vec<KeyFile>)> {
+        let files = self.key_file.iter().map(|path| key_files::read(path));
+        let files = files.collect::<Result<Vec<_>>>()?;
+        let holder = match &self.multisig {
+            None => Holder::Key(files[0].public_key().clone()),
+            Some(path) => read_holder(None, Some(path))?,
+        };
+        Ok((holder, files))
+    }
+}
+
+pub fn read_multisig(path: &Path) -> Result<Multisig> {
+    files::load(path, files::SMALL_FILE, Multisig::parse)
+}
+
+pub fn check_key_count(key_files: &[PathBuf], multisig: &Option<PathBuf>) -> Result<()> {
+    ensure!(
+        key_files.len() == 1 || multisig.is_some(),
+        Input,
+        "--key-file can be repeated only with --multisig"
+    );
+    Ok(())
+}
+
+fn read_holder(key_file: Option<&Path>, multisig: Option<&Path>) -> Result<Holder> {
+    match (key_file, multisig) {
+        (Some(path), _) => Ok(Holder::Key(key_files::read(path)?.public_key().clone())),
+        (None, Some(path)) => read_multisig(path).map(Holder::Multisig),
+        (None, None) => Err(error!(Input, "pass --key-file or --multisig")),
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum PublicNetwork {
+    Mainnet,
+    Testnet,
+}
+
+impl From<PublicNetwork> for Network {
+    fn from(network: PublicNetwork) -> Self {
+        match network {
+            PublicNetwork::Mainnet => Self::MAINNET,
+            PublicNetwork::Testnet => Self::TESTNET,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct HolderOrAddress {
+    #[command(flatten)]
+    pub holder: HolderArgs,
+    /// Any address
+    #[arg(long, group = "holder")]
+    pub address: Option<String>,
+}
+
+/// An unset shell variable must not pass for the choice of a deployment.
+pub fn parse_hash_start(text: &str) -> Result<String> {
+    // Reports put the hash type in brackets after the hash.
+    let text = bare(text.split_once('(').map_or(text, |(hash, _)| hash)).to_ascii_lowercase();
+    let digits = text.strip_prefix("0x").unwrap_or(&text);
+    let is_hex = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
+    ensure!(is_hex, Input, "give the first hex digits of the code hash");
+    Ok(digits.into())
+}
+
+#[derive(Args)]
+pub struct KeyArg {
+    /// The SPHINCS+ key file
+    #[arg(long, value_name = "FILE")]
+    pub key_file: PathBuf,
+}
+
+#[derive(Args)]
+pub struct ListArg {
+    /// All accounts of a list from `accounts`
+    #[arg(long, value_name = "FILE", group = "holder")]
+    pub accounts: Option<PathBuf>,
+}

@@ -1,0 +1,81 @@
+//! The flags of every command that pays a fee or sends.
+
+use ckb_sphincs_core::amount::parse_shannons;
+use ckb_sphincs_core::fee::Fees;
+use ckb_sphincs_wallet::payment::PaymentId;
+use clap::Args;
+
+#[derive(Args)]
+pub struct FeeCap {
+    /// Refuse a fee above this
+    #[arg(long, value_name = "SHANNONS", default_value_t = Fees::default().max)]
+    #[arg(value_parser = parse_shannons)]
+    pub max_fee: u64,
+}
+
+impl FeeCap {
+    pub fn fees(&self) -> Fees {
+        let mut fees = Fees::default();
+        fees.max = self.max_fee;
+        fees
+    }
+}
+
+#[derive(Args)]
+pub struct FeeArgs {
+    /// Pay exactly this for each transaction
+    #[arg(long, value_name = "SHANNONS", conflicts_with = "fee_rate")]
+    #[arg(value_parser = parse_shannons)]
+    pub fee: Option<u64>,
+    /// Pay this for 1,000 bytes [default: the node's minimum, and at least 1000]
+    #[arg(long, value_name = "SHANNONS")]
+    #[arg(value_parser = parse_shannons)]
+    pub fee_rate: Option<u64>,
+    #[command(flatten)]
+    pub cap: FeeCap,
+}
+
+impl FeeArgs {
+    pub fn fees(&self) -> Fees {
+        let mut fees = self.cap.fees();
+        (fees.exact, fees.rate) = (self.fee, self.fee_rate);
+        fees
+    }
+}
+
+#[derive(Args)]
+pub struct SendArgs {
+    /// Do not ask before sending; required without a terminal
+    #[arg(long, short)]
+    pub yes: bool,
+    /// Do everything but send
+    #[arg(long)]
+    pub dry_run: bool,
+    /// How long to wait for the commit
+    #[arg(long, value_name = "SECONDS", default_value_t = 600)]
+    pub timeout: u64,
+}
+
+#[derive(Args)]
+pub struct IdArg {
+    /// Name this payment for ever: the same id never pays twice, and gives the first result
+    #[arg(long, value_name = "TEXT")]
+    pub id: Option<PaymentId>,
+}
+
+#[derive(Args)]
+pub struct WaitArgs {
+    /// Return once the node has the transaction; ask later with `tx status`
+    #[arg(long, conflicts_with = "confirmations")]
+    no_wait: bool,
+    /// Wait until this many blocks hold or follow the transaction, through reorganisations
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=100_000))]
+    confirmations: Option<u64>,
+}
+
+impl WaitArgs {
+    /// The depth to wait for, if one is asked for.
+    pub fn depth(&self) -> Option<u64> {
+        self.confirmations.or(self.no_wait.then_some(0))
+    }
+}
