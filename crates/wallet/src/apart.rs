@@ -6,14 +6,14 @@ use ckb_sphincs_core::{Result, ensure};
 
 use crate::Wallet;
 use crate::chain::TxStatus;
-use crate::payees::Checker;
+use crate::checks::Destinations;
 use crate::payment::{Payment, Signed};
 
 impl Wallet<'_> {
     /// A draft with the proofs that a signer needs who has no node.
     pub fn export(&self, draft: Draft) -> Result<TxFile> {
         let mut parents = Vec::new();
-        self.prove(draft.relied_on(), |parent| {
+        self.view().verify_inputs(draft.relied_on(), |parent| {
             parents.push(parent.data().raw())
         })?;
         Ok(TxFile {
@@ -46,14 +46,14 @@ impl Wallet<'_> {
             }
         }
         let inputs = file.draft.inputs();
-        let mut checker = Checker::new(self, allow_unknown_lock);
+        let mut checker = Destinations::new(self.codes(), allow_unknown_lock);
         for lock in tx.outputs().into_iter().map(|output| output.lock()) {
             // This very transaction shows that the lock of its inputs can be spent.
             if inputs.iter().all(|cell| cell.output.lock() != lock) {
-                checker.destination(lock)?;
+                checker.check(lock)?;
             }
         }
-        self.prove(inputs, |_| ())?;
+        self.view().verify_inputs(inputs, |_| ())?;
         Ok(self.adopt(file.draft))
     }
 }

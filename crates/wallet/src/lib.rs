@@ -13,48 +13,32 @@
 #![warn(missing_docs)]
 #![forbid(unsafe_code)]
 
+// Each module uses only those that come after it in this list: wallet, payment, orders, payees,
+// funds, secp, checks, code, view, ports.
 mod apart;
-mod balance;
-pub mod chain;
-pub mod clock;
+mod checks;
 mod code;
-mod coins;
-mod dao;
-mod destination;
-mod history;
-mod holder;
-mod holdings;
-mod multisig;
+mod funds;
 mod open_files;
 pub mod orders;
 pub mod payees;
 pub mod payment;
-mod planner;
 pub mod ports;
-mod proof;
-pub mod records;
-mod rehearsal;
-mod scan;
-mod scripts;
 pub mod secp;
-mod sources;
-mod staleness;
 pub mod store;
-pub mod vm;
+mod view;
 mod wallet;
-mod watching;
 
-pub use self::balance::Balance;
-pub use self::code::{CodeStatus, KindHint, LockCode, deploy_command};
-pub use self::coins::depth_of;
-pub use self::dao::{Phase, Stake};
-pub use self::destination::Destination;
-pub use self::history::{AddressChange, Event, EventKind, MemoLine, TokenChange};
-pub use self::holder::{Holder, LockChoice, LockName};
-pub use self::holdings::{Holdings, Reason};
+pub use self::checks::{Destination, scripts};
+pub use self::code::{
+    CodeStatus, Codes, KindHint, LockChoice, LockCode, LockName, deploy_command, deployments,
+};
+pub use self::funds::{
+    AddressChange, Balance, DEFAULT_ACCOUNT_GAP, Event, EventKind, Find, Funds, Holder, Holdings,
+    LIMITED_USE_ACCOUNT_GAP, MemoLine, Phase, Reason, Sources, Stake, TokenChange, depth_of,
+};
 pub use self::open_files::{Build, OpenFile, abandon};
-pub use self::planner::Planner;
-pub use self::scan::{DEFAULT_ACCOUNT_GAP, Find, LIMITED_USE_ACCOUNT_GAP};
-pub use self::sources::Sources;
-pub use self::staleness::Staleness;
+pub use self::orders::Planner;
+pub use self::ports::{chain, clock};
+pub use self::view::Staleness;
 pub use self::wallet::Wallet;

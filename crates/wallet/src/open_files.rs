@@ -3,19 +3,19 @@
 use std::collections::HashSet;
 
 use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::format::Format;
 use ckb_sphincs_core::system::data_hash;
 use ckb_sphincs_core::text::{out_point_to_text, parse_out_point, printable};
 use ckb_sphincs_core::tx_file::TxFile;
-use ckb_sphincs_core::{Result, error};
+use ckb_sphincs_core::{ErrorKind, Result, error};
 use ckb_types::H256;
 use ckb_types::packed::OutPoint;
 use serde::{Deserialize, Serialize};
 
 use crate::chain::CellState;
-use crate::orders::{Order, Plan};
+use crate::orders::{Order, Plan, Rival};
 use crate::payment::{self, PaymentId, Reservation};
-use crate::planner::Rival;
 use crate::store::{Shelf, Store, Turn};
 use crate::{Planner, Wallet};
 
@@ -125,9 +125,9 @@ impl Wallet<'_> {
             _turn: self.brief_turn(&shelf(self.network()), "0").ok(),
         };
         let Some(id) = id else {
-            let planner = Planner::new(self, Rival::default());
-            let plan = |planner| payment::plan_unclaimed(planner, order);
-            build.plan = planner.with_best_coins(order, Vec::new(), plan)?;
+            let planner = self.planner(Rival::default());
+            let plan = |planner| payment::plan_unclaimed(self, planner, order);
+            build.plan = planner.with_best_coins(self, order, Vec::new(), plan)?;
             return Ok(build);
         };
         let reservation = Reservation::begin(self, order, id)?;
@@ -207,5 +207,41 @@ fn names(files: &[OpenFile]) -> String {
             name(&files[0]),
             files.len() - 1
         ),
+    }
+}
+
+impl Planner<'_> {
+    /// Plans with committed cells if it can, then with the `pooled` change too, and only then with
+    /// the cells of open files, of which it warns.
+    pub(crate) fn with_best_coins(
+        &self,
+        wallet: &Wallet,
+        order: &dyn Order,
+        pooled: Vec<Cell>,
+        plan: impl Fn(Self) -> Result<Plan>,
+    ) -> Result<Plan> {
+        let files = wallet.open_files()?;
+        let reserved: HashSet<_> = files.iter().flat_map(|it| it.inputs.clone()).collect();
+        let attempt = |pooled: &[Cell], reserved: &HashSet<OutPoint>| {
+            let mut planner = self.clone();
+            planner.coins.was_busy.set(false);
+            (planner.coins.pooled, planner.coins.reserved) = (pooled.to_vec(), reserved.clone());
+            plan(planner)
+        };
+        let is_short = |outcome: &Result<Plan>| match outcome {
+            Ok(plan) => plan.drafts.is_empty(),
+            Err(error) => error.kind() == ErrorKind::Funds,
+        };
+        let mut outcome = attempt(if order.takes_all() { &pooled } else { &[] }, &reserved);
+        if is_short(&outcome) && !pooled.is_empty() && !order.takes_all() {
+            outcome = attempt(&pooled, &reserved);
+        }
+        let can_wait = self.coins.is_hasty && self.coins.was_busy.get();
+        if is_short(&outcome) && !reserved.is_empty() && !can_wait {
+            outcome = attempt(&pooled, &HashSet::new());
+        }
+        let mut plan = outcome?;
+        plan.note_open_files(&files, order);
+        Ok(plan)
     }
 }

@@ -8,7 +8,7 @@ use ckb_sphincs_core::format::Format;
 use ckb_sphincs_core::{Result, ensure};
 
 use crate::Wallet;
-use crate::clock::Patience;
+use crate::view::Deadline;
 
 pub(crate) const BRIEF_PATIENCE: Duration = Duration::from_secs(60);
 
@@ -60,7 +60,7 @@ impl Wallet<'_> {
 
     /// A turn that no run holds while it waits for a block or for a person.
     pub(crate) fn brief_turn(&self, shelf: &Shelf, name: &str) -> Result<Turn> {
-        let mut patience = Patience::start(&*self.clock, BRIEF_PATIENCE).brisk();
+        let mut patience = Deadline::start(&*self.clock, BRIEF_PATIENCE).brisk();
         loop {
             if let Some(turn) = self.store.try_turn(shelf, name)? {
                 return Ok(turn);

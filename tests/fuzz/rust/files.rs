@@ -21,8 +21,8 @@ use ckb_sphincs_core::releases::Releases;
 use ckb_sphincs_core::text::{parse_hex, to_hex};
 use ckb_sphincs_core::tx_file::TxFile;
 use ckb_sphincs_node::{Home, files};
+use ckb_sphincs_wallet::deployments;
 use ckb_sphincs_wallet::payees::{Unit, read_csv};
-use ckb_sphincs_wallet::records;
 use ckb_types::packed::{CellOutput, RawTransaction, Transaction};
 use ckb_types::prelude::*;
 use common::accepted;
@@ -49,7 +49,7 @@ fn small_files(text: &str) {
         let counts = config.required().max(1)..=config.keys().len();
         assert!(counts.contains(&config.threshold()));
     }
-    accepted(records::parse_migration(text, None));
+    accepted(deployments::parse_migration(text, None));
     accepted(Releases::parse(text));
     if let Some(list) = accepted(AccountList::parse(text)) {
         let again = AccountList::parse(&list.to_text().unwrap()).unwrap();
@@ -152,7 +152,7 @@ fn fuzz(bytes: &[u8]) {
     // Truncating a file makes some file systems flush it.
     fs::remove_file(&*FILE).ok();
     fs::write(&*FILE, bytes).unwrap();
-    accepted(records::load(&Home::new(&HOME), &Network::TESTNET));
+    accepted(deployments::load(&Home::new(&HOME), &Network::TESTNET));
 
     let text = files::decode(bytes);
     small_files(&text);

@@ -8,7 +8,7 @@ use ckb_sphincs_core::registry::Registry;
 use ckb_sphincs_core::since::date_to_text;
 use ckb_sphincs_core::{Result, error};
 use ckb_sphincs_node::Home;
-use ckb_sphincs_wallet::{Staleness, Wallet, records};
+use ckb_sphincs_wallet::{Staleness, Wallet, deployments};
 use clap::Args;
 use serde_json::json;
 
@@ -71,7 +71,7 @@ impl Context {
 
     /// What is known about a chain with no node.
     pub fn registry(&self, network: &Network) -> Result<Registry> {
-        records::load(&Home::new(&self.home()?), network)
+        deployments::load(&Home::new(&self.home()?), network)
     }
 
     pub fn wallet(&self) -> Result<Wallet<'_>> {

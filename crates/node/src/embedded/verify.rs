@@ -9,7 +9,7 @@ use ckb_sphincs_core::fee::Fees;
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{Result, ensure, error};
 use ckb_sphincs_wallet::chain::ChainInfo;
-use ckb_sphincs_wallet::vm;
+use ckb_sphincs_wallet::scripts;
 use ckb_types::core::TransactionView;
 
 use super::blocks::Blocks;
@@ -42,8 +42,8 @@ pub(super) fn verify(blocks: &Blocks, limits: &ChainInfo, tx: &TransactionView) 
     let mut uncapped = Fees::default();
     uncapped.max = u64::MAX;
     uncapped.check(fee, size, limits.min_fee_rate)?;
-    let deps = vm::resolve_deps(tx.cell_deps(), |it| Ok(blocks.live.get(it).cloned()))?;
-    vm::run(tx, &inputs, &deps, &facts, limits.max_cycles).map(drop)
+    let deps = scripts::resolve_deps(tx.cell_deps(), |it| Ok(blocks.live.get(it).cloned()))?;
+    scripts::run(tx, &inputs, &deps, &facts, limits.max_cycles).map(drop)
 }
 
 /// The blocks of the DAO inputs, and what the claims among them have earned.

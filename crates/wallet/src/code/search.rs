@@ -11,17 +11,15 @@ use ckb_sphincs_core::releases::Release;
 use ckb_sphincs_core::system::permanent_lock;
 use ckb_types::packed::{Byte32, OutPoint, Script};
 
-use super::is_permanent;
-use crate::Wallet;
+use super::{CodeFinder, Codes, is_permanent};
 use crate::chain::CellState;
-use crate::scripts::CodeFinder;
 
 /// How far back an address's transactions are read.
 const MAX_TRANSACTIONS: usize = 2000;
 /// How many of the addresses that paid it first are looked under.
 const MAX_FUNDERS: usize = 8;
 
-impl Wallet<'_> {
+impl Codes<'_> {
     /// A live cell with the deployment's code: a recorded one, a permanent one, or one that the past
     /// of `users` leads to, which are addresses under that code.
     pub(crate) fn code_for(&self, deployment: &Deployment, users: &[Script]) -> Result<Cell> {
@@ -79,9 +77,9 @@ impl Wallet<'_> {
         is_wanted: fn(&Cell) -> bool,
     ) -> Result<Option<Cell>> {
         for candidate in candidates {
-            let cell = self.chain.live_cell(&candidate)?;
+            let cell = self.view.chain.live_cell(&candidate)?;
             let cell = cell.filter(|cell| is_wanted(cell) && code.is_held_by(cell));
-            if cell.is_some() && self.state(&candidate)? == CellState::Live {
+            if cell.is_some() && self.view.state(&candidate)? == CellState::Live {
                 self.add_lead(code, candidate);
                 return Ok(cell);
             }
@@ -93,7 +91,7 @@ impl Wallet<'_> {
     fn sizes_of(&self, code: &Deployment) -> Option<Range<usize>> {
         let release = self.registry.releases().find(code.data_hash());
         let size = release.map(Release::size)?;
-        Some(size.map_or(1..self.info.max_tx_size, |size| size..size + 1))
+        Some(size.map_or(1..self.view.info.max_tx_size, |size| size..size + 1))
     }
 
     fn under(
@@ -102,16 +100,16 @@ impl Wallet<'_> {
         code: &Deployment,
         sizes: Option<Range<usize>>,
     ) -> Result<Option<Cell>> {
-        let listed = sizes.map(|sizes| self.chain.cells_by_size(lock, sizes));
+        let listed = sizes.map(|sizes| self.view.chain.cells_by_size(lock, sizes));
         self.first_holding(code, listed.transpose()?.unwrap_or_default(), |_| true)
     }
 
     /// Every spend from `lock` has its code as a cell dep. If there has been none, whoever paid it
     /// first may well have deployed the code.
     fn in_past_of(&self, lock: &Script, code: &Deployment) -> Result<Option<Cell>> {
-        let history = self.chain.history(lock, MAX_TRANSACTIONS)?;
+        let history = self.view.chain.history(lock, MAX_TRANSACTIONS)?;
         let hashes: Vec<Byte32> = history.into_iter().map(|it| it.tx_hash).collect();
-        let used = CodeFinder::new(self, &[]).among_deps_of(&hashes, lock)?;
+        let used = CodeFinder::new(self.view, &[]).among_deps_of(&hashes, lock)?;
         let mut found = self.first_holding(code, used.map(|it| it.out_point), |_| true)?;
         let mut funders = HashSet::from([lock.clone()]);
         for hash in hashes.iter().rev().take(MAX_FUNDERS) {
@@ -127,10 +125,15 @@ impl Wallet<'_> {
 
     /// The lock of a transaction's first input. A mining reward has none.
     fn payer_in(&self, hash: &Byte32) -> Result<Option<Script>> {
-        let Some(input) = self.transaction(hash)?.input_pts_iter().next() else {
+        let Some(input) = self.view.transaction(hash)?.input_pts_iter().next() else {
             return Ok(None);
         };
-        let parent = self.chain.transactions(&[input.tx_hash()])?.pop().flatten();
+        let parent = self
+            .view
+            .chain
+            .transactions(&[input.tx_hash()])?
+            .pop()
+            .flatten();
         let cell = parent.and_then(|parent| Cell::of(&parent, input.index().into()));
         let lock = cell.map(|cell| cell.output.lock());
         Ok(lock.filter(ckb_sphincs_core::cell::is_valid_script))

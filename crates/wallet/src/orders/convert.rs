@@ -8,9 +8,9 @@ use ckb_sphincs_core::{ErrorKind, Result, ensure, error};
 use ckb_types::core::TransactionView;
 use ckb_types::packed::{CellDep, OutPoint};
 
-use super::{Order, Plan, name_of};
-use crate::sources::payer_of;
-use crate::{Destination, Holder, Planner, Sources, Wallet, vm};
+use super::{Order, Plan, Planner, name_of};
+use crate::checks::{Destination, scripts};
+use crate::funds::{Holder, Sources, payer_of};
 
 /// Moves one cell under another lock, with its type script and data unchanged. If it is too small
 /// for its new lock and the fee, plain cells of the same owner make up the rest.
@@ -50,8 +50,8 @@ impl Order for Convert {
     }
 
     fn plan(&self, planner: &Planner) -> Result<Plan> {
-        let (wallet, name) = (planner.wallet, out_point_to_text(&self.cell));
-        let mut deployments = wallet.registry.deployments().iter();
+        let name = out_point_to_text(&self.cell);
+        let mut deployments = planner.codes.registry.deployments().iter();
         ensure!(
             deployments.all(|it| *it.out_point() != self.cell),
             Refused,
@@ -60,17 +60,19 @@ impl Order for Convert {
         let (cell, parent) = planner.movable_cell(&self.cell)?;
         let from = match &self.from {
             CellOwner::Sources(sources) => sources.clone(),
-            CellOwner::Holder(holder, code) => {
-                Sources::of(vec![wallet.account_of(holder, &cell, code.as_ref())?])
-            }
+            CellOwner::Holder(holder, code) => Sources::of(vec![planner.funds.account_of(
+                holder,
+                &cell,
+                code.as_ref(),
+            )?]),
         };
         ensure!(
             from.locks().any(|lock| *lock == cell.output.lock()),
             Refused,
             "cell {name} does not belong to this key: it is under {}",
-            wallet.network().address(&cell.output.lock())?
+            planner.view.network().address(&cell.output.lock())?
         );
-        let deps = self.deps_of(wallet, &cell, &parent)?;
+        let deps = self.deps_of(planner, &cell, &parent)?;
         let change = Change {
             lock: None,
             may_join_output: self.to.is_own,
@@ -78,7 +80,7 @@ impl Order for Convert {
         let spare = || Ok(planner.holdings(from.locks())?.spendable);
         let drafter = planner.drafter(&from.accounts, &deps);
         let draft = drafter.convert(cell, &self.to.lock, spare, change)?;
-        wallet.prove(&draft.inputs()[1..], |_| ())?;
+        planner.view.verify_inputs(&draft.inputs()[1..], |_| ())?;
         Ok(draft.into())
     }
 }
@@ -86,7 +88,7 @@ impl Order for Convert {
 impl Convert {
     fn deps_of(
         &self,
-        wallet: &Wallet,
+        planner: &Planner,
         cell: &Cell,
         parent: &TransactionView,
     ) -> Result<Vec<CellDep>> {
@@ -95,10 +97,11 @@ impl Convert {
             return Ok(given.to_vec());
         };
         for dep in given.iter().cloned().chain(parent.cell_deps()) {
-            let cells = match vm::resolve_deps([dep.clone()], |it| wallet.chain.live_cell(it)) {
-                Err(error) if error.kind() == ErrorKind::Refused => continue,
-                resolved => resolved?,
-            };
+            let cells =
+                match scripts::resolve_deps([dep.clone()], |it| planner.view.chain.live_cell(it)) {
+                    Err(error) if error.kind() == ErrorKind::Refused => continue,
+                    resolved => resolved?,
+                };
             if cells.iter().any(|cell| cell.provides(&script)) {
                 return Ok([given, &[dep]].concat());
             }

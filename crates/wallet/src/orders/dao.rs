@@ -7,9 +7,9 @@ use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{Result, ensure, error};
 use ckb_types::packed::OutPoint;
 
-use super::purse::{MAX_DAO_CELLS, Purse, batches};
-use super::{Order, Plan, name_of};
-use crate::{Holdings, Phase, Planner, Reason, Sources, Stake};
+use super::batch::{Batch, MAX_DAO_CELLS, chunks};
+use super::{Order, Plan, Planner, name_of};
+use crate::funds::{Holdings, Phase, Reason, Sources, Stake};
 
 /// Deposits an amount, under the address of the largest cell that pays for it, unless a stranger may
 /// be able to freeze that one.
@@ -63,7 +63,7 @@ impl Order for Deposit {
     }
 
     fn plan(&self, planner: &Planner) -> Result<Plan> {
-        let deps = [planner.wallet.chain.dao_dep()?];
+        let deps = [planner.view.chain.dao_dep()?];
         let draft = planner.when_funded(&self.from, |Holdings { spendable, .. }| {
             let anchor = planner.anchor_among(spendable.iter())?;
             let first = anchor
@@ -127,8 +127,8 @@ impl Which {
             .filter(is_meant)
             .cloned()
             .collect();
-        let facts = planner.wallet.dao_facts(&cells)?;
-        let stakes = planner.wallet.stakes_among(&cells, &facts)?.into_iter();
+        let facts = planner.funds.dao_facts(&cells)?;
+        let stakes = planner.funds.stakes_among(&cells, &facts)?.into_iter();
         let (chosen, others): (Vec<_>, Vec<_>) = stakes.partition(|stake| stake.phase == phase);
         if let Self::One(_) = self {
             if let Some(stake) = others.first() {
@@ -156,8 +156,8 @@ impl Selection {
         self.chosen.iter().map(|stake| stake.cell.clone()).collect()
     }
 
-    fn purse<'p>(&'p self, planner: &'p Planner, from: &'p Sources) -> Purse<'p> {
-        Purse {
+    fn batch<'p>(&'p self, planner: &'p Planner, from: &'p Sources) -> Batch<'p> {
+        Batch {
             planner,
             accounts: &from.accounts,
             facts: &self.facts,
@@ -170,7 +170,7 @@ impl Selection {
 /// Each transaction has the cells of one address, so that they stay where they are.
 fn by_address(cells: &[Cell]) -> impl Iterator<Item = &[Cell]> {
     let runs = cells.chunk_by(|a, b| a.output.lock() == b.output.lock());
-    runs.flat_map(|run| batches(run, MAX_DAO_CELLS))
+    runs.flat_map(|run| chunks(run, MAX_DAO_CELLS))
 }
 
 /// What deposits will be once they have become the cells in `requested`.
@@ -198,13 +198,13 @@ impl Order for Request {
 
     fn plan(&self, planner: &Planner) -> Result<Plan> {
         let selection = self.which.select(planner, &self.from, Phase::Deposited)?;
-        let (mut purse, mut requested) = (selection.purse(planner, &self.from), Vec::new());
-        let deps = [planner.wallet.chain.dao_dep()?];
-        for batch in by_address(&selection.cells()) {
-            requested.extend(purse.request(batch, &deps)?);
+        let (mut batch, mut requested) = (selection.batch(planner, &self.from), Vec::new());
+        let deps = [planner.view.chain.dao_dep()?];
+        for chunk in by_address(&selection.cells()) {
+            requested.extend(batch.request(chunk, &deps)?);
         }
         Ok(Plan {
-            drafts: purse.into_drafts()?,
+            drafts: batch.into_drafts()?,
             waiting: [
                 once_requested(&selection.chosen, requested),
                 selection.others,
@@ -236,13 +236,13 @@ impl Order for Claim {
 
     fn plan(&self, planner: &Planner) -> Result<Plan> {
         let selection = self.which.select(planner, &self.from, Phase::Claimable)?;
-        let mut purse = selection.purse(planner, &self.from);
-        let deps = [planner.wallet.chain.dao_dep()?];
-        for batch in by_address(&selection.cells()) {
-            purse.claim(batch, &[], &batch[0].output.lock(), &deps)?;
+        let mut batch = selection.batch(planner, &self.from);
+        let deps = [planner.view.chain.dao_dep()?];
+        for chunk in by_address(&selection.cells()) {
+            batch.claim(chunk, &[], &chunk[0].output.lock(), &deps)?;
         }
         Ok(Plan {
-            drafts: purse.into_drafts()?,
+            drafts: batch.into_drafts()?,
             waiting: selection.others,
             notes: Vec::from_iter(selection.note),
             ..Plan::default()

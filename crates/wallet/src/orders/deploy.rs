@@ -7,8 +7,10 @@ use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{Result, error};
 use ckb_types::packed::{OutPoint, Script};
 
-use super::{Order, Plan};
-use crate::{CodeStatus, LockCode, Planner, Sources, Wallet};
+use super::{Order, Plan, Planner};
+use crate::checks::probe;
+use crate::code::{CodeStatus, Codes, LockCode};
+use crate::funds::Sources;
 
 /// Puts code into output 0, once it has passed a rehearsal with a throwaway key.
 #[derive(Clone, Debug)]
@@ -31,8 +33,8 @@ impl Deploy {
     }
 
     /// Refuses code that a recorded cell already holds, or for a `permanent` deploy any such cell.
-    pub fn check_is_needed(wallet: &Wallet, code: &LockCode, permanent: bool) -> Result<()> {
-        let Some(copy) = Self::existing(wallet, code, permanent)? else {
+    pub fn check_is_needed(codes: Codes, code: &LockCode, permanent: bool) -> Result<()> {
+        let Some(copy) = Self::existing(codes, code, permanent)? else {
             return Ok(());
         };
         Err(error!(
@@ -43,13 +45,13 @@ impl Deploy {
         ))
     }
 
-    fn existing(wallet: &Wallet, code: &LockCode, permanent: bool) -> Result<Option<Deployment>> {
+    fn existing(codes: Codes, code: &LockCode, permanent: bool) -> Result<Option<Deployment>> {
         if permanent {
-            return wallet.permanent_deployment(code);
+            return codes.permanent_deployment(code);
         }
-        let (hash, known) = (data_hash(&code.binary), wallet.registry.deployments());
+        let (hash, known) = (data_hash(&code.binary), codes.registry.deployments());
         for copy in known.iter().filter(|it| *it.code_hash() == hash) {
-            if let CodeStatus::Permanent | CodeStatus::Live = wallet.code_status(copy)? {
+            if let CodeStatus::Permanent | CodeStatus::Live = codes.code_status(copy)? {
                 return Ok(Some(copy.clone()));
             }
         }
@@ -74,7 +76,7 @@ impl Order for Deploy {
 
     fn plan(&self, planner: &Planner) -> Result<Plan> {
         if !self.again {
-            Self::check_is_needed(planner.wallet, &self.code, self.permanent)?;
+            Self::check_is_needed(planner.codes, &self.code, self.permanent)?;
         }
         let owner = self.payer.locks().next().cloned().unwrap_or_default();
         let (output, data) = code_cell(&self.code, self.permanent, &owner);
@@ -84,7 +86,7 @@ impl Order for Deploy {
             data: data.clone(),
         };
         let deployment = self.code.deployed_at(OutPoint::default());
-        planner.wallet.probe(&deployment, cell)?;
+        probe(planner.codes, &deployment, cell)?;
         Ok(planner.pay(&self.payer, &[(output, data)], &[])?.into())
     }
 }

@@ -13,9 +13,10 @@ use ckb_sphincs_core::{ErrorKind, Result, ensure};
 use ckb_types::bytes::Bytes;
 use ckb_types::packed::{Byte32, CellDep, CellInput, Script};
 
-use super::{Order, Plan, name_of};
-use crate::watching::Spot;
-use crate::{Destination, LockChoice, Planner, Reason, Wallet};
+use super::{Order, Plan, Planner, name_of};
+use crate::checks::{Destination, cycles_of};
+use crate::code::LockChoice;
+use crate::funds::{Reason, Spot};
 
 /// More than a transaction takes beside its inputs, its signatures and its output's args.
 const FRAME_LEN: usize = 800;
@@ -99,20 +100,19 @@ impl Order for Gather<'_> {
     }
 
     fn plan(&self, planner: &Planner) -> Result<Plan> {
-        let wallet = planner.wallet;
-        let mut spots = wallet.spots(self.list, &self.choice)?;
+        let mut spots = planner.funds.spots(self.list, &self.choice)?;
         spots.retain(|spot| spot.lock != self.to.lock);
         let holdings = planner.holdings(spots.iter().map(|it| &it.lock))?;
-        wallet.prove(&holdings.spendable, |_| ())?;
+        planner.view.verify_inputs(&holdings.spendable, |_| ())?;
         let mut plan = Plan {
             left: holdings.left,
             ..Plan::default()
         };
-        let mut lots = self.lots(wallet, &spots, holdings.spendable, &mut plan)?;
+        let mut lots = self.lots(planner, &spots, holdings.spendable, &mut plan)?;
         // An earlier attempt's cells come first, so that the first transaction replaces it.
         let is_reclaimed = |lot: &Lot| planner.rival.reclaimed.contains(&lot.cells[0]);
         lots.sort_by_cached_key(|lot| (!is_reclaimed(lot), Reverse(lot.bytes())));
-        for load in self.pack(wallet, lots) {
+        for load in self.pack(planner, lots) {
             let accounts: Vec<Account> = load.lots.iter().map(|it| it.account.clone()).collect();
             let cells: Vec<Cell> = load.lots.into_iter().flat_map(|it| it.cells).collect();
             let mut drafter = planner.drafter(&accounts, &[]);
@@ -144,7 +144,7 @@ impl<'a> Gather<'a> {
     /// Cells under code that is not at hand go to the plan's `left`.
     fn lots(
         &self,
-        wallet: &Wallet,
+        planner: &Planner,
         spots: &[Spot],
         cells: Vec<Cell>,
         plan: &mut Plan,
@@ -161,14 +161,14 @@ impl<'a> Gather<'a> {
             };
             let name = spot.lock.code_hash();
             if !codes.contains_key(&name) {
-                codes.insert(name.clone(), self.code(wallet, spot)?);
+                codes.insert(name.clone(), self.code(planner, spot)?);
             }
             let Some((dep, cycles)) = codes[&name].clone() else {
                 (plan.left).extend(cells.into_iter().map(|cell| (cell, Reason::NoCode)));
                 continue;
             };
             let account = Account::new(spot.owner.clone(), spot.lock.clone(), dep);
-            let room = self.room(wallet).saturating_sub(signature_len(&account));
+            let room = self.room(planner).saturating_sub(signature_len(&account));
             lots.extend(
                 cells
                     .chunks((room / CellInput::TOTAL_SIZE).max(1))
@@ -183,31 +183,34 @@ impl<'a> Gather<'a> {
     }
 
     /// The code cell of a lock, and at most what it takes to verify one signature.
-    fn code(&self, wallet: &Wallet, spot: &Spot) -> Result<Option<(CellDep, u64)>> {
-        let Some(deployment) = wallet.registry.code_of(&spot.lock) else {
+    fn code(&self, planner: &Planner, spot: &Spot) -> Result<Option<(CellDep, u64)>> {
+        let Some(deployment) = planner.codes.registry.code_of(&spot.lock) else {
             return Ok(None);
         };
-        let Some(code) = wallet.find_code(&deployment, std::slice::from_ref(&spot.lock))? else {
+        let Some(code) = planner
+            .codes
+            .find_code(&deployment, std::slice::from_ref(&spot.lock))?
+        else {
             return Ok(None);
         };
         let (dep, set) = (code.as_dep(), self.list.accounts()[spot.at].key.set());
-        let cycles = wallet.cycles_of(&deployment, code, set)?;
+        let cycles = cycles_of(planner.codes, &deployment, code, set)?;
         // How many hashes a signature takes varies a little with its message.
         Ok(Some((dep, cycles + cycles / 8)))
     }
 
-    fn room(&self, wallet: &Wallet) -> usize {
-        (wallet.info.max_tx_size).saturating_sub(FRAME_LEN + self.to.lock.args().len())
+    fn room(&self, planner: &Planner) -> usize {
+        (planner.view.info.max_tx_size).saturating_sub(FRAME_LEN + self.to.lock.args().len())
     }
 
     /// Puts each lot into the first transaction that has room for it.
-    fn pack(&self, wallet: &Wallet, lots: Vec<Lot>) -> Vec<Load> {
-        let (room, mut loads) = (self.room(wallet), Vec::<Load>::new());
+    fn pack(&self, planner: &Planner, lots: Vec<Lot>) -> Vec<Load> {
+        let (room, mut loads) = (self.room(planner), Vec::<Load>::new());
         for lot in lots {
             let fits = |load: &Load| {
                 let reads = (load.lots.len() + 1) * (load.inputs + lot.cells.len());
                 let cycles = load.cycles + lot.cycles + reads as u64 * CYCLES_PER_INPUT;
-                load.bytes + lot.bytes() <= room && cycles <= wallet.info.max_cycles
+                load.bytes + lot.bytes() <= room && cycles <= planner.view.info.max_cycles
             };
             let at = loads.iter().position(fits).unwrap_or(loads.len());
             loads.resize_with(loads.len().max(at + 1), Load::default);

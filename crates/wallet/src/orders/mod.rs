@@ -1,12 +1,14 @@
 //! What a user can ask for.
 
+mod batch;
+mod coins;
 mod convert;
 mod dao;
 mod deploy;
 mod gather;
 mod migrate;
 mod payout;
-mod purse;
+mod planner;
 mod token;
 mod transfer;
 mod trial;
@@ -20,19 +22,21 @@ use ckb_sphincs_core::draft::Draft;
 use ckb_sphincs_core::owner::Owner;
 use ckb_types::packed::Script;
 
+pub use self::coins::WithInputs;
 pub use self::convert::{CellOwner, Convert};
 pub use self::dao::{Claim, Deposit, Request, Which};
 pub use self::deploy::Deploy;
 pub use self::gather::{AccountKey, Gather};
 pub use self::migrate::{Migrate, Summary};
 pub use self::payout::Payout;
+pub use self::planner::Planner;
+pub(crate) use self::planner::{Rival, not_settled};
 pub use self::token::TokenTransfer;
 pub use self::transfer::{Sweep, Transfer};
 pub use self::trial::Trial;
-pub use crate::coins::WithInputs;
 
-use crate::planner::Rival;
-use crate::{OpenFile, Planner, Reason, Stake, Wallet};
+use crate::OpenFile;
+use crate::funds::{Reason, Stake};
 
 /// Something to be done once, which can be planned anew as often as it takes.
 pub trait Order {
@@ -85,15 +89,6 @@ impl From<Draft> for Plan {
             drafts: vec![draft],
             ..Self::default()
         }
-    }
-}
-
-impl Wallet<'_> {
-    /// Plans an order without looking for earlier attempts. To send it, use [`begin`](Self::begin).
-    pub fn plan(&self, order: &dyn Order) -> Result<Plan> {
-        self.ensure_current()?;
-        self.progress("Collecting cells");
-        order.plan(&Planner::new(self, Rival::default()))
     }
 }
 

@@ -8,9 +8,9 @@ use ckb_types::H256;
 use ckb_types::bytes::Bytes;
 use ckb_types::packed::CellDep;
 
-use super::{Order, Plan, TokenTransfer, name_of, transfer};
+use super::{Order, Plan, Planner, TokenTransfer, name_of, transfer};
+use crate::funds::Sources;
 use crate::payees::{Payee, repeats};
-use crate::{Planner, Sources};
 
 /// Pays each payee CKB or one token. Output number n is that of payee number n.
 ///

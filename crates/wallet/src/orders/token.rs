@@ -11,9 +11,10 @@ use ckb_sphincs_core::{Result, ensure, error};
 use ckb_types::H256;
 use ckb_types::packed::{CellDep, Script};
 
-use super::{Order, Plan, transfer};
-use crate::scripts::CodeFinder;
-use crate::{Destination, Holdings, Planner, Reason, Sources};
+use super::{Order, Plan, Planner, transfer};
+use crate::checks::Destination;
+use crate::code::CodeFinder;
+use crate::funds::{Holdings, Reason, Sources};
 
 /// A payee's lock, and how much of the token goes there.
 type Share<'a> = (&'a Script, u128);
@@ -75,11 +76,11 @@ impl TokenTransfer {
             script.is_some_and(|it| it.calc_script_hash() == name.into())
         };
         let listed = holdings.left_for(Reason::TypeScript).filter(has_type);
-        let cells = planner.wallet.whole(listed.cloned().collect())?;
+        let cells = planner.view.whole(listed.cloned().collect())?;
         let script = cells.first().and_then(|cell| cell.output.type_().to_opt());
         let script =
             script.ok_or_else(|| error!(Funds, "there is none of token {name:#x} to send"))?;
-        let code = CodeFinder::new(planner.wallet, &self.type_deps)
+        let code = CodeFinder::new(planner.view, &self.type_deps)
             .type_code(&script, &Vec::from_iter(&cells))?;
         let code = code.ok_or_else(|| {
             error!(

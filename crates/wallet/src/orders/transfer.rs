@@ -5,8 +5,9 @@ use ckb_sphincs_core::cell::plain_output;
 use ckb_sphincs_core::owner::Owner;
 use ckb_types::bytes::Bytes;
 
-use super::{Order, Plan, linking_warning, name_of};
-use crate::{Destination, Holdings, Planner, Reason, Sources};
+use super::{Order, Plan, Planner, linking_warning, name_of};
+use crate::checks::Destination;
+use crate::funds::{Holdings, Reason, Sources};
 
 /// Pays an amount from plain cells, largest first. Change returns to the largest one's address.
 #[derive(Clone, Debug)]
@@ -72,7 +73,7 @@ impl Order for Sweep {
             spendable,
             mut left,
         } = planner.holdings(self.from.locks())?;
-        planner.wallet.prove(&spendable, |_| ())?;
+        planner.view.verify_inputs(&spendable, |_| ())?;
         let drafter = planner.drafter(&self.from.accounts, &[]);
         let (drafts, too_small) = drafter.sweep(&spendable, &self.to.lock, &[])?;
         left.extend(too_small.into_iter().map(|cell| (cell, Reason::TooSmall)));

@@ -2,8 +2,7 @@
 
 use ckb_sphincs_core::Result;
 
-use super::{Order, Plan, Transfer};
-use crate::Planner;
+use super::{Order, Plan, Planner, Transfer};
 
 const KEYS_ARE_PUBLISHED: &str = "this trial publishes the secp256k1 public key of each address \
      that it spends from, and the change stays under such a key. Spend from the new address once, \

@@ -6,15 +6,16 @@ mod sheet;
 
 use std::collections::{BTreeMap, HashMap};
 
+use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::asset::token::Token;
 use ckb_sphincs_core::cell::{min_capacity, plain_output};
 use ckb_sphincs_core::text::{count, counted};
 use ckb_sphincs_core::{Error, ErrorKind, Result, ensure, error, memo};
-use ckb_types::packed::{Byte, Byte32, Script};
 
 pub use self::sheet::read_csv;
-use crate::{Destination, Wallet};
+use crate::checks::{Destination, Destinations};
+use crate::code::Codes;
 
 /// The most recipients of one payment. A transaction has room for about 4,600.
 pub const MAX_PAYEES: usize = 4000;
@@ -82,81 +83,61 @@ pub struct Payee {
     pub memo: Option<String>,
 }
 
-/// Checks many destinations, and rehearses the code of each lock only once.
-pub(crate) struct Checker<'w> {
-    wallet: &'w Wallet<'w>,
+fn payee(
+    network: &Network,
+    destinations: &mut Destinations,
+    row: &Row,
+    unit: Unit,
+) -> Result<Payee> {
+    let amount = row.amount.clone()?;
+    let to = destinations.check(network.parse_address(&row.address)?)?;
+    ensure!(amount > 0, Input, "the amount is zero");
+    let least = min_capacity(&plain_output(&to.lock, 0), &[]);
+    if let (Unit::Ckb, Ok(amount)) = (unit, u64::try_from(amount)) {
+        ensure!(
+            amount >= least,
+            Input,
+            "a cell under that lock must hold at least {}, and {} is less",
+            Ckb(least),
+            Ckb(amount)
+        );
+    }
+    row.memo.as_deref().map(memo::check).transpose()?;
+    Ok(Payee {
+        label: row.label.clone(),
+        memo: row.memo.clone(),
+        amount,
+        to,
+    })
+}
+
+/// Checks every row's address and amount. The error
+/// names all that are at fault.
+pub(crate) fn check(
+    codes: Codes,
+    rows: &[Row],
+    unit: Unit,
     allow_unknown: bool,
-    codes: HashMap<(Byte32, Byte), Result<Destination>>,
-}
-
-impl<'w> Checker<'w> {
-    pub fn new(wallet: &'w Wallet<'w>, allow_unknown: bool) -> Self {
-        Self {
-            wallet,
-            allow_unknown,
-            codes: HashMap::new(),
+) -> Result<Vec<Payee>> {
+    check_count(rows.len())?;
+    codes.view.progress("Checking the destinations");
+    let mut destinations = Destinations::new(codes, allow_unknown);
+    let (mut payees, mut faults) = (Vec::new(), Vec::<Error>::new());
+    for row in rows {
+        match payee(codes.view.network(), &mut destinations, row, unit) {
+            Ok(payee) => payees.push(payee),
+            Err(error) if error.kind() == ErrorKind::Node => return Err(error),
+            Err(error) => faults.push(error.about(&row.label)),
         }
     }
-
-    pub fn destination(&mut self, lock: Script) -> Result<Destination> {
-        // This is all that depends on the args.
-        let form = self.wallet.registry.recognise(&lock);
-        form.map_err(|cause| cause.about("the destination is refused"))?;
-        let check = || self.wallet.destination(lock.clone(), self.allow_unknown);
-        let code = self.codes.entry((lock.code_hash(), lock.hash_type()));
-        let mut destination = code.or_insert_with(check).clone()?;
-        destination.lock = lock;
-        Ok(destination)
-    }
-
-    fn payee(&mut self, row: &Row, unit: Unit) -> Result<Payee> {
-        let amount = row.amount.clone()?;
-        let to = self.destination(self.wallet.network().parse_address(&row.address)?)?;
-        ensure!(amount > 0, Input, "the amount is zero");
-        let least = min_capacity(&plain_output(&to.lock, 0), &[]);
-        if let (Unit::Ckb, Ok(amount)) = (unit, u64::try_from(amount)) {
-            ensure!(
-                amount >= least,
-                Input,
-                "a cell under that lock must hold at least {}, and {} is less",
-                Ckb(least),
-                Ckb(amount)
-            );
-        }
-        row.memo.as_deref().map(memo::check).transpose()?;
-        Ok(Payee {
-            label: row.label.clone(),
-            memo: row.memo.clone(),
-            amount,
-            to,
-        })
-    }
-}
-
-impl Wallet<'_> {
-    /// Checks every row as [`recipient`](Self::recipient) does, and its amount too. The error
-    /// names all that are at fault.
-    pub fn payees(&self, rows: &[Row], unit: Unit, allow_unknown: bool) -> Result<Vec<Payee>> {
-        check_count(rows.len())?;
-        self.progress("Checking the destinations");
-        let mut checker = Checker::new(self, allow_unknown);
-        let (mut payees, mut faults) = (Vec::new(), Vec::<Error>::new());
-        for row in rows {
-            match checker.payee(row, unit) {
-                Ok(payee) => payees.push(payee),
-                Err(error) if error.kind() == ErrorKind::Node => return Err(error),
-                Err(error) => faults.push(error.about(&row.label)),
-            }
-        }
-        match &faults[..] {
-            [] => Ok(payees),
-            [only] => Err(only.clone()),
-            [first, ..] => {
-                let named = faults.iter().take(MAX_NAMED).map(|it| format!("\n  {it}"));
-                let (rows, named) = (counted(faults.len(), "recipient"), String::from_iter(named));
-                let message = format!("{rows} cannot be paid:{named}{}", more(faults.len()));
-                Err(Error::new(first.kind(), message))
-            }
+    match &faults[..] {
+        [] => Ok(payees),
+        [only] => Err(only.clone()),
+        [first, ..] => {
+            let named = faults.iter().take(MAX_NAMED).map(|it| format!("\n  {it}"));
+            let (rows, named) = (counted(faults.len(), "recipient"), String::from_iter(named));
+            let message = format!("{rows} cannot be paid:{named}{}", more(faults.len()));
+            Err(Error::new(first.kind(), message))
         }
     }
 }

@@ -11,7 +11,7 @@ use super::journal::Journal;
 use super::lineage::{self, Obstacle};
 use crate::Wallet;
 use crate::chain::{CellState, TxStatus};
-use crate::planner::Rival;
+use crate::orders::Rival;
 
 /// How many blocks must follow the anchor's spender. On a shorter fork an attempt could still win.
 pub(super) const CONFIRMATIONS: u64 = 24;
@@ -60,9 +60,9 @@ pub(super) enum Finding {
 /// Waits until there is a verdict, if there was an attempt.
 pub(super) fn settle(wallet: &Wallet, journal: &Journal) -> Result<Option<Verdict>> {
     if journal.entry().is_some() {
-        wallet.progress("Looking up an earlier attempt");
+        wallet.view().progress("Looking up an earlier attempt");
     }
-    let mut patience = wallet.start_waiting();
+    let mut patience = wallet.view().start_waiting();
     loop {
         match judge(wallet, journal)? {
             None => return Ok(None),
@@ -112,7 +112,7 @@ pub(super) fn judge(wallet: &Wallet, journal: &Journal) -> Result<Option<Finding
             let anchor = std::slice::from_ref(&entry.anchor);
             return settled(Verdict::Open(Rival {
                 anchor: Some(entry.anchor.clone()),
-                reclaimed: wallet.proven_cells(anchor).map_err(unknown)?,
+                reclaimed: wallet.view().proven_cells(anchor).map_err(unknown)?,
                 replacement: None,
             }));
         }
@@ -160,7 +160,7 @@ pub(super) fn judge(wallet: &Wallet, journal: &Journal) -> Result<Option<Finding
 
 fn look(wallet: &Wallet, entry: &Entry) -> Result<Sighting> {
     // Read first: an attempt that commits meanwhile is then still seen below.
-    let mut sighting = Sighting::Missing(wallet.state(&entry.anchor)?);
+    let mut sighting = Sighting::Missing(wallet.view().state(&entry.anchor)?);
     for hash in entry.attempts.iter().cloned() {
         match wallet.chain.status(&hash)? {
             TxStatus::Committed(block) => return Ok(Sighting::Committed(Landing { hash, block })),
@@ -175,7 +175,7 @@ fn outbid(wallet: &Wallet, journal: &Journal, entry: &Entry, hash: &Byte32) -> R
     if wallet.fees.exact.or(wallet.fees.rate).is_none() {
         return Ok(Bid::TooLow);
     }
-    let tx = wallet.transaction(hash)?;
+    let tx = wallet.view().transaction(hash)?;
     let inputs: Vec<_> = tx.input_pts_iter().collect();
     let is_anchored = inputs.contains(&entry.anchor);
     ensure!(
@@ -186,9 +186,9 @@ fn outbid(wallet: &Wallet, journal: &Journal, entry: &Entry, hash: &Byte32) -> R
     let Some(replacement) = wallet.chain.replacement(&tx)? else {
         return Ok(Bid::Barred);
     };
-    let reclaimed = wallet.proven_cells(&inputs)?;
-    let facts = wallet.dao_facts(&reclaimed)?;
-    let held = total(&reclaimed).saturating_add(crate::dao::earnings(&reclaimed, &facts)?);
+    let reclaimed = wallet.view().proven_cells(&inputs)?;
+    let facts = wallet.funds().dao_facts(&reclaimed)?;
+    let held = total(&reclaimed).saturating_add(crate::funds::earnings(&reclaimed, &facts)?);
     let paid = held.saturating_sub(total(&Cell::outputs_of(&tx).collect::<Vec<_>>()));
     let size = tx.data().serialized_size_in_block();
     let offered = wallet.fees.for_size(size, wallet.info.min_fee_rate)?;
@@ -216,7 +216,7 @@ fn is_spent(wallet: &Wallet, cell: &OutPoint) -> Result<bool> {
         wallet.chain.status(&cell.tx_hash())?,
         TxStatus::Committed(_)
     );
-    Ok(is_made && wallet.state(cell)? == CellState::Gone)
+    Ok(is_made && wallet.view().state(cell)? == CellState::Gone)
 }
 
 /// A node that is behind may be on a fork. A chain that makes blocks on demand has none, unless
@@ -225,7 +225,7 @@ fn is_buried(wallet: &Wallet, journal: &Journal, block: u64) -> Result<bool> {
     if journal.is_shared() {
         return wallet.is_deep(block);
     }
-    wallet.ensure_current()?;
+    wallet.view().ensure_current()?;
     let state = wallet.chain.sync_state()?;
     Ok(state.is_none_or(|it| it.tip_block.saturating_sub(block) >= CONFIRMATIONS))
 }

@@ -84,14 +84,16 @@ impl<'w> Flight<'w> {
             let replaced: HashSet<_> = match flight.look()? {
                 (_, TxStatus::Committed(_)) => return Ok(flight),
                 (hash, TxStatus::Pending) if hash == flight.hash => return Ok(flight),
-                (hash, TxStatus::Pending) => wallet.transaction(&hash)?.input_pts_iter().collect(),
+                (hash, TxStatus::Pending) => {
+                    wallet.view().transaction(&hash)?.input_pts_iter().collect()
+                }
                 _ => HashSet::new(),
             };
             if let Some((cell, state)) = taken.iter().find(|it| !replaced.contains(&it.0)) {
                 return Err(flight.blocked_by(cell, *state));
             }
         }
-        wallet.ensure_current()?;
+        wallet.view().ensure_current()?;
         flight.spare_copies = vec![tx.clone(); MAX_RESENDS as usize];
         flight.delivery = match wallet.chain.send(tx) {
             Ok(Admission::Taken) => Delivery::Taken,
@@ -100,7 +102,7 @@ impl<'w> Flight<'w> {
             Err(error) => Delivery::InDoubt(error),
         };
         if let (false, Some(error)) = (taken.is_empty(), flight.delivery.trouble()) {
-            wallet.progress(&format!(
+            wallet.view().progress(&format!(
                 "Waiting for the earlier attempt, which may not be replaced ({error})"
             ));
         }
@@ -131,7 +133,7 @@ impl<'w> Flight<'w> {
     }
 
     fn wait(&mut self, is_pool_enough: bool) -> Result<Option<Landing>> {
-        let mut patience = self.wallet.start_waiting();
+        let mut patience = self.wallet.view().start_waiting();
         loop {
             let seen = self.look();
             let is_pooled = matches!(seen, Ok((_, TxStatus::Pending)));

@@ -84,9 +84,11 @@ impl Payment<'_, Followed> {
 fn follow(run: &Run, mut watched: Vec<Watched>, depth: u64) -> Result<Followed> {
     let (wallet, mut reorganisations) = (run.wallet, 0);
     if depth > 1 && !watched.is_empty() {
-        wallet.progress(&format!("Waiting for {depth} confirmations"));
+        wallet
+            .view()
+            .progress(&format!("Waiting for {depth} confirmations"));
     }
-    let mut patience = wallet.start_waiting();
+    let mut patience = wallet.view().start_waiting();
     loop {
         let (mut reached, mut short) = (Vec::new(), None);
         for one in &mut watched {
@@ -140,7 +142,7 @@ impl Watched {
         let mut status = run.wallet.sight(&self.attempts)?;
         if let Some(block) = self.block.filter(|block| status.block != Some(*block)) {
             *reorganisations += 1;
-            run.wallet.progress(&format!(
+            run.wallet.view().progress(&format!(
                 "A reorganisation took {:#x} out of block {block}. Waiting for it anew",
                 status.tx_hash
             ));

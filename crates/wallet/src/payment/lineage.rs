@@ -12,8 +12,9 @@ use ckb_types::packed::{Byte32, OutPoint, Script};
 
 use super::earlier::CONFIRMATIONS;
 use super::trace::Trace;
+use crate::Wallet;
 use crate::chain::{CellState, Mention, TxStatus};
-use crate::{Wallet, vm};
+use crate::checks::scripts;
 
 /// How many of an address's newest transactions are looked at first, and how many at most.
 const SEARCHED: [usize; 2] = [1000, 200_000];
@@ -70,7 +71,7 @@ pub(super) fn obstacle(wallet: &Wallet, inputs: Vec<OutPoint>, own: &[Byte32]) -
 
 /// The transaction that has spent a cell which was made in `block`, if the owner has signed it.
 fn spender(wallet: &Wallet, cell: &OutPoint, block: u64) -> Result<Option<Mention>> {
-    let lock = wallet.proven_cell(cell)?.0.output.lock();
+    let lock = wallet.view().proven_cell(cell)?.0.output.lock();
     let mut seen = 0;
     for limit in SEARCHED {
         let mentions = wallet.chain.history(&lock, limit)?;
@@ -85,7 +86,7 @@ fn spender(wallet: &Wallet, cell: &OutPoint, block: u64) -> Result<Option<Mentio
                 .collect();
         }
         for mention in unseen {
-            let tx = wallet.transaction(&mention.tx_hash)?;
+            let tx = wallet.view().transaction(&mention.tx_hash)?;
             if tx.input_pts_iter().any(|input| input == *cell) {
                 return Ok(is_signed(wallet, &tx, &lock)?.then(|| mention.clone()));
             }
@@ -100,9 +101,11 @@ fn spender(wallet: &Wallet, cell: &OutPoint, block: u64) -> Result<Option<Mentio
 
 /// A node can make up a transaction, but not the payer's signature on it.
 fn is_signed(wallet: &Wallet, tx: &TransactionView, lock: &Script) -> Result<bool> {
-    let inputs = wallet.proven_cells(&Vec::from_iter(tx.input_pts_iter()))?;
-    let deps = vm::resolve_deps(tx.cell_deps(), |cell| wallet.chain.live_cell(cell))?;
-    Ok(vm::accepts(
+    let inputs = wallet
+        .view()
+        .proven_cells(&Vec::from_iter(tx.input_pts_iter()))?;
+    let deps = scripts::resolve_deps(tx.cell_deps(), |cell| wallet.chain.live_cell(cell))?;
+    Ok(scripts::accepts(
         ScriptGroupType::Lock,
         lock,
         tx,
@@ -130,7 +133,7 @@ pub(super) fn trace_makers(wallet: &Wallet, anchor: &OutPoint) -> Result<()> {
             TxStatus::Pending => {}
             _ => continue,
         }
-        let tx = wallet.transaction(&hash)?;
+        let tx = wallet.view().transaction(&hash)?;
         if !tx.is_cellbase() {
             Trace::of(&tx).write(wallet, &hash)?;
             open.extend(HashSet::<Byte32>::from_iter(

@@ -33,7 +33,7 @@ use ckb_sphincs_core::signer::Signer;
 use ckb_sphincs_core::{Error, Result, ensure};
 use ckb_types::H256;
 
-pub(crate) use self::flight::Flight;
+use self::flight::Flight;
 pub use self::follow::Followed;
 pub use self::id::PaymentId;
 pub(crate) use self::planning::plan_unclaimed;
@@ -137,7 +137,7 @@ impl<'w> Payment<'w, Planned> {
         let identities: Vec<_> = signers.iter().map(|signer| signer.identity()).collect();
         let wallet = self.run.wallet;
         if !self.run.plan.drafts.is_empty() {
-            wallet.progress("Signing");
+            wallet.view().progress("Signing");
         }
         let signed = self.run.plan.drafts.iter_mut().try_for_each(|draft| {
             for (signer, identity) in signers.iter().zip(&identities) {
@@ -157,7 +157,7 @@ impl<'w> Payment<'w, Signed> {
     pub fn check(self) -> Result<Payment<'w, Checked>> {
         let (wallet, drafts) = (self.run.wallet, &self.run.plan.drafts);
         if !drafts.is_empty() {
-            wallet.progress("Running the scripts locally");
+            wallet.view().progress("Running the scripts locally");
         }
         let check = |draft| {
             let verified = wallet.verify(draft)?;

@@ -120,7 +120,7 @@ impl<'w> Outbox<'w> {
         if items.is_empty() {
             return Ok(Vec::new());
         }
-        wallet.ensure_current()?;
+        wallet.view().ensure_current()?;
         let tip = wallet.chain.tip()?.number();
         let hashes: Vec<Byte32> = items.iter().map(|it| it.hash.clone()).collect();
         let (mut pooled, mut kept) = (Vec::new(), HashSet::new());
@@ -168,7 +168,9 @@ impl<'w> Outbox<'w> {
                 _ => Fate::Done,
             });
         }
-        wallet.progress(&format!("Sending {hash:#x} again, as the node has lost it"));
+        wallet
+            .view()
+            .progress(&format!("Sending {hash:#x} again, as the node has lost it"));
         let admission = wallet.chain.send(&tx);
         let admission = admission
             .map_err(|cause| error!(Node, "{hash:#x} of an earlier run was not sent: {cause}"))?;
@@ -207,7 +209,7 @@ impl<'w> Outbox<'w> {
         let states = self.wallet.chain.cell_states(&change)?;
         let live = change.into_iter().zip(states);
         let live = live.filter(|it| it.1 == CellState::Live).map(|it| it.0);
-        self.wallet.proven_cells(&Vec::from_iter(live))
+        self.wallet.view().proven_cells(&Vec::from_iter(live))
     }
 }
 

@@ -6,8 +6,8 @@ use ckb_types::packed::Byte32;
 
 use super::Trace;
 use crate::Planner;
+use crate::orders::not_settled;
 use crate::orders::{Order, Plan};
-use crate::planner::not_settled;
 
 /// How many shannons the fee is raised by at most, one at a time.
 const MAX_TWINS: usize = 100;
@@ -20,8 +20,8 @@ pub(super) fn plan_against(
     is_taken: &dyn Fn(&Byte32) -> Result<bool>,
     has_id: bool,
 ) -> Result<Plan> {
-    planner.wallet.ensure_current()?;
-    planner.wallet.progress("Collecting cells");
+    planner.view.ensure_current()?;
+    planner.view.progress("Collecting cells");
     let mut plan = plan_anew(&mut planner, order, is_taken)?;
     let Some(anchor) = &planner.rival.anchor else {
         return Ok(plan);
@@ -41,8 +41,11 @@ pub(super) fn plan_against(
 }
 
 /// The same for a file with no id.
-pub(crate) fn plan_unclaimed(planner: Planner, order: &dyn Order) -> Result<Plan> {
-    let wallet = planner.wallet;
+pub(crate) fn plan_unclaimed(
+    wallet: &crate::Wallet,
+    planner: Planner,
+    order: &dyn Order,
+) -> Result<Plan> {
     let is_claimed = |hash: &Byte32| Ok(Trace::read(wallet, hash)?.is_some_and(|it| it.claimed));
     plan_against(planner, order, &is_claimed, false)
 }
@@ -65,7 +68,7 @@ fn plan_anew(
             return Ok(plan);
         }
         ensure!(
-            planner.wallet.fees.exact.is_none() && twins < MAX_TWINS,
+            planner.fees.exact.is_none() && twins < MAX_TWINS,
             Refused,
             "this would be the very transaction of another payment, {hash:#x}: name another --fee"
         );

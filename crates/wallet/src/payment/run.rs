@@ -11,10 +11,10 @@ use super::flight::{Flight, Landing};
 use super::journal::Journal;
 use super::planning::plan_against;
 use super::{Payment, PaymentId, Receipt, Verified, keep_memos};
+use crate::Wallet;
 use crate::chain::CellState;
+use crate::orders::Rival;
 use crate::orders::{Order, Plan};
-use crate::planner::Rival;
-use crate::{Planner, Wallet};
 
 pub(super) const PAID_ANEW: &str = "the node shows that another transaction has spent a cell of an earlier \
                          attempt, which therefore can never commit. This makes the payment anew";
@@ -81,7 +81,7 @@ impl<'w> Run<'w> {
         run.takes_all = order.takes_all();
         if run.receipts.is_empty() || order.takes_all() {
             let is_taken = |hash: &Byte32| journal.is_taken(hash);
-            let plan = plan_against(Planner::new(wallet, rival), order, &is_taken, false);
+            let plan = plan_against(wallet.planner(rival), order, &is_taken, false);
             run.plan = plan.map_err(|error| run.explain(error))?;
             run.plan.notes.extend(notes);
         }
@@ -137,7 +137,9 @@ impl<'w> Run<'w> {
         } else {
             " and waiting for its block"
         };
-        wallet.progress(&format!("Sending {:#x}{then}", tx.hash()));
+        wallet
+            .view()
+            .progress(&format!("Sending {:#x}{then}", tx.hash()));
         self.newest_attempt = Some(tx.hash());
         let rivals = match &mut self.journal {
             Some(journal) => journal.record(draft, Some(tx)),

@@ -24,9 +24,9 @@ use super::run::{Run, receipt};
 use super::status::State;
 use super::trace::{self, Trace};
 use super::{Payment, PaymentId, Planned, Signed};
+use crate::Wallet;
 use crate::orders::Order;
-use crate::planner::Rival;
-use crate::{Planner, Wallet};
+use crate::orders::Rival;
 
 /// What a run is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -112,7 +112,7 @@ pub(super) fn begin<'w>(
     let mut run = Run::unrecorded(wallet, Default::default(), None);
     run.is_preview = purpose == Purpose::Preview;
     run.takes_all = order.takes_all() && id.is_none();
-    let mut patience = wallet.start_waiting();
+    let mut patience = wallet.view().start_waiting();
     loop {
         let wait = match take_step(&mut run, order, id, purpose) {
             Ok(None) => return Ok(run),
@@ -178,14 +178,14 @@ fn take_step<'w>(
         return Ok(None);
     }
 
-    let mut planner = Planner::new(wallet, rival);
+    let mut planner = wallet.planner(rival);
     planner.coins.is_hasty = true;
     // A node takes no replacement that brings in another cell from the pool.
     let change = match planner.rival.replacement {
         None => journal.outbox.change(&pooled)?,
         Some(_) => Vec::new(),
     };
-    let plan = planner.with_best_coins(order, change, |it| {
+    let plan = planner.with_best_coins(wallet, order, change, |it| {
         plan_against(it, order, &|hash| journal.is_taken(hash), id.is_some())
     });
     run.plan = match plan {

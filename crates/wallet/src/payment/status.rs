@@ -166,7 +166,7 @@ impl Wallet<'_> {
 
     /// Whether a block is too deep for a reorganisation.
     pub(super) fn is_deep(&self, block: u64) -> Result<bool> {
-        self.ensure_current()?;
+        self.view().ensure_current()?;
         Ok(self.chain.tip()?.number().saturating_sub(block) >= CONFIRMATIONS)
     }
 }

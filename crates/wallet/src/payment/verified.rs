@@ -6,7 +6,8 @@ use ckb_sphincs_core::{Result, ensure};
 use ckb_types::core::TransactionView;
 
 use super::Flight;
-use crate::{Wallet, vm};
+use crate::Wallet;
+use crate::checks::scripts;
 
 /// A signed transaction that has passed the node's verifier on this machine.
 #[derive(Clone, Debug)]
@@ -43,8 +44,8 @@ impl Wallet<'_> {
             "{size} bytes are over the node's limit of {limit}"
         );
         self.fees.check(draft.fee(), size, self.info.min_fee_rate)?;
-        let deps = vm::resolve_deps(tx.cell_deps(), |cell| self.chain.live_cell(cell))?;
-        let cycles = vm::run(
+        let deps = scripts::resolve_deps(tx.cell_deps(), |cell| self.chain.live_cell(cell))?;
+        let cycles = scripts::run(
             &tx,
             draft.inputs(),
             &deps,
@@ -56,7 +57,7 @@ impl Wallet<'_> {
     }
 
     pub(super) fn review(&self, draft: &Draft, verified: &Verified) -> Result<Review> {
-        let mut review = self.review_of(draft)?;
+        let mut review = self.codes().review_of(draft)?;
         (review.size, review.cycles) = (verified.size(), Some(verified.cycles));
         Ok(review)
     }

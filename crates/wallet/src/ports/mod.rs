@@ -1,3 +1,5 @@
 //! The traits through which the wallet reaches the world.
 
+pub mod chain;
+pub mod clock;
 pub mod store;

@@ -39,7 +39,7 @@ pub fn run(context: &Context, args: &Address) -> Result<()> {
                 let deployment = wallet.target(&holder, &choice)?;
                 let owner = holder.owners(&deployment).remove(0);
                 let to = wallet.destination(deployment.lock(&owner), false)?;
-                let place = wallet.place(to.lock().clone())?;
+                let place = wallet.codes().place(to.lock().clone())?;
                 return show(context, wallet.network(), &place, &owner);
             }
         },

@@ -87,7 +87,12 @@ fn addresses(
     offline: Option<Network>,
 ) -> Result<(Option<Network>, Vec<Place>)> {
     match offline.is_none().then(|| context.wallet()) {
-        Some(Ok(wallet)) => return Ok((Some(wallet.network().clone()), wallet.addresses(holder)?)),
+        Some(Ok(wallet)) => {
+            return Ok((
+                Some(wallet.network().clone()),
+                wallet.funds().addresses(holder)?,
+            ));
+        }
         Some(Err(error)) if error.kind() != ErrorKind::Node => return Err(error),
         Some(Err(error)) => (context.ui).warn(&format!("{error}. The sheet names no code cell")),
         None => {}

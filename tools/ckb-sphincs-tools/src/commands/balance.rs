@@ -74,9 +74,13 @@ pub fn run(context: &Context, args: &BalanceArgs) -> Result<()> {
 
 pub fn balances(wallet: &Wallet, args: &HolderOrAddress) -> Result<Vec<Balance>> {
     match &args.address {
-        None => wallet.balances(&args.holder.read()?, &args.holder.choice.choice()),
+        None => wallet
+            .funds()
+            .balances(&args.holder.read()?, &args.holder.choice.choice()),
         Some(address) => Ok(vec![
-            wallet.balance_of(wallet.network().parse_address(address)?)?,
+            wallet
+                .funds()
+                .balance_of(wallet.network().parse_address(address)?)?,
         ]),
     }
 }

@@ -140,7 +140,7 @@ fn step<O: Order>(
 fn list(context: &Context, args: &HolderOrAddress) -> Result<()> {
     let (wallet, mut stakes) = (context.wallet()?, Vec::new());
     for balance in balances(&wallet, args)? {
-        stakes.extend(wallet.stakes(&balance.holdings)?);
+        stakes.extend(wallet.funds().stakes(&balance.holdings)?);
     }
     let held = total(stakes.iter().map(|stake| &stake.cell));
     let earned = stakes

@@ -35,7 +35,7 @@ pub fn run(ui: &Ui, args: &CodeArgs) -> Result<()> {
         steps: Vec::new(),
     };
     let secp_key = SecpKey::generate()?;
-    let secp = wallet.secp_account(secp_key.lock_arg())?;
+    let secp = wallet.funds().secp_account(secp_key.lock_arg())?;
     let from = wallet.secp_sources(&[secp_key.lock_arg()])?;
     let fund = |capacity| chain.issue(plain_output(secp.lock(), capacity), Bytes::new(), &[]);
     fund(DEPLOYER_FUNDS);

@@ -33,7 +33,7 @@ pub fn run(log: &mut Log, chain: &EmbeddedChain, wallet: &Wallet, to: Destinatio
     chain.issue(output, data, &[]);
     chain.skip_epochs(170);
 
-    let keys = wallet.discover(&root, DEFAULT_GAP)?;
+    let keys = wallet.funds().discover(&root, DEFAULT_GAP)?;
     let order = Migrate {
         keys: keys.lock_args(),
         to,

@@ -53,7 +53,7 @@ pub fn run(context: &Context, args: &DeployArgs) -> Result<()> {
     ));
 
     let wallet = sender.wallet(args.fee.fees())?;
-    let found = (args.permanent && !args.again).then(|| wallet.permanent_deployment(&code));
+    let found = (args.permanent && !args.again).then(|| wallet.codes().permanent_deployment(&code));
     let is_news = |copy: &Deployment| !wallet.registry().deployments().contains(copy);
     let found = found.transpose()?.flatten().filter(is_news);
     if let Some(copy) = found.as_ref().filter(|_| !args.secp.is_given()) {
@@ -61,9 +61,11 @@ pub fn run(context: &Context, args: &DeployArgs) -> Result<()> {
     }
     if !args.again && !args.secp.is_given() {
         // Nobody should type a phrase only to be refused.
-        Deploy::check_is_needed(&wallet, &code, args.permanent)?;
+        Deploy::check_is_needed(wallet.codes(), &code, args.permanent)?;
     }
-    let keys = wallet.discover(&secp_wallet::read(ui, &args.secp)?, args.secp.gap)?;
+    let keys = wallet
+        .funds()
+        .discover(&secp_wallet::read(ui, &args.secp)?, args.secp.gap)?;
     let order = Deploy {
         payer: wallet.secp_sources(&keys.lock_args())?,
         code,

@@ -7,7 +7,7 @@ use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_core::system::name_of;
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_node::files;
-use ckb_sphincs_wallet::{CodeStatus, Wallet, records};
+use ckb_sphincs_wallet::{CodeStatus, Wallet, deployments};
 use clap::{ArgGroup, Args, Subcommand};
 use serde_json::{Value, json};
 
@@ -88,14 +88,17 @@ pub fn run(context: &Context, command: &DeploymentCommand) -> Result<()> {
 fn named(wallet: &Wallet, args: &CodeCell) -> Result<Option<Deployment>> {
     let (out_point, stated_hash) = match (&args.migration, args.cell.out_point()) {
         (Some(path), _) => {
-            let parse = |text: &str| records::parse_migration(text, args.name.as_deref());
+            let parse = |text: &str| deployments::parse_migration(text, args.name.as_deref());
             let (out_point, hash) = files::load(path, files::SMALL_FILE, parse)?;
             (out_point, Some(hash))
         }
         (None, Some(out_point)) => (out_point, None),
         (None, None) => return Ok(None),
     };
-    (wallet.deployment_at(out_point, stated_hash, args.kind.hint())).map(Some)
+    (wallet
+        .codes()
+        .deployment_at(out_point, stated_hash, args.kind.hint()))
+    .map(Some)
 }
 
 fn add(context: &Context, args: &CodeCell) -> Result<()> {
@@ -120,7 +123,9 @@ fn verify(context: &Context, args: &DeploymentVerify) -> Result<()> {
     let wallet = context.wallet()?;
     let deployments = match named(&wallet, &args.code)? {
         Some(deployment) => vec![deployment],
-        None => wallet.deployments_of(args.code.kind.hint(), args.deployment.as_deref())?,
+        None => wallet
+            .codes()
+            .deployments_of(args.code.kind.hint(), args.deployment.as_deref())?,
     };
     let (mut text, mut rows, mut failure) = (String::new(), Vec::new(), None);
     for deployment in &deployments {
@@ -170,7 +175,7 @@ pub fn record(
     deployment: &Deployment,
 ) -> Result<(String, Value)> {
     let (text, row) = describe(wallet, deployment)?;
-    let warnings = wallet.provenance(deployment)?.warnings();
+    let warnings = wallet.codes().provenance(deployment)?.warnings();
     let path = wallet.record_deployment(deployment)?;
     warnings.iter().for_each(|it| context.ui.warn(it));
     let text = format!("{text}Recorded in {path}\n");
@@ -188,8 +193,8 @@ pub fn describe(wallet: &Wallet, deployment: &Deployment) -> Result<(String, Val
         name_of(deployment.hash_type()),
     );
     let (code, status) = (
-        wallet.provenance(deployment)?,
-        wallet.code_status(deployment)?,
+        wallet.codes().provenance(deployment)?,
+        wallet.codes().code_status(deployment)?,
     );
     let state = match status {
         CodeStatus::Spent => format!("{cell}: SPENT, or not on this chain"),

@@ -34,7 +34,9 @@ pub fn run(context: &Context, args: &History) -> Result<()> {
     let network = wallet.network();
     let locks = match &of.address {
         Some(address) => vec![network.parse_address(address)?],
-        None => wallet.used_locks(&of.holder.read()?, &of.holder.choice.choice())?,
+        None => wallet
+            .funds()
+            .used_locks(&of.holder.read()?, &of.holder.choice.choice())?,
     };
     let (mut text, mut rows) = (String::new(), Vec::new());
     let events = wallet.history(&locks)?;

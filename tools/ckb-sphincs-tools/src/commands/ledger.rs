@@ -21,8 +21,10 @@ const LIST_HEADER: &str = "time,block,tx_hash,kind,asset,amount,account,address,
 /// Says which account each amount came to or left, as a deposit is credited to one customer.
 pub fn of_list(context: &Context, path: &Path, args: &History) -> Result<()> {
     let (list, wallet) = (lists::read(path)?, context.wallet()?);
-    let (network, tip) = (wallet.network(), wallet.tip()?);
-    let used = wallet.list_used_locks(&list, &args.of.holder.choice.choice())?;
+    let (network, tip) = (wallet.network(), wallet.funds().tip()?);
+    let used = wallet
+        .funds()
+        .list_used_locks(&list, &args.of.holder.choice.choice())?;
     let locks: Vec<Script> = used.iter().map(|it| it.1.clone()).collect();
     let accounts: HashMap<Script, u32> = used.into_iter().map(|it| (it.1, it.0)).collect();
     let (mut text, mut csv, mut rows) = (String::new(), String::from(LIST_HEADER), Vec::new());

@@ -138,7 +138,9 @@ fn target(context: &Context, args: &Accounts, list: &AccountList) -> Result<(Net
         let wallet = wallet.map_err(|it| it.about("addresses need a node, or pass --keys-only"))?;
         let deployment = wallet.target(&holder, &choice)?;
         let to = wallet.destination(deployment.lock(&holder.owners(&deployment)[0]), false)?;
-        context.ui.warn_about(&wallet.place(to.lock().clone())?);
+        context
+            .ui
+            .warn_about(&wallet.codes().place(to.lock().clone())?);
         return Ok((wallet.network().clone(), deployment));
     };
     let registry = context.registry(&network.into())?;

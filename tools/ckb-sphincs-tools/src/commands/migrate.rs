@@ -46,7 +46,7 @@ pub fn run(context: &Context, args: &MigrateArgs) -> Result<()> {
     let deployment = wallet.target(&holder, &args.owner.choice.choice())?;
     let root = secp_wallet::read(&context.ui, &args.secp)?;
     let to = rehearse(context, &wallet, &holder, &deployment, &args.owner)?;
-    let keys = wallet.discover(&root, args.secp.gap)?;
+    let keys = wallet.funds().discover(&root, args.secp.gap)?;
     if let Some(Ckb(amount)) = args.amount {
         let from = wallet.secp_sources(&keys.lock_args())?;
         let trial = Trial(Transfer { from, to, amount });
@@ -63,7 +63,10 @@ pub fn run(context: &Context, args: &MigrateArgs) -> Result<()> {
         .sign_with(&keys.signers())?
         .check()?;
 
-    let (plan, place) = (payment.plan(), wallet.place(order.to.lock().clone())?);
+    let (plan, place) = (
+        payment.plan(),
+        wallet.codes().place(order.to.lock().clone())?,
+    );
     let summary = Summary::of(payment.reviews(), order.to.lock());
     let (staying, remaining) = (staying(plan), total(plan.left.iter().map(|(cell, _)| cell)));
     let heading = format!(

@@ -94,8 +94,8 @@ fn create(context: &Context, args: MultisigCreate) -> Result<()> {
         lock: None,
     };
     let wallet = context.wallet()?;
-    let (multisig, _) = wallet.new_multisig(config, &choice)?;
-    let place = wallet.place(multisig.lock.clone())?;
+    let (multisig, _) = wallet.funds().new_multisig(config, &choice)?;
+    let place = wallet.codes().place(multisig.lock.clone())?;
     write(context, &multisig, &place, &args.out)
 }
 
@@ -120,8 +120,10 @@ fn import(context: &Context, args: &MultisigImport) -> Result<()> {
     files::ensure_absent(&args.out)?;
     if let Some(address) = &args.address {
         let wallet = context.wallet()?;
-        let multisig = wallet.multisig_at(&wallet.network().parse_address(address)?)?;
-        let place = wallet.place(multisig.lock.clone())?;
+        let multisig = wallet
+            .funds()
+            .multisig_at(&wallet.network().parse_address(address)?)?;
+        let place = wallet.codes().place(multisig.lock.clone())?;
         return write(context, &multisig, &place, &args.out);
     }
     let path = args.file.as_ref().or(args.tx_file.as_ref());

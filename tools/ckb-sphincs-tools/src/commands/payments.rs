@@ -92,8 +92,8 @@ pub fn to_sphincs(context: &Context, args: &ToSphincs) -> Result<()> {
     let root = secp_wallet::read(&context.ui, &args.secp)?;
     let to = rehearse(context, &wallet, &holder, &deployment, &args.owner)?;
     let keys = match args.cell.out_point() {
-        Some(cell) => wallet.discover_for(&cell, &root, args.secp.gap)?,
-        None => wallet.discover(&root, args.secp.gap)?,
+        Some(cell) => wallet.funds().discover_for(&cell, &root, args.secp.gap)?,
+        None => wallet.funds().discover(&root, args.secp.gap)?,
     };
     let from = wallet.secp_sources(&keys.lock_args())?;
     if let Some(Ckb(amount)) = args.amount {

@@ -47,7 +47,9 @@ pub fn run(context: &Context, args: &Scan) -> Result<()> {
     } else {
         args.set.clone()
     };
-    let finds = wallet.scan_watched(&phrase.unnamed(), &sets, args.gap, &ui.watcher())?;
+    let finds = wallet
+        .funds()
+        .scan(&phrase.unnamed(), &sets, args.gap, &ui.watcher())?;
     let (mut text, rows): (String, Vec<Value>) = finds.iter().map(|it| report(it, args)).unzip();
     if finds.is_empty() {
         text = NOTHING_FOUND.into();

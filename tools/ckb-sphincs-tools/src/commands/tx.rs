@@ -152,7 +152,7 @@ pub fn build(context: &Context, args: &TxBuild) -> Result<()> {
     }
     let mut described = (String::new(), Value::Null);
     let unnoted = build.finish(&files::name(&args.out), |file| {
-        described = describe(&wallet.review_of(&file.draft)?);
+        described = describe(&wallet.codes().review_of(&file.draft)?);
         described.0 += &signers(file, &mut described.1);
         files::create(&args.out, &file.to_text()?)
     })?;

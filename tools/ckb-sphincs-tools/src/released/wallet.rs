@@ -93,12 +93,12 @@ impl<'c> Wallet<'c> {
 
     /// The account of a secp256k1 key, from its [`lock_arg`](crate::keyfile::SecpKey::lock_arg).
     pub fn secp_account(&self, lock_arg: [u8; 20]) -> Result<Account> {
-        Ok(self.inner()?.secp_account(lock_arg)?)
+        Ok(self.inner()?.funds().secp_account(lock_arg)?)
     }
 
     /// The account of `owner` under a deployment whose code is live.
     pub fn account(&self, owner: Owner, deployment: &Deployment) -> Result<Account> {
-        Ok(self.inner()?.account(owner, deployment)?)
+        Ok(self.inner()?.funds().account(owner, deployment)?)
     }
 
     /// Someone's lock as a destination. Refuses one that is known to strand funds, and unless

@@ -14,11 +14,13 @@ use ckb_types::core::TransactionView;
 use ckb_types::packed::{CellDep, CellInput, Script};
 
 use super::Migrate;
-use crate::orders::purse::fits_a_batch;
-use crate::scripts::CodeFinder;
-use crate::{Planner, Reason, Stake, Wallet, secp, vm};
+use crate::checks::scripts;
+use crate::code::CodeFinder;
+use crate::funds::{Reason, Stake, secp_searches};
+use crate::orders::Planner;
+use crate::orders::batch::fits_a_transaction;
 
-/// Far more than either standard takes for a batch. It bounds what a stranger's token can cost.
+/// Far more than either standard takes for a chunk. It bounds what a stranger's token can cost.
 const MAX_TOKEN_CYCLES: u64 = 50_000_000;
 const MAX_TRIED_CELLS: usize = 16;
 
@@ -38,22 +40,25 @@ pub(super) struct Inventory {
 
 impl Inventory {
     pub fn take(order: &Migrate, planner: &Planner) -> Result<Self> {
-        let wallet = planner.wallet;
-        let asset_locks = wallet.anyone_can_pay_in_use()?;
+        let asset_locks = planner.funds.anyone_can_pay_in_use()?;
         let searches = order
             .keys
             .iter()
-            .flat_map(|key| secp::searches(*key, &asset_locks));
-        let holdings = wallet.search(&searches.collect::<Vec<_>>(), &planner.rival.reclaimed)?;
-        let (mut inventory, mut finder) =
-            (Self::default(), CodeFinder::new(wallet, &order.code_deps));
+            .flat_map(|key| secp_searches(*key, &asset_locks));
+        let holdings = planner
+            .funds
+            .search(&searches.collect::<Vec<_>>(), &planner.rival.reclaimed)?;
+        let (mut inventory, mut finder) = (
+            Self::default(),
+            CodeFinder::new(planner.view, &order.code_deps),
+        );
 
         let (mut obstacles, mut typed, mut staked) = (HashMap::new(), Vec::new(), Vec::new());
         let plain = holdings.spendable.into_iter().map(|cell| (cell, None));
         for (cell, reason) in plain.chain(holdings.left.into_iter().map(|it| (it.0, Some(it.1)))) {
             let lock = cell.output.lock();
             if !obstacles.contains_key(&lock) {
-                let obstacle = inventory.add_account(wallet, &mut finder, &lock)?;
+                let obstacle = inventory.add_account(planner, &mut finder, &lock)?;
                 obstacles.insert(lock.clone(), obstacle);
             }
             match obstacles[&lock].or(reason) {
@@ -64,14 +69,16 @@ impl Inventory {
             }
         }
 
-        wallet.progress("Looking at tokens and DAO cells");
-        inventory.facts = wallet.dao_facts(&staked)?;
-        inventory.stakes = wallet.stakes_among(&staked, &inventory.facts)?;
+        planner.view.progress("Looking at tokens and DAO cells");
+        inventory.facts = planner.funds.dao_facts(&staked)?;
+        inventory.stakes = planner.funds.stakes_among(&staked, &inventory.facts)?;
         staked.retain(|cell| inventory.stakes.iter().all(|stake| stake.cell != *cell));
         inventory.leave(staked, Reason::Dao);
-        let typed = wallet.whole(typed)?;
+        let typed = planner.view.whole(typed)?;
         finder.recognise_tokens(&typed, &mut inventory.facts)?;
-        let given = vm::resolve_deps(order.code_deps.clone(), |it| wallet.chain.live_cell(it))?;
+        let given = scripts::resolve_deps(order.code_deps.clone(), |it| {
+            planner.view.chain.live_cell(it)
+        })?;
         inventory.sort_tokens(&mut finder, typed, &given, &order.to.lock)?;
         Ok(inventory)
     }
@@ -79,7 +86,7 @@ impl Inventory {
     /// Returns why no cell under `lock` can be spent, if that is so.
     fn add_account(
         &mut self,
-        wallet: &Wallet,
+        planner: &Planner,
         finder: &mut CodeFinder,
         lock: &Script,
     ) -> Result<Option<Reason>> {
@@ -90,7 +97,7 @@ impl Inventory {
             .expect("it was found by these bytes");
         let owner = Owner::Secp(key);
         let code = match *lock == secp_lock(key) {
-            true => Some(wallet.chain.secp_dep()?),
+            true => Some(planner.view.chain.secp_dep()?),
             false if owner.owns(lock) => finder.lock_code(lock)?.map(|code| code.as_dep()),
             false => return Ok(Some(Reason::BadArgs)),
         };
@@ -109,7 +116,7 @@ impl Inventory {
     ) -> Result<()> {
         let mut by_token: BTreeMap<H256, Vec<(Cell, Token)>> = BTreeMap::new();
         for cell in typed {
-            match Token::of(&cell, &self.facts).filter(|_| fits_a_batch(&cell)) {
+            match Token::of(&cell, &self.facts).filter(|_| fits_a_transaction(&cell)) {
                 Some(token) => by_token
                     .entry(token.type_hash())
                     .or_default()
@@ -158,7 +165,7 @@ fn can_move(cells: &[Cell], tokens: &[Token], deps: &[Cell], to: &Script) -> boo
         .outputs(outputs.iter().map(|(output, _)| output.clone()))
         .outputs_data(outputs.into_iter().map(|(_, data)| data.into()))
         .build();
-    vm::accepts(
+    scripts::accepts(
         ScriptGroupType::Type,
         &tokens[0].script,
         &tx,

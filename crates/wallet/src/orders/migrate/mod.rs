@@ -14,9 +14,9 @@ pub use self::summary::Summary;
 
 use self::inventory::Inventory;
 use self::steps::Steps;
-use super::purse::Purse;
-use super::{Order, Plan, name_of};
-use crate::{Destination, Planner};
+use super::batch::Batch;
+use super::{Order, Plan, Planner, name_of};
+use crate::checks::Destination;
 
 /// Moves the plain CKB, the tokens and the anyone-can-pay cells of some secp256k1 keys. Cells that
 /// it does not understand are listed, and never touched.
@@ -50,15 +50,15 @@ impl Order for Migrate {
 
     fn plan(&self, planner: &Planner) -> Result<Plan> {
         let inventory = Inventory::take(self, planner)?;
-        planner.wallet.progress("Planning");
-        let purse = Purse {
+        planner.view.progress("Planning");
+        let batch = Batch {
             planner,
             accounts: &inventory.accounts,
             facts: &inventory.facts,
             plain: inventory.plain.clone(),
             drafts: Vec::new(),
         };
-        let mut steps = Steps::new(self, &inventory, purse)?;
+        let mut steps = Steps::new(self, &inventory, batch)?;
         // Tokens go first: they need capacity that the plain cells take with them.
         steps.move_tokens()?;
         steps.withdraw_from_dao()?;

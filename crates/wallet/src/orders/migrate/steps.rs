@@ -12,10 +12,10 @@ use ckb_types::bytes::Bytes;
 use ckb_types::packed::{CellDep, Script};
 
 use super::{Inventory, Migrate, warnings};
+use crate::funds::{Phase, Reason, Stake};
 use crate::orders::Plan;
+use crate::orders::batch::{Batch, MAX_DAO_CELLS, chunks};
 use crate::orders::dao::once_requested;
-use crate::orders::purse::{MAX_DAO_CELLS, Purse, batches};
-use crate::{Phase, Reason, Stake};
 
 /// Enough for the fees of a thousand requests at the usual rate.
 const FEE_RESERVE: u64 = SHANNONS_PER_CKB;
@@ -23,7 +23,7 @@ const FEE_RESERVE: u64 = SHANNONS_PER_CKB;
 pub(super) struct Steps<'p> {
     order: &'p Migrate,
     inventory: &'p Inventory,
-    purse: Purse<'p>,
+    batch: Batch<'p>,
     plan: Plan,
     /// Where CKB waits between two transactions: an address that the user's own wallet shows.
     home: Script,
@@ -32,7 +32,7 @@ pub(super) struct Steps<'p> {
 }
 
 impl<'p> Steps<'p> {
-    pub fn new(order: &'p Migrate, inventory: &'p Inventory, purse: Purse<'p>) -> Result<Self> {
+    pub fn new(order: &'p Migrate, inventory: &'p Inventory, batch: Batch<'p>) -> Result<Self> {
         let is_default = |lock: &Script| lock.code_hash() == SECP.into();
         let mut locks = inventory
             .accounts
@@ -41,32 +41,32 @@ impl<'p> Steps<'p> {
         let home = locks.find(is_default);
         Ok(Self {
             home: home.unwrap_or_else(|| order.to.lock.clone()),
-            deps: vec![purse.planner.wallet.chain.secp_dep()?],
+            deps: vec![batch.planner.view.chain.secp_dep()?],
             plan: Plan {
                 left: inventory.left.clone(),
                 ..Plan::default()
             },
             order,
             inventory,
-            purse,
+            batch,
         })
     }
 
     pub fn move_tokens(&mut self) -> Result<()> {
-        let mut queue = batches(&self.inventory.tokens, usize::MAX);
+        let mut queue = chunks(&self.inventory.tokens, usize::MAX);
         queue.reverse();
         let mut shortfall = None;
-        while let Some(batch) = queue.pop() {
-            match self.token_draft(batch, queue.is_empty()) {
-                Ok(draft) => self.purse.push(draft),
+        while let Some(chunk) = queue.pop() {
+            match self.token_draft(chunk, queue.is_empty()) {
+                Ok(draft) => self.batch.push(draft),
                 Err(error) if error.kind() != ErrorKind::Funds => return Err(error),
                 // There may be enough for a part.
-                Err(_) if batch.len() > 1 => {
-                    let (first, second) = batch.split_at(batch.len() / 2);
+                Err(_) if chunk.len() > 1 => {
+                    let (first, second) = chunk.split_at(chunk.len() / 2);
                     queue.extend([second, first]);
                 }
                 Err(error) => {
-                    self.plan.left.push((batch[0].clone(), Reason::TooSmall));
+                    self.plan.left.push((chunk[0].clone(), Reason::TooSmall));
                     shortfall = Some(error);
                 }
             }
@@ -87,18 +87,18 @@ impl<'p> Steps<'p> {
             deps.push(self.inventory.token_deps[&same[0].type_hash()].clone());
         }
         // If little else is left, this transaction takes it along, so that no dust stays behind.
-        let takes_rest = is_last && self.purse.plain.len() <= 8 && !self.needs_plain_later();
+        let takes_rest = is_last && self.batch.plain.len() <= 8 && !self.needs_plain_later();
         let (forced, lock) = match takes_rest {
-            true => ([cells, &self.purse.plain].concat(), &self.order.to.lock),
+            true => ([cells, &self.batch.plain].concat(), &self.order.to.lock),
             false => (cells.to_vec(), &self.home),
         };
         let change = Change {
             lock: Some(lock),
             may_join_output: true,
         };
-        self.purse
+        self.batch
             .drafter(&deps)
-            .pay(&outputs, &forced, self.purse.plain.clone(), change)
+            .pay(&outputs, &forced, self.batch.plain.clone(), change)
     }
 
     fn needs_plain_later(&self) -> bool {
@@ -137,21 +137,17 @@ impl<'p> Steps<'p> {
             self.plan.waiting = self.inventory.stakes.clone();
             return Ok(());
         }
-        let deps = [
-            &self.deps[..],
-            &[self.purse.planner.wallet.chain.dao_dep()?],
-        ]
-        .concat();
+        let deps = [&self.deps[..], &[self.batch.planner.view.chain.dao_dep()?]].concat();
         let cells_of = |stakes: &[Stake]| Vec::from_iter(stakes.iter().map(|it| it.cell.clone()));
         self.plan.waiting = self.stakes(Phase::Requested).cloned().collect();
 
         let deposits: Vec<Stake> = self.stakes(Phase::Deposited).cloned().collect();
         let (mut rest, mut shortfall) = (&deposits[..], None);
-        for batch in batches(&cells_of(&deposits), MAX_DAO_CELLS) {
+        for chunk in chunks(&cells_of(&deposits), MAX_DAO_CELLS) {
             let stakes = rest
-                .split_off(..batch.len())
-                .expect("the batches are these cells");
-            match self.purse.request(batch, &deps) {
+                .split_off(..chunk.len())
+                .expect("the chunks are these cells");
+            match self.batch.request(chunk, &deps) {
                 Ok(requested) => {
                     self.plan
                         .notes
@@ -168,15 +164,15 @@ impl<'p> Steps<'p> {
         self.ask_for_funds("some deposits", shortfall)?;
 
         let due = cells_of(&self.stakes(Phase::Claimable).cloned().collect::<Vec<_>>());
-        for batch in batches(&due, MAX_DAO_CELLS) {
+        for chunk in chunks(&due, MAX_DAO_CELLS) {
             // Plain CKB that is too little for a cell of its own can go with a claim.
-            let is_dust = self.reserve() == 0 && total(&self.purse.plain) < self.least_to_move();
+            let is_dust = self.reserve() == 0 && total(&self.batch.plain) < self.least_to_move();
             let dust = if is_dust {
-                self.purse.plain.clone()
+                self.batch.plain.clone()
             } else {
                 Vec::new()
             };
-            self.purse.claim(batch, &dust, &self.order.to.lock, &deps)?;
+            self.batch.claim(chunk, &dust, &self.order.to.lock, &deps)?;
         }
         Ok(())
     }
@@ -184,9 +180,9 @@ impl<'p> Steps<'p> {
     fn ask_for_funds(&mut self, what: &str, shortfall: Option<Error>) -> Result<()> {
         if let Some(cause) = shortfall {
             let address = self
-                .purse
+                .batch
                 .planner
-                .wallet
+                .view
                 .network()
                 .address(&secp_lock(self.order.keys[0]))?;
             self.plan.notes.push(format!(
@@ -214,15 +210,15 @@ impl<'p> Steps<'p> {
     }
 
     pub fn move_plain(&mut self) -> Result<()> {
-        let (reserve, plain) = (self.reserve(), self.purse.plain.clone());
+        let (reserve, plain) = (self.reserve(), self.batch.plain.clone());
         let kept = (reserve > 0 && self.home != self.order.to.lock)
             .then(|| (plain_output(&self.home, reserve), Bytes::new()));
         match self
-            .purse
+            .batch
             .drafter(&self.deps)
             .sweep(&plain, &self.order.to.lock, kept.as_slice())
         {
-            Ok((drafts, _)) => drafts.into_iter().for_each(|draft| self.purse.push(draft)),
+            Ok((drafts, _)) => drafts.into_iter().for_each(|draft| self.batch.push(draft)),
             Err(error) if error.kind() == ErrorKind::Funds => {}
             Err(error) => return Err(error),
         }
@@ -233,14 +229,14 @@ impl<'p> Steps<'p> {
         };
         self.plan
             .left
-            .extend(self.purse.plain.iter().map(|cell| (cell.clone(), reason)));
+            .extend(self.batch.plain.iter().map(|cell| (cell.clone(), reason)));
         Ok(())
     }
 
     pub fn finish(self) -> Result<Plan> {
-        let has_plain = !self.purse.plain.is_empty();
+        let has_plain = !self.batch.plain.is_empty();
         let mut plan = self.plan;
-        plan.drafts = self.purse.into_drafts()?;
+        plan.drafts = self.batch.into_drafts()?;
         plan.left
             .extend(plan.waiting.iter().map(|it| (it.cell.clone(), Reason::Dao)));
         let assets = plan

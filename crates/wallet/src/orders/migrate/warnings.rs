@@ -4,8 +4,8 @@ use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::cell::{Cell, smallest, total};
 
 use super::Migrate;
+use crate::funds::{Phase, Reason};
 use crate::orders::{Plan, linking_warning};
-use crate::{Phase, Reason};
 
 /// `has_plain` is whether any plain CKB stays in the wallet.
 pub(super) fn about(plan: &Plan, order: &Migrate, has_plain: bool) -> Vec<String> {

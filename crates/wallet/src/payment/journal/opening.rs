@@ -5,7 +5,6 @@ use ckb_sphincs_core::{Result, ensure, error};
 
 use super::{Journal, Page};
 use crate::Wallet;
-use crate::clock::Patience;
 use crate::orders::Order;
 use crate::payment::PaymentId;
 use crate::payment::entry::Entry;
@@ -13,11 +12,12 @@ use crate::payment::id::{Named, Terms};
 use crate::payment::outbox::Outbox;
 use crate::payment::sharing::Purpose;
 use crate::store::{BRIEF_PATIENCE, Shelf};
+use crate::view::Deadline;
 
 impl<'w> Journal<'w> {
     /// Waits for the payer's turn, and reads what is written down about this order.
     pub fn open(wallet: &'w Wallet<'w>, order: &dyn Order) -> Result<Self> {
-        Self::new(wallet, order, false).with_turn(order, None, wallet.start_waiting())
+        Self::new(wallet, order, false).with_turn(order, None, wallet.view().start_waiting())
     }
 
     /// The same for a run that gives the turn up once it has sent.
@@ -28,8 +28,8 @@ impl<'w> Journal<'w> {
         purpose: Purpose,
     ) -> Result<Self> {
         let patience = match purpose {
-            Purpose::File => Patience::start(&*wallet.clock, BRIEF_PATIENCE),
-            _ => wallet.start_waiting(),
+            Purpose::File => Deadline::start(&*wallet.clock, BRIEF_PATIENCE),
+            _ => wallet.view().start_waiting(),
         };
         Self::new(wallet, order, true).with_turn(order, id, patience.brisk())
     }
@@ -68,7 +68,7 @@ impl<'w> Journal<'w> {
         mut self,
         order: &dyn Order,
         id: Option<&PaymentId>,
-        mut patience: Patience,
+        mut patience: Deadline,
     ) -> Result<Self> {
         let mut has_waited = false;
         loop {
@@ -83,7 +83,9 @@ impl<'w> Journal<'w> {
                 }
             }
             if !std::mem::replace(&mut has_waited, true) {
-                (self.wallet).progress("Waiting for another run that uses this key");
+                (self.wallet)
+                    .view()
+                    .progress("Waiting for another run that uses this key");
             }
             ensure!(
                 patience.tick(),

@@ -12,6 +12,7 @@ use crate::support::assets::plain;
 
 fn stakes(lab: &Lab) -> Vec<Stake> {
     lab.wallet
+        .funds()
         .stakes(&lab.wallet.holdings([&lab.lock]).unwrap())
         .unwrap()
 }

@@ -11,7 +11,7 @@ use super::*;
 use crate::support::assets::{amounts, derived, derived_args, plain, root, token};
 
 fn migrate(lab: &Lab, dao: bool, code_deps: &[CellDep]) -> (Plan, Vec<Review>) {
-    let keys = lab.wallet.discover(&root(), 10).unwrap();
+    let keys = lab.wallet.funds().discover(&root(), 10).unwrap();
     let order = Migrate {
         keys: keys.lock_args(),
         to: lab.to(&lab.lock),

@@ -127,6 +127,7 @@ fn with_no_records_the_funds_under_every_release_are_found() {
     let mut wallet = empty_wallet(&lab.chain);
     wallet.registry_mut().set_releases(both_releases());
     let balances = wallet
+        .funds()
         .balances(&lab.holder(), &LockChoice::default())
         .unwrap();
     let found: Vec<_> = balances
@@ -164,6 +165,7 @@ fn funds_under_a_release_with_no_code_cell_are_named_and_block_nothing() {
     lab.issue(plain(&lab.lock, 1000));
     let remedy = lab
         .wallet
+        .funds()
         .balance_of(unrecorded.clone())
         .unwrap()
         .remedy

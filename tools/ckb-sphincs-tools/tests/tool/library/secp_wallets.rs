@@ -144,7 +144,7 @@ fn a_typo_or_a_label_never_opens_another_wallet() {
 #[test]
 fn addresses_are_found_by_their_history_up_to_the_gap() {
     let lab = Lab::new();
-    let found = |gap| lab.wallet.discover(&root(), gap).unwrap();
+    let found = |gap| lab.wallet.funds().discover(&root(), gap).unwrap();
     lab.issue(plain(&derived(0, 9), 100));
     let (keys, to) = (found(10), lab.to(&secp_lock(&[1; 20])));
     let from = lab.wallet.secp_sources(&keys.lock_args()).unwrap();

@@ -82,7 +82,7 @@ fn only_a_known_standard_is_split_and_its_code_can_be_named() {
     assert_fails(lab.pay(&order), "--cell-dep");
     order.type_deps.push(dep(&code_cell));
     lab.pay(&order).unwrap();
-    let balance = lab.wallet.balance_of(lab.lock.clone()).unwrap();
+    let balance = lab.wallet.funds().balance_of(lab.lock.clone()).unwrap();
     let tokens: Vec<_> = balance
         .tokens
         .iter()

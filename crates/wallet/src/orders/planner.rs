@@ -5,16 +5,18 @@ use ckb_sphincs_core::asset::Facts;
 use ckb_sphincs_core::build::{Change, Drafter, Limits};
 use ckb_sphincs_core::cell::{Cell, Output, total};
 use ckb_sphincs_core::draft::Draft;
-use ckb_sphincs_core::fee::Replacement;
+use ckb_sphincs_core::fee::{Fees, Replacement};
 use ckb_sphincs_core::owner::Account;
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{Error, ErrorKind, Result, ensure, error};
 use ckb_types::core::TransactionView;
 use ckb_types::packed::{CellDep, OutPoint, Script};
 
+use super::coins::Coins;
 use crate::chain::{CellState, ListedCell, TxStatus};
-use crate::coins::Coins;
-use crate::{Holdings, Reason, Sources, Wallet};
+use crate::code::Codes;
+use crate::funds::{Funds, Holdings, Reason, Sources};
+use crate::view::View;
 
 /// How a new attempt at a payment must relate to one that is not settled.
 #[derive(Clone, Default)]
@@ -29,7 +31,10 @@ pub(crate) struct Rival {
 /// The wallet as an [`Order`](crate::orders::Order) sees it.
 #[derive(Clone)]
 pub struct Planner<'w> {
-    pub(crate) wallet: &'w Wallet<'w>,
+    pub(crate) view: View<'w>,
+    pub(crate) codes: Codes<'w>,
+    pub(crate) funds: Funds<'w>,
+    pub(crate) fees: Fees,
     pub(crate) rival: Rival,
     pub(crate) coins: Coins,
     /// A fee to be exceeded, so that the transaction comes out as another.
@@ -38,9 +43,12 @@ pub struct Planner<'w> {
 }
 
 impl<'w> Planner<'w> {
-    pub(crate) fn new(wallet: &'w Wallet<'w>, rival: Rival) -> Self {
+    pub(crate) fn new(codes: Codes<'w>, fees: Fees, rival: Rival) -> Self {
         Self {
-            wallet,
+            view: codes.view,
+            codes,
+            funds: Funds::new(codes),
+            fees,
             rival,
             coins: Coins::default(),
             taken_fee: None,
@@ -53,7 +61,7 @@ impl<'w> Planner<'w> {
         let searches: Vec<_> = locks.into_iter().map(crate::chain::Search::exact).collect();
         let (coins, reclaimed) = (&self.coins, &self.rival.reclaimed);
         let holdings = self
-            .wallet
+            .funds
             .search_with(&searches, reclaimed, &coins.pooled)?;
         coins.narrow(holdings, reclaimed)
     }
@@ -69,10 +77,10 @@ impl<'w> Planner<'w> {
             accounts,
             extra_deps: deps,
             facts: &self.no_facts,
-            fees: self.wallet.fees,
+            fees: self.fees,
             limits: Limits {
-                min_fee_rate: self.wallet.info.min_fee_rate,
-                max_size: self.wallet.info.max_tx_size,
+                min_fee_rate: self.view.info.min_fee_rate,
+                max_size: self.view.info.max_tx_size,
                 replacement: above.or(self.rival.replacement),
             },
         }
@@ -98,12 +106,17 @@ impl<'w> Planner<'w> {
         from: &Sources,
         build: impl Fn(Holdings) -> Result<Draft>,
     ) -> Result<Draft> {
-        let mut patience = self.wallet.start_waiting();
+        let mut patience = self.view.start_waiting();
         loop {
             let holdings = self.holdings(from.locks())?;
             let is_busy = holdings.left.iter().any(|it| it.1 == Reason::BeingSpent);
             match build(holdings) {
-                Ok(draft) => return self.wallet.prove(draft.relied_on(), |_| ()).map(|()| draft),
+                Ok(draft) => {
+                    return self
+                        .view
+                        .verify_inputs(draft.relied_on(), |_| ())
+                        .map(|()| draft);
+                }
                 Err(error) if error.kind() != ErrorKind::Funds => return Err(error),
                 Err(error) if !is_busy => return Err(self.with_funds_out_of_reach(error, from)?),
                 Err(_) if !self.coins.is_hasty && patience.tick() => {}
@@ -129,7 +142,7 @@ impl<'w> Planner<'w> {
 
     /// The payer's cells under locks whose code is not at hand.
     pub(crate) fn out_of_reach(&self, from: &Sources) -> Result<Vec<Cell>> {
-        let holdings = self.wallet.holdings(&from.out_of_reach)?;
+        let holdings = self.funds.holdings(&from.out_of_reach)?;
         Ok(holdings.cells().cloned().collect())
     }
 
@@ -147,11 +160,11 @@ impl<'w> Planner<'w> {
 
     /// A cell that can be moved now, read from the transaction that made it, with that transaction.
     pub(crate) fn movable_cell(&self, out_point: &OutPoint) -> Result<(Cell, TransactionView)> {
-        let (wallet, name) = (self.wallet, out_point_to_text(out_point));
-        let (cell, parent) = wallet.proven_cell(out_point)?;
+        let name = out_point_to_text(out_point);
+        let (cell, parent) = self.view.proven_cell(out_point)?;
         let state = match self.rival.reclaimed.contains(&cell) {
             true => CellState::Live,
-            false => wallet.state(out_point)?,
+            false => self.view.state(out_point)?,
         };
         ensure!(
             state != CellState::Gone,
@@ -160,13 +173,13 @@ impl<'w> Planner<'w> {
         );
         let status = parent
             .is_cellbase()
-            .then(|| wallet.chain.status(&parent.hash()));
+            .then(|| self.view.chain.status(&parent.hash()));
         let reward_block = match status.transpose()? {
             Some(TxStatus::Committed(block)) => Some(block),
             _ => None,
         };
         let listed = ListedCell { cell, reward_block };
-        match wallet.obstacle(&listed, state) {
+        match self.funds.obstacle(&listed, state) {
             None | Some(Reason::TypeScript | Reason::Data) => Ok((listed.cell, parent)),
             Some(reason) => Err(error!(Refused, "cell {name} cannot be moved: {reason}")),
         }

@@ -8,7 +8,8 @@ use ckb_sphincs_core::system::hash_type_name;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_types::packed::Script;
 
-use crate::{Holder, Holdings, LockChoice, Wallet};
+use super::{Funds, Holder, Holdings};
+use crate::code::{LockChoice, token_facts};
 
 /// The cells under one address.
 #[derive(Clone, Debug)]
@@ -26,15 +27,15 @@ pub struct Balance {
     pub remedy: Option<String>,
 }
 
-impl Wallet<'_> {
+impl Funds<'_> {
     /// The cells under any lock.
     pub fn balance_of(&self, lock: Script) -> Result<Balance> {
         let holdings = self.holdings([&lock])?;
-        self.balance_with(self.place(lock)?, holdings)
+        self.balance_with(self.codes.place(lock)?, holdings)
     }
 
     fn balance_with(&self, place: Place, holdings: Holdings) -> Result<Balance> {
-        let facts = self.token_facts(holdings.left.iter().map(|(cell, _)| cell))?;
+        let facts = token_facts(self.view, holdings.left.iter().map(|(cell, _)| cell))?;
         Ok(self.balance_from(place, holdings, &facts))
     }
 
@@ -49,7 +50,7 @@ impl Wallet<'_> {
             tokens: token::totals(&assets),
             assets,
             holdings,
-            remedy: missing.map(|code| self.remedy(&code.deployment)),
+            remedy: missing.map(|code| self.codes.remedy(&code.deployment)),
             place,
         }
     }
@@ -58,7 +59,7 @@ impl Wallet<'_> {
     /// holder that has cells: under any released lock, in any form. With neither, the usual address
     /// under each released lock that is on the chain for ever.
     pub fn balances(&self, holder: &Holder, choice: &LockChoice) -> Result<Vec<Balance>> {
-        let [recorded, unrecorded] = holder.deployments(&self.registry, choice)?;
+        let [recorded, unrecorded] = holder.deployments(self.codes.registry, choice)?;
         let mut balances = Vec::new();
         for deployment in recorded.iter().chain(&unrecorded) {
             let is_recorded = recorded.contains(deployment);
@@ -68,8 +69,8 @@ impl Wallet<'_> {
                 if holdings.is_empty() && !(at == 0 && is_recorded) {
                     continue;
                 }
-                let mut place = self.place(lock)?;
-                place.description = self.registry.provenance(deployment).name_as(owner);
+                let mut place = self.codes.place(lock)?;
+                place.description = self.codes.registry.provenance(deployment).name_as(owner);
                 if form != **deployment {
                     place.description += &format!(", as {}", hash_type_name(&place.lock));
                 }
@@ -78,8 +79,8 @@ impl Wallet<'_> {
         }
         if balances.is_empty() {
             for deployment in unrecorded {
-                if self.find_code(deployment, &[])?.is_some() {
-                    let place = self.place(holder.lock(deployment))?;
+                if self.codes.find_code(deployment, &[])?.is_some() {
+                    let place = self.codes.place(holder.lock(deployment))?;
                     balances.push(self.balance_with(place, Holdings::default())?);
                 }
             }
@@ -88,7 +89,7 @@ impl Wallet<'_> {
             !balances.is_empty(),
             Refused,
             "no deployment on {} fits, so there is no address to look at: use `deployment add`",
-            self.network()
+            self.view.network()
         );
         Ok(balances)
     }

@@ -1,16 +1,16 @@
 //! The addresses that a payer spends from.
 
 use ckb_sphincs_core::cell::Cell;
-use ckb_sphincs_core::deployment::{Deployment, LockKind};
+use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_core::owner::{Account, Owner};
 use ckb_sphincs_core::system::secp_lock;
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{ErrorKind, Result, ensure, error};
 use ckb_types::packed::{OutPoint, Script};
 
-use crate::code::is_permanent;
-use crate::holder::none_fits;
-use crate::{Holder, LockChoice, Wallet};
+use super::{Funds, Holder};
+use crate::checks::check_fit;
+use crate::code::{LockChoice, is_permanent, none_fits};
 
 /// All addresses of one payer, under every lock that a choice allows.
 #[derive(Clone, Debug)]
@@ -89,18 +89,19 @@ pub(crate) fn payer_of(owner: &Owner) -> Vec<u8> {
     }
 }
 
-impl Wallet<'_> {
+impl Funds<'_> {
     /// The holder's addresses. A cell is spent under whatever lock it is, and the code of a released
     /// lock needs no record.
-    pub fn sources(&self, holder: &Holder, choice: &LockChoice) -> Result<Sources> {
-        let [recorded, unrecorded] = holder.deployments(&self.registry, choice)?;
+    pub(crate) fn sources(&self, holder: &Holder, choice: &LockChoice) -> Result<Sources> {
+        let [recorded, unrecorded] = holder.deployments(self.codes.registry, choice)?;
         let funded = self.funded_among(&unrecorded, &|code| holder.locks(code))?;
         let likely = [funded, recorded.clone()].concat();
         let (mut sources, mut failure) = (Sources::of(Vec::new()), None);
         for deployment in recorded.iter().chain(&unrecorded) {
             let is_recorded = recorded.contains(deployment);
             let is_likely = likely.is_empty() || likely.contains(deployment);
-            let found = is_likely.then(|| self.find_code(deployment, &holder.locks(deployment)));
+            let found =
+                is_likely.then(|| self.codes.find_code(deployment, &holder.locks(deployment)));
             let code = match found.transpose() {
                 // A stranger's dust under other code must not stop a payment.
                 Err(error) if !is_recorded && error.kind() == ErrorKind::Node => {
@@ -110,7 +111,7 @@ impl Wallet<'_> {
                 found => found?.flatten(),
             };
             let is_safe = code.iter().any(|it| is_recorded || is_permanent(it));
-            if is_safe && self.registry.standing(deployment).is_some() {
+            if is_safe && self.codes.registry.standing(deployment).is_some() {
                 (sources.refuge).get_or_insert_with(|| holder.lock(deployment));
             }
             sources.add(holder.places(deployment), code.as_ref(), is_recorded);
@@ -122,22 +123,24 @@ impl Wallet<'_> {
         }
         match (sources.accounts.is_empty(), likely.first()) {
             (false, _) => Ok(sources),
-            (true, Some(missing)) => Err(self.nowhere(missing)?),
-            (true, None) => Err(none_fits(&self.registry, &holder.in_words())),
+            (true, Some(missing)) => Err(self.codes.nowhere(missing)?),
+            (true, None) => Err(none_fits(self.codes.registry, &holder.in_words())),
         }
     }
 
     /// The account of a secp256k1 key, from its [`lock_arg`](crate::secp::SecpKey::lock_arg).
     pub fn secp_account(&self, lock_arg: [u8; 20]) -> Result<Account> {
         let (owner, lock) = (Owner::Secp(lock_arg), secp_lock(lock_arg));
-        Ok(Account::new(owner, lock, self.chain.secp_dep()?))
+        Ok(Account::new(owner, lock, self.view.chain.secp_dep()?))
     }
 
     /// The account of `owner` under a deployment whose code is live.
     pub fn account(&self, owner: Owner, deployment: &Deployment) -> Result<Account> {
         check_fit(&owner, deployment)?;
         let lock = deployment.lock(&owner);
-        let code = self.code_for(deployment, std::slice::from_ref(&lock))?;
+        let code = self
+            .codes
+            .code_for(deployment, std::slice::from_ref(&lock))?;
         Ok(Account::new(owner, lock, code.as_dep()))
     }
 
@@ -149,7 +152,7 @@ impl Wallet<'_> {
         cell: &Cell,
         code_cell: Option<&OutPoint>,
     ) -> Result<Account> {
-        holder.check_network(self.network())?;
+        holder.check_network(self.view.network())?;
         let (name, lock) = (out_point_to_text(&cell.out_point), cell.output.lock());
         let owner = holder.forms().into_iter().find(|owner| owner.owns(&lock));
         let owner =
@@ -158,7 +161,7 @@ impl Wallet<'_> {
             let code = self.named_code(code_cell, &lock)?;
             return Ok(Account::new(owner, lock, code.as_dep()));
         }
-        let deployment = self.registry.code_of(&lock).ok_or_else(|| {
+        let deployment = self.codes.registry.code_of(&lock).ok_or_else(|| {
             error!(
                 Refused,
                 "the code of the lock of cell {name} is not recorded: name its cell with \
@@ -174,7 +177,7 @@ impl Wallet<'_> {
 
     fn named_code(&self, code_cell: &OutPoint, lock: &Script) -> Result<Cell> {
         let name = out_point_to_text(code_cell);
-        let code = self.chain.live_cell(code_cell)?.ok_or_else(|| {
+        let code = self.view.chain.live_cell(code_cell)?.ok_or_else(|| {
             error!(
                 Refused,
                 "code cell {name} has been spent, or is not on this chain: name another cell \
@@ -188,14 +191,4 @@ impl Wallet<'_> {
         );
         Ok(code)
     }
-}
-
-pub(crate) fn check_fit(owner: &Owner, deployment: &Deployment) -> Result<()> {
-    ensure!(
-        LockKind::of(owner) == Some(deployment.kind()),
-        Refused,
-        "the key needs the {owner}, and the deployment is the {}",
-        deployment.kind()
-    );
-    Ok(())
 }

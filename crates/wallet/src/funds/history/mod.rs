@@ -6,17 +6,21 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use ckb_sphincs_core::asset::token::{Standard, Token};
 use ckb_sphincs_core::cell::{Cell, total};
+use ckb_sphincs_core::memo::Memos;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_types::H256;
 use ckb_types::packed::{Byte32, OutPoint, Script};
 
 use self::movement::{Movement, token_changes};
+use super::{Funds, Holder, dao};
 use crate::chain::{Mention, Search};
-use crate::payment::Trace;
-use crate::proof::detached;
-use crate::{Holder, LockChoice, Wallet, dao};
+use crate::code::{LockChoice, token_facts};
+use crate::view::detached;
 
 const MAX_TRANSACTIONS: usize = 200_000;
+
+/// Looks up the memos that are kept for a transaction.
+type MemosOf<'a> = dyn Fn(&Byte32) -> Result<Memos> + 'a;
 
 /// One transaction, as it concerns a holder.
 #[derive(Clone, Debug)]
@@ -107,36 +111,20 @@ pub struct TokenChange {
     pub is_outgoing: bool,
 }
 
-impl Wallet<'_> {
+impl Funds<'_> {
     /// Every address of a holder that has ever had a cell, under any known lock.
     pub fn used_locks(&self, holder: &Holder, choice: &LockChoice) -> Result<Vec<Script>> {
-        let deployments = holder.deployments(&self.registry, choice)?.concat();
+        let deployments = holder.deployments(self.codes.registry, choice)?.concat();
         let locks = deployments.into_iter().flat_map(|it| holder.locks(it));
-        self.used_among(locks.collect(), Search::exact)
-    }
-
-    /// Those of `locks` whose search finds any history.
-    pub(crate) fn used_among(
-        &self,
-        locks: Vec<Script>,
-        search: fn(&Script) -> Search,
-    ) -> Result<Vec<Script>> {
-        let used = self
-            .chain
-            .are_used(&locks.iter().map(search).collect::<Vec<_>>())?;
-        Ok(locks
-            .into_iter()
-            .zip(used)
-            .filter_map(|(lock, used)| used.then_some(lock))
-            .collect())
+        self.view.used_among(locks.collect(), Search::exact)
     }
 
     /// The committed transactions of some addresses, taken together, from old to new.
-    pub fn history(&self, locks: &[Script]) -> Result<Vec<Event>> {
-        self.progress("Reading the history");
+    pub(crate) fn history(&self, locks: &[Script], memos_of: &MemosOf<'_>) -> Result<Vec<Event>> {
+        self.view.progress("Reading the history");
         let mut mentions = BTreeSet::<Mention>::new();
         for lock in locks {
-            mentions.extend(self.chain.history(lock, MAX_TRANSACTIONS + 1)?);
+            mentions.extend(self.view.chain.history(lock, MAX_TRANSACTIONS + 1)?);
             let is_bounded = mentions.len() <= MAX_TRANSACTIONS;
             ensure!(
                 is_bounded,
@@ -145,11 +133,14 @@ impl Wallet<'_> {
             );
         }
         let hashes: Vec<Byte32> = mentions.iter().map(|it| it.tx_hash.clone()).collect();
-        let movements = self.movements(&hashes, locks)?;
+        let movements = self.movements(&hashes, locks, memos_of)?;
         let noted = movements.iter().flat_map(|it| &it.memos).map(|it| &it.0);
-        let facts = self.token_facts(movements.iter().flat_map(|it| &it.made).chain(noted))?;
+        let facts = token_facts(
+            self.view,
+            movements.iter().flat_map(|it| &it.made).chain(noted),
+        )?;
         let blocks: Vec<u64> = mentions.iter().map(|it| it.block).collect();
-        let headers = self.chain.headers(&blocks)?;
+        let headers = self.view.chain.headers(&blocks)?;
         let events = mentions.into_iter().zip(headers).zip(movements);
         let events = events.map(|((mention, header), movement)| {
             Ok(Event {
@@ -170,25 +161,29 @@ impl Wallet<'_> {
     }
 
     /// From old to new, each cell of the holder is seen being made before it is spent.
-    fn movements(&self, hashes: &[Byte32], locks: &[Script]) -> Result<Vec<Movement>> {
+    fn movements(
+        &self,
+        hashes: &[Byte32],
+        locks: &[Script],
+        memos_of: &MemosOf<'_>,
+    ) -> Result<Vec<Movement>> {
         let (mut movements, mut held) = (Vec::new(), HashMap::<OutPoint, Cell>::new());
         let locks: HashSet<&Script> = locks.iter().collect();
-        self.each_transaction(hashes, |tx| {
+        self.view.each_transaction(hashes, |tx| {
             let spent: Vec<Cell> = tx
                 .input_pts_iter()
                 .filter_map(|it| held.remove(&it))
                 .collect();
             let outputs: Vec<Cell> = Cell::outputs_of(&tx).map(detached).collect();
             let all_outputs = (spent.len() == tx.inputs().len()).then(|| total(&outputs));
-            let trace = (!spent.is_empty()).then(|| Trace::read(self, &tx.hash()));
-            let memos = trace
-                .transpose()?
-                .flatten()
-                .unwrap_or_default()
-                .memos
-                .into_iter();
-            let memos =
-                memos.filter_map(|(at, text)| Some((outputs.get(at as usize)?.clone(), text)));
+            let memos = if spent.is_empty() {
+                Memos::new()
+            } else {
+                memos_of(&tx.hash())?
+            };
+            let memos = memos
+                .into_iter()
+                .filter_map(|(at, text)| Some((outputs.get(at as usize)?.clone(), text)));
             let memos = memos.collect();
             let is_own = |cell: &Cell| locks.contains(&cell.output.lock());
             let (made, others): (Vec<Cell>, Vec<Cell>) = outputs.into_iter().partition(is_own);

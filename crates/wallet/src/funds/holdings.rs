@@ -1,14 +1,14 @@
 //! Finding cells, and telling which can be spent.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::system::DAO;
-use ckb_types::packed::Script;
+use ckb_types::packed::{Byte32, Script};
 
-use crate::Wallet;
+use super::Funds;
 use crate::chain::{CellState, ListedCell, Search, TxStatus};
 
 /// The cells under some locks.
@@ -92,9 +92,12 @@ impl fmt::Display for Reason {
     }
 }
 
-impl Wallet<'_> {
+impl Funds<'_> {
     /// The cells under these locks, as the node lists them.
-    pub fn holdings<'a>(&self, locks: impl IntoIterator<Item = &'a Script>) -> Result<Holdings> {
+    pub(crate) fn holdings<'a>(
+        &self,
+        locks: impl IntoIterator<Item = &'a Script>,
+    ) -> Result<Holdings> {
         let searches: Vec<_> = locks.into_iter().map(Search::exact).collect();
         self.search(&searches, &[])
     }
@@ -121,11 +124,11 @@ impl Wallet<'_> {
         )?;
         let free: HashSet<_> = free.iter().map(|cell| &cell.out_point).collect();
         let out_points: Vec<_> = listed.iter().map(|it| it.cell.out_point.clone()).collect();
-        let states = self.chain.cell_states(&out_points)?;
+        let states = self.view.chain.cell_states(&out_points)?;
         let mut holdings = Holdings::default();
         for (listed, state) in listed.into_iter().zip(states) {
             // A cell that is both made and spent in the pool shows as gone.
-            let is_pooled = || self.chain.status(&listed.cell.out_point.tx_hash());
+            let is_pooled = || self.view.chain.status(&listed.cell.out_point.tx_hash());
             let is_free = free.contains(&listed.cell.out_point)
                 && (state != CellState::Gone || is_pooled()? == TxStatus::Pending);
             match self.obstacle(&listed, if is_free { CellState::Live } else { state }) {
@@ -140,11 +143,56 @@ impl Wallet<'_> {
         let type_script = listed.cell.output.type_().to_opt();
         match type_script {
             _ if state != CellState::Live => Some(Reason::BeingSpent),
-            _ if listed.reward_block > Some(self.info.last_mature_block) => Some(Reason::Immature),
+            _ if listed.reward_block > Some(self.view.info.last_mature_block) => {
+                Some(Reason::Immature)
+            }
             Some(script) if script.code_hash() == DAO.into() => Some(Reason::Dao),
             Some(_) => Some(Reason::TypeScript),
             None if !listed.cell.data.is_empty() => Some(Reason::Data),
             None => None,
         }
     }
+
+    /// What the searches find, led by the cells of an earlier attempt. Those must be in the first
+    /// transaction of a sweep, and an indexer can go on hiding them after the attempt is gone.
+    fn list(&self, searches: &[Search], leading: &[Cell]) -> Result<Vec<ListedCell>> {
+        let is_sought = |lock| searches.iter().any(|search| search.matches(&lock));
+        let leading = leading.iter().filter(|cell| is_sought(cell.output.lock()));
+        let known: HashSet<_> = leading.clone().map(|cell| &cell.out_point).collect();
+        let mut others = self.view.chain.cells(searches)?;
+        others.retain(|listed| !known.contains(&listed.cell.out_point));
+        let leading = leading.map(|cell| ListedCell {
+            cell: cell.clone(),
+            reward_block: None,
+        });
+        Ok(leading.chain(others).collect())
+    }
+
+    /// For each cell, the number of its block and how many blocks hold or follow it. None for a
+    /// cell whose block has just been undone.
+    pub fn depths(&self, cells: &[&Cell]) -> Result<Vec<Option<(u64, u64)>>> {
+        let makers = cells.iter().map(|cell| cell.out_point.tx_hash());
+        let makers: Vec<Byte32> = HashSet::<_>::from_iter(makers).into_iter().collect();
+        // Read first, so that a block that comes meanwhile makes no cell look deeper than it is.
+        let tip = self.view.chain.tip()?.number();
+        let statuses: HashMap<_, _> = makers
+            .iter()
+            .zip(self.view.chain.statuses(&makers)?)
+            .collect();
+        let depth = |cell: &&Cell| match statuses.get(&cell.out_point.tx_hash()) {
+            Some(&TxStatus::Committed(block)) => Some((block, depth_of(block, tip))),
+            _ => None,
+        };
+        Ok(cells.iter().map(depth).collect())
+    }
+
+    /// The number of the newest block.
+    pub fn tip(&self) -> Result<u64> {
+        Ok(self.view.chain.tip()?.number())
+    }
+}
+
+/// How many blocks hold or follow what is in `block`.
+pub fn depth_of(block: u64, tip: u64) -> u64 {
+    tip.saturating_sub(block).saturating_add(1)
 }

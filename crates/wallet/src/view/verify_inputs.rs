@@ -8,18 +8,18 @@ use ckb_sphincs_core::{Result, ensure, error};
 use ckb_types::core::TransactionView;
 use ckb_types::packed::{Byte32, OutPoint};
 
-use crate::Wallet;
+use super::View;
 use crate::chain::ALWAYS_WHOLE;
 
 /// Each transaction can be 1 MB in hex, and a batch of them is one reply.
 const TRANSACTIONS_PER_REQUEST: usize = 32;
 
-impl Wallet<'_> {
+impl View<'_> {
     /// Checks each cell against the transaction that made it, and hands that to `each_parent`.
     ///
     /// The default lock and the single-key lock do not sign what their inputs hold. A node that
     /// understated a cell could otherwise have the difference paid to miners.
-    pub(crate) fn prove<'c>(
+    pub fn verify_inputs<'c>(
         &self,
         cells: impl IntoIterator<Item = &'c Cell>,
         mut each_parent: impl FnMut(&TransactionView),
@@ -46,7 +46,7 @@ impl Wallet<'_> {
     }
 
     /// A cell, live or spent, with the transaction that made it and that it is read from.
-    pub(crate) fn proven_cell(&self, out_point: &OutPoint) -> Result<(Cell, TransactionView)> {
+    pub fn proven_cell(&self, out_point: &OutPoint) -> Result<(Cell, TransactionView)> {
         let parent = self.transaction(&out_point.tx_hash())?;
         let cell = Cell::of(&parent, out_point.index().into()).ok_or_else(|| {
             let (name, count) = (out_point_to_text(out_point), parent.outputs().len());
@@ -59,7 +59,7 @@ impl Wallet<'_> {
     }
 
     /// The cells at some out points, in order, each read from the transaction that made it.
-    pub(crate) fn proven_cells(&self, out_points: &[OutPoint]) -> Result<Vec<Cell>> {
+    pub fn proven_cells(&self, out_points: &[OutPoint]) -> Result<Vec<Cell>> {
         let mut by_parent: BTreeMap<Byte32, Vec<usize>> = BTreeMap::new();
         for (at, out_point) in out_points.iter().enumerate() {
             by_parent.entry(out_point.tx_hash()).or_default().push(at);
@@ -82,7 +82,7 @@ impl Wallet<'_> {
     }
 
     /// Reads each large cell from its transaction, as an index may have cut it short.
-    pub(crate) fn whole(&self, mut cells: Vec<Cell>) -> Result<Vec<Cell>> {
+    pub fn whole(&self, mut cells: Vec<Cell>) -> Result<Vec<Cell>> {
         let is_large = |cell: &&mut Cell| cell.output.total_size() + cell.data.len() > ALWAYS_WHOLE;
         let large: Vec<&mut Cell> = cells.iter_mut().filter(is_large).collect();
         let out_points: Vec<OutPoint> = large.iter().map(|it| it.out_point.clone()).collect();
@@ -93,13 +93,13 @@ impl Wallet<'_> {
     }
 
     /// The transaction with this hash.
-    pub(crate) fn transaction(&self, hash: &Byte32) -> Result<TransactionView> {
+    pub fn transaction(&self, hash: &Byte32) -> Result<TransactionView> {
         let found = self.chain.transactions(std::slice::from_ref(hash))?.pop();
         self.authentic(hash, found.flatten())
     }
 
     /// Hands over the transactions with these hashes, in order and a few in memory at a time.
-    pub(crate) fn each_transaction(
+    pub fn each_transaction(
         &self,
         hashes: &[Byte32],
         mut each: impl FnMut(TransactionView) -> Result<()>,

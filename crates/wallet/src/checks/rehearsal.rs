@@ -14,8 +14,8 @@ use ckb_types::bytes::Bytes;
 use ckb_types::core::TransactionView;
 use ckb_types::packed::{CellInput, OutPoint};
 
-use crate::sources::check_fit;
-use crate::{Destination, Holder, Wallet, vm};
+use super::{Destination, scripts};
+use crate::code::Codes;
 
 const CAPACITY: u64 = 1000 * 100_000_000;
 /// More than a transaction with a few inputs and outputs needs beside its lock field.
@@ -23,113 +23,136 @@ const FRAME_LEN: usize = 1000;
 /// Quick to sign with.
 const PROBE_SET: &str = "slh-dsa-sha2-128f";
 
-impl Wallet<'_> {
-    /// The lock of `key` under `deployment`, once the deployed code has accepted its signature
-    /// and refused wrong ones.
-    pub fn rehearse(&self, key: &dyn Signer, deployment: &Deployment) -> Result<Destination> {
-        let Identity::Sphincs(public_key) = key.identity() else {
-            return Err(error!(Input, "only a SPHINCS+ key can be rehearsed"));
-        };
-        let owner = sole_owner(public_key, deployment.kind())?;
-        check_fit(&owner, deployment)?;
-        self.progress("Rehearsing a spend with this key");
-        let stage = self.stage(
-            deployment,
-            self.code_for(deployment, &[deployment.lock(&owner)])?,
-        );
-        stage.rehearse(&owner, &[key], &[vec![0]])?;
-        Ok(Destination {
-            lock: deployment.lock(&owner),
-            is_own: true,
-        })
-    }
+/// The lock of `key` under `deployment`, once the deployed code has accepted its signature
+/// and refused wrong ones.
+pub(crate) fn rehearse(
+    codes: Codes,
+    key: &dyn Signer,
+    deployment: &Deployment,
+) -> Result<Destination> {
+    let Identity::Sphincs(public_key) = key.identity() else {
+        return Err(error!(Input, "only a SPHINCS+ key can be rehearsed"));
+    };
+    let owner = sole_owner(public_key, deployment.kind())?;
+    check_fit(&owner, deployment)?;
+    codes.view.progress("Rehearsing a spend with this key");
+    let stage = stage(
+        codes,
+        deployment,
+        codes.code_for(deployment, &[deployment.lock(&owner)])?,
+    );
+    stage.rehearse(&owner, &[key], &[vec![0]])?;
+    Ok(Destination {
+        lock: deployment.lock(&owner),
+        is_own: true,
+    })
+}
 
-    /// If `to` is an address of `key` itself, rehearses it with that key and not a throwaway one.
-    pub fn rehearse_if_own(&self, key: &dyn Signer, to: &Destination) -> Result<()> {
-        let Identity::Sphincs(public_key) = key.identity() else {
-            return Ok(());
-        };
-        let holder = Holder::Key(public_key);
-        let is_own = |it: &Deployment| holder.owners(it).iter().any(|owner| owner.owns(&to.lock));
-        if let Some(deployment) = self.registry.code_of(&to.lock).filter(is_own) {
-            self.rehearse(key, &deployment)?;
+/// If `to` is an address of `key` itself, rehearses it with that key and not a throwaway one.
+pub(crate) fn rehearse_if_own(codes: Codes, key: &dyn Signer, to: &Destination) -> Result<()> {
+    let Identity::Sphincs(public_key) = key.identity() else {
+        return Ok(());
+    };
+    let forms = Owner::forms_of(&public_key);
+    let is_own = |it: &Deployment| {
+        let fits = |owner: &Owner| LockKind::of(owner) == Some(it.kind());
+        forms
+            .iter()
+            .any(|owner| fits(owner) && owner.owns(&to.lock))
+    };
+    if let Some(deployment) = codes.registry.code_of(&to.lock).filter(is_own) {
+        rehearse(codes, key, &deployment)?;
+    }
+    Ok(())
+}
+
+/// The lock of a k-of-n configuration. As its keys are elsewhere, throwaway keys of the same
+/// sets stand in for them, and every set that can sign does.
+pub(crate) fn rehearse_shared(
+    codes: Codes,
+    config: &Config,
+    deployment: &Deployment,
+) -> Result<Destination> {
+    let owner = Owner::AllInOne(config.clone());
+    check_fit(&owner, deployment)?;
+    let (len, limit) = (config.max_lock_field_len(), codes.view.info.max_tx_size);
+    ensure!(
+        len + FRAME_LEN <= limit,
+        Refused,
+        "these keys and signatures take up to {len} bytes, which do not fit in a transaction \
+         of at most {limit}: lower the threshold, or use sets with smaller signatures"
+    );
+    let sets: Vec<ParamSet> = config.keys().iter().map(|key| key.set()).collect();
+    ensure!(
+        deployment.can_mix_sets() || sets.iter().all(|set| *set == sets[0]),
+        Refused,
+        "this deployment cannot verify keys of different sets: use one set, or deploy this \
+         tool's all-in-one lock"
+    );
+    codes
+        .view
+        .progress("Rehearsing a spend with the deployed code");
+    let stage = stage(
+        codes,
+        deployment,
+        codes.code_for(deployment, &[deployment.lock(&owner)])?,
+    );
+
+    let (mut keys, mut public_keys) = (Vec::<StandIn>::new(), Vec::new());
+    for set in &sets {
+        let known = keys.iter().position(|key| key.0.set() == *set);
+        if known.is_none() {
+            keys.push(StandIn(ThrowawayKey::generate(*set)?));
         }
-        Ok(())
+        public_keys.push(keys[known.unwrap_or(keys.len() - 1)].0.public_key().clone());
     }
+    let stand_in = Config::allowing_duplicates(config.required(), config.threshold(), public_keys)?;
+    let keys: Vec<&dyn Signer> = keys.iter().map(|key| key as _).collect();
+    stage.rehearse(&Owner::AllInOne(stand_in), &keys, &quorums(config, &sets))?;
+    Ok(Destination {
+        lock: deployment.lock(&owner),
+        is_own: false,
+    })
+}
 
-    /// The lock of a k-of-n configuration. As its keys are elsewhere, throwaway keys of the same
-    /// sets stand in for them, and every set that can sign does.
-    pub fn rehearse_shared(&self, config: &Config, deployment: &Deployment) -> Result<Destination> {
-        let owner = Owner::AllInOne(config.clone());
-        check_fit(&owner, deployment)?;
-        let (len, limit) = (config.max_lock_field_len(), self.info.max_tx_size);
-        ensure!(
-            len + FRAME_LEN <= limit,
-            Refused,
-            "these keys and signatures take up to {len} bytes, which do not fit in a transaction \
-             of at most {limit}: lower the threshold, or use sets with smaller signatures"
-        );
-        let sets: Vec<ParamSet> = config.keys().iter().map(|key| key.set()).collect();
-        ensure!(
-            deployment.can_mix_sets() || sets.iter().all(|set| *set == sets[0]),
-            Refused,
-            "this deployment cannot verify keys of different sets: use one set, or deploy this \
-             tool's all-in-one lock"
-        );
-        self.progress("Rehearsing a spend with the deployed code");
-        let stage = self.stage(
-            deployment,
-            self.code_for(deployment, &[deployment.lock(&owner)])?,
-        );
+/// Tests with a throwaway key that `code` is the lock that it is said to be.
+pub(crate) fn probe(codes: Codes, deployment: &Deployment, code: Cell) -> Result<()> {
+    let set = deployment.kind().set().unwrap_or(PROBE_SET.parse()?);
+    let key = StandIn(ThrowawayKey::generate(set)?);
+    let owner = sole_owner(key.0.public_key().clone(), deployment.kind())?;
+    stage(codes, deployment, code).rehearse(&owner, &[&key], &[vec![0]])
+}
 
-        let (mut keys, mut public_keys) = (Vec::<StandIn>::new(), Vec::new());
-        for set in &sets {
-            let known = keys.iter().position(|key| key.0.set() == *set);
-            if known.is_none() {
-                keys.push(StandIn(ThrowawayKey::generate(*set)?));
-            }
-            public_keys.push(keys[known.unwrap_or(keys.len() - 1)].0.public_key().clone());
-        }
-        let stand_in =
-            Config::allowing_duplicates(config.required(), config.threshold(), public_keys)?;
-        let keys: Vec<&dyn Signer> = keys.iter().map(|key| key as _).collect();
-        stage.rehearse(&Owner::AllInOne(stand_in), &keys, &quorums(config, &sets))?;
-        Ok(Destination {
-            lock: deployment.lock(&owner),
-            is_own: false,
-        })
+/// The cycles that `code` takes for one signature of `set`, made with a throwaway key.
+pub(crate) fn cycles_of(
+    codes: Codes,
+    deployment: &Deployment,
+    code: Cell,
+    set: ParamSet,
+) -> Result<u64> {
+    let key = StandIn(ThrowawayKey::generate(set)?);
+    let owner = sole_owner(key.0.public_key().clone(), deployment.kind())?;
+    let stage = stage(codes, deployment, code);
+    let spend = stage.spend(&owner, owner.args(), &[&key], None)?;
+    stage.run(&owner, &spend, &[0])?
+}
+
+fn stage<'a>(codes: Codes, deployment: &'a Deployment, code: Cell) -> Stage<'a> {
+    Stage {
+        deployment,
+        code,
+        max_cycles: codes.view.info.max_cycles,
     }
+}
 
-    /// Tests with a throwaway key that `code` is the lock that it is said to be.
-    pub(crate) fn probe(&self, deployment: &Deployment, code: Cell) -> Result<()> {
-        let set = deployment.kind().set().unwrap_or(PROBE_SET.parse()?);
-        let key = StandIn(ThrowawayKey::generate(set)?);
-        let owner = sole_owner(key.0.public_key().clone(), deployment.kind())?;
-        self.stage(deployment, code)
-            .rehearse(&owner, &[&key], &[vec![0]])
-    }
-
-    /// The cycles that `code` takes for one signature of `set`, made with a throwaway key.
-    pub(crate) fn cycles_of(
-        &self,
-        deployment: &Deployment,
-        code: Cell,
-        set: ParamSet,
-    ) -> Result<u64> {
-        let key = StandIn(ThrowawayKey::generate(set)?);
-        let owner = sole_owner(key.0.public_key().clone(), deployment.kind())?;
-        let stage = self.stage(deployment, code);
-        let spend = stage.spend(&owner, owner.args(), &[&key], None)?;
-        stage.run(&owner, &spend, &[0])?
-    }
-
-    fn stage<'a>(&self, deployment: &'a Deployment, code: Cell) -> Stage<'a> {
-        Stage {
-            deployment,
-            code,
-            max_cycles: self.info.max_cycles,
-        }
-    }
+pub(crate) fn check_fit(owner: &Owner, deployment: &Deployment) -> Result<()> {
+    ensure!(
+        LockKind::of(owner) == Some(deployment.kind()),
+        Refused,
+        "the key needs the {owner}, and the deployment is the {}",
+        deployment.kind()
+    );
+    Ok(())
 }
 
 /// Signs rehearsals only. It is quick to make even for a limited-use set.
@@ -286,7 +309,7 @@ impl Stage<'_> {
         let signatures = signatures.map(|(at, it)| it.as_deref().filter(|_| quorum.contains(&at)));
         let tx = with_lock_field(&spend.tx, &[0], owner.lock_field(signatures.collect())?)?;
         let (inputs, deps) = ([spend.cell.clone()], [self.code.clone()]);
-        Ok(vm::run(
+        Ok(scripts::run(
             &tx,
             &inputs,
             &deps,

@@ -5,12 +5,11 @@ use std::rc::Rc;
 
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::text::{counted, out_point_to_text};
-use ckb_sphincs_core::{ErrorKind, Result, ensure, error};
+use ckb_sphincs_core::{Result, ensure, error};
 use ckb_types::packed::{Byte32, OutPoint};
 
-use crate::chain::TxStatus;
-use crate::orders::{Order, Plan};
-use crate::{Holdings, Planner, Reason, Sources, Wallet};
+use super::{Order, Plan, Planner};
+use crate::funds::{Holdings, Reason, Sources};
 
 #[derive(Clone, Default)]
 pub(crate) struct Coins {
@@ -94,39 +93,6 @@ impl Planner<'_> {
             )
         }))
     }
-
-    /// Plans with committed cells if it can, then with the `pooled` change too, and only then with
-    /// the cells of open files, of which it warns.
-    pub(crate) fn with_best_coins(
-        &self,
-        order: &dyn Order,
-        pooled: Vec<Cell>,
-        plan: impl Fn(Self) -> Result<Plan>,
-    ) -> Result<Plan> {
-        let files = self.wallet.open_files()?;
-        let reserved: HashSet<_> = files.iter().flat_map(|it| it.inputs.clone()).collect();
-        let attempt = |pooled: &[Cell], reserved: &HashSet<OutPoint>| {
-            let mut planner = self.clone();
-            planner.coins.was_busy.set(false);
-            (planner.coins.pooled, planner.coins.reserved) = (pooled.to_vec(), reserved.clone());
-            plan(planner)
-        };
-        let is_short = |outcome: &Result<Plan>| match outcome {
-            Ok(plan) => plan.drafts.is_empty(),
-            Err(error) => error.kind() == ErrorKind::Funds,
-        };
-        let mut outcome = attempt(if order.takes_all() { &pooled } else { &[] }, &reserved);
-        if is_short(&outcome) && !pooled.is_empty() && !order.takes_all() {
-            outcome = attempt(&pooled, &reserved);
-        }
-        let can_wait = self.coins.is_hasty && self.coins.was_busy.get();
-        if is_short(&outcome) && !reserved.is_empty() && !can_wait {
-            outcome = attempt(&pooled, &HashSet::new());
-        }
-        let mut plan = outcome?;
-        plan.note_open_files(&files, order);
-        Ok(plan)
-    }
 }
 
 /// An order that spends exactly these cells.
@@ -189,31 +155,4 @@ impl Order for WithInputs {
         }
         Ok(plan)
     }
-}
-
-impl Wallet<'_> {
-    /// For each cell, the number of its block and how many blocks hold or follow it. None for a
-    /// cell whose block has just been undone.
-    pub fn depths(&self, cells: &[&Cell]) -> Result<Vec<Option<(u64, u64)>>> {
-        let makers = cells.iter().map(|cell| cell.out_point.tx_hash());
-        let makers: Vec<Byte32> = HashSet::<_>::from_iter(makers).into_iter().collect();
-        // Read first, so that a block that comes meanwhile makes no cell look deeper than it is.
-        let tip = self.chain.tip()?.number();
-        let statuses: HashMap<_, _> = makers.iter().zip(self.chain.statuses(&makers)?).collect();
-        let depth = |cell: &&Cell| match statuses.get(&cell.out_point.tx_hash()) {
-            Some(&TxStatus::Committed(block)) => Some((block, depth_of(block, tip))),
-            _ => None,
-        };
-        Ok(cells.iter().map(depth).collect())
-    }
-
-    /// The number of the newest block.
-    pub fn tip(&self) -> Result<u64> {
-        Ok(self.chain.tip()?.number())
-    }
-}
-
-/// How many blocks hold or follow what is in `block`.
-pub fn depth_of(block: u64, tip: u64) -> u64 {
-    tip.saturating_sub(block).saturating_add(1)
 }

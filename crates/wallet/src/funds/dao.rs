@@ -12,7 +12,7 @@ use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{Error, ErrorKind, Result};
 use ckb_types::core::{EpochNumberWithFraction, HeaderView};
 
-use crate::{Holdings, Wallet};
+use super::{Funds, Holdings};
 
 /// What the chain aims for.
 const SECONDS_PER_EPOCH: u64 = 4 * 3600;
@@ -123,7 +123,7 @@ impl fmt::Display for Stake {
     }
 }
 
-impl Wallet<'_> {
+impl Funds<'_> {
     /// The DAO cells among some holdings, with what each has earned and when it is free.
     pub fn stakes(&self, holdings: &Holdings) -> Result<Vec<Stake>> {
         let cells: Vec<Cell> = holdings.left.iter().map(|(cell, _)| cell.clone()).collect();
@@ -134,7 +134,7 @@ impl Wallet<'_> {
         if facts.headers().next().is_none() {
             return Ok(Vec::new());
         }
-        let tip = self.chain.tip()?;
+        let tip = self.view.chain.tip()?;
         let stakes = cells
             .iter()
             .filter_map(|cell| Stake::of(cell, facts, &tip).transpose());
@@ -151,13 +151,13 @@ impl Wallet<'_> {
                 _ => continue,
             }
             if facts.block_of(cell).is_err() {
-                let inclusion = self.chain.inclusion(&cell.out_point.tx_hash())?;
+                let inclusion = self.view.chain.inclusion(&cell.out_point.tx_hash())?;
                 let added = facts.add_inclusion(inclusion);
                 added.map_err(|cause| Error::new(ErrorKind::Node, cause.to_string()))?;
             }
         }
         if !deposit_blocks.is_empty() {
-            for header in self.chain.headers(&Vec::from_iter(deposit_blocks))? {
+            for header in self.view.chain.headers(&Vec::from_iter(deposit_blocks))? {
                 facts.add_deposit_block(&header);
             }
         }

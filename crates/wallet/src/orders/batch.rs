@@ -11,16 +11,16 @@ use ckb_sphincs_core::{Result, error};
 use ckb_types::bytes::Bytes;
 use ckb_types::packed::{CellDep, Script};
 
-use crate::Planner;
+use super::Planner;
 
 /// Leaves room for the addresses that pay the fee.
-const MAX_BATCH_LOCKS: usize = MAX_LOCKS - 10;
-const MAX_BATCH_BYTES: usize = 200_000;
+const MAX_CHUNK_LOCKS: usize = MAX_LOCKS - 10;
+const MAX_CHUNK_BYTES: usize = 200_000;
 /// Leaves an output for the change. A claim's two headers then also stay below index 256.
 pub(super) const MAX_DAO_CELLS: usize = dao::MAX_OUTPUTS - 1;
 
 /// The drafts so far, and the plain cells that are left once they are committed.
-pub(super) struct Purse<'p> {
+pub(super) struct Batch<'p> {
     pub planner: &'p Planner<'p>,
     pub accounts: &'p [Account],
     pub facts: &'p Facts,
@@ -28,7 +28,7 @@ pub(super) struct Purse<'p> {
     pub drafts: Vec<Draft>,
 }
 
-impl<'p> Purse<'p> {
+impl<'p> Batch<'p> {
     pub fn drafter<'a>(&'a self, deps: &'a [CellDep]) -> Drafter<'a> {
         let mut drafter = self.planner.drafter(self.accounts, deps);
         drafter.facts = self.facts;
@@ -53,7 +53,7 @@ impl<'p> Purse<'p> {
         self.accounts.iter().find(|account| *account.lock() == lock)
     }
 
-    /// Requests the withdrawal of one batch of deposits. Returns the cells that they become.
+    /// Requests the withdrawal of one chunk of deposits. Returns the cells that they become.
     pub fn request(&mut self, deposits: &[Cell], deps: &[CellDep]) -> Result<Vec<Cell>> {
         let outputs = deposits.iter().map(|cell| dao::request(cell, self.facts));
         let outputs = outputs.collect::<Result<Vec<_>>>()?;
@@ -73,7 +73,7 @@ impl<'p> Purse<'p> {
         Ok(requested)
     }
 
-    /// Claims one batch of withdrawals into `lock`, together with the plain cells in `others`.
+    /// Claims one chunk of withdrawals into `lock`, together with the plain cells in `others`.
     pub fn claim(
         &mut self,
         withdrawals: &[Cell],
@@ -112,9 +112,9 @@ impl<'p> Purse<'p> {
         let inputs = self.drafts.iter().flat_map(Draft::relied_on);
         let on_chain = inputs.filter(|cell| !planned.contains(&cell.out_point.tx_hash()));
         self.planner
-            .wallet
+            .view
             .progress("Checking the cells against their transactions");
-        self.planner.wallet.prove(on_chain, |_| ())?;
+        self.planner.view.verify_inputs(on_chain, |_| ())?;
         Ok(self.drafts)
     }
 }
@@ -123,25 +123,25 @@ fn size_of(cell: &Cell) -> usize {
     cell.output.total_size() + cell.data.len()
 }
 
-pub(super) fn fits_a_batch(cell: &Cell) -> bool {
-    size_of(cell) <= MAX_BATCH_BYTES
+pub(super) fn fits_a_transaction(cell: &Cell) -> bool {
+    size_of(cell) <= MAX_CHUNK_BYTES
 }
 
 /// Cuts `cells` into runs that each fit one transaction, with room for the cells that pay for it.
-pub(super) fn batches(cells: &[Cell], most: usize) -> Vec<&[Cell]> {
-    let (mut batches, mut start) = (Vec::new(), 0);
+pub(super) fn chunks(cells: &[Cell], most: usize) -> Vec<&[Cell]> {
+    let (mut chunks, mut start) = (Vec::new(), 0);
     let (mut locks, mut bytes) = (HashSet::new(), 0);
     for (at, cell) in cells.iter().enumerate() {
         let size = size_of(cell);
         locks.insert(cell.output.lock());
         bytes += size;
         let is_over =
-            at - start == most || locks.len() > MAX_BATCH_LOCKS || bytes > MAX_BATCH_BYTES;
+            at - start == most || locks.len() > MAX_CHUNK_LOCKS || bytes > MAX_CHUNK_BYTES;
         if is_over && at > start {
-            batches.push(&cells[start..at]);
+            chunks.push(&cells[start..at]);
             (start, locks, bytes) = (at, HashSet::from([cell.output.lock()]), size);
         }
     }
-    batches.extend(Some(&cells[start..]).filter(|rest| !rest.is_empty()));
-    batches
+    chunks.extend(Some(&cells[start..]).filter(|rest| !rest.is_empty()));
+    chunks
 }

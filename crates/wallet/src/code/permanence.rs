@@ -15,10 +15,37 @@ use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{Error, Result, error};
 use ckb_types::packed::Script;
 
-use super::{CodeStatus, LockCode, is_permanent};
-use crate::Wallet;
+use super::{Codes, LockCode};
 
-impl Wallet<'_> {
+/// What has become of a deployment's code cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CodeStatus {
+    /// It is live, and nobody can spend it.
+    Permanent,
+    /// It is live, and its owner can spend it.
+    Live,
+    /// It is spent, or is not on this chain.
+    Spent,
+    /// It holds other code.
+    Mismatch,
+}
+
+pub(crate) fn is_permanent(cell: &Cell) -> bool {
+    cell.output.lock().code_hash() == permanent_lock().code_hash()
+}
+
+impl Codes<'_> {
+    /// Looks at a deployment's own code cell.
+    pub fn code_status(&self, deployment: &Deployment) -> Result<CodeStatus> {
+        Ok(match self.view.chain.live_cell(deployment.out_point())? {
+            None => CodeStatus::Spent,
+            Some(cell) if !deployment.is_held_by(&cell) => CodeStatus::Mismatch,
+            Some(cell) if is_permanent(&cell) => CodeStatus::Permanent,
+            Some(_) => CodeStatus::Live,
+        })
+    }
+
     /// An address, with what this chain says of its lock's code.
     pub fn place(&self, lock: Script) -> Result<Place> {
         let mut place = Place::of(lock, &self.registry)?;
@@ -41,7 +68,7 @@ impl Wallet<'_> {
 
     /// What a deployment's own cell is, whatever other copies there are.
     pub fn provenance(&self, deployment: &Deployment) -> Result<Provenance> {
-        let cell = self.chain.live_cell(deployment.out_point())?;
+        let cell = self.view.chain.live_cell(deployment.out_point())?;
         let mut provenance = self.registry.provenance(deployment);
         provenance.keeping = self.kept_in(cell.filter(|it| deployment.is_held_by(it)))?;
         Ok(provenance)
@@ -76,7 +103,7 @@ impl Wallet<'_> {
             None => Keeping::Missing,
             Some(cell) if is_permanent(&cell) => Keeping::Permanent(cell.out_point),
             Some(cell) => Keeping::Spendable {
-                owner: self.network().address(&cell.output.lock())?,
+                owner: self.view.network().address(&cell.output.lock())?,
                 owner_lock: self.registry.describe(&cell.output.lock()),
                 cell: cell.out_point,
             },
@@ -87,7 +114,7 @@ impl Wallet<'_> {
     pub(crate) fn nowhere(&self, code: &Deployment) -> Result<Error> {
         let (name, remedy) = (self.registry.provenance(code).name(), self.remedy(code));
         if code.out_point().is_null() {
-            let network = self.network();
+            let network = self.view.network();
             return Ok(error!(
                 Refused,
                 "no deployment of the {name} was found on {network}: {remedy}"

@@ -1,38 +1,18 @@
-//! Finding the addresses that a wallet has used.
+//! Finding the addresses that a secp256k1 wallet has used.
 
-use ckb_sphincs_core::signer::Signer;
 use ckb_sphincs_core::system::{anyone_can_pay_locks, secp_lock};
 use ckb_sphincs_core::{Result, ensure};
 use ckb_types::bytes::Bytes;
 use ckb_types::packed::{OutPoint, Script};
 use ckb_types::prelude::*;
 
-use super::{SecpKey, SecpRoot};
+use super::{Funds, Sources};
 use crate::chain::Search;
-use crate::{Sources, Wallet};
+use crate::secp::{MAX_GAP, SecpKey, SecpKeys, SecpRoot};
 
-/// A search ends after this many unused addresses in a row. Neuron leaves up to 23.
-pub const DEFAULT_GAP: usize = 100;
-/// The widest gap that can be asked for.
-pub const MAX_GAP: usize = 100_000;
 const MAX_USED: usize = 100_000;
 
-/// The master key, and each derived key whose address has a history.
-pub struct SecpKeys(Vec<SecpKey>);
-
-impl SecpKeys {
-    /// The args of their locks, the master's first.
-    pub fn lock_args(&self) -> Vec<[u8; 20]> {
-        self.0.iter().map(SecpKey::lock_arg).collect()
-    }
-
-    /// All of them, to sign a payment with.
-    pub fn signers(&self) -> Vec<&dyn Signer> {
-        self.0.iter().map(|key| key as _).collect()
-    }
-}
-
-impl Wallet<'_> {
+impl Funds<'_> {
     /// Walks the receiving and the change addresses until `gap` in a row have never had a cell. An
     /// emptied address counts as used.
     pub fn discover(&self, root: &SecpRoot, gap: usize) -> Result<SecpKeys> {
@@ -49,15 +29,15 @@ impl Wallet<'_> {
         for (branch, name) in [(0, "receiving"), (1, "change")] {
             let (mut keys, mut unused) = (root.branch(branch), 0);
             while unused < gap {
-                self.progress(&format!(
+                self.view.progress(&format!(
                     "Looking for {name} addresses ({} found)",
                     found.len()
                 ));
                 let batch: Vec<SecpKey> = keys.by_ref().take(gap - unused).collect();
                 let searches = batch
                     .iter()
-                    .flat_map(|it| searches(it.lock_arg(), &asset_locks));
-                let used = self.chain.are_used(&searches.collect::<Vec<_>>())?;
+                    .flat_map(|it| secp_searches(it.lock_arg(), &asset_locks));
+                let used = self.view.chain.are_used(&searches.collect::<Vec<_>>())?;
                 let mut used = used.chunks(1 + asset_locks.len());
                 for key in batch {
                     unused += 1;
@@ -80,27 +60,27 @@ impl Wallet<'_> {
     /// indexer.
     pub fn discover_for(&self, cell: &OutPoint, root: &SecpRoot, gap: usize) -> Result<SecpKeys> {
         let master = root.master();
-        match self.proven_cell(cell)?.0.output.lock() == secp_lock(master.lock_arg()) {
+        match self.view.proven_cell(cell)?.0.output.lock() == secp_lock(master.lock_arg()) {
             true => Ok(SecpKeys(vec![master.clone()])),
             false => self.discover(root, gap),
         }
     }
 
     /// The default locks of these keys, to pay from.
-    pub fn secp_sources(&self, lock_args: &[[u8; 20]]) -> Result<Sources> {
+    pub(crate) fn secp_sources(&self, lock_args: &[[u8; 20]]) -> Result<Sources> {
         let accounts = lock_args.iter().map(|args| self.secp_account(*args));
         Ok(Sources::of(accounts.collect::<Result<_>>()?))
     }
 
     /// The ways of naming anyone-can-pay that anyone has used on this chain, with empty args.
     pub(crate) fn anyone_can_pay_in_use(&self) -> Result<Vec<Script>> {
-        let locks = anyone_can_pay_locks(self.network(), &[]);
-        self.used_among(locks, Search::prefix)
+        let locks = anyone_can_pay_locks(self.view.network(), &[]);
+        self.view.used_among(locks, Search::prefix)
     }
 }
 
 /// A key's default lock, and its cells under each of `asset_locks`.
-pub(crate) fn searches(lock_arg: [u8; 20], asset_locks: &[Script]) -> Vec<Search> {
+pub(crate) fn secp_searches(lock_arg: [u8; 20], asset_locks: &[Script]) -> Vec<Search> {
     let with_args = |lock: &Script| {
         let lock = lock
             .clone()

@@ -7,15 +7,16 @@ use ckb_sphincs_core::owner::Owner;
 use ckb_sphincs_core::{Result, ensure, error};
 use ckb_types::packed::Script;
 
-use crate::code::Receiver;
-use crate::holder::choose;
-use crate::{LockChoice, Wallet};
+use super::Funds;
+use super::receiving::Receiver;
+use crate::checks::rehearse_shared;
+use crate::code::{LockChoice, choose};
 
 /// How far back an address's transactions are read for a spend.
 const MAX_TRANSACTIONS: usize = 200_000;
 const TRANSACTIONS_AT_ONCE: usize = 32;
 
-impl Wallet<'_> {
+impl Funds<'_> {
     /// Makes a k-of-n address under the all-in-one lock, once that has passed a rehearsal. Code
     /// that can be upgraded, or that is neither recorded nor permanent, is used only if `choice`
     /// names it.
@@ -25,7 +26,7 @@ impl Wallet<'_> {
         choice: &LockChoice,
     ) -> Result<(Multisig, Deployment)> {
         let fits = |it: &&Deployment| it.kind() == LockKind::AllInOne && choice.allows(it);
-        let recorded = Vec::from_iter(self.registry.distinct().into_iter().filter(fits));
+        let recorded = Vec::from_iter(self.codes.registry.distinct().into_iter().filter(fits));
         let has_ours = recorded.iter().any(|it| !it.is_existing());
         let owner = Owner::AllInOne(config.clone());
         let receiver = Receiver {
@@ -33,7 +34,7 @@ impl Wallet<'_> {
             has_named_code: choice.deployment.is_some(),
             locks: &|code| vec![code.lock(&owner)],
         };
-        let chosen = choose(&self.registry, recorded, &receiver.name).and_then(|deployment| {
+        let chosen = choose(self.codes.registry, recorded, &receiver.name).and_then(|deployment| {
             ensure!(
                 receiver.has_named_code || !deployment.is_upgradable(),
                 Input,
@@ -45,14 +46,14 @@ impl Wallet<'_> {
         });
         let deployment = match chosen {
             Err(refusal) if !has_ours => {
-                let released = self.registry.unrecorded().filter(fits).collect();
+                let released = self.codes.registry.unrecorded().filter(fits).collect();
                 self.find_target(released, &receiver, refusal)?
             }
             chosen => chosen?,
         };
         let multisig = Multisig {
-            network: self.network().clone(),
-            lock: self.rehearse_shared(&config, &deployment)?.lock,
+            network: self.view.network().clone(),
+            lock: rehearse_shared(self.codes, &config, &deployment)?.lock,
             config,
         };
         Ok((multisig, deployment))
@@ -60,15 +61,15 @@ impl Wallet<'_> {
 
     /// The multisig at an address that has spent. Each spend lists all of its keys.
     pub fn multisig_at(&self, lock: &Script) -> Result<Multisig> {
-        Multisig::check_lock(lock, &self.registry)?;
-        self.progress("Looking for a spend from the address");
-        let history = self.chain.history(lock, MAX_TRANSACTIONS)?;
+        Multisig::check_lock(lock, self.codes.registry)?;
+        self.view.progress("Looking for a spend from the address");
+        let history = self.view.chain.history(lock, MAX_TRANSACTIONS)?;
         let hashes = Vec::from_iter(history.into_iter().map(|it| it.tx_hash));
         for hashes in hashes.chunks(TRANSACTIONS_AT_ONCE) {
             let mut found = None;
-            self.each_transaction(hashes, |tx| {
+            self.view.each_transaction(hashes, |tx| {
                 if found.is_none() {
-                    found = Multisig::spent_in(&tx, lock, self.network())?;
+                    found = Multisig::spent_in(&tx, lock, self.view.network())?;
                 }
                 Ok(())
             })?;

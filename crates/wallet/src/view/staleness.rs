@@ -6,7 +6,7 @@ use std::time::Duration;
 use ckb_sphincs_core::since::date_to_text;
 use ckb_sphincs_core::{Result, error};
 
-use crate::Wallet;
+use super::View;
 use crate::chain::SyncState;
 
 /// Blocks come about every ten seconds. The rest is room for a clock that is a little wrong.
@@ -30,9 +30,7 @@ impl fmt::Display for Staleness {
     }
 }
 
-impl Wallet<'_> {
-    /// How the node is behind, if it is syncing or its newest block is over an hour old. A chain
-    /// that makes blocks on demand never is.
+impl View<'_> {
     pub fn staleness(&self) -> Result<Option<Staleness>> {
         let age = |state: &SyncState| self.clock.now().saturating_sub(state.tip_time);
         let state = self.chain.sync_state()?;
@@ -41,7 +39,7 @@ impl Wallet<'_> {
     }
 
     /// Comes before each plan and each send, and never before a look at what was sent.
-    pub(crate) fn ensure_current(&self) -> Result<()> {
+    pub fn ensure_current(&self) -> Result<()> {
         if self.allow_stale_node {
             return Ok(());
         }

@@ -7,22 +7,22 @@ use ckb_sphincs_core::review::Place;
 use ckb_sphincs_core::{Error, Result, error};
 use ckb_types::packed::Script;
 
+use super::{Funds, Holder};
 use crate::chain::Search;
-use crate::holder::choose;
-use crate::{Holder, LockChoice, Wallet};
+use crate::code::{LockChoice, choose};
 
-impl Wallet<'_> {
+impl Funds<'_> {
     /// The deployment to receive under: [the recorded one](Holder::target), or else a released
     /// lock that is found on the chain. Unless `choice` or a multisig names the code, only a
     /// permanent copy will do.
-    pub fn target(&self, holder: &Holder, choice: &LockChoice) -> Result<Deployment> {
-        let [recorded, unrecorded] = holder.deployments(&self.registry, choice)?;
+    pub(crate) fn target(&self, holder: &Holder, choice: &LockChoice) -> Result<Deployment> {
+        let [recorded, unrecorded] = holder.deployments(self.codes.registry, choice)?;
         let search = Receiver {
             name: holder.in_words(),
             has_named_code: choice.deployment.is_some() || matches!(holder, Holder::Multisig(_)),
             locks: &|code| holder.locks(code),
         };
-        let refusal = match holder.target(&self.registry, choice) {
+        let refusal = match holder.target(self.codes.registry, choice) {
             Err(refusal) if recorded.iter().all(|it| it.is_existing()) => refusal,
             Ok(code) if !search.has_named_code && self.outlives_its_records(&code, holder)? => {
                 return Err(self.only_spendable(&code));
@@ -35,10 +35,10 @@ impl Wallet<'_> {
 
     /// Whether the recorded cells of `code` are gone, and the only copy is one that can be spent.
     fn outlives_its_records(&self, code: &Deployment, holder: &Holder) -> Result<bool> {
-        let Keeping::Spendable { cell, .. } = self.keeping(code, &holder.locks(code))? else {
+        let Keeping::Spendable { cell, .. } = self.codes.keeping(code, &holder.locks(code))? else {
             return Ok(false);
         };
-        let mut recorded = self.registry.deployments().iter();
+        let mut recorded = self.codes.registry.deployments().iter();
         Ok(!code.is_upgradable() && recorded.all(|it| *it.out_point() != cell))
     }
 
@@ -47,9 +47,9 @@ impl Wallet<'_> {
             Refused,
             "the {} was found only in a cell that can be spent, which would freeze the funds \
              under it. To receive there all the same, pass --deployment {:#x}. Or {}",
-            self.registry.provenance(code).name(),
+            self.codes.registry.provenance(code).name(),
             code.code_hash(),
-            self.remedy(code)
+            self.codes.remedy(code)
         )
     }
 
@@ -57,12 +57,12 @@ impl Wallet<'_> {
     pub fn addresses(&self, holder: &Holder) -> Result<Vec<Place>> {
         let any = LockChoice::default();
         let mut locks = self.used_locks(holder, &any)?;
-        let [recorded, unrecorded] = holder.deployments(&self.registry, &any)?;
+        let [recorded, unrecorded] = holder.deployments(self.codes.registry, &any)?;
         for code in recorded.iter().chain(&unrecorded) {
             let lock = holder.lock(code);
             let can_receive = match recorded.contains(code) {
                 true => !code.is_existing(),
-                false => self.is_current(code) && self.find_code(code, &[])?.is_some(),
+                false => self.is_current(code) && self.codes.find_code(code, &[])?.is_some(),
             };
             if can_receive && !locks.contains(&lock) {
                 locks.push(lock);
@@ -73,7 +73,10 @@ impl Wallet<'_> {
         {
             locks.push(multisig.lock.clone());
         }
-        locks.into_iter().map(|lock| self.place(lock)).collect()
+        locks
+            .into_iter()
+            .map(|lock| self.codes.place(lock))
+            .collect()
     }
 
     /// The one of some released locks that is on the chain. With none, `refusal` is explained.
@@ -85,7 +88,7 @@ impl Wallet<'_> {
     ) -> Result<Deployment> {
         let (mut found, mut spendable) = (Vec::new(), None);
         for &code in &released {
-            match self.keeping(code, &(receiver.locks)(code))? {
+            match self.codes.keeping(code, &(receiver.locks)(code))? {
                 Keeping::Permanent(cell) => found.push(code.at(cell)),
                 Keeping::Spendable { cell, .. } if receiver.has_named_code => {
                     found.push(code.at(cell));
@@ -101,7 +104,7 @@ impl Wallet<'_> {
                 let funded = self.funded_among(&fitting, receiver.locks)?;
                 fitting.retain(|it| funded.is_empty() || funded.contains(it));
             }
-            return choose(&self.registry, fitting, &receiver.name);
+            return choose(self.codes.registry, fitting, &receiver.name);
         }
         if let Some(code) = spendable {
             return Err(self.only_spendable(code));
@@ -110,7 +113,10 @@ impl Wallet<'_> {
         let Some(code) = wanted.or(released.first()) else {
             return Err(refusal);
         };
-        let (name, remedy) = (self.registry.provenance(code).name(), self.remedy(code));
+        let (name, remedy) = (
+            self.codes.registry.provenance(code).name(),
+            self.codes.remedy(code),
+        );
         let message = format!("{refusal}\nNo permanent copy of the {name} was found: {remedy}");
         Err(Error::new(refusal.kind(), message))
     }
@@ -126,7 +132,7 @@ impl Wallet<'_> {
         if searches.is_empty() {
             return Ok(Vec::new());
         }
-        let cells = self.chain.cells(&searches)?;
+        let cells = self.view.chain.cells(&searches)?;
         let is_funded = |code: &&Deployment| {
             let mut locks = cells.iter().map(|it| it.cell.output.lock());
             locks.any(|lock| code.as_named_by(&lock).is_some())
@@ -135,7 +141,7 @@ impl Wallet<'_> {
     }
 
     pub(crate) fn is_current(&self, code: &Deployment) -> bool {
-        self.registry.standing(code) == Some(Standing::Current)
+        self.codes.registry.standing(code) == Some(Standing::Current)
     }
 }
 

@@ -5,7 +5,8 @@ use ckb_sphincs_core::phrase::{MAX_ACCOUNTS, Phrase};
 use ckb_sphincs_core::sphincs::{ParamSet, PublicKey, Watcher};
 use ckb_sphincs_core::{Result, ensure};
 
-use crate::{Balance, Holder, LockChoice, Wallet};
+use super::{Balance, Funds, Holder};
+use crate::code::LockChoice;
 
 /// A search ends after this many unused accounts in a row.
 pub const DEFAULT_ACCOUNT_GAP: u32 = 20;
@@ -24,14 +25,10 @@ pub struct Find {
     pub balances: Vec<Balance>,
 }
 
-impl Wallet<'_> {
+impl Funds<'_> {
     /// Tries the accounts of each set under every known lock, in every form.
-    pub fn scan(&self, phrase: &Phrase, sets: &[ParamSet], gap: u32) -> Result<Vec<Find>> {
-        self.scan_watched(phrase, sets, Some(gap), &Watcher::default())
-    }
-
-    /// The same with a watcher for slow keys, and unless one is given, each set's default gap.
-    pub fn scan_watched(
+    /// With no `gap`, each set has its default. `watcher` hears of the progress of slow keys.
+    pub fn scan(
         &self,
         phrase: &Phrase,
         sets: &[ParamSet],
@@ -40,7 +37,8 @@ impl Wallet<'_> {
     ) -> Result<Vec<Find>> {
         let mut finds = Vec::new();
         for (done, &set) in sets.iter().enumerate() {
-            self.progress(&format!("Trying {set} ({} of {})", done + 1, sets.len()));
+            self.view
+                .progress(&format!("Trying {set} ({} of {})", done + 1, sets.len()));
             let gap = gap.unwrap_or(match set.is_limited_use() {
                 true => LIMITED_USE_ACCOUNT_GAP,
                 false => DEFAULT_ACCOUNT_GAP,

@@ -11,7 +11,7 @@ use ckb_types::core::{DepType, ScriptHashType};
 use ckb_types::packed::{Byte32, CellDep, OutPointVec, Script};
 use ckb_types::prelude::*;
 
-use crate::Wallet;
+use crate::view::View;
 
 // Anyone can send a cell, and so choose what is looked up here. These bound the work, and
 // using one up costs a cell given away for each step.
@@ -21,7 +21,7 @@ const MAX_TRANSACTIONS_PER_CODE: usize = 64;
 
 /// Looks for code, and remembers what it has found.
 pub(crate) struct CodeFinder<'w> {
-    wallet: &'w Wallet<'w>,
+    view: View<'w>,
     /// Where the user says to look first.
     given: &'w [CellDep],
     found: HashMap<(Byte32, u8), Cell>,
@@ -32,9 +32,9 @@ fn code_name(script: &Script) -> (Byte32, u8) {
 }
 
 impl<'w> CodeFinder<'w> {
-    pub fn new(wallet: &'w Wallet<'w>, given: &'w [CellDep]) -> Self {
+    pub fn new(view: View<'w>, given: &'w [CellDep]) -> Self {
         Self {
-            wallet,
+            view,
             given,
             found: HashMap::new(),
         }
@@ -51,11 +51,11 @@ impl<'w> CodeFinder<'w> {
 
     /// The same for a lock, which has run only if a cell under it was spent before.
     pub fn lock_code(&mut self, lock: &Script) -> Result<Option<Cell>> {
-        let known = known_deps(self.wallet.network());
+        let known = known_deps(self.view.network());
         if let Some(code) = self.find(lock, &known, std::iter::empty())? {
             return Ok(Some(code));
         }
-        let history = self.wallet.chain.history(lock, MAX_TRANSACTIONS_PER_CODE)?;
+        let history = self.view.chain.history(lock, MAX_TRANSACTIONS_PER_CODE)?;
         self.find(lock, &[], history.into_iter().map(|it| it.tx_hash))
     }
 
@@ -82,7 +82,7 @@ impl<'w> CodeFinder<'w> {
     pub fn among_deps_of(&self, hashes: &[Byte32], script: &Script) -> Result<Option<Cell>> {
         let mut tried = HashSet::new();
         for hash in hashes {
-            let deps = self.wallet.transaction(hash)?.cell_deps().into_iter();
+            let deps = self.view.transaction(hash)?.cell_deps().into_iter();
             let deps = deps.filter(|dep| !tried.contains(dep));
             let deps = Vec::from_iter(deps.take(MAX_DEPS_PER_TRANSACTION));
             if let Some(code) = self.among(deps.clone(), script)? {
@@ -98,7 +98,7 @@ impl<'w> CodeFinder<'w> {
         deps: impl IntoIterator<Item = CellDep>,
         script: &Script,
     ) -> Result<Option<Cell>> {
-        let (chain, mut queue) = (&self.wallet.chain, VecDeque::from_iter(deps));
+        let (chain, mut queue) = (self.view.chain, VecDeque::from_iter(deps));
         let secp = chain.secp_dep()?;
         queue.retain(|dep| *dep != secp);
         for _ in 0..MAX_DEPS_PER_TRANSACTION + self.given.len() {
@@ -157,11 +157,12 @@ impl<'w> CodeFinder<'w> {
     }
 }
 
-impl Wallet<'_> {
-    /// What is needed to tell the tokens among `cells` with [`Asset::of`].
-    pub fn token_facts<'c>(&self, cells: impl IntoIterator<Item = &'c Cell>) -> Result<Facts> {
-        let mut facts = Facts::default();
-        CodeFinder::new(self, &[]).recognise_tokens(cells, &mut facts)?;
-        Ok(facts)
-    }
+/// What is needed to tell the tokens among `cells` with [`Asset::of`].
+pub(crate) fn token_facts<'c>(
+    view: View,
+    cells: impl IntoIterator<Item = &'c Cell>,
+) -> Result<Facts> {
+    let mut facts = Facts::default();
+    CodeFinder::new(view, &[]).recognise_tokens(cells, &mut facts)?;
+    Ok(facts)
 }

@@ -8,8 +8,9 @@ use ckb_sphincs_core::review::Place;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_types::packed::Script;
 
+use super::{Balance, Funds, Holder, Holdings};
 use crate::chain::Search;
-use crate::{Balance, Holder, Holdings, LockChoice, Wallet};
+use crate::code::{LockChoice, token_facts};
 
 /// One address of one account.
 pub(crate) struct Spot {
@@ -19,11 +20,11 @@ pub(crate) struct Spot {
     pub lock: Script,
 }
 
-impl Wallet<'_> {
+impl Funds<'_> {
     /// Every address that the accounts can have funds at, under any known lock.
     pub(crate) fn spots(&self, list: &AccountList, choice: &LockChoice) -> Result<Vec<Spot>> {
         if let Some(theirs) = list.network() {
-            let ours = self.network();
+            let ours = self.view.network();
             ensure!(
                 theirs == ours,
                 Refused,
@@ -32,7 +33,7 @@ impl Wallet<'_> {
         }
         // All keys are of one set, so the same code fits them all.
         let first = Holder::Key(list.accounts()[0].key.clone());
-        let deployments = first.deployments(&self.registry, choice)?.concat();
+        let deployments = first.deployments(self.codes.registry, choice)?.concat();
         let is_narrowed = choice.lock.is_some() || choice.deployment.is_some();
         let mut spots = Vec::new();
         for (at, listed) in list.accounts().iter().enumerate() {
@@ -52,14 +53,14 @@ impl Wallet<'_> {
     }
 
     /// Each address of a list that has cells, with the number of its account.
-    pub fn list_balances(
+    pub(crate) fn list_balances(
         &self,
         list: &AccountList,
         choice: &LockChoice,
     ) -> Result<Vec<(u32, Balance)>> {
         let spots = self.spots(list, choice)?;
         let all = self.holdings(spots.iter().map(|it| &it.lock))?;
-        let facts = self.token_facts(all.left.iter().map(|(cell, _)| cell))?;
+        let facts = token_facts(self.view, all.left.iter().map(|(cell, _)| cell))?;
         let mut by_lock = HashMap::<Script, Holdings>::new();
         for cell in all.spendable {
             by_lock
@@ -81,9 +82,9 @@ impl Wallet<'_> {
         let held: Vec<(Holdings, Spot)> = held.collect();
         let places = held
             .iter()
-            .map(|it| Place::of(it.1.lock.clone(), &self.registry));
+            .map(|it| Place::of(it.1.lock.clone(), self.codes.registry));
         let mut places = places.collect::<Result<Vec<_>>>()?;
-        self.locate(&mut places);
+        self.codes.locate(&mut places);
         let balances = held
             .into_iter()
             .zip(places)
@@ -102,7 +103,7 @@ impl Wallet<'_> {
     ) -> Result<Vec<(u32, Script)>> {
         let spots = self.spots(list, choice)?;
         let searches: Vec<Search> = spots.iter().map(|it| Search::exact(&it.lock)).collect();
-        let used = spots.into_iter().zip(self.chain.are_used(&searches)?);
+        let used = spots.into_iter().zip(self.view.chain.are_used(&searches)?);
         let used = used.filter(|it| it.1).map(|it| it.0);
         Ok(used
             .map(|it| (list.accounts()[it.at].account, it.lock))

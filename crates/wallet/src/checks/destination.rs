@@ -1,0 +1,72 @@
+//! Where funds may go.
+
+use std::collections::HashMap;
+
+use ckb_sphincs_core::registry::Recognised;
+use ckb_sphincs_core::{Result, error};
+use ckb_types::packed::{Byte, Byte32, Script};
+
+use super::probe;
+use crate::code::Codes;
+
+/// A lock that has passed the wallet's checks, so that funds may move under it.
+#[derive(Clone, Debug)]
+pub struct Destination {
+    pub(crate) lock: Script,
+    /// Whether the caller has proved that it holds the key.
+    pub(crate) is_own: bool,
+}
+
+impl Destination {
+    /// The lock script.
+    pub fn lock(&self) -> &Script {
+        &self.lock
+    }
+}
+
+/// Checks destinations, and rehearses the code of each lock only once.
+pub(crate) struct Destinations<'w> {
+    codes: Codes<'w>,
+    allow_unknown: bool,
+    verdicts: HashMap<(Byte32, Byte), Result<()>>,
+}
+
+impl<'w> Destinations<'w> {
+    pub fn new(codes: Codes<'w>, allow_unknown: bool) -> Self {
+        Self {
+            codes,
+            allow_unknown,
+            verdicts: HashMap::new(),
+        }
+    }
+
+    pub fn check(&mut self, lock: Script) -> Result<Destination> {
+        let verdict = self.verdict(&lock);
+        verdict.map_err(|cause| cause.about("the destination is refused"))?;
+        Ok(Destination {
+            lock,
+            is_own: false,
+        })
+    }
+
+    fn verdict(&mut self, lock: &Script) -> Result<()> {
+        let codes = self.codes;
+        match codes.registry.recognise(lock)? {
+            Recognised::System(..) => Ok(()),
+            Recognised::Deployed(code) | Recognised::Unrecorded(code) => {
+                let rehearse = || {
+                    let cell = codes.code_for(&code, std::slice::from_ref(lock))?;
+                    probe(codes, &code, cell)
+                };
+                let known = self.verdicts.entry((lock.code_hash(), lock.hash_type()));
+                known.or_insert_with(rehearse).clone()
+            }
+            _ if self.allow_unknown => Ok(()),
+            _ => Err(error!(
+                Refused,
+                "the tool does not know its lock, and cannot tell whether it can be spent: if \
+                 it is a SPHINCS+ lock, use `deployment add`; otherwise --allow-unknown-lock"
+            )),
+        }
+    }
+}

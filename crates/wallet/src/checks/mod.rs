@@ -1,0 +1,13 @@
+//! What must hold before funds go under a lock, or a transaction goes to the node.
+
+mod deployment;
+mod destination;
+mod rehearsal;
+pub mod scripts;
+
+pub(crate) use self::deployment::{test_deployment, verify_deployment};
+pub use self::destination::Destination;
+pub(crate) use self::destination::Destinations;
+pub(crate) use self::rehearsal::{
+    check_fit, cycles_of, probe, rehearse, rehearse_if_own, rehearse_shared,
+};

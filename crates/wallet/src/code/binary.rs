@@ -1,0 +1,114 @@
+//! Lock binaries.
+
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::deployment::{Deployment, LockKind};
+use ckb_sphincs_core::registry::Registry;
+use ckb_sphincs_core::releases::Releases;
+use ckb_sphincs_core::sphincs::ParamSet;
+use ckb_sphincs_core::system::data_hash;
+use ckb_sphincs_core::{Result, error};
+use ckb_types::H256;
+use ckb_types::bytes::Bytes;
+use ckb_types::packed::OutPoint;
+
+use super::LockName;
+
+/// A lock binary and what it is said to be. The wallet tests the claim before relying on it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LockCode {
+    /// Which lock it is.
+    pub kind: LockKind,
+    /// The RISC-V program.
+    pub binary: Bytes,
+}
+
+impl LockCode {
+    /// The default set's lock and the all-in-one lock. Like [`ParamSet::all`], this leaves out what
+    /// is for limited use.
+    pub fn embedded() -> impl Iterator<Item = Self> {
+        Self::every_embedded()
+            .filter(|code| !matches!(code.kind, LockKind::Single(set) if set.is_limited_use()))
+    }
+
+    /// The released binaries inside this crate: those of [`Self::embedded`], and the lock of
+    /// `slh-dsa-sha2-128-24`.
+    pub fn every_embedded() -> impl Iterator<Item = Self> {
+        let limited_use = "slh-dsa-sha2-128-24".parse().expect("it is a set");
+        let binaries: [(_, &'static [u8]); _] = [
+            (
+                LockKind::Single(ParamSet::DEFAULT),
+                include_bytes!("../../locks/sphincsplus_lock"),
+            ),
+            (
+                LockKind::AllInOne,
+                include_bytes!("../../locks/all_in_one_lock"),
+            ),
+            (
+                LockKind::Single(limited_use),
+                include_bytes!("../../locks/limited_use_lock"),
+            ),
+        ];
+        binaries.into_iter().map(|(kind, binary)| Self {
+            kind,
+            binary: Bytes::from_static(binary),
+        })
+    }
+
+    /// What it is, in words, and whether it is a released build.
+    pub fn name(&self) -> String {
+        let registry = Registry::new(Network(H256::default()), Vec::new());
+        (registry.provenance(&self.deployed_at(OutPoint::null()))).name()
+    }
+
+    /// This code, as it is once it lies at `out_point`.
+    pub fn deployed_at(&self, out_point: OutPoint) -> Deployment {
+        Deployment::new(self.kind, data_hash(&self.binary), out_point)
+    }
+}
+
+/// What the user says a binary is.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct KindHint {
+    /// Which of the two locks.
+    pub lock: Option<LockName>,
+    /// The set of a single-key lock.
+    pub set: Option<ParamSet>,
+}
+
+impl KindHint {
+    /// The binary as what it is said or known to be, or without one, the embedded lock that fits.
+    pub fn code(self, binary: Option<Bytes>) -> Result<LockCode> {
+        if let Some(binary) = binary {
+            let known = Releases::default()
+                .find(&data_hash(&binary))
+                .map(|it| it.kind);
+            let kind = self.kind_or(known)?;
+            return Ok(LockCode { kind, binary });
+        }
+        let kind = self.kind_or(None)?;
+        let embedded = LockCode::every_embedded().find(|code| code.kind == kind);
+        embedded.ok_or_else(|| {
+            error!(
+                Input,
+                "the {kind} is not embedded: build it with `make lock SET=...` and pass --bin"
+            )
+        })
+    }
+
+    /// What is said, else what is known, else the default lock.
+    pub(super) fn kind_or(self, known: Option<LockKind>) -> Result<LockKind> {
+        let default = LockKind::Single(ParamSet::DEFAULT);
+        match (self.lock, self.set) {
+            (Some(LockName::AllInOne), None) => Ok(LockKind::AllInOne),
+            (Some(LockName::AllInOne), Some(_)) => Err(error!(
+                Input,
+                "the all-in-one lock serves 12 sets, so it takes no --set"
+            )),
+            (_, Some(set)) => Ok(LockKind::Single(set)),
+            (Some(LockName::Single), None) => {
+                Ok(known.filter(|it| it.set().is_some()).unwrap_or(default))
+            }
+            (None, None) => Ok(known.unwrap_or(default)),
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Whose funds they are, where they lie, and where they have been.
+
+mod balance;
+mod dao;
+mod discovery;
+mod history;
+mod holder;
+mod holdings;
+mod multisig;
+mod receiving;
+mod scan;
+mod sources;
+mod watch_only;
+
+pub use self::balance::Balance;
+pub(crate) use self::dao::earnings;
+pub use self::dao::{Phase, Stake};
+pub(crate) use self::discovery::secp_searches;
+pub use self::history::{AddressChange, Event, EventKind, MemoLine, TokenChange};
+pub use self::holder::Holder;
+pub use self::holdings::{Holdings, Reason, depth_of};
+pub use self::scan::{DEFAULT_ACCOUNT_GAP, Find, LIMITED_USE_ACCOUNT_GAP};
+pub use self::sources::Sources;
+pub(crate) use self::sources::payer_of;
+pub(crate) use self::watch_only::Spot;
+use crate::code::Codes;
+use crate::view::View;
+
+/// Reads what holders and addresses have on a wallet's chain.
+#[derive(Clone, Copy)]
+pub struct Funds<'w> {
+    view: View<'w>,
+    codes: Codes<'w>,
+}
+
+impl<'w> Funds<'w> {
+    pub(crate) fn new(codes: Codes<'w>) -> Self {
+        let view = codes.view;
+        Self { view, codes }
+    }
+}

@@ -1,0 +1,199 @@
+//! The wallet itself: its chain, its store, its settings and what it knows.
+
+mod deployments;
+
+use std::cell::RefCell;
+use std::sync::Arc;
+use std::time::Duration;
+
+use ckb_sphincs_core::Result;
+use ckb_sphincs_core::account_list::AccountList;
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::deployment::Deployment;
+use ckb_sphincs_core::fee::Fees;
+use ckb_sphincs_core::lock::all_in_one::Config;
+use ckb_sphincs_core::registry::Registry;
+use ckb_sphincs_core::signer::Signer;
+use ckb_types::packed::{Byte32, Script};
+
+use crate::chain::{Chain, ChainInfo};
+use crate::checks::{self, Destination, Destinations};
+use crate::clock::Clock;
+use crate::code::{self, Codes, LockChoice};
+use crate::funds::{Balance, Event, Funds, Holder, Holdings, Sources};
+use crate::orders::{Order, Plan, Planner, Rival};
+use crate::payees::{self, Payee, Row, Unit};
+use crate::payment::Trace;
+use crate::store::Store;
+use crate::view::{Staleness, View};
+
+/// Plans, checks and sends transactions on one chain. It holds no keys.
+pub struct Wallet<'a> {
+    /// How fees are chosen.
+    pub fees: Fees,
+    /// How long to wait for a block, or for another run. The default is 10 minutes.
+    pub patience: Duration,
+    /// Whether to plan and send on a node that is [behind](Self::staleness). The default is no.
+    pub allow_stale_node: bool,
+    /// Is told, in words for the user, of each step that can take a while.
+    pub on_progress: Box<dyn Fn(&str) + 'a>,
+    pub(crate) chain: Arc<dyn Chain + 'a>,
+    pub(crate) store: Box<dyn Store + 'a>,
+    pub(crate) clock: Box<dyn Clock + 'a>,
+    pub(crate) registry: Registry,
+    pub(crate) info: ChainInfo,
+    leads: RefCell<Vec<Deployment>>,
+}
+
+impl<'a> Wallet<'a> {
+    /// Asks the chain who it is, and reads the deployments that `store` has for it.
+    pub fn new(
+        chain: Arc<dyn Chain + 'a>,
+        store: impl Store + 'a,
+        clock: impl Clock + 'a,
+    ) -> Result<Self> {
+        let info = chain.info()?;
+        Ok(Self {
+            fees: Fees::default(),
+            patience: Duration::from_secs(600),
+            allow_stale_node: false,
+            on_progress: Box::new(|_| ()),
+            registry: code::deployments::load(&store, &info.network)?,
+            store: Box::new(store),
+            clock: Box::new(clock),
+            leads: RefCell::default(),
+            chain,
+            info,
+        })
+    }
+
+    /// The chain's identity.
+    pub fn network(&self) -> &Network {
+        &self.info.network
+    }
+
+    /// The locks that the wallet knows.
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    /// The same, to give it a newer list of releases, or deployments that are kept elsewhere.
+    pub fn registry_mut(&mut self) -> &mut Registry {
+        &mut self.registry
+    }
+
+    pub(crate) fn view(&self) -> View<'_> {
+        View {
+            chain: &*self.chain,
+            info: &self.info,
+            clock: &*self.clock,
+            allow_stale_node: self.allow_stale_node,
+            patience: self.patience,
+            on_progress: &*self.on_progress,
+        }
+    }
+
+    /// What the chain says of the locks' code.
+    pub fn codes(&self) -> Codes<'_> {
+        Codes {
+            view: self.view(),
+            registry: &self.registry,
+            leads: &self.leads,
+        }
+    }
+
+    /// Balances, DAO cells, and the searches for a phrase's or a secp256k1 wallet's addresses.
+    pub fn funds(&self) -> Funds<'_> {
+        Funds::new(self.codes())
+    }
+
+    pub(crate) fn planner(&self, rival: Rival) -> Planner<'_> {
+        Planner::new(self.codes(), self.fees, rival)
+    }
+
+    /// How the node is behind, if it is syncing or its newest block is over an hour old. A chain
+    /// that makes blocks on demand never is.
+    pub fn staleness(&self) -> Result<Option<Staleness>> {
+        self.view().staleness()
+    }
+
+    /// The holder's addresses, to pay from. A cell is spent under whatever lock it is, and the code
+    /// of a released lock needs no record.
+    pub fn sources(&self, holder: &Holder, choice: &LockChoice) -> Result<Sources> {
+        self.funds().sources(holder, choice)
+    }
+
+    /// The default locks of some secp256k1 keys, to pay from.
+    pub fn secp_sources(&self, lock_args: &[[u8; 20]]) -> Result<Sources> {
+        self.funds().secp_sources(lock_args)
+    }
+
+    /// The deployment to receive under: [the recorded one](Holder::target), or else a released
+    /// lock that is found on the chain. Unless `choice` or a multisig names the code, only a
+    /// permanent copy will do.
+    pub fn target(&self, holder: &Holder, choice: &LockChoice) -> Result<Deployment> {
+        self.funds().target(holder, choice)
+    }
+
+    /// Someone's lock as a destination. Refuses a known lock in a form that cannot be spent, a
+    /// SPHINCS+ lock whose code is not found or fails a rehearsal with a throwaway key, and unless
+    /// `allow_unknown`, any other lock.
+    pub fn destination(&self, lock: Script, allow_unknown: bool) -> Result<Destination> {
+        Destinations::new(self.codes(), allow_unknown).check(lock)
+    }
+
+    /// The same for an address.
+    pub fn recipient(&self, address: &str, allow_unknown: bool) -> Result<Destination> {
+        self.view().progress("Checking the destination");
+        self.destination(self.network().parse_address(address)?, allow_unknown)
+    }
+
+    /// Checks every row as [`recipient`](Self::recipient) does, and its amount too. The error
+    /// names all that are at fault.
+    pub fn payees(&self, rows: &[Row], unit: Unit, allow_unknown: bool) -> Result<Vec<Payee>> {
+        payees::check(self.codes(), rows, unit, allow_unknown)
+    }
+
+    /// The lock of `key` under `deployment`, once the deployed code has accepted its signature
+    /// and refused wrong ones.
+    pub fn rehearse(&self, key: &dyn Signer, deployment: &Deployment) -> Result<Destination> {
+        checks::rehearse(self.codes(), key, deployment)
+    }
+
+    /// If `to` is an address of `key` itself, rehearses it with that key and not a throwaway one.
+    pub fn rehearse_if_own(&self, key: &dyn Signer, to: &Destination) -> Result<()> {
+        checks::rehearse_if_own(self.codes(), key, to)
+    }
+
+    /// The lock of a k-of-n configuration, once it has passed a rehearsal with throwaway keys.
+    pub fn rehearse_shared(&self, config: &Config, deployment: &Deployment) -> Result<Destination> {
+        checks::rehearse_shared(self.codes(), config, deployment)
+    }
+
+    /// The cells under these locks, as the node lists them.
+    pub fn holdings<'l>(&self, locks: impl IntoIterator<Item = &'l Script>) -> Result<Holdings> {
+        self.funds().holdings(locks)
+    }
+
+    /// Each address of a list that has cells, with the number of its account.
+    pub fn list_balances(
+        &self,
+        list: &AccountList,
+        choice: &LockChoice,
+    ) -> Result<Vec<(u32, Balance)>> {
+        self.funds().list_balances(list, choice)
+    }
+
+    /// The committed transactions of some addresses, taken together, from old to new.
+    pub fn history(&self, locks: &[Script]) -> Result<Vec<Event>> {
+        let memos_of = |hash: &Byte32| Ok(Trace::read(self, hash)?.unwrap_or_default().memos);
+        self.funds().history(locks, &memos_of)
+    }
+
+    /// Plans an order without looking for earlier attempts. To send it, use [`begin`](Self::begin).
+    pub fn plan(&self, order: &dyn Order) -> Result<Plan> {
+        self.view().ensure_current()?;
+        self.view().progress("Collecting cells");
+        order.plan(&self.planner(Rival::default()))
+    }
+}
