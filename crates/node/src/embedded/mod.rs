@@ -1,25 +1,24 @@
-//! A chain in memory that verifies as a node does and commits at once.
+//! A chain in memory that behaves as a node does.
 
+mod answers;
 mod blocks;
+mod pool;
+mod state;
 mod verify;
 
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use ckb_chain_spec::ChainSpec;
 use ckb_resource::Resource;
+use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
-use ckb_sphincs_core::asset::Inclusion;
-use ckb_sphincs_core::cell::Cell;
-use ckb_sphincs_core::fee::Replacement;
-use ckb_sphincs_core::{Result, error};
-use ckb_sphincs_wallet::chain::{Admission, CellState, ChainInfo, TxStatus};
-use ckb_sphincs_wallet::chain::{Index, Ledger, ListedCell, Mention, Pool, Search};
+use ckb_sphincs_wallet::chain::{ChainInfo, SyncState};
 use ckb_types::bytes::Bytes;
-use ckb_types::core::{BlockView, HeaderView, TransactionView};
-use ckb_types::packed::{Byte32, CellDep, CellInput, CellOutput, OutPoint, Script};
+use ckb_types::core::{BlockView, TransactionView};
+use ckb_types::packed::{Byte32, CellDep, CellInput, CellOutput, OutPoint};
 
-use self::blocks::{Block, Blocks};
-use crate::genesis::SystemDeps;
+use self::pool::TxPool;
+use self::state::State;
 
 /// The genesis block of a dev chain, which holds the real system scripts.
 static GENESIS: LazyLock<BlockView> = LazyLock::new(|| {
@@ -28,25 +27,31 @@ static GENESIS: LazyLock<BlockView> = LazyLock::new(|| {
         .expect("ckb bundles a valid dev spec")
 });
 
+fn info() -> ChainInfo {
+    ChainInfo::new(Network(GENESIS.hash().into()))
+}
+
 /// A dev chain in memory, for demos and tests. It keeps live cells, enforces capacity, size and
-/// fee, and runs every script in the node's verifier. It has no pool, and of time locks it knows
-/// only the DAO's. A clone is a separate chain.
-pub struct EmbeddedChain(Mutex<Blocks>);
+/// fee, and runs every script in the node's verifier. Of time locks it knows only the DAO's. A
+/// clone is a separate chain.
+///
+/// It commits each transaction at once, until it is [paused](Self::pause). Transactions then wait
+/// in a pool, where they can build on each other, and replace each other for a higher fee.
+pub struct EmbeddedChain(Mutex<State>);
 
 impl Default for EmbeddedChain {
     fn default() -> Self {
-        let mut blocks = Blocks::default();
-        GENESIS
-            .transactions()
-            .iter()
-            .for_each(|tx| blocks.commit(tx));
-        Self(Mutex::new(blocks))
+        let mut state = State::default();
+        for tx in GENESIS.transactions() {
+            state.blocks.push(&[tx], 0);
+        }
+        Self(Mutex::new(state))
     }
 }
 
 impl Clone for EmbeddedChain {
     fn clone(&self) -> Self {
-        Self(Mutex::new(self.blocks().clone()))
+        Self(Mutex::new(self.state().clone()))
     }
 }
 
@@ -58,7 +63,7 @@ impl EmbeddedChain {
 
     /// Makes a cell out of nothing, as if a transaction with the cell deps `deps` had made it.
     pub fn issue(&self, output: CellOutput, data: Bytes, deps: &[CellDep]) -> OutPoint {
-        let mut blocks = self.blocks();
+        let blocks = &mut self.state().blocks;
         let unique = OutPoint::new(Byte32::zero(), blocks.all.len() as u32);
         let tx = TransactionView::new_advanced_builder()
             .input(CellInput::new(unique, 0))
@@ -66,133 +71,111 @@ impl EmbeddedChain {
             .output(output)
             .output_data(data)
             .build();
-        blocks.commit(&tx);
-        OutPoint::new(tx.hash(), 0)
+        let out_point = OutPoint::new(tx.hash(), 0);
+        blocks.push(&[tx], 0);
+        out_point
     }
 
     /// Lets time pass, and makes a block with nothing in it.
     pub fn skip_epochs(&self, epochs: u16) {
-        let mut blocks = self.blocks();
-        blocks.skip_epochs(epochs.into());
-        let unique = CellInput::new_cellbase_input(blocks.all.len() as u64);
-        blocks.commit(
-            &TransactionView::new_advanced_builder()
-                .input(unique)
-                .build(),
-        );
+        self.state().blocks.push(&[], epochs.into());
     }
 
-    fn blocks(&self) -> MutexGuard<'_, Blocks> {
+    /// From now on, transactions wait in the pool until a block is [mined](Self::mine).
+    pub fn pause(&self) {
+        self.state().is_paused = true;
+    }
+
+    /// Mines what waits, and commits at once again.
+    pub fn resume(&self) {
+        let mut state = self.state();
+        state.is_paused = false;
+        if !state.pool.hashes().is_empty() {
+            state.mine();
+        }
+    }
+
+    /// Makes so many blocks. The first takes all that is in the pool and lacks no parent.
+    pub fn mine(&self, blocks: u64) {
+        let mut state = self.state();
+        for _ in 0..blocks {
+            state.mine();
+        }
+    }
+
+    /// Commits `tx` alone, as another miner might. Its rivals in the pool are rejected.
+    pub fn commit(&self, tx: &TransactionView) -> Result<()> {
+        self.state().commit(tx)
+    }
+
+    /// Loses the pool, as a node does that crashes.
+    pub fn clear_pool(&self) {
+        self.state().pool = TxPool::default();
+    }
+
+    /// Drops a transaction and its descendants from the pool, and leaves no word of them.
+    pub fn remove(&self, tx_hash: &Byte32) {
+        let pool = &mut self.state().pool;
+        pool.remove(&pool.with_descendants(vec![tx_hash.clone()]));
+    }
+
+    /// Drops a transaction and its descendants from the pool, and reports them as rejected.
+    pub fn evict(&self, tx_hash: &Byte32, reason: &str) {
+        self.state().evict(vec![tx_hash.clone()], reason);
+    }
+
+    /// Undoes the blocks after `tip` and loses the pool, as a node's `truncate` does.
+    pub fn truncate(&self, tip: u64) {
+        let mut state = self.state();
+        state.blocks.truncate(tip);
+        state.pool = TxPool::default();
+    }
+
+    /// Puts a fork of empty blocks in place of the last `depth`, and one more.
+    ///
+    /// As on a node, the pool takes back the transactions of up to 70M cycles. It also keeps those
+    /// whose parent is lost, though no block can take them.
+    pub fn reorganise(&self, depth: u64) {
+        let mut state = self.state();
+        let mut fork = state.blocks.clone();
+        let tip = fork.tip().number();
+        fork.truncate(tip.saturating_sub(depth));
+        while fork.tip().number() <= tip {
+            fork.push(&[], 0);
+        }
+        state.switch_to(fork);
+    }
+
+    /// A separate node that lacks the last `blocks` blocks, and has an empty pool.
+    pub fn behind(&self, blocks: u64) -> Self {
+        let copy = self.clone();
+        let tip = copy.state().blocks.tip().number();
+        copy.truncate(tip.saturating_sub(blocks));
+        copy
+    }
+
+    /// Takes the blocks of `other` in place of its own, and updates its pool as a node does.
+    pub fn catch_up(&self, other: &Self) {
+        let blocks = other.state().blocks.clone();
+        self.state().switch_to(blocks);
+    }
+
+    /// Whether a higher fee replaces a transaction in the pool. At first it does.
+    pub fn set_replacement(&self, is_allowed: bool) {
+        self.state().never_replaces = !is_allowed;
+    }
+
+    /// Whether it keeps the list of its pool to itself, as public nodes do. At first it does not.
+    pub fn set_pool_hidden(&self, is_hidden: bool) {
+        self.state().is_pool_hidden = is_hidden;
+    }
+
+    /// What it says of how far it has come. At first it says nothing, as a dev chain does.
+    pub fn set_sync_state(&self, sync_state: Option<SyncState>) {
+        self.state().sync_state = sync_state;
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-fn system_deps() -> SystemDeps {
-    SystemDeps::of(&GENESIS).expect("the dev spec has dep groups")
-}
-
-impl Ledger for EmbeddedChain {
-    fn info(&self) -> Result<ChainInfo> {
-        Ok(ChainInfo::new(Network(GENESIS.hash().into())))
-    }
-
-    fn secp_dep(&self) -> Result<CellDep> {
-        Ok(system_deps().secp)
-    }
-
-    fn dao_dep(&self) -> Result<CellDep> {
-        Ok(system_deps().dao)
-    }
-
-    fn live_cell(&self, out_point: &OutPoint) -> Result<Option<Cell>> {
-        Ok(self.blocks().live.get(out_point).cloned())
-    }
-
-    fn transactions(&self, hashes: &[Byte32]) -> Result<Vec<Option<TransactionView>>> {
-        let blocks = self.blocks();
-        let find = |hash| blocks.find(hash).map(|block| block.tx.clone());
-        Ok(hashes.iter().map(find).collect())
-    }
-
-    fn tip(&self) -> Result<HeaderView> {
-        Ok(self.blocks().tip().clone())
-    }
-
-    fn headers(&self, numbers: &[u64]) -> Result<Vec<HeaderView>> {
-        let blocks = self.blocks();
-        let header = |number: &u64| Some(blocks.all.get(*number as usize)?.header.clone());
-        let headers = numbers.iter().map(header).collect::<Option<_>>();
-        headers.ok_or_else(|| error!(Node, "the chain has no such block"))
-    }
-
-    fn inclusion(&self, tx_hash: &Byte32) -> Result<Inclusion> {
-        let inclusion = self.blocks().inclusion(tx_hash);
-        inclusion.ok_or_else(|| error!(Node, "transaction {tx_hash:#x} is in no block"))
-    }
-}
-
-impl Index for EmbeddedChain {
-    fn cells(&self, searches: &[Search]) -> Result<Vec<ListedCell>> {
-        let (blocks, mut listed) = (self.blocks(), Vec::new());
-        for search in searches {
-            let found = blocks
-                .live
-                .values()
-                .filter(|it| search.matches(&it.output.lock()));
-            listed.extend(found.cloned().map(|cell| ListedCell {
-                cell,
-                reward_block: None,
-            }));
-        }
-        Ok(listed)
-    }
-
-    fn are_used(&self, searches: &[Search]) -> Result<Vec<bool>> {
-        let blocks = self.blocks();
-        let locks = || blocks.all.iter().flat_map(|block| &block.locks);
-        Ok(searches
-            .iter()
-            .map(|it| locks().any(|lock| it.matches(lock)))
-            .collect())
-    }
-
-    fn history(&self, lock: &Script, limit: usize) -> Result<Vec<Mention>> {
-        let mention = |block: &Block| Mention {
-            block: block.header.number(),
-            position: 0,
-            tx_hash: block.tx.hash(),
-        };
-        let blocks = self.blocks();
-        let found = blocks.all.iter().rev().filter(|it| it.locks.contains(lock));
-        Ok(found.take(limit).map(mention).collect())
-    }
-}
-
-impl Pool for EmbeddedChain {
-    fn cell_states(&self, out_points: &[OutPoint]) -> Result<Vec<CellState>> {
-        let blocks = self.blocks();
-        let state = |out_point| match blocks.live.contains_key(out_point) {
-            true => CellState::Live,
-            false => CellState::Gone,
-        };
-        Ok(out_points.iter().map(state).collect())
-    }
-
-    fn send(&self, tx: &TransactionView) -> Result<Admission> {
-        let mut blocks = self.blocks();
-        if let Err(cause) = verify::verify(&blocks, &self.info()?, tx) {
-            return Ok(Admission::Refused(error!(Rejected, "{cause}")));
-        }
-        blocks.commit(tx);
-        Ok(Admission::Taken)
-    }
-
-    fn status(&self, hash: &Byte32) -> Result<TxStatus> {
-        let block = self.blocks().find(hash).map(|block| block.header.number());
-        Ok(block.map_or(TxStatus::Unknown, TxStatus::Committed))
-    }
-
-    fn replacement(&self, _: &TransactionView) -> Result<Option<Replacement>> {
-        Ok(None)
     }
 }
