@@ -15,6 +15,7 @@ mod home;
 pub mod key_files;
 mod memory;
 mod rpc;
+pub mod store;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -32,8 +32,11 @@ pub struct NewFile<'a> {
 impl<'a> NewFile<'a> {
     /// Does all of [`create`] that can be done unseen, and so meets most of its errors.
     pub fn prepare(path: &'a Path, text: &'a str) -> Result<Self> {
+        Self::with_bytes(path, text.as_bytes())
+    }
+
+    pub(crate) fn with_bytes(path: &'a Path, bytes: &'a [u8]) -> Result<Self> {
         ensure_absent(path)?;
-        let bytes = text.as_bytes();
         let unnamed = unnamed::write(disk::folder_of(path), bytes).ok();
         if unnamed.is_none() {
             disk::draft(path, &vec![b' '; bytes.len()]).map_err(|cause| io_error(path, cause))?;

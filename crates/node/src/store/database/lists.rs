@@ -1,0 +1,144 @@
+//! The small tables, which are read whole. Each has one checksum, in the table `summary`.
+
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::deployment::{Deployment, LockKind};
+use ckb_sphincs_wallet::ports::store::{ChangeSet, Checkpoint};
+use ckb_types::H256;
+use ckb_types::packed::OutPoint;
+use ckb_types::prelude::*;
+use rusqlite::types::Value;
+use rusqlite::{Connection, params};
+
+use super::Checked;
+use super::rows::{self, Row, blob, execute, get, select};
+use crate::store::Problem;
+
+const CHAIN: &str = "chain";
+
+struct List {
+    name: &'static str,
+    select: &'static str,
+}
+
+const CHECKPOINTS: List = List {
+    name: "checkpoint",
+    select: "SELECT lock, next_block FROM checkpoint ORDER BY lock",
+};
+const DEPLOYMENTS: List = List {
+    name: "deployment",
+    select: "SELECT tx_hash, output, param_set, data_hash FROM deployment ORDER BY tx_hash, output",
+};
+
+impl List {
+    fn read(&self, connection: &Connection) -> Checked<Vec<Row>> {
+        let all = select(connection, self.select, [])?;
+        rows::verify(all.iter().flatten(), &summary(connection, self.name)?)?;
+        Ok(all)
+    }
+
+    fn seal(&self, connection: &Connection) -> Checked<()> {
+        let all = select(connection, self.select, [])?;
+        set_summary(connection, self.name, rows::checksum(all.iter().flatten()))
+    }
+
+    fn change(&self, connection: &Connection, change: impl FnOnce() -> Checked<()>) -> Checked<()> {
+        // A new checksum must not cover old damage.
+        self.read(connection)?;
+        change()?;
+        self.seal(connection)
+    }
+}
+
+fn summary(connection: &Connection, name: &str) -> Checked<Value> {
+    let sql = "SELECT value FROM summary WHERE name = ?";
+    let [value] = rows::columns(select(connection, sql, [name])?.pop())?;
+    Ok(value)
+}
+
+fn set_summary(connection: &Connection, name: &str, value: Value) -> Checked<()> {
+    let sql = "INSERT OR REPLACE INTO summary VALUES (?, ?)";
+    execute(connection, sql, params![name, value])
+}
+
+pub fn initialise(connection: &Connection, network: &Network) -> Checked<()> {
+    set_summary(connection, CHAIN, blob(network.0.as_bytes()))?;
+    CHECKPOINTS.seal(connection)?;
+    DEPLOYMENTS.seal(connection)
+}
+
+pub fn check_chain(connection: &Connection, network: &Network) -> Checked<()> {
+    if summary(connection, CHAIN)? != blob(network.0.as_bytes()) {
+        return Err(Problem::OtherChain);
+    }
+    Ok(())
+}
+
+pub fn checkpoints(connection: &Connection) -> Checked<Vec<Checkpoint>> {
+    let decode = |row| {
+        let [lock, next_block] = rows::columns(Some(row))?;
+        Ok(Checkpoint {
+            lock: rows::entity(&lock)?,
+            next_block: rows::to_u64(&next_block)?,
+        })
+    };
+    CHECKPOINTS
+        .read(connection)?
+        .into_iter()
+        .map(decode)
+        .collect()
+}
+
+pub fn deployments(connection: &Connection) -> Checked<Vec<Deployment>> {
+    let decode = |row| {
+        let [tx_hash, output, set, data_hash] = rows::columns(Some(row))?;
+        let kind = match get::<Option<String>>(&set)? {
+            Some(set) => LockKind::Single(set.parse().map_err(|_| rows::malformed())?),
+            None => LockKind::AllInOne,
+        };
+        let out_point = OutPoint::new(rows::entity(&tx_hash)?, get(&output)?);
+        Ok(Deployment::new(kind, H256(get(&data_hash)?), out_point))
+    };
+    DEPLOYMENTS
+        .read(connection)?
+        .into_iter()
+        .map(decode)
+        .collect()
+}
+
+pub fn apply(connection: &Connection, changes: &ChangeSet) -> Checked<()> {
+    if !changes.checkpoints.is_empty() {
+        CHECKPOINTS.change(connection, || save_checkpoints(connection, changes))?;
+    }
+    if !changes.removed_deployments.is_empty() || !changes.saved_deployments.is_empty() {
+        DEPLOYMENTS.change(connection, || change_deployments(connection, changes))?;
+    }
+    Ok(())
+}
+
+fn save_checkpoints(connection: &Connection, changes: &ChangeSet) -> Checked<()> {
+    for Checkpoint { lock, next_block } in &changes.checkpoints {
+        let row = [blob(lock.as_slice()), rows::from_u64(*next_block)];
+        execute(
+            connection,
+            "INSERT OR REPLACE INTO checkpoint VALUES (?, ?)",
+            row,
+        )?;
+    }
+    Ok(())
+}
+
+fn change_deployments(connection: &Connection, changes: &ChangeSet) -> Checked<()> {
+    let key = |cell: &OutPoint| (blob(cell.tx_hash().as_slice()), u32::from(cell.index()));
+    for cell in &changes.removed_deployments {
+        let sql = "DELETE FROM deployment WHERE tx_hash = ? AND output = ?";
+        execute(connection, sql, key(cell))?;
+    }
+    for deployment in &changes.saved_deployments {
+        let (tx_hash, output) = key(deployment.out_point());
+        let set = deployment.kind().set().map(|it| it.to_string());
+        let data_hash = deployment.data_hash().as_bytes();
+        let sql = "INSERT OR REPLACE INTO deployment VALUES (?, ?, ?, ?)";
+        execute(connection, sql, params![tx_hash, output, set, data_hash])?;
+    }
+    Ok(())
+}

@@ -1,0 +1,84 @@
+//! The home folder, with a folder and a database for each chain.
+
+use std::path::{Path, PathBuf};
+
+use ckb_sphincs_core::Result;
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::deployment::Deployment;
+use ckb_sphincs_wallet::ports::store::{
+    Applied, ChangeSet, Checkpoint, Lock, Query, Record, Store,
+};
+use ckb_types::packed::{Byte32, OutPoint};
+
+use super::database::Transaction;
+use super::folder::Folder;
+use super::locks;
+use crate::files;
+
+/// A wallet's records in a folder, which several processes can share.
+///
+/// The files of earlier releases are imported when a chain is first used. Those releases then
+/// refuse that chain's folder. No file stays open between calls, so a copy of the folder that is
+/// made between them is a complete backup.
+#[derive(Clone, Debug)]
+pub struct Home(PathBuf);
+
+impl Home {
+    /// The folder is made when something is first written to it.
+    pub fn new(folder: &Path) -> Self {
+        Self(folder.to_owned())
+    }
+
+    fn folder<'a>(&self, network: &'a Network) -> Folder<'a> {
+        Folder::new(&self.0, network)
+    }
+
+    fn read<T>(
+        &self,
+        network: &Network,
+        read: impl FnOnce(&Transaction) -> Result<Vec<T>>,
+    ) -> Result<Vec<T>> {
+        match self.folder(network).read()? {
+            Some(transaction) => read(&transaction),
+            None => Ok(Vec::new()),
+        }
+    }
+}
+
+impl Store for Home {
+    fn payments(&self, network: &Network, query: Query) -> Result<Vec<Record>> {
+        self.read(network, |it| it.payments(query))
+    }
+
+    fn inputs_of(&self, network: &Network, tx_hash: &Byte32) -> Result<Vec<OutPoint>> {
+        self.read(network, |it| it.inputs_of(tx_hash))
+    }
+
+    fn checkpoints(&self, network: &Network) -> Result<Vec<Checkpoint>> {
+        self.read(network, Transaction::checkpoints)
+    }
+
+    fn deployments(&self, network: &Network) -> Result<Vec<Deployment>> {
+        self.read(network, Transaction::deployments)
+    }
+
+    fn apply(&self, network: &Network, changes: &ChangeSet) -> Result<Applied> {
+        let transaction = self.folder(network).write()?;
+        let applied = transaction.apply(changes)?;
+        if applied == Applied::Done {
+            transaction.commit()?;
+        }
+        Ok(applied)
+    }
+
+    fn try_lock(&self, network: &Network, name: &str) -> Result<Option<Lock>> {
+        let folder = self.folder(network);
+        folder.prepare()?;
+        let lock = locks::try_named(&folder.locks(), name)?;
+        Ok(lock.map(|it| Box::new(it) as Lock))
+    }
+
+    fn place(&self, network: &Network) -> String {
+        files::name(&self.folder(network).database())
+    }
+}
