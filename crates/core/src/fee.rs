@@ -1,8 +1,8 @@
 //! What a transaction pays.
 
 use crate::Result;
-use crate::amount::Ckb;
 use crate::ensure;
+use crate::{Cause, Error, ErrorKind};
 
 /// How fees are chosen and bounded. All amounts are in shannons.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,13 +49,10 @@ impl Fees {
 
     /// Refuses a fee that is over the cap.
     pub fn check_cap(&self, fee: u64) -> Result<()> {
-        ensure!(
-            fee <= self.max,
-            Refused,
-            "a fee of {} is over the cap of {}: raise --max-fee if you mean it",
-            Ckb(fee),
-            Ckb(self.max)
-        );
+        if fee > self.max {
+            let cause = Cause::FeeOverCap { fee, cap: self.max };
+            return Err(Error::caused_by(ErrorKind::Refused, cause));
+        }
         Ok(())
     }
 }

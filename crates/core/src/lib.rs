@@ -42,6 +42,7 @@ pub mod address;
 pub mod amount;
 pub mod asset;
 pub mod build;
+mod cause;
 pub mod cell;
 pub mod deployment;
 pub mod draft;
@@ -71,6 +72,7 @@ pub mod text;
 pub mod tx_file;
 mod unicode;
 
+pub use cause::Cause;
 pub use ckb_sphincs_signer as sphincs;
 pub use error::{Error, ErrorKind, Result};
 pub use random::random_bytes;

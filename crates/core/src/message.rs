@@ -22,7 +22,7 @@ use crate::registry::{Recognised, Registry};
 use crate::sphincs::{PublicKey, SecretKey};
 use crate::system::data_hash;
 use crate::text::{Hex, bare, counted};
-use crate::{Result, ensure, error, public_key};
+use crate::{Cause, Error, ErrorKind, Result, ensure, error, public_key};
 use ckb_types::H256;
 
 /// The most bytes in a message.
@@ -171,7 +171,7 @@ impl Proof {
         ensure!(text.len() <= MAX_PROOF_LEN, File, "is over 32 MiB");
         let json = text.find('{').zip(text.rfind('}'));
         let json = json.and_then(|(start, end)| text.get(start..=end));
-        let json = json.ok_or_else(|| error!(File, "is not what `sign-message` prints"))?;
+        let json = json.ok_or_else(|| Error::caused_by(ErrorKind::File, Cause::NotAProof))?;
         let stored = Stored::from_text(json)?;
         let keys = stored.keys.iter().map(|key| public_key::parse(key));
         let keys = keys.collect::<Result<Vec<_>>>()?;

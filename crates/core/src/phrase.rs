@@ -17,6 +17,7 @@ use crate::Result;
 use crate::keyfile::Derivation;
 use crate::random_bytes;
 use crate::sphincs::{self, ParamSet, PublicKey, SecretKey, Watcher};
+use crate::{Cause, Error, ErrorKind};
 use crate::{ensure, error};
 
 /// How many accounts are searched for a public key.
@@ -195,14 +196,15 @@ fn entropy_of(words: &[&str]) -> Result<Zeroizing<Vec<u8>>> {
     let count = words.len();
     if !is_whole(words) {
         let stray = words.iter().position(|word| complete(word).is_none());
+        if stray.is_none() && ordinary::is_ordinary(words) {
+            return Err(Error::caused_by(ErrorKind::Input, Cause::SecpPhrase(count)));
+        }
         let stray = stray.map(|at| format!("; {}", words::unknown(at + 1, words[at])));
-        let other_kind = ordinary::is_ordinary(words).then(|| {
-            ": if it is a secp256k1 wallet's, give it to `migrate --secp-phrase-file`".into()
-        });
         return Err(error!(
             Input,
-            "a recovery phrase has 36, 54 or 72 words, and this has {count}{}",
-            stray.or(other_kind).unwrap_or_default()
+            "{}{}",
+            Cause::SecpPhrase(count),
+            stray.unwrap_or_default()
         ));
     }
     let mut entropy = Zeroizing::new(Vec::with_capacity(96));

@@ -35,19 +35,6 @@ pub struct TypedKey {
     pub has_checksum: bool,
 }
 
-impl TypedKey {
-    /// What to tell the user before funds depend on this key.
-    pub fn warning(&self) -> Option<String> {
-        (!self.has_checksum).then(|| {
-            format!(
-                "a key written SET:HEX has no checksum, and with one wrong digit nobody can sign \
-                 for it. Check that its holder's `public-key --checksum` prints {}",
-                encode(&self.key)
-            )
-        })
-    }
-}
-
 impl FromStr for TypedKey {
     type Err = Error;
 
@@ -110,10 +97,10 @@ mod tests {
                 format!("Public key: \"{start}\r\n  {end}\",\r\n"),
             ] {
                 let read: TypedKey = typed.parse().unwrap();
-                assert_eq!((&read.key, read.warning()), (&key, None));
+                assert_eq!((&read.key, read.has_checksum), (&key, true));
             }
             let old: TypedKey = key_to_text(&key).parse().unwrap();
-            assert!(old.key == key && old.warning().unwrap().ends_with(&text));
+            assert!(old.key == key && !old.has_checksum);
         }
     }
 

@@ -14,8 +14,9 @@
 #![forbid(unsafe_code)]
 
 // Each module uses only those that come after it in this list: wallet, payment, orders, payees,
-// funds, secp, checks, code, view, ports.
+// funds, secp, checks, code, view, ports, cause.
 mod apart;
+mod cause;
 mod checks;
 mod code;
 mod funds;
@@ -29,10 +30,9 @@ pub mod store;
 mod view;
 mod wallet;
 
+pub use self::cause::{Cause, Remedy};
 pub use self::checks::{Destination, scripts};
-pub use self::code::{
-    CodeStatus, Codes, KindHint, LockChoice, LockCode, LockName, deploy_command, deployments,
-};
+pub use self::code::{CodeStatus, Codes, KindHint, LockChoice, LockCode, LockName, deployments};
 pub use self::funds::{
     AddressChange, Balance, DEFAULT_ACCOUNT_GAP, Event, EventKind, Find, Funds, Holder, Holdings,
     LIMITED_USE_ACCOUNT_GAP, MemoLine, Phase, Reason, Sources, Stake, TokenChange, depth_of,

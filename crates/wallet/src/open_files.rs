@@ -186,14 +186,14 @@ impl Plan {
                  both, send that first and then build this again, or put all recipients in one \
                  file. `tx abandon` frees a file's cells",
                 names(&self.conflicts)
-            ));
+            ).into());
         }
         if !self.repeats.is_empty() {
             self.notes.push(format!(
                 "the same recipients and amounts are in {}, which spends other cells: if both are \
                  sent, both are paid. To replace that file, spend one of its cells with --input",
                 names(&self.repeats)
-            ));
+            ).into());
         }
     }
 }

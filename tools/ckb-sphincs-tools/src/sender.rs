@@ -91,7 +91,7 @@ impl<'a> Sender<'a> {
         if !reviews.is_empty() && !is_dry {
             ui.note(shown);
         }
-        payment.plan().notes.iter().for_each(|note| ui.warn(note));
+        ui.warn_of_notes(&payment.plan().notes);
         let mut outcome = Outcome {
             sender: self,
             unsent: Vec::new(),

@@ -5,7 +5,7 @@ use zeroize::Zeroizing;
 
 use super::layout::Layout;
 use super::{complete, is_whole, words};
-use crate::{Result, ensure, error};
+use crate::{Cause, Error, ErrorKind, Result, ensure, error};
 
 pub(super) fn is_ordinary(words: &[&str]) -> bool {
     matches!(words.len(), 12 | 15 | 18 | 21 | 24)
@@ -14,12 +14,9 @@ pub(super) fn is_ordinary(words: &[&str]) -> bool {
 /// The BIP-39 seed of an English phrase of 12 to 24 words.
 pub fn ordinary_seed(text: &str, passphrase: &str) -> Result<Zeroizing<[u8; 64]>> {
     let layout = Layout::of(text)?;
-    ensure!(
-        !is_whole(&layout.likeliest()),
-        Input,
-        "this is a SPHINCS+ recovery phrase, for `recover` or `scan`: a secp256k1 wallet's has 12 \
-         to 24 words"
-    );
+    if is_whole(&layout.likeliest()) {
+        return Err(Error::caused_by(ErrorKind::Input, Cause::SphincsPhrase));
+    }
     // The lengths are only three words apart, and the checksum is short. So a line with a typo is
     // never left out, and no reading is preferred: what remains could be another, empty wallet.
     let [readings @ .., _] = layout.readings();

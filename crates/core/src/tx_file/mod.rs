@@ -185,7 +185,7 @@ fn sealed_transaction(stored: &Stored) -> Result<TransactionView> {
     ensure!(
         tx.witnesses().is_empty() && (stored.facts.is_some() || !has_dao_step),
         File,
-        "was edited: it has witnesses, header deps or a time lock, which `tx build` never writes"
+        "was edited: it has witnesses, header deps or a time lock, which such a file never has"
     );
     ensure!(
         tx.data().as_slice().len() <= MAX_TX_LEN && stored.owners.len() <= MAX_OWNERS,

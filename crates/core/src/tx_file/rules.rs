@@ -10,7 +10,7 @@ use crate::cell::Cell;
 use crate::draft::Draft;
 use crate::owner::Owner;
 use crate::registry::Registry;
-use crate::{Result, ensure};
+use crate::{Cause, Error, ErrorKind, Result, ensure};
 
 /// One owner, or both header forms of one key.
 const MAX_OWNERS_OF_VERSION_1: usize = 2;
@@ -47,12 +47,12 @@ pub(super) fn check(draft: &Draft) -> Result<()> {
 /// Under a thief's code, a cell with the signer's args would also pass for the signer's own.
 pub(super) fn check_code(draft: &Draft, registry: &Registry) -> Result<()> {
     let is_known = |lock: &Script| registry.code_of(lock).is_some();
-    ensure!(
-        has_one_code(draft) || source_locks(draft).all(|lock| is_known(&lock)),
-        Refused,
-        "its inputs are under several locks, and one is neither released nor recorded here: \
-         build it again with --deployment"
-    );
+    if !has_one_code(draft) && !source_locks(draft).all(|lock| is_known(&lock)) {
+        return Err(Error::caused_by(
+            ErrorKind::Refused,
+            Cause::UnknownAmongInputs,
+        ));
+    }
     Ok(())
 }
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use ckb_sphincs_core::text::printable;
 use ckb_sphincs_core::{Error, Result, error};
+use ckb_sphincs_wallet::Cause;
 use reqwest::StatusCode;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -164,11 +165,9 @@ impl Endpoint {
             Outcome::TooLong(limit) => {
                 self.garbage(method, format!("it is over {} MiB", limit >> 20))
             }
-            Outcome::Refused(refusal) if refusal.code == METHOD_NOT_FOUND && is_indexers => error!(
-                Node,
-                "{} has no indexer: start it with `ckb run --indexer`",
-                node()
-            ),
+            Outcome::Refused(refusal) if refusal.code == METHOD_NOT_FOUND && is_indexers => {
+                Cause::NoIndexer { node: node() }.into()
+            }
             Outcome::Refused(refusal) => error!(
                 Node,
                 "{} refused {method}: {}",

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
+use ckb_sphincs_core::Result;
 use ckb_sphincs_core::registry::Recognised;
-use ckb_sphincs_core::{Result, error};
 use ckb_types::packed::{Byte, Byte32, Script};
 
 use super::probe;
+use crate::cause::Cause;
 use crate::code::Codes;
 
 /// A lock that has passed the wallet's checks, so that funds may move under it.
@@ -62,11 +63,7 @@ impl<'w> Destinations<'w> {
                 known.or_insert_with(rehearse).clone()
             }
             _ if self.allow_unknown => Ok(()),
-            _ => Err(error!(
-                Refused,
-                "the tool does not know its lock, and cannot tell whether it can be spent: if \
-                 it is a SPHINCS+ lock, use `deployment add`; otherwise --allow-unknown-lock"
-            )),
+            _ => Err(Cause::UnknownLock.into()),
         }
     }
 }

@@ -1,9 +1,12 @@
 //! Proving in the embedded VM, with the deployed code, that a new cell could be spent by its
 //! owner and by nobody else.
 
+use std::collections::HashSet;
+
 use ckb_sphincs_core::asset::Facts;
 use ckb_sphincs_core::cell::{Cell, plain_output};
 use ckb_sphincs_core::deployment::{Deployment, LockKind};
+use ckb_sphincs_core::draft::Draft;
 use ckb_sphincs_core::lock::all_in_one::Config;
 use ckb_sphincs_core::owner::Owner;
 use ckb_sphincs_core::signer::{Identity, Signer};
@@ -12,7 +15,7 @@ use ckb_sphincs_core::sphincs::{ParamSet, PublicKey, ThrowawayKey};
 use ckb_sphincs_core::{Error, Result, ensure, error};
 use ckb_types::bytes::Bytes;
 use ckb_types::core::TransactionView;
-use ckb_types::packed::{CellInput, OutPoint};
+use ckb_types::packed::{CellInput, OutPoint, Script};
 
 use super::{Destination, scripts};
 use crate::code::Codes;
@@ -48,20 +51,34 @@ pub(crate) fn rehearse(
     })
 }
 
-/// If `to` is an address of `key` itself, rehearses it with that key and not a throwaway one.
-pub(crate) fn rehearse_if_own(codes: Codes, key: &dyn Signer, to: &Destination) -> Result<()> {
-    let Identity::Sphincs(public_key) = key.identity() else {
-        return Ok(());
-    };
-    let forms = Owner::forms_of(&public_key);
-    let is_own = |it: &Deployment| {
-        let fits = |owner: &Owner| LockKind::of(owner) == Some(it.kind());
-        forms
-            .iter()
-            .any(|owner| fits(owner) && owner.owns(&to.lock))
-    };
-    if let Some(deployment) = codes.registry.code_of(&to.lock).filter(is_own) {
-        rehearse(codes, key, &deployment)?;
+/// Rehearses each output that goes to one of the signers' own addresses, with that very key: a
+/// throwaway key cannot show that this one can spend there.
+pub(crate) fn rehearse_own_outputs(
+    codes: Codes,
+    signers: &[&dyn Signer],
+    drafts: &[Draft],
+) -> Result<()> {
+    // The transaction itself shows that the locks of its inputs can be spent.
+    let inputs = drafts.iter().flat_map(Draft::inputs);
+    let mut seen: HashSet<Script> = inputs.map(|cell| cell.output.lock()).collect();
+    let outputs = drafts.iter().flat_map(|draft| draft.unsigned().outputs());
+    let locks = outputs
+        .map(|output| output.lock())
+        .filter(|lock| seen.insert(lock.clone()));
+    let payees: Vec<(Deployment, Script)> = locks
+        .filter_map(|lock| Some((codes.registry.code_of(&lock)?, lock)))
+        .collect();
+    for &signer in signers {
+        let Identity::Sphincs(key) = signer.identity() else {
+            continue;
+        };
+        let forms = Owner::forms_of(&key);
+        for (code, lock) in &payees {
+            let owns = |owner: &Owner| LockKind::of(owner) == Some(code.kind()) && owner.owns(lock);
+            if forms.iter().any(owns) {
+                rehearse(codes, signer, code)?;
+            }
+        }
     }
     Ok(())
 }

@@ -1,17 +1,18 @@
 //! Lock binaries.
 
+use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::deployment::{Deployment, LockKind};
 use ckb_sphincs_core::registry::Registry;
 use ckb_sphincs_core::releases::Releases;
 use ckb_sphincs_core::sphincs::ParamSet;
 use ckb_sphincs_core::system::data_hash;
-use ckb_sphincs_core::{Result, error};
 use ckb_types::H256;
 use ckb_types::bytes::Bytes;
 use ckb_types::packed::OutPoint;
 
 use super::LockName;
+use crate::cause::Cause;
 
 /// A lock binary and what it is said to be. The wallet tests the claim before relying on it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,12 +88,7 @@ impl KindHint {
         }
         let kind = self.kind_or(None)?;
         let embedded = LockCode::every_embedded().find(|code| code.kind == kind);
-        embedded.ok_or_else(|| {
-            error!(
-                Input,
-                "the {kind} is not embedded: build it with `make lock SET=...` and pass --bin"
-            )
-        })
+        embedded.ok_or_else(|| Cause::NotEmbedded(kind).into())
     }
 
     /// What is said, else what is known, else the default lock.
@@ -100,10 +96,7 @@ impl KindHint {
         let default = LockKind::Single(ParamSet::DEFAULT);
         match (self.lock, self.set) {
             (Some(LockName::AllInOne), None) => Ok(LockKind::AllInOne),
-            (Some(LockName::AllInOne), Some(_)) => Err(error!(
-                Input,
-                "the all-in-one lock serves 12 sets, so it takes no --set"
-            )),
+            (Some(LockName::AllInOne), Some(_)) => Err(Cause::SetForAllInOne.into()),
             (_, Some(set)) => Ok(LockKind::Single(set)),
             (Some(LockName::Single), None) => {
                 Ok(known.filter(|it| it.set().is_some()).unwrap_or(default))

@@ -1,9 +1,12 @@
 //! Which deployment is meant, when several fit.
 
 use ckb_sphincs_core::deployment::{Deployment, LockKind};
+use ckb_sphincs_core::provenance::Provenance;
 use ckb_sphincs_core::registry::Registry;
 use ckb_sphincs_core::releases::Standing;
-use ckb_sphincs_core::{Error, Result, error};
+use ckb_sphincs_core::{Error, Result};
+
+use crate::cause::Cause;
 
 /// One of the two locks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,30 +54,25 @@ pub(crate) fn choose(
     match fitting[..] {
         [only] => Ok(only.clone()),
         [] => Err(none_fits(registry, wanted)),
-        _ => Err(error!(
-            Input,
-            "several deployments fit {wanted}: choose with --lock, or --deployment <code>{}",
-            list(registry, &fitting)
-        )),
+        _ => Err(Cause::SeveralDeployments {
+            wanted: wanted.into(),
+            fitting: provenances(registry, &fitting),
+        }
+        .into()),
     }
 }
 
 pub(crate) fn none_fits(registry: &Registry, wanted: &str) -> Error {
-    let (network, known) = (registry.network(), registry.distinct());
-    let heading = if known.is_empty() {
-        ""
-    } else {
-        ". These are known:"
-    };
-    error!(
-        Refused,
-        "no deployment on {network} fits {wanted} and the flags given: use `deploy`, or \
-         `deployment add`{heading}{}",
-        list(registry, &known)
-    )
+    Error::from(Cause::NoDeployment {
+        network: registry.network().clone(),
+        wanted: wanted.into(),
+        known: provenances(registry, &registry.distinct()),
+    })
 }
 
-fn list(registry: &Registry, deployments: &[&Deployment]) -> String {
-    let line = |it: &&Deployment| format!("\n  {}", registry.provenance(it).name());
-    deployments.iter().map(line).collect()
+fn provenances(registry: &Registry, deployments: &[&Deployment]) -> Vec<Provenance> {
+    deployments
+        .iter()
+        .map(|it| registry.provenance(it))
+        .collect()
 }

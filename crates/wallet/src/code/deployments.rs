@@ -4,12 +4,13 @@ use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::deployment::{Deployment, LockKind};
 use ckb_sphincs_core::format::{Format, parse_json};
 use ckb_sphincs_core::registry::Registry;
-use ckb_sphincs_core::text::{out_point_to_text, parse_hex_array, parse_out_point, printable};
+use ckb_sphincs_core::text::{out_point_to_text, parse_hex_array, parse_out_point};
 use ckb_sphincs_core::{Result, ensure, error};
 use ckb_types::H256;
 use ckb_types::packed::OutPoint;
 use serde::{Deserialize, Serialize};
 
+use crate::cause::Cause;
 use crate::store::{Shelf, Store};
 
 const SHELF: &str = "deployments";
@@ -111,12 +112,8 @@ pub fn parse_migration(text: &str, name: Option<&str>) -> Result<(OutPoint, H256
     let recipes = parse_json::<Migration>(text)?.cell_recipes;
     let is_meant = |recipe: &&Recipe| name.is_none_or(|name| name.trim() == recipe.name);
     let [recipe] = recipes.iter().filter(is_meant).collect::<Vec<_>>()[..] else {
-        let names: Vec<&str> = recipes.iter().map(|recipe| recipe.name.as_str()).collect();
-        let names = printable(names.join(", "));
-        return Err(error!(
-            Input,
-            "choose one of its cells with --name: [{names}]"
-        ));
+        let names = recipes.iter().map(|recipe| recipe.name.clone());
+        return Err(Cause::WhichMigrationCell(names.collect()).into());
     };
     let hash = |text, field| parse_hex_array::<32>(text).map_err(|cause| cause.about(field));
     let out_point = OutPoint::new(hash(&recipe.tx_hash, "tx_hash")?.into(), recipe.index);

@@ -8,6 +8,7 @@ use ckb_types::H256;
 use ckb_types::packed::{Byte32, OutPoint};
 
 use super::{Codes, KindHint, LockChoice, LockCode};
+use crate::cause::Cause;
 use crate::chain::TxStatus;
 
 impl Codes<'_> {
@@ -68,12 +69,9 @@ impl Codes<'_> {
                 }
             }
         }
-        let network = self.view.network();
-        ensure!(
-            !found.is_empty(),
-            Refused,
-            "no such deployment is recorded, or permanent on {network}: name its cell with --tx-hash"
-        );
+        if found.is_empty() {
+            return Err(Cause::NoSuchDeployment(self.view.network().clone()).into());
+        }
         Ok(found)
     }
 }

@@ -16,8 +16,8 @@ use ckb_sphincs_core::registry::Registry;
 pub use self::binary::{KindHint, LockCode};
 pub use self::choice::{LockChoice, LockName};
 pub(crate) use self::choice::{choose, none_fits};
+pub use self::permanence::CodeStatus;
 pub(crate) use self::permanence::is_permanent;
-pub use self::permanence::{CodeStatus, deploy_command};
 pub(crate) use self::token_code::{CodeFinder, token_facts};
 use crate::view::View;
 

@@ -4,18 +4,17 @@ use std::collections::HashMap;
 
 use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::cell::{Cell, min_capacity, plain_output};
-use ckb_sphincs_core::deployment::{Deployment, LockKind};
+use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_core::draft::Draft;
-use ckb_sphincs_core::provenance::{Build, Keeping, Provenance};
-use ckb_sphincs_core::releases::{Release, Standing};
+use ckb_sphincs_core::provenance::{Keeping, Provenance};
+use ckb_sphincs_core::releases::Release;
 use ckb_sphincs_core::review::{Place, Review};
-use ckb_sphincs_core::sphincs::ParamSet;
-use ckb_sphincs_core::system::{data_hash, permanent_lock};
-use ckb_sphincs_core::text::out_point_to_text;
-use ckb_sphincs_core::{Error, Result, error};
+use ckb_sphincs_core::system::permanent_lock;
+use ckb_sphincs_core::{Error, Result};
 use ckb_types::packed::Script;
 
-use super::{Codes, LockCode};
+use super::Codes;
+use crate::cause::{Cause, Remedy};
 
 /// What has become of a deployment's code cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -112,80 +111,26 @@ impl Codes<'_> {
 
     /// The refusal when no cell with this code is found.
     pub(crate) fn nowhere(&self, code: &Deployment) -> Result<Error> {
-        let (name, remedy) = (self.registry.provenance(code).name(), self.remedy(code));
+        let remedy = self.remedy(code);
         if code.out_point().is_null() {
-            let network = self.view.network();
-            return Ok(error!(
-                Refused,
-                "no deployment of the {name} was found on {network}: {remedy}"
-            ));
+            let network = self.view.network().clone();
+            return Ok(Cause::NeverDeployed { network, remedy }.into());
         }
-        let problem = match self.code_status(code)? {
-            CodeStatus::Mismatch => "does not have the expected data hash",
-            _ => "has been spent, or is not on this chain",
-        };
-        let cell = out_point_to_text(code.out_point());
-        Ok(error!(
-            Refused,
-            "code cell {cell} of the {name} {problem}, and another cell with the same data hash \
-             was not found: {remedy}"
-        ))
+        let holds_other_code = self.code_status(code)? == CodeStatus::Mismatch;
+        Ok(Cause::CodeGone {
+            holds_other_code,
+            remedy,
+        }
+        .into())
     }
 
-    /// Code is named by its hash, so any cell with the same bytes brings the funds back.
-    pub(crate) fn remedy(&self, code: &Deployment) -> String {
-        if code.is_upgradable() {
-            return "the lock may have been upgraded, and this release does not know the new code"
-                .into();
+    pub(crate) fn remedy(&self, code: &Deployment) -> Remedy {
+        let release = self.registry.releases().find(code.data_hash());
+        let cell = plain_output(&permanent_lock(), 0);
+        let cost = |size| Ckb(min_capacity(&cell, &vec![0; size]));
+        Remedy {
+            code: Box::new(self.registry.provenance(code)),
+            cost: release.and_then(Release::size).map(cost),
         }
-        let hash = code.data_hash();
-        let size = self.registry.releases().find(hash).and_then(Release::size);
-        let cost = size.map_or("one CKB for each byte".into(), |size| {
-            let cell = plain_output(&permanent_lock(), 0);
-            Ckb(min_capacity(&cell, &vec![0; size])).to_string()
-        });
-        format!(
-            "put that code on the chain with {}. It costs {cost}, and anyone can pay for it from \
-             any secp256k1 wallet: it needs no key of yours, and every address stays as it is. If \
-             you know a live cell whose data hash is {hash:#x}, record it instead with \
-             `deployment add --tx-hash HASH --tx-index N`",
-            deploy_command(&self.registry.provenance(code))
-        )
-    }
-}
-
-/// The commands that put this very code on a chain for ever.
-pub fn deploy_command(code: &Provenance) -> String {
-    let (kind, hash) = (code.deployment.kind(), code.deployment.data_hash());
-    let (flag, target, folder) = match kind.set() {
-        Some(set) => (
-            format!(" --set {set}"),
-            format!("lock SET={set}"),
-            set.to_string(),
-        ),
-        None => (
-            " --lock all-in-one".into(),
-            "all-in-one".into(),
-            "all-in-one".into(),
-        ),
-    };
-    let is_embedded = LockCode::every_embedded().any(|it| data_hash(&it.binary) == *hash);
-    let built = |backend: &str| {
-        format!(
-            "`make {target} BACKEND={backend}`, then `deploy --permanent --bin \
-             build/{backend}/{folder}/sphincsplus_lock`"
-        )
-    };
-    match code.build {
-        _ if is_embedded && kind == LockKind::Single(ParamSet::DEFAULT) => {
-            "`deploy --permanent`".into()
-        }
-        _ if is_embedded => format!("`deploy --permanent{flag}`"),
-        Build::Released(Standing::Current) => built("tuned"),
-        Build::Released(Standing::Reference) => built("ref"),
-        Build::Released(_) => {
-            "the binary of that earlier release and `deploy --permanent --bin FILE`".into()
-        }
-        _ => format!("the same binary and `deploy --permanent --bin FILE{flag}`"),
     }
 }

@@ -1,14 +1,15 @@
 //! What a holder or an address holds.
 
+use ckb_sphincs_core::Result;
 use ckb_sphincs_core::asset::token::{self, Token};
 use ckb_sphincs_core::asset::{Asset, Facts};
 use ckb_sphincs_core::provenance::Keeping;
 use ckb_sphincs_core::review::Place;
 use ckb_sphincs_core::system::hash_type_name;
-use ckb_sphincs_core::{Result, ensure};
 use ckb_types::packed::Script;
 
 use super::{Funds, Holder, Holdings};
+use crate::cause::{Cause, Remedy};
 use crate::code::{LockChoice, token_facts};
 
 /// The cells under one address.
@@ -24,7 +25,7 @@ pub struct Balance {
     /// What each cell in `holdings.left` holds, in the same order.
     pub assets: Vec<Asset>,
     /// What must be done before they can be spent, if the lock's code is not on the chain.
-    pub remedy: Option<String>,
+    pub remedy: Option<Remedy>,
 }
 
 impl Funds<'_> {
@@ -85,12 +86,9 @@ impl Funds<'_> {
                 }
             }
         }
-        ensure!(
-            !balances.is_empty(),
-            Refused,
-            "no deployment on {} fits, so there is no address to look at: use `deployment add`",
-            self.view.network()
-        );
+        if balances.is_empty() {
+            return Err(Cause::NoAddress(self.view.network().clone()).into());
+        }
         Ok(balances)
     }
 }

@@ -11,6 +11,7 @@ use ckb_sphincs_core::sphincs::PublicKey;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_types::packed::Script;
 
+use crate::cause::Cause;
 use crate::code::{LockChoice, choose};
 
 /// A SPHINCS+ holder, by public information alone.
@@ -113,13 +114,9 @@ impl Holder {
             return Ok(self.in_own_form(deployment));
         }
         let was_asked_for = choice.lock.is_some() || choice.deployment.is_some();
-        ensure!(
-            was_asked_for || !deployment.is_existing(),
-            Input,
-            "the only deployment for this key is the all-in-one lock ({}): pass --lock \
-             all-in-one to use it, or deploy another",
-            deployment.origin()
-        );
+        if !was_asked_for && deployment.is_existing() {
+            return Err(Cause::OnlyNervosLock(deployment).into());
+        }
         Ok(deployment)
     }
 

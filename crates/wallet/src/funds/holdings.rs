@@ -81,12 +81,9 @@ impl fmt::Display for Reason {
             Self::Immature => "it is a mining reward that is not mature yet",
             Self::BeingSpent => "another transaction is spending it",
             Self::TooSmall => "it is too small for a cell under the new lock",
-            Self::NoCode => {
-                "the code cell of its script was not found: name it with --cell-dep, or for a \
-                 SPHINCS+ lock, see `balance`"
-            }
+            Self::NoCode => "the code cell of its script was not found",
             Self::BadArgs => "its lock has malformed args, so that nobody can spend it",
-            Self::Reserved => "an open transaction file spends it: send that, or `tx abandon` it",
+            Self::Reserved => "an open transaction file spends it",
             Self::KeptBack => "it is kept back to pay for cells that cannot move yet",
         })
     }

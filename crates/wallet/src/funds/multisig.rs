@@ -1,14 +1,15 @@
 //! Making a k-of-n address, and rebuilding its file from the chain.
 
+use ckb_sphincs_core::Result;
 use ckb_sphincs_core::deployment::{Deployment, LockKind};
 use ckb_sphincs_core::lock::all_in_one::Config;
 use ckb_sphincs_core::multisig::Multisig;
 use ckb_sphincs_core::owner::Owner;
-use ckb_sphincs_core::{Result, ensure, error};
 use ckb_types::packed::Script;
 
 use super::Funds;
 use super::receiving::Receiver;
+use crate::cause::Cause;
 use crate::checks::rehearse_shared;
 use crate::code::{LockChoice, choose};
 
@@ -35,13 +36,9 @@ impl Funds<'_> {
             locks: &|code| vec![code.lock(&owner)],
         };
         let chosen = choose(self.codes.registry, recorded, &receiver.name).and_then(|deployment| {
-            ensure!(
-                receiver.has_named_code || !deployment.is_upgradable(),
-                Input,
-                "the only all-in-one lock here is {}: name it with --deployment to use it, or \
-                 deploy another",
-                deployment.origin()
-            );
+            if !receiver.has_named_code && deployment.is_upgradable() {
+                return Err(Cause::OnlyUpgradableLock(deployment).into());
+            }
             Ok(deployment)
         });
         let deployment = match chosen {
@@ -77,11 +74,6 @@ impl Funds<'_> {
                 return Ok(multisig);
             }
         }
-        Err(error!(
-            Refused,
-            "no spend from this address shows its keys, so the chain does not know them: use a \
-             transaction file or the sheet from `backup`, or give `multisig create` every \
-             signer's public key in the first order"
-        ))
+        Err(Cause::MultisigNeverSpent.into())
     }
 }

@@ -4,10 +4,11 @@ use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_core::provenance::Keeping;
 use ckb_sphincs_core::releases::Standing;
 use ckb_sphincs_core::review::Place;
-use ckb_sphincs_core::{Error, Result, error};
+use ckb_sphincs_core::{Error, Result};
 use ckb_types::packed::Script;
 
 use super::{Funds, Holder};
+use crate::cause::Cause;
 use crate::chain::Search;
 use crate::code::{LockChoice, choose};
 
@@ -25,7 +26,7 @@ impl Funds<'_> {
         let refusal = match holder.target(self.codes.registry, choice) {
             Err(refusal) if recorded.iter().all(|it| it.is_existing()) => refusal,
             Ok(code) if !search.has_named_code && self.outlives_its_records(&code, holder)? => {
-                return Err(self.only_spendable(&code));
+                return Err(Cause::OnlySpendableCopy(self.codes.remedy(&code)).into());
             }
             settled => return settled,
         };
@@ -40,17 +41,6 @@ impl Funds<'_> {
         };
         let mut recorded = self.codes.registry.deployments().iter();
         Ok(!code.is_upgradable() && recorded.all(|it| *it.out_point() != cell))
-    }
-
-    fn only_spendable(&self, code: &Deployment) -> Error {
-        error!(
-            Refused,
-            "the {} was found only in a cell that can be spent, which would freeze the funds \
-             under it. To receive there all the same, pass --deployment {:#x}. Or {}",
-            self.codes.registry.provenance(code).name(),
-            code.code_hash(),
-            self.codes.remedy(code)
-        )
     }
 
     /// The holder's addresses that have been used, and those under which it can receive.
@@ -107,18 +97,14 @@ impl Funds<'_> {
             return choose(self.codes.registry, fitting, &receiver.name);
         }
         if let Some(code) = spendable {
-            return Err(self.only_spendable(code));
+            return Err(Cause::OnlySpendableCopy(self.codes.remedy(code)).into());
         }
         let wanted = released.iter().find(|it| self.is_current(it));
         let Some(code) = wanted.or(released.first()) else {
             return Err(refusal);
         };
-        let (name, remedy) = (
-            self.codes.registry.provenance(code).name(),
-            self.codes.remedy(code),
-        );
-        let message = format!("{refusal}\nNo permanent copy of the {name} was found: {remedy}");
-        Err(Error::new(refusal.kind(), message))
+        let remedy = self.codes.remedy(code);
+        Err(Cause::NoPermanentCopy { refusal, remedy }.into())
     }
 
     /// Those of `codes` under which any of `locks` has a cell.

@@ -9,6 +9,7 @@ use ckb_sphincs_core::{ErrorKind, Result, ensure, error};
 use ckb_types::packed::{OutPoint, Script};
 
 use super::{Funds, Holder};
+use crate::cause::Cause;
 use crate::checks::check_fit;
 use crate::code::{LockChoice, is_permanent, none_fits};
 
@@ -161,16 +162,14 @@ impl Funds<'_> {
             let code = self.named_code(code_cell, &lock)?;
             return Ok(Account::new(owner, lock, code.as_dep()));
         }
-        let deployment = self.codes.registry.code_of(&lock).ok_or_else(|| {
-            error!(
-                Refused,
-                "the code of the lock of cell {name} is not recorded: name its cell with \
-                 --sp-tx-hash and --sp-tx-index, or use `deployment add`"
-            )
-        })?;
+        let deployment = self
+            .codes
+            .registry
+            .code_of(&lock)
+            .ok_or_else(|| Cause::UnrecordedLock(cell.out_point.clone()))?;
         self.account(owner, &deployment)
             .map_err(|cause| match cause.kind() {
-                ErrorKind::Refused => error!(Refused, "{cause}, or name it with --sp-tx-hash"),
+                ErrorKind::Refused => Cause::NoCodeForCell(cause).into(),
                 _ => cause,
             })
     }

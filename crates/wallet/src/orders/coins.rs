@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use ckb_sphincs_core::cell::Cell;
-use ckb_sphincs_core::text::{counted, out_point_to_text};
+use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{Result, ensure, error};
 use ckb_types::packed::{Byte32, OutPoint};
 
-use super::{Order, Plan, Planner};
+use super::{Note, Order, Plan, Planner};
 use crate::funds::{Holdings, Reason, Sources};
 
 #[derive(Clone, Default)]
@@ -76,7 +76,7 @@ impl Coins {
 
 impl Planner<'_> {
     /// A warning for an order that asks for all cells of one type, if open files hold some back.
-    pub(crate) fn held_back(&self, from: &Sources, type_hash: &Byte32) -> Result<Option<String>> {
+    pub(crate) fn held_back(&self, from: &Sources, type_hash: &Byte32) -> Result<Option<Note>> {
         if self.coins.reserved.is_empty() {
             return Ok(None);
         }
@@ -85,13 +85,7 @@ impl Planner<'_> {
         let left = types
             .filter(|it| it.calc_script_hash() == *type_hash)
             .count();
-        Ok((left > 0).then(|| {
-            format!(
-                "this is not all: it leaves {} to open files. `balance --cells` names them, and \
-                 `tx abandon` frees their cells",
-                counted(left, "cell")
-            )
-        }))
+        Ok((left > 0).then_some(Note::HeldBack(left)))
     }
 }
 

@@ -4,11 +4,12 @@ use ckb_sphincs_core::build::Change;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::system::TYPE_ID;
 use ckb_sphincs_core::text::out_point_to_text;
-use ckb_sphincs_core::{ErrorKind, Result, ensure, error};
+use ckb_sphincs_core::{ErrorKind, Result, ensure};
 use ckb_types::core::TransactionView;
 use ckb_types::packed::{CellDep, OutPoint};
 
 use super::{Order, Plan, Planner, name_of};
+use crate::cause::Cause;
 use crate::checks::{Destination, scripts};
 use crate::funds::{Holder, Sources, payer_of};
 
@@ -106,9 +107,6 @@ impl Convert {
                 return Ok([given, &[dep]].concat());
             }
         }
-        Err(error!(
-            Refused,
-            "the code of the cell's type script was not found: name its cell with --cell-dep"
-        ))
+        Err(Cause::NoTypeCode.into())
     }
 }

@@ -8,7 +8,8 @@ use ckb_sphincs_core::{Result, ensure, error};
 use ckb_types::packed::OutPoint;
 
 use super::batch::{Batch, MAX_DAO_CELLS, chunks};
-use super::{Order, Plan, Planner, name_of};
+use super::{Note, Order, Plan, Planner, name_of};
+use crate::cause::Cause;
 use crate::funds::{Holdings, Phase, Reason, Sources, Stake};
 
 /// Deposits an amount, under the address of the largest cell that pays for it, unless a stranger may
@@ -92,7 +93,7 @@ struct Selection {
     others: Vec<Stake>,
     facts: Facts,
     plain: Vec<Cell>,
-    note: Option<String>,
+    note: Option<Note>,
 }
 
 impl Which {
@@ -130,16 +131,13 @@ impl Which {
         let facts = planner.funds.dao_facts(&cells)?;
         let stakes = planner.funds.stakes_among(&cells, &facts)?.into_iter();
         let (chosen, others): (Vec<_>, Vec<_>) = stakes.partition(|stake| stake.phase == phase);
-        if let Self::One(_) = self {
+        if let Self::One(cell) = self {
             if let Some(stake) = others.first() {
                 return Err(error!(Refused, "this step does not fit cell {stake}"));
             }
-            ensure!(
-                !chosen.is_empty(),
-                Refused,
-                "cell {} is not a live DAO cell of this holder, or is being spent: see `dao list`",
-                self.name()
-            );
+            if chosen.is_empty() {
+                return Err(Cause::NotInDao(cell.clone()).into());
+            }
         }
         Ok(Selection {
             chosen,
@@ -214,6 +212,7 @@ impl Order for Request {
                 .chosen
                 .iter()
                 .filter_map(Stake::timing_warning)
+                .map(Note::Text)
                 .chain(selection.note)
                 .collect(),
             ..Plan::default()

@@ -3,11 +3,12 @@
 use ckb_sphincs_core::cell::{Cell, Output, smallest};
 use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_core::system::{data_hash, permanent_lock, secp_lock};
-use ckb_sphincs_core::text::out_point_to_text;
-use ckb_sphincs_core::{Result, error};
+use ckb_sphincs_core::{Error, Result};
+use ckb_types::H256;
 use ckb_types::packed::{OutPoint, Script};
 
 use super::{Order, Plan, Planner};
+use crate::cause::Cause;
 use crate::checks::probe;
 use crate::code::{CodeStatus, Codes, LockCode};
 use crate::funds::Sources;
@@ -37,12 +38,25 @@ impl Deploy {
         let Some(copy) = Self::existing(codes, code, permanent)? else {
             return Ok(());
         };
-        Err(error!(
-            Refused,
-            "this code is already deployed in cell {}: nothing was sent. To pay for another copy, \
-             pass --again",
-            out_point_to_text(copy.out_point())
-        ))
+        let is_recorded = codes.registry.deployments().contains(&copy);
+        Err(Cause::AlreadyDeployed { copy, is_recorded }.into())
+    }
+
+    /// If `refusal` is about a permanent copy that has no record yet, that copy. Recording it gives
+    /// all that the deploy would have given, for nothing.
+    pub fn copy_to_adopt(refusal: &Error) -> Option<&Deployment> {
+        match refusal.cause()? {
+            Cause::AlreadyDeployed {
+                copy,
+                is_recorded: false,
+            } => Some(copy),
+            _ => None,
+        }
+    }
+
+    /// The deployment that this order has made with a transaction.
+    pub fn made_by(&self, tx_hash: &H256) -> Deployment {
+        self.code.deployed_at(OutPoint::new(tx_hash.into(), 0))
     }
 
     fn existing(codes: Codes, code: &LockCode, permanent: bool) -> Result<Option<Deployment>> {

@@ -7,6 +7,7 @@ mod dao;
 mod deploy;
 mod gather;
 mod migrate;
+mod note;
 mod payout;
 mod planner;
 mod token;
@@ -28,6 +29,7 @@ pub use self::dao::{Claim, Deposit, Request, Which};
 pub use self::deploy::Deploy;
 pub use self::gather::{AccountKey, Gather};
 pub use self::migrate::{Migrate, Summary};
+pub use self::note::Note;
 pub use self::payout::Payout;
 pub use self::planner::Planner;
 pub(crate) use self::planner::{Rival, not_settled};
@@ -75,8 +77,8 @@ pub struct Plan {
     pub left_tokens: Vec<Token>,
     /// The DAO cells that have to wait, as they are once the plan is carried out.
     pub waiting: Vec<Stake>,
-    /// Warnings, in words.
-    pub notes: Vec<String>,
+    /// Warnings.
+    pub notes: Vec<Note>,
     /// The open files that spend one of its cells too.
     pub conflicts: Vec<OpenFile>,
     /// The open files that pay the same from other cells, so that both can commit.
@@ -98,7 +100,7 @@ fn name_of(lock: &Script) -> String {
 }
 
 /// A warning, if `drafts` spend with at least so many secp256k1 keys.
-fn linking_warning(drafts: &[Draft], at_least: usize) -> Option<String> {
+fn linking_warning(drafts: &[Draft], at_least: usize) -> Option<Note> {
     let owners = drafts
         .iter()
         .flat_map(Draft::groups)
@@ -112,5 +114,6 @@ fn linking_warning(drafts: &[Draft], at_least: usize) -> Option<String> {
             "this run links the wallet's addresses on chain: anyone can see that the {keys} it \
              spends from and the new one have one owner. It also publishes their public keys"
         )
+        .into()
     })
 }

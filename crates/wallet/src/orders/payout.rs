@@ -8,7 +8,7 @@ use ckb_types::H256;
 use ckb_types::bytes::Bytes;
 use ckb_types::packed::CellDep;
 
-use super::{Order, Plan, Planner, TokenTransfer, name_of, transfer};
+use super::{Note, Order, Plan, Planner, TokenTransfer, name_of, transfer};
 use crate::funds::Sources;
 use crate::payees::{Payee, repeats};
 
@@ -58,7 +58,7 @@ impl Order for Payout {
                 .collect(),
         )?;
         let mut plan = Plan::from(draft);
-        plan.notes.extend(repeats(&self.payees));
+        plan.notes.extend(repeats(&self.payees).map(Note::Text));
         Ok(plan)
     }
 }

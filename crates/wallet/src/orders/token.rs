@@ -12,6 +12,7 @@ use ckb_types::H256;
 use ckb_types::packed::{CellDep, Script};
 
 use super::{Order, Plan, Planner, transfer};
+use crate::cause::Cause;
 use crate::checks::Destination;
 use crate::code::CodeFinder;
 use crate::funds::{Holdings, Reason, Sources};
@@ -82,12 +83,7 @@ impl TokenTransfer {
             script.ok_or_else(|| error!(Funds, "there is none of token {name:#x} to send"))?;
         let code = CodeFinder::new(planner.view, &self.type_deps)
             .type_code(&script, &Vec::from_iter(&cells))?;
-        let code = code.ok_or_else(|| {
-            error!(
-                Refused,
-                "the token's code was not found: name its cell with --cell-dep"
-            )
-        })?;
+        let code = code.ok_or(Cause::NoTokenCode)?;
         let mut facts = Facts::default();
         facts.add_token_code(&code);
 

@@ -10,10 +10,11 @@ use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::asset::token::Token;
 use ckb_sphincs_core::cell::{min_capacity, plain_output};
-use ckb_sphincs_core::text::{count, counted};
+use ckb_sphincs_core::text::count;
 use ckb_sphincs_core::{Error, ErrorKind, Result, ensure, error, memo};
 
 pub use self::sheet::read_csv;
+use crate::cause::{Cause, MAX_NAMED_ROWS, unnamed_rows};
 use crate::checks::{Destination, Destinations};
 use crate::code::Codes;
 
@@ -21,8 +22,6 @@ use crate::code::Codes;
 pub const MAX_PAYEES: usize = 4000;
 /// The most bytes in a CSV file.
 pub const MAX_CSV_LEN: u64 = 16 << 20;
-/// So many faulty or repeated rows are named.
-const MAX_NAMED: usize = 20;
 
 /// What amounts are counted in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -133,12 +132,7 @@ pub(crate) fn check(
     match &faults[..] {
         [] => Ok(payees),
         [only] => Err(only.clone()),
-        [first, ..] => {
-            let named = faults.iter().take(MAX_NAMED).map(|it| format!("\n  {it}"));
-            let (rows, named) = (counted(faults.len(), "recipient"), String::from_iter(named));
-            let message = format!("{rows} cannot be paid:{named}{}", more(faults.len()));
-            Err(Error::new(first.kind(), message))
-        }
+        _ => Err(Cause::FaultyRows(faults).into()),
     }
 }
 
@@ -153,13 +147,6 @@ fn check_count(len: usize) -> Result<()> {
     Ok(())
 }
 
-fn more(len: usize) -> String {
-    match len.saturating_sub(MAX_NAMED) {
-        0 => String::new(),
-        rest => format!("\n  and {} more", count(rest as u64)),
-    }
-}
-
 /// A warning that names the rows which have an address in common, if any do.
 pub fn repeats(payees: &[Payee]) -> Option<String> {
     let (mut firsts, mut groups) = (HashMap::new(), BTreeMap::<usize, Vec<&Payee>>::new());
@@ -169,8 +156,15 @@ pub fn repeats(payees: &[Payee]) -> Option<String> {
     }
     groups.retain(|_, group| group.len() > 1);
     let line = |group: &Vec<&Payee>| {
-        let labels = group.iter().take(MAX_NAMED).map(|it| it.label.as_str());
-        let rest = if group.len() > MAX_NAMED { ", ..." } else { "" };
+        let labels = group
+            .iter()
+            .take(MAX_NAMED_ROWS)
+            .map(|it| it.label.as_str());
+        let rest = if group.len() > MAX_NAMED_ROWS {
+            ", ..."
+        } else {
+            ""
+        };
         let mut amounts: Vec<u128> = group.iter().map(|it| it.amount).collect();
         amounts.sort_unstable();
         amounts.dedup();
@@ -181,10 +175,10 @@ pub fn repeats(payees: &[Payee]) -> Option<String> {
         };
         format!("\n  {}{rest}: {what}", Vec::from_iter(labels).join(", "))
     };
-    let lines = String::from_iter(groups.values().take(MAX_NAMED).map(line));
+    let lines = String::from_iter(groups.values().take(MAX_NAMED_ROWS).map(line));
     let warning = format!(
         "these are repeated, and each is paid:{lines}{}",
-        more(groups.len())
+        unnamed_rows(groups.len())
     );
     (!groups.is_empty()).then_some(warning)
 }

@@ -136,6 +136,8 @@ impl<'w> Payment<'w, Planned> {
     pub fn sign_with(mut self, signers: &[&dyn Signer]) -> Result<Payment<'w, Signed>> {
         let identities: Vec<_> = signers.iter().map(|signer| signer.identity()).collect();
         let wallet = self.run.wallet;
+        crate::checks::rehearse_own_outputs(wallet.codes(), signers, &self.run.plan.drafts)
+            .map_err(|error| self.explain(error))?;
         if !self.run.plan.drafts.is_empty() {
             wallet.view().progress("Signing");
         }

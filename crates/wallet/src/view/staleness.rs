@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use ckb_sphincs_core::since::date_to_text;
-use ckb_sphincs_core::{Result, error};
+use ckb_sphincs_core::{Error, ErrorKind, Result};
 
 use super::View;
 use crate::chain::SyncState;
@@ -12,7 +12,8 @@ use crate::chain::SyncState;
 /// Blocks come about every ten seconds. The rest is room for a clock that is a little wrong.
 const MAX_TIP_AGE: Duration = Duration::from_secs(3600);
 
-/// A node that is behind. It shows cells that may be long spent, and misses newer ones.
+/// A node that is behind. It shows cells that may be long spent, and misses newer ones. It is
+/// also the [cause](Error::cause) of the refusal to plan or send there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Staleness(pub SyncState);
 
@@ -30,6 +31,8 @@ impl fmt::Display for Staleness {
     }
 }
 
+impl std::error::Error for Staleness {}
+
 impl View<'_> {
     pub fn staleness(&self) -> Result<Option<Staleness>> {
         let age = |state: &SyncState| self.clock.now().saturating_sub(state.tip_time);
@@ -44,10 +47,7 @@ impl View<'_> {
             return Ok(());
         }
         self.staleness()?.map_or(Ok(()), |staleness| {
-            Err(error!(
-                Refused,
-                "{staleness}. Let it catch up, use another node, or pass --allow-stale-node"
-            ))
+            Err(Error::caused_by(ErrorKind::Refused, staleness))
         })
     }
 }

@@ -4,6 +4,7 @@ use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_core::{Result, ensure};
 
 use super::Wallet;
+use crate::cause::Cause;
 use crate::checks;
 use crate::code::deployments;
 
@@ -44,11 +45,9 @@ impl Wallet<'_> {
         let recorded = self.registry.deployments().iter().cloned();
         let recorded = recorded.filter(|it| Some(it) != built_in.as_ref());
         let (meant, kept): (Vec<_>, Vec<_>) = recorded.partition(is_meant);
-        ensure!(
-            !meant.is_empty(),
-            Input,
-            "no record fits: see `deployment list`"
-        );
+        if meant.is_empty() {
+            return Err(Cause::NoSuchRecord.into());
+        }
         ensure!(
             meant
                 .iter()
@@ -58,13 +57,9 @@ impl Wallet<'_> {
         );
         let code = self.registry.provenance(&meant[0]);
         let is_last = kept.iter().all(|it| it.data_hash() != meant[0].data_hash());
-        ensure!(
-            force || !is_last || self.registry.is_built_in(&meant[0]),
-            Refused,
-            "this is the last record of {}. Without it the tool sees no funds under that code, \
-             and could repeat an unsettled payment from there: pass --force to remove it",
-            code.name()
-        );
+        if is_last && !force && !self.registry.is_built_in(&meant[0]) {
+            return Err(Cause::LastRecord(code).into());
+        }
         for deployment in &meant {
             deployments::remove(&*self.store, self.network(), deployment)?;
             self.registry.remove(deployment);

@@ -160,11 +160,6 @@ impl<'a> Wallet<'a> {
         checks::rehearse(self.codes(), key, deployment)
     }
 
-    /// If `to` is an address of `key` itself, rehearses it with that key and not a throwaway one.
-    pub fn rehearse_if_own(&self, key: &dyn Signer, to: &Destination) -> Result<()> {
-        checks::rehearse_if_own(self.codes(), key, to)
-    }
-
     /// The lock of a k-of-n configuration, once it has passed a rehearsal with throwaway keys.
     pub fn rehearse_shared(&self, config: &Config, deployment: &Deployment) -> Result<Destination> {
         checks::rehearse_shared(self.codes(), config, deployment)

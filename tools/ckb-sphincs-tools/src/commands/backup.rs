@@ -13,13 +13,14 @@ use ckb_sphincs_core::sphincs::PublicKey;
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{ErrorKind, Result, public_key};
 use ckb_sphincs_node::key_files;
-use ckb_sphincs_wallet::{Holder, deploy_command};
+use ckb_sphincs_wallet::Holder;
 use clap::{ArgGroup, Args};
 use serde_json::{Value, json};
 
 use super::multisig::{key_lines, unchecked_place};
 use crate::context::Context;
 use crate::input::holders::{PublicNetwork, read_multisig};
+use crate::output::advice;
 use crate::output::report::{self, PROGRAM};
 
 const HEADING: &str = "Backup sheet. Keep it with the recovery phrase. Nothing on it is secret, but \
@@ -170,7 +171,7 @@ fn add_command(code: &Provenance, registry: &Registry) -> Option<String> {
     let recorded = Some(code.deployment.out_point())
         .filter(|it| code.keeping == Keeping::Unchecked && !it.is_null());
     let cell = out_point_to_text(code.cell().or(recorded).filter(|_| !is_found)?);
-    Some(report::add_command(code.deployment.kind(), &cell))
+    Some(advice::add_command(code.deployment.kind(), &cell))
 }
 
 fn address_lines(place: &Place) -> String {
@@ -183,7 +184,7 @@ fn address_lines(place: &Place) -> String {
         let hash = code.deployment.data_hash();
         text += &format!("  data hash  {hash:#x}\n  code cell  {code}\n");
         if code.build != Build::Nervos && !matches!(code.keeping, Keeping::Permanent(_)) {
-            let again = deploy_command(code);
+            let again = advice::deploy_command(code);
             text += &format!("  If no cell has this code, anyone can put it back with {again}.\n");
         }
     }

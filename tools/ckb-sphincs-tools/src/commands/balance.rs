@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use super::{cells, lists};
 use crate::context::Context;
 use crate::input::holders::{HolderOrAddress, ListArg};
+use crate::output::advice;
 use crate::output::report::{self, shannons};
 
 #[derive(Args)]
@@ -95,7 +96,8 @@ pub fn describe(balance: &Balance) -> (String, Value) {
             .iter()
             .map(|code| format!("  code cell {code}\n")),
     );
-    if let Some(remedy) = &balance.remedy {
+    let remedy = balance.remedy.as_ref().map(advice::remedy);
+    if let Some(remedy) = &remedy {
         text += &format!("  to spend from here, {remedy}\n");
     }
     text += &format!("  spendable: {} in {}\n", Ckb(free), counted(cells, "cell"));
@@ -121,7 +123,7 @@ pub fn describe(balance: &Balance) -> (String, Value) {
         "address": place.address,
         "description": place.description,
         "code": place.code.as_ref().map(report::code),
-        "remedy": balance.remedy,
+        "remedy": remedy,
         "spendable": shannons(free),
         "spendable_cells": cells,
         "total": shannons(total(holdings.cells())),

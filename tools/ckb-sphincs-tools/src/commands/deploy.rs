@@ -1,12 +1,10 @@
 //! `deploy`.
 
 use ckb_sphincs_core::amount::Ckb;
-use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_core::text::{count, out_point_to_text};
-use ckb_sphincs_core::{ErrorKind, Result};
+use ckb_sphincs_core::{Error, Result};
 use ckb_sphincs_wallet::Wallet;
 use ckb_sphincs_wallet::orders::Deploy;
-use ckb_types::packed::OutPoint;
 use clap::Args;
 use serde_json::json;
 
@@ -53,15 +51,13 @@ pub fn run(context: &Context, args: &DeployArgs) -> Result<()> {
     ));
 
     let wallet = sender.wallet(args.fee.fees())?;
-    let found = (args.permanent && !args.again).then(|| wallet.codes().permanent_deployment(&code));
-    let is_news = |copy: &Deployment| !wallet.registry().deployments().contains(copy);
-    let found = found.transpose()?.flatten().filter(is_news);
-    if let Some(copy) = found.as_ref().filter(|_| !args.secp.is_given()) {
-        return adopt(context, &wallet, copy, args.send.dry_run);
-    }
-    if !args.again && !args.secp.is_given() {
-        // Nobody should type a phrase only to be refused.
-        Deploy::check_is_needed(wallet.codes(), &code, args.permanent)?;
+    // Nobody should type a phrase only to be refused. With a key at hand, the copy may turn out to
+    // be an earlier run's own, which is then reported as that run's.
+    if !args.again
+        && !args.secp.is_given()
+        && let Err(refusal) = Deploy::check_is_needed(wallet.codes(), &code, args.permanent)
+    {
+        return adopt(context, &wallet, refusal, args.send.dry_run);
     }
     let keys = wallet
         .funds()
@@ -72,33 +68,33 @@ pub fn run(context: &Context, args: &DeployArgs) -> Result<()> {
         permanent: args.permanent,
         again: args.again,
     };
-    // The copy may be an earlier run's own, which is then reported as that run's.
-    let payment = match (sender.begin(&wallet, &order), &found) {
-        (Err(error), Some(copy)) if error.kind() == ErrorKind::Refused => {
-            return adopt(context, &wallet, copy, args.send.dry_run);
-        }
-        (payment, _) => payment?,
+    let payment = match sender.begin(&wallet, &order) {
+        Ok(payment) => payment,
+        Err(refusal) => return adopt(context, &wallet, refusal, args.send.dry_run),
     };
     let pending = payment.record().unwrap_or_default();
     let outcome = sender.send(payment.sign_with(&keys.signers())?)?;
     let Some(receipt) = outcome.receipts().last() else {
         return outcome.finish("", json!({}));
     };
-    let cell = OutPoint::new(receipt.tx_hash.clone().into(), 0);
+    let deployment = order.made_by(&receipt.tx_hash);
     // A rerun that found the commit has not rehearsed the code as what it is now said to be.
-    let recorded = record(context, &wallet, &order.code.deployed_at(cell.clone()));
+    let recorded = record(context, &wallet, &deployment);
     let (text, report) = recorded.map_err(|cause| {
         cause.about(format!(
             "the code is in cell {}, but not recorded (run this again, or to deploy another copy \
              first delete {pending})",
-            out_point_to_text(&cell)
+            out_point_to_text(deployment.out_point())
         ))
     })?;
     outcome.finish(&text, report)
 }
 
-/// Records a permanent copy that someone has paid for already.
-fn adopt(context: &Context, wallet: &Wallet, copy: &Deployment, is_dry: bool) -> Result<()> {
+/// Records a permanent copy that someone has paid for already, if `refusal` is about one.
+fn adopt(context: &Context, wallet: &Wallet, refusal: Error, is_dry: bool) -> Result<()> {
+    let Some(copy) = Deploy::copy_to_adopt(&refusal) else {
+        return Err(refusal);
+    };
     let (text, mut report) = match is_dry {
         true => describe(wallet, copy).map(|(text, row)| (text, json!({ "deployment": row })))?,
         false => record(context, wallet, copy)?,

@@ -15,7 +15,7 @@ use crate::context::Context;
 use crate::input::cells::CellArgs;
 use crate::input::code::KindArgs;
 use crate::input::holders::parse_hash_start;
-use crate::output::report;
+use crate::output::{advice, report};
 
 #[derive(Subcommand)]
 pub enum DeploymentCommand {
@@ -131,7 +131,7 @@ fn verify(context: &Context, args: &DeploymentVerify) -> Result<()> {
     for deployment in &deployments {
         let (described, mut row) = describe(&wallet, deployment)?;
         let outcome = wallet.verify_deployment(deployment, args.permanent);
-        let problem = outcome.as_ref().err().map(ToString::to_string);
+        let problem = outcome.as_ref().err().map(advice::message);
         text += &described;
         text += &match &problem {
             None => "  verified   it accepts a right signature and refuses wrong ones\n".into(),
@@ -161,7 +161,7 @@ fn remove(context: &Context, args: &DeploymentRemove) -> Result<()> {
         text += &format!(
             "Removed the record of the {name}.\nThe chain is as it was. To record the cell again: \
              {}\n",
-            report::add_command(deployment.kind(), cell)
+            advice::add_command(deployment.kind(), cell)
         );
     }
     let report = json!({ "genesis_hash": wallet.network().0, "removed": cells });

@@ -176,9 +176,6 @@ pub fn transfer(context: &Context, args: &TransferArgs) -> Result<()> {
     let from = wallet.sources(&holder, &args.spender.choice.choice())?;
     let keys = files.iter().map(|file| secrets::unlock(&context.ui, file));
     let keys = keys.collect::<Result<Vec<_>>>()?;
-    for to in to.destinations() {
-        (keys.iter()).try_for_each(|key| wallet.rehearse_if_own(key, to))?;
-    }
     let source = from.accounts()[0].lock().clone();
     pay(
         context,

@@ -135,7 +135,7 @@ pub fn build(context: &Context, args: &TxBuild) -> Result<()> {
     if !plan.left.is_empty() {
         ui.note(&left_cells(&plan.left, "Left ").0);
     }
-    plan.notes.iter().for_each(|note| ui.warn(note));
+    ui.warn_of_notes(&plan.notes);
     if let parts @ 2.. = plan.drafts.len() {
         ui.warn(&format!(
             "this is the first of {parts} transactions: build again once it is committed"

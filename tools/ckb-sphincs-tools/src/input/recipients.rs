@@ -153,17 +153,6 @@ impl Recipients {
         Ok(Self::List(payees))
     }
 
-    /// Each address once.
-    pub fn destinations(&self) -> Vec<&Destination> {
-        let mut all = match self {
-            Self::One(to) => vec![to],
-            Self::List(payees) => payees.iter().map(|it| &it.to).collect(),
-        };
-        all.sort_by_key(|to| to.lock());
-        all.dedup_by_key(|to| to.lock());
-        all
-    }
-
     pub fn order(self, from: Sources, args: &PaymentArgs) -> Result<Box<dyn Order>> {
         let order = match self {
             Self::One(to) => args.order(from, to)?,

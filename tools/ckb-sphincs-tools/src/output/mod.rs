@@ -1,5 +1,6 @@
 //! What the user is shown, as text or as JSON.
 
+pub mod advice;
 mod progress;
 pub mod report;
 pub mod stdout;

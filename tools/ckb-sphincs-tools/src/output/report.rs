@@ -15,6 +15,8 @@ use ckb_sphincs_core::text::{out_point_to_text, to_hex};
 use ckb_sphincs_wallet::{Phase, Reason, Stake};
 use serde_json::{Value, json};
 
+use super::advice;
+
 pub const PROGRAM: &str = "ckb-sphincs-tools";
 
 /// Shannons in JSON are decimal strings, as many parsers round numbers above 2^53.
@@ -94,7 +96,11 @@ pub fn left_cells(left: &[(Cell, Reason)], prefix: &str) -> (String, Vec<Value>)
     let (mut text, mut rows) = (String::new(), Vec::new());
     for (cell, reason) in left {
         let name = out_point_to_text(&cell.out_point);
-        text += &format!("{prefix}{name} ({}): {reason}\n", Ckb(cell.capacity()));
+        text += &format!(
+            "{prefix}{name} ({}): {}\n",
+            Ckb(cell.capacity()),
+            advice::reason(*reason)
+        );
         let mut row = self::cell(cell);
         row["reason"] = json!(reason);
         rows.push(row);
@@ -154,11 +160,4 @@ pub fn address(network: &Network, place: &Place, owner: &Owner) -> (String, Valu
         "code": code.map(self::code),
     });
     (text, report)
-}
-
-/// The command that records a code cell.
-pub fn add_command(kind: LockKind, cell: &str) -> String {
-    let lock = kind.set().map(|set| format!("--set {set}"));
-    let lock = lock.unwrap_or("--lock all-in-one".into());
-    format!("{PROGRAM} deployment add --tx-hash {cell} {lock}")
 }

@@ -3,16 +3,17 @@
 use std::cell::{Cell, RefCell};
 use std::io::{self, IsTerminal, Write};
 
-use ckb_sphincs_core::public_key::TypedKey;
+use ckb_sphincs_core::public_key::{self, TypedKey};
 use ckb_sphincs_core::review::Place;
 use ckb_sphincs_core::signer::caveat;
 use ckb_sphincs_core::sphincs::{ParamSet, PublicKey, Watcher};
 use ckb_sphincs_core::text::is_inert;
 use ckb_sphincs_core::{Error, Result, ensure, error};
+use ckb_sphincs_wallet::orders::Note;
 use serde_json::{Map, Value, json};
 
 use super::progress::Spinner;
-use super::stdout;
+use super::{advice, stdout};
 
 pub struct Ui {
     pub json: bool,
@@ -72,6 +73,12 @@ impl Ui {
         self.note(&format!("warning: {text}"));
     }
 
+    pub fn warn_of_notes(&self, notes: &[Note]) {
+        for note in notes {
+            self.warn(&advice::note(note));
+        }
+    }
+
     /// Says what is wrong with the code of an address that is to receive.
     pub fn warn_about(&self, place: &Place) {
         place.warnings().iter().for_each(|it| self.warn(it));
@@ -79,7 +86,13 @@ impl Ui {
 
     /// A public key on which funds will depend.
     pub fn relying_on(&self, typed: &TypedKey) -> PublicKey {
-        typed.warning().iter().for_each(|it| self.warn(it));
+        if !typed.has_checksum {
+            self.warn(&format!(
+                "a key written SET:HEX has no checksum, and with one wrong digit nobody can sign \
+                 for it. Check that its holder's `public-key --checksum` prints {}",
+                public_key::encode(&typed.key)
+            ));
+        }
         typed.key.clone()
     }
 
@@ -88,10 +101,11 @@ impl Ui {
     }
 
     pub fn fail(&self, error: &Error) {
-        self.note(&format!("error: {error}"));
+        let message = advice::message(error);
+        self.note(&format!("error: {message}"));
         // Standard output holds one JSON value at most.
         if self.json && !self.has_reported.get() {
-            let mut details = json!({ "kind": error.kind(), "message": error.to_string() });
+            let mut details = json!({ "kind": error.kind(), "message": message });
             if let Some(hash) = error.tx_hash() {
                 details["tx_hash"] = json!(hash);
             }

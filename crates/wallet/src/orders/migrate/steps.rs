@@ -13,9 +13,9 @@ use ckb_types::packed::{CellDep, Script};
 
 use super::{Inventory, Migrate, warnings};
 use crate::funds::{Phase, Reason, Stake};
-use crate::orders::Plan;
 use crate::orders::batch::{Batch, MAX_DAO_CELLS, chunks};
 use crate::orders::dao::once_requested;
+use crate::orders::{Note, Plan};
 
 /// Enough for the fees of a thousand requests at the usual rate.
 const FEE_RESERVE: u64 = SHANNONS_PER_CKB;
@@ -149,9 +149,12 @@ impl<'p> Steps<'p> {
                 .expect("the chunks are these cells");
             match self.batch.request(chunk, &deps) {
                 Ok(requested) => {
-                    self.plan
-                        .notes
-                        .extend(stakes.iter().filter_map(Stake::timing_warning));
+                    self.plan.notes.extend(
+                        stakes
+                            .iter()
+                            .filter_map(Stake::timing_warning)
+                            .map(Note::Text),
+                    );
                     self.plan.waiting.extend(once_requested(stakes, requested));
                 }
                 Err(error) if error.kind() == ErrorKind::Funds => {
@@ -187,8 +190,8 @@ impl<'p> Steps<'p> {
                 .address(&secp_lock(self.order.keys[0]))?;
             self.plan.notes.push(format!(
                 "{what} cannot move for lack of plain CKB ({cause}): send some to an address of \
-                 the wallet, such as {address}, and run this again"
-            ));
+                 the wallet, such as {address}, and migrate again"
+            ).into());
         }
         Ok(())
     }

@@ -5,17 +5,14 @@ use ckb_sphincs_core::cell::{Cell, smallest, total};
 
 use super::Migrate;
 use crate::funds::{Phase, Reason};
-use crate::orders::{Plan, linking_warning};
+use crate::orders::{Note, Plan, linking_warning};
 
 /// `has_plain` is whether any plain CKB stays in the wallet.
-pub(super) fn about(plan: &Plan, order: &Migrate, has_plain: bool) -> Vec<String> {
+pub(super) fn about(plan: &Plan, order: &Migrate, has_plain: bool) -> Vec<Note> {
     let mut warnings = Vec::new();
     if !order.dao && !plan.waiting.is_empty() {
         let staked = Ckb(total(plan.waiting.iter().map(|stake| &stake.cell)));
-        warnings.push(format!(
-            "{staked} is in the Nervos DAO, and changes its lock only when it is claimed: pass \
-             --dao to request its withdrawal, and again later to claim it"
-        ));
+        warnings.push(Note::StaysInDao(staked));
         if !has_plain && plan.waiting.iter().any(|it| it.phase == Phase::Deposited) {
             warnings.push(
                 "no plain CKB is left to pay for that request: first send 74 CKB to an address of \

@@ -59,7 +59,7 @@ fn signatures_on_both_sides_of_the_witness_limit_claim_the_exact_maximum() {
         assert_fails(deposit(114 * CKB - 1), "at least 114 CKB");
         let mut paid = fees(&deposit(10_114 * CKB).unwrap());
         lab.chain.skip_epochs(100);
-        assert_eq!(lab.wallet.plan(&request(&lab)).unwrap().notes, [""; 0]);
+        assert_eq!(lab.wallet.plan(&request(&lab)).unwrap().notes, []);
         paid += fees(&lab.pay(&request(&lab)).unwrap());
 
         let stake = stakes(&lab).remove(0);
@@ -97,7 +97,15 @@ fn a_request_warns_at_either_end_of_a_cycle() {
     let lab = Lab::new();
     lab.issue(plain(&lab.lock, 100));
     lab.issue(dao::deposit(&lab.lock, 500 * CKB));
-    let notes = || lab.wallet.plan(&request(&lab)).unwrap().notes.concat();
+    let notes = || {
+        lab.wallet
+            .plan(&request(&lab))
+            .unwrap()
+            .notes
+            .iter()
+            .map(ToString::to_string)
+            .collect::<String>()
+    };
     assert_eq!(notes(), "");
     lab.chain.skip_epochs(181);
     assert_has(&notes(), "just missed the end of its 180-epoch cycle");

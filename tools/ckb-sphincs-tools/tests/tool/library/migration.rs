@@ -59,7 +59,14 @@ fn seeded_wallets_arrive_whole_in_transactions_that_peers_relay() {
                 .iter()
                 .all(|review| review.cycles < Some(70_000_000))
         );
-        assert_has(&plan.notes.concat(), "links the wallet's addresses");
+        assert_has(
+            &plan
+                .notes
+                .iter()
+                .map(ToString::to_string)
+                .collect::<String>(),
+            "links the wallet's addresses",
+        );
         for (script, _) in &tokens {
             let summary = |cells: &[Cell]| {
                 let held = amounts(cells, script);
@@ -85,7 +92,7 @@ fn deposits_keep_back_their_fee_and_are_claimed_into_the_new_lock() {
     lab.chain.skip_epochs(50);
     let (plan, first) = migrate(&lab, false, &[]);
     assert_eq!(left(&plan), [(74, Reason::KeptBack), (5000, Reason::Dao)]);
-    assert_has(&plan.notes[0], "pass --dao");
+    assert_has(&plan.notes[0].to_string(), "is in the Nervos DAO");
     assert!(migrate(&lab, false, &[]).1.is_empty());
 
     let (plan, second) = migrate(&lab, true, &[]);
@@ -175,7 +182,7 @@ fn tokens_move_as_far_as_the_plain_ckb_goes() {
         (left(&plan), reviews.len()),
         (vec![(142, Reason::TooSmall); 7], 0)
     );
-    assert_has(&plan.notes[0], "for lack of plain CKB");
+    assert_has(&plan.notes[0].to_string(), "for lack of plain CKB");
     assert!(plan.left_tokens.iter().map(|it| it.amount).eq([5; 7]));
     lab.issue(plain(&lock, 85));
     assert_eq!(left(&migrate(&lab, false, &[]).0), []);
@@ -214,7 +221,12 @@ fn a_deposit_that_is_left_with_no_fee_is_pointed_out() {
     lab.issue(deposit(&lock, 500 * CKB));
     lab.issue(plain(&lock, 70));
     assert_has(
-        &migrate(&lab, false, &[]).0.notes.concat(),
+        &migrate(&lab, false, &[])
+            .0
+            .notes
+            .iter()
+            .map(ToString::to_string)
+            .collect::<String>(),
         "first send 74 CKB",
     );
 }

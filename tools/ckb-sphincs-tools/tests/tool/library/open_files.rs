@@ -27,7 +27,13 @@ fn a_dao_cell_can_be_built_again_and_all_says_what_it_leaves() {
     assert_eq!(build(&lab, &one).conflicts.len(), 0);
     assert_eq!(build(&lab, &one).conflicts.len(), 1);
     let all = build(&lab, &super::dao::request(&lab));
-    assert_has(&all.notes.join("\n"), "it leaves 1 cell to open files");
+    assert_has(
+        &all.notes
+            .iter()
+            .map(ToString::to_string)
+            .collect::<String>(),
+        "it leaves 1 cell to open files",
+    );
 }
 
 #[test]
@@ -45,5 +51,11 @@ fn all_of_a_token_says_what_it_leaves() {
         0
     );
     let all = build(&lab, &tokens::order(&lab, &script, None));
-    assert_has(&all.notes.join("\n"), "it leaves 1 cell to open files");
+    assert_has(
+        &all.notes
+            .iter()
+            .map(ToString::to_string)
+            .collect::<String>(),
+        "it leaves 1 cell to open files",
+    );
 }

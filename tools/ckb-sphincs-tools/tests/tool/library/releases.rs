@@ -170,11 +170,8 @@ fn funds_under_a_release_with_no_code_cell_are_named_and_block_nothing() {
         .unwrap()
         .remedy
         .unwrap();
-    assert_has(&remedy, &format!("{:#x}", unrecorded.code_hash()));
-    assert_has(
-        &remedy,
-        "make lock SET=sphincs-shake-128f-simple BACKEND=tuned",
-    );
+    assert_eq!(remedy.code.deployment.code_hash(), unrecorded.code_hash());
+    assert!(remedy.cost.is_some());
     let (from, to) = (lab.sources(), lab.to(&payee));
     let sweep = Sweep {
         from: from.clone(),

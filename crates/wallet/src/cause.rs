@@ -1,0 +1,164 @@
+//! The failures for which a front end can have advice of its own.
+
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::amount::Ckb;
+use ckb_sphincs_core::deployment::{Deployment, LockKind};
+use ckb_sphincs_core::provenance::Provenance;
+use ckb_sphincs_core::text::{count, counted, out_point_to_text as text, printable};
+use ckb_sphincs_core::{Error, ErrorKind};
+use ckb_types::packed::OutPoint;
+
+/// So many faulty or repeated rows of a list are named.
+pub(crate) const MAX_NAMED_ROWS: usize = 20;
+
+/// What [`Error::cause`] finds in some errors of a wallet. The text of each says what it means.
+#[derive(Clone, Debug, thiserror::Error)]
+#[allow(missing_docs)]
+#[non_exhaustive]
+pub enum Cause {
+    #[error("{node} has no indexer")]
+    NoIndexer { node: String },
+
+    #[error("the {0} is not embedded")]
+    NotEmbedded(LockKind),
+    #[error("the all-in-one lock serves 12 sets, so it takes no set")]
+    SetForAllInOne,
+    #[error("the migration file has these cells: [{}]", printable(.0.join(", ")))]
+    WhichMigrationCell(Vec<String>),
+    #[error("this code is already deployed in cell {}, so nothing was sent", text(.copy.out_point()))]
+    AlreadyDeployed { copy: Deployment, is_recorded: bool },
+    #[error("no such deployment is recorded, or permanent on {0}")]
+    NoSuchDeployment(Network),
+    #[error("no record fits")]
+    NoSuchRecord,
+    #[error(
+        "this is the last record of {}. Without it the wallet sees no funds under that code, and \
+         could repeat an unsettled payment from there",
+        .0.name()
+    )]
+    LastRecord(Provenance),
+
+    #[error("several deployments fit {wanted}:{}", names(.fitting))]
+    SeveralDeployments {
+        wanted: String,
+        fitting: Vec<Provenance>,
+    },
+    #[error("no deployment on {network} fits {wanted} and the choice of lock{}", known_ones(.known))]
+    NoDeployment {
+        network: Network,
+        wanted: String,
+        known: Vec<Provenance>,
+    },
+    #[error("no deployment on {0} fits, so there is no address to look at")]
+    NoAddress(Network),
+    #[error("the only deployment for this key is the all-in-one lock ({})", .0.origin())]
+    OnlyNervosLock(Deployment),
+    #[error("the only all-in-one lock here is {}", .0.origin())]
+    OnlyUpgradableLock(Deployment),
+    #[error("{refusal}\nNo permanent copy of the {} was found", .remedy.code.name())]
+    NoPermanentCopy { refusal: Error, remedy: Remedy },
+    #[error(
+        "the {} was found only in a cell that can be spent, which would freeze the funds under it",
+        .0.code.name()
+    )]
+    OnlySpendableCopy(Remedy),
+
+    #[error("no deployment of the {} was found on {network}", .remedy.code.name())]
+    NeverDeployed { network: Network, remedy: Remedy },
+    #[error(
+        "code cell {} of the {} {}, and another cell with the same data hash was not found",
+        text(.remedy.code.deployment.out_point()),
+        .remedy.code.name(),
+        fate(*.holds_other_code)
+    )]
+    CodeGone {
+        holds_other_code: bool,
+        remedy: Remedy,
+    },
+    #[error("the code of the lock of cell {} is not recorded", text(.0))]
+    UnrecordedLock(OutPoint),
+    /// The code of the lock of one cell, which the caller could also have named.
+    #[error("{0}")]
+    NoCodeForCell(Error),
+    #[error("the token's code was not found")]
+    NoTokenCode,
+    #[error("the code of the cell's type script was not found")]
+    NoTypeCode,
+
+    #[error("the wallet does not know its lock, and cannot tell whether it can be spent")]
+    UnknownLock,
+    #[error("{} cannot be paid:{}", counted(.0.len(), "recipient"), rows(.0))]
+    FaultyRows(Vec<Error>),
+    #[error("no spend from this address shows its keys, so the chain does not know them")]
+    MultisigNeverSpent,
+    #[error("cell {} is not a live DAO cell of this holder, or is being spent", text(.0))]
+    NotInDao(OutPoint),
+}
+
+impl From<Cause> for Error {
+    fn from(cause: Cause) -> Self {
+        let kind = match &cause {
+            Cause::NoIndexer { .. } => ErrorKind::Node,
+            Cause::NotEmbedded(_)
+            | Cause::SetForAllInOne
+            | Cause::WhichMigrationCell(_)
+            | Cause::NoSuchRecord
+            | Cause::SeveralDeployments { .. }
+            | Cause::OnlyNervosLock(_)
+            | Cause::OnlyUpgradableLock(_) => ErrorKind::Input,
+            Cause::NoPermanentCopy { refusal, .. } => refusal.kind(),
+            Cause::FaultyRows(faults) => faults.first().map_or(ErrorKind::Input, Error::kind),
+            _ => ErrorKind::Refused,
+        };
+        Self::caused_by(kind, cause)
+    }
+}
+
+/// What it takes to have a lock's code on the chain again. Unless it is upgradable, code is named
+/// by its hash, so a cell with the same bytes brings the funds back, whoever pays for it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Remedy {
+    /// The code.
+    pub code: Box<Provenance>,
+    /// What a permanent cell with it costs, if its size is known.
+    pub cost: Option<Ckb>,
+}
+
+fn fate(holds_other_code: bool) -> &'static str {
+    if holds_other_code {
+        "does not have the expected data hash"
+    } else {
+        "has been spent, or is not on this chain"
+    }
+}
+
+fn names(codes: &[Provenance]) -> String {
+    codes
+        .iter()
+        .map(|it| format!("\n  {}", it.name()))
+        .collect()
+}
+
+fn known_ones(codes: &[Provenance]) -> String {
+    if codes.is_empty() {
+        return String::new();
+    }
+    format!(". These are known:{}", names(codes))
+}
+
+fn rows(faults: &[Error]) -> String {
+    let named = faults
+        .iter()
+        .take(MAX_NAMED_ROWS)
+        .map(|it| format!("\n  {it}"));
+    String::from_iter(named) + &unnamed_rows(faults.len())
+}
+
+/// The last line of a list that names only the first of `len` rows.
+pub(crate) fn unnamed_rows(len: usize) -> String {
+    match len.saturating_sub(MAX_NAMED_ROWS) {
+        0 => String::new(),
+        rest => format!("\n  and {} more", count(rest as u64)),
+    }
+}

@@ -1,0 +1,47 @@
+//! What the user should know before agreeing to a plan.
+
+use std::fmt;
+
+use ckb_sphincs_core::amount::Ckb;
+use ckb_sphincs_core::text::counted;
+
+/// A warning. Those that a front end can have advice for carry their values.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Note {
+    /// A migration leaves so much in the Nervos DAO, as it was not asked to withdraw.
+    StaysInDao(Ckb),
+    /// An order for all cells of one type leaves so many to open files.
+    HeldBack(usize),
+    /// Any other, whose words are the same in every front end.
+    Text(String),
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::StaysInDao(amount) => write!(
+                out,
+                "{amount} is in the Nervos DAO, and changes its lock only when it is claimed"
+            ),
+            Self::HeldBack(cells) => write!(
+                out,
+                "this is not all: it leaves {} to open files",
+                counted(*cells, "cell")
+            ),
+            Self::Text(text) => out.write_str(text),
+        }
+    }
+}
+
+impl From<String> for Note {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<&str> for Note {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}

@@ -1,0 +1,189 @@
+//! What to do about the libraries' errors and warnings, in this tool's flags and commands.
+
+use ckb_sphincs_core::deployment::LockKind;
+use ckb_sphincs_core::provenance::{Build, Provenance};
+use ckb_sphincs_core::releases::Standing;
+use ckb_sphincs_core::sphincs::ParamSet;
+use ckb_sphincs_core::system::data_hash;
+use ckb_sphincs_core::{Cause as CoreCause, Error};
+use ckb_sphincs_wallet::orders::Note;
+use ckb_sphincs_wallet::{Cause, LockCode, Reason, Remedy, Staleness};
+
+use super::report::PROGRAM;
+
+/// An error's facts, and then the advice for it.
+pub fn message(error: &Error) -> String {
+    let facts = error.to_string();
+    match for_error(error) {
+        None => facts,
+        Some(advice) if facts.contains('\n') => format!("{facts}\nhint: {advice}"),
+        Some(advice) => format!("{facts}: {advice}"),
+    }
+}
+
+fn for_error(error: &Error) -> Option<String> {
+    if error.cause::<Staleness>().is_some() {
+        return Some("let it catch up, use another node, or pass --allow-stale-node".into());
+    }
+    if let Some(cause) = error.cause() {
+        return for_core(cause).map(Into::into);
+    }
+    for_wallet(error.cause()?)
+}
+
+fn for_core(cause: &CoreCause) -> Option<&'static str> {
+    Some(match cause {
+        CoreCause::FeeOverCap { .. } => "raise --max-fee if you mean it",
+        CoreCause::SphincsPhrase => "this one is for `recover` or `scan`",
+        CoreCause::SecpPhrase(_) => {
+            "if it is a secp256k1 wallet's, give it to `migrate --secp-phrase-file`"
+        }
+        CoreCause::NotAProof => "give what `sign-message` prints",
+        CoreCause::UnknownAmongInputs => "build it again with --deployment",
+        _ => return None,
+    })
+}
+
+fn for_wallet(cause: &Cause) -> Option<String> {
+    let advice = match cause {
+        Cause::NoIndexer { .. } => "start it with `ckb run --indexer`",
+        Cause::NotEmbedded(_) => "build it with `make lock SET=...` and pass --bin",
+        Cause::SetForAllInOne => "leave out --set",
+        Cause::WhichMigrationCell(_) => "choose one of its cells with --name",
+        Cause::AlreadyDeployed { .. } => "to pay for another copy, pass --again",
+        Cause::NoSuchDeployment(_) => "name its cell with --tx-hash",
+        Cause::NoSuchRecord => "see `deployment list`",
+        Cause::LastRecord(_) => "pass --force to remove it",
+        Cause::SeveralDeployments { .. } => "choose with --lock, or --deployment <code>",
+        Cause::NoDeployment { .. } => "use `deploy`, or `deployment add`",
+        Cause::NoAddress(_) => "use `deployment add`",
+        Cause::OnlyNervosLock(_) => "pass --lock all-in-one to use it, or deploy another",
+        Cause::OnlyUpgradableLock(_) => "name it with --deployment to use it, or deploy another",
+        Cause::NoPermanentCopy {
+            refusal,
+            remedy: it,
+        } => &match for_error(refusal) {
+            Some(first) => format!("{first}. To get a permanent copy, {}", remedy(it)),
+            None => remedy(it),
+        },
+        Cause::OnlySpendableCopy(it) => &format!(
+            "to receive there all the same, pass --deployment {:#x}. Or {}",
+            it.code.deployment.code_hash(),
+            remedy(it)
+        ),
+        Cause::NeverDeployed { remedy: it, .. } | Cause::CodeGone { remedy: it, .. } => &remedy(it),
+        Cause::UnrecordedLock(_) => {
+            "name its cell with --sp-tx-hash and --sp-tx-index, or use `deployment add`"
+        }
+        Cause::NoCodeForCell(inner) => {
+            &format!("{}, or name it with --sp-tx-hash", for_error(inner)?)
+        }
+        Cause::NoTokenCode | Cause::NoTypeCode => "name its cell with --cell-dep",
+        Cause::UnknownLock => {
+            "if it is a SPHINCS+ lock, use `deployment add`; otherwise --allow-unknown-lock"
+        }
+        Cause::FaultyRows(faults) => &for_rows(faults)?,
+        Cause::MultisigNeverSpent => {
+            "use a transaction file or the sheet from `backup`, or give `multisig create` every \
+             signer's public key in the first order"
+        }
+        Cause::NotInDao(_) => "see `dao list`",
+        _ => return None,
+    };
+    Some(advice.into())
+}
+
+/// Many rows tend to have one fault, so each piece of advice is given once.
+fn for_rows(faults: &[Error]) -> Option<String> {
+    let mut advice: Vec<String> = faults.iter().filter_map(for_error).collect();
+    advice.sort();
+    advice.dedup();
+    (!advice.is_empty()).then(|| advice.join("\nhint: "))
+}
+
+/// A plan's warning, and then the advice for it.
+pub fn note(note: &Note) -> String {
+    let advice = match note {
+        Note::StaysInDao(_) => {
+            ": pass --dao to request its withdrawal, and again later to claim it"
+        }
+        Note::HeldBack(_) => ". `balance --cells` names them, and `tx abandon` frees their cells",
+        _ => "",
+    };
+    format!("{note}{advice}")
+}
+
+/// Why a cell stays, and then the advice for it.
+pub fn reason(reason: Reason) -> String {
+    let advice = match reason {
+        Reason::NoCode => ": name it with --cell-dep, or for a SPHINCS+ lock, see `balance`",
+        Reason::Reserved => ": send that, or `tx abandon` it",
+        _ => "",
+    };
+    format!("{reason}{advice}")
+}
+
+/// How to bring a lock's code back.
+pub fn remedy(remedy: &Remedy) -> String {
+    let deployment = &remedy.code.deployment;
+    if deployment.is_upgradable() {
+        return "the lock may have been upgraded, and this release does not know the new code"
+            .into();
+    }
+    let cost = remedy
+        .cost
+        .map_or("one CKB for each byte".into(), |it| it.to_string());
+    format!(
+        "put that code on the chain with {}. It costs {cost}, and anyone can pay for it from any \
+         secp256k1 wallet: it needs no key of yours, and every address stays as it is. If you know \
+         a live cell whose data hash is {:#x}, record it instead with `deployment add --tx-hash \
+         HASH --tx-index N`",
+        deploy_command(&remedy.code),
+        deployment.data_hash()
+    )
+}
+
+/// The commands that put this very code on a chain for ever.
+pub fn deploy_command(code: &Provenance) -> String {
+    let kind = code.deployment.kind();
+    let flag = kind_flag(kind);
+    let is_embedded =
+        LockCode::every_embedded().any(|it| data_hash(&it.binary) == *code.deployment.data_hash());
+    let built = |backend: &str| {
+        let target = kind
+            .set()
+            .map_or("all-in-one".into(), |set| format!("lock SET={set}"));
+        let folder = kind
+            .set()
+            .map_or("all-in-one".into(), |set| set.to_string());
+        format!(
+            "`make {target} BACKEND={backend}`, then `deploy --permanent --bin \
+             build/{backend}/{folder}/sphincsplus_lock`"
+        )
+    };
+    match code.build {
+        _ if is_embedded && kind == LockKind::Single(ParamSet::DEFAULT) => {
+            "`deploy --permanent`".into()
+        }
+        _ if is_embedded => format!("`deploy --permanent {flag}`"),
+        Build::Released(Standing::Current) => built("tuned"),
+        Build::Released(Standing::Reference) => built("ref"),
+        Build::Released(_) => {
+            "the binary of that earlier release and `deploy --permanent --bin FILE`".into()
+        }
+        _ => format!("the same binary and `deploy --permanent --bin FILE {flag}`"),
+    }
+}
+
+/// The command that records a code cell.
+pub fn add_command(kind: LockKind, cell: &str) -> String {
+    format!(
+        "{PROGRAM} deployment add --tx-hash {cell} {}",
+        kind_flag(kind)
+    )
+}
+
+fn kind_flag(kind: LockKind) -> String {
+    kind.set()
+        .map_or("--lock all-in-one".into(), |set| format!("--set {set}"))
+}
