@@ -38,7 +38,6 @@ demo: lock ## convert a cell and spend it on an embedded chain [SET=<name>]
 
 test: ## every test that needs no node
 	@$(MAKE) -s $(PARALLEL) test-programs $(HOST_TESTS) $(LIMITED_USE_HOST_TESTS) check-released
-	mk/test-released-make.sh
 	mk/test-make.sh
 	@if $(is_pinned); then mk/test-rust.sh; else \
 	  echo "skipped the limits on size and cycles: $(NOT_PINNED)"; mk/test-rust.sh --skip are_within_their_; fi

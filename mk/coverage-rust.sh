@@ -5,7 +5,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-packages=(--package=ckb-sphincs-tools --package=ckb-sphincs-released)
+packages=(--package=ckb-sphincs-tools)
 for folder in crates/*/; do packages+=("--package=ckb-sphincs-$(basename "$folder")"); done
 mkdir -p "$1"
 work=$(realpath "$1") llvm=$2 minimum=$3

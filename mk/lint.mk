@@ -45,7 +45,6 @@ lint-rust: toolchain
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets --features ckb-sphincs-fuzz/fuzzing \
 	  --features ckb-sphincs-python/extension,ckb-sphincs-bindgen/generate -- -D warnings
-	cargo clippy --locked -p ckb-sphincs-tools --no-default-features -- -D warnings
 	cargo fmt --check --manifest-path $(SIGNER_BENCH)/Cargo.toml
 	cargo clippy --locked --all-targets --manifest-path $(SIGNER_BENCH)/Cargo.toml \
 	  --target-dir target/signer-bench -- -D warnings

@@ -1,6 +1,6 @@
 //! Nodes that hang, lose messages, talk nonsense or lie.
 
-use ckb_sphincs_tools::chain::Chain;
+use ckb_sphincs_wallet::chain::Ledger;
 use ckb_types::packed;
 use ckb_types::prelude::*;
 use serde_json::{Value, json};

@@ -1,14 +1,13 @@
 //! `cc_to_sphincsplus` and `cc_to_secp`, against a mock node.
 
 use ckb_sdk::constants::DAO_TYPE_HASH;
-use ckb_sphincs_tools::tx::Cell;
+use ckb_sphincs_core::cell::Cell;
 use ckb_types::bytes::Bytes;
 use ckb_types::core::ScriptHashType;
 use ckb_types::packed::OutPoint;
 use serde_json::json;
 
 use crate::support::mock_node::LAST_MATURE_BLOCK;
-use crate::support::user::Run;
 use crate::support::user::User;
 use crate::support::world::{SECP_KEY, World};
 use crate::support::*;

@@ -1,25 +1,13 @@
 //! Transaction files that someone has changed on their way to a signer.
 
 use ckb_jsonrpc_types as rpc;
-use ckb_sphincs_tools::tx::Network;
-use ckb_types::packed::{self, CellOutput};
+use ckb_sphincs_core::address::Network;
 use ckb_types::prelude::*;
 use serde_json::{Value, json};
 
 use crate::shared_signing::{SETS, build, key_flag, team};
 use crate::support::world::World;
 use crate::support::*;
-
-/// Makes the hash and the checksum fit an edited transaction, as a careful forger would.
-pub fn reseal(file: &mut Value) {
-    let tx: rpc::Transaction = serde_json::from_value(file["transaction"].clone()).unwrap();
-    let hash = packed::Transaction::from(tx).calc_tx_hash();
-    let covered = [&unhex(&file["genesis_hash"]), hash.as_slice()].concat();
-    file["tx_hash"] = json!(format!("{hash:#x}"));
-    file["checksum"] = json!(hex::encode(
-        &CellOutput::calc_data_hash(&covered).as_slice()[..8]
-    ));
-}
 
 #[test]
 fn an_edited_file_is_refused_with_the_reason() {
@@ -139,7 +127,7 @@ fn an_edited_file_is_refused_with_the_reason() {
         world.refuses(sign, "a type script or data that no input has");
     }
     let mut burning = unsigned.clone();
-    let parent = ckb_sphincs_tools::chain::Chain::transactions(
+    let parent = ckb_sphincs_wallet::chain::Ledger::transactions(
         &world.node.state().chain,
         &[token.tx_hash()],
     );

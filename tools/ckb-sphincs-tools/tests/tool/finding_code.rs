@@ -1,7 +1,7 @@
 //! With an empty home folder the tool finds its code, and says whose it is.
 
-use ckb_sphincs_tools::tx::Owner;
-use ckb_sphincs_tools::wallet::LockKind;
+use ckb_sphincs_core::deployment::LockKind;
+use ckb_sphincs_core::owner::Owner;
 use ckb_types::bytes::Bytes;
 use ckb_types::packed::{OutPoint, Script};
 use serde_json::{Value, json};

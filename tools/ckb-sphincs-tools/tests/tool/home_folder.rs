@@ -3,8 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use ckb_sphincs_tools::chain::Chain;
-use ckb_sphincs_tools::wallet::LockKind;
+use ckb_sphincs_core::deployment::LockKind;
 
 use crate::support::mock_node::Fault;
 use crate::support::world::World;
@@ -64,7 +63,7 @@ fn a_damaged_record_stops_the_payment() {
         world.run(&line).fails(3, "cannot be ruled out");
     }
     fs::write(&record, good).unwrap();
-    world.node.state().chain.send(&late).unwrap();
+    world.node.state().chain.submit(&late).unwrap();
     assert_resumes(&world, &line);
 }
 
@@ -126,7 +125,7 @@ fn a_record_of_the_first_release_is_honoured() {
     fs::write(&record, released.replace(":0\"", ":1\"")).unwrap();
     world.run(&line).fails(3, "does not know the attempt");
     fs::write(&record, released).unwrap();
-    world.node.state().chain.send(&late).unwrap();
+    world.node.state().chain.submit(&late).unwrap();
     assert_resumes(&world, &line);
     assert!(!record.exists());
 }
@@ -137,7 +136,7 @@ fn a_lost_deployment_record_does_not_lose_the_payment() {
     world.fund(&world.secp, 500 * CKB);
     world.deploy(LockKind::AllInOne);
     let lock = |address: String| {
-        ckb_sphincs_tools::tx::Network::TESTNET
+        ckb_sphincs_core::address::Network::TESTNET
             .parse_address(&address)
             .unwrap()
     };

@@ -3,18 +3,18 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
+use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::asset::dao::deposit;
 use ckb_sphincs_core::cell::Output;
 use ckb_sphincs_core::phrase::Phrase;
 use ckb_sphincs_core::sphincs::ParamSet;
 use ckb_sphincs_node::EmbeddedChain;
-use ckb_sphincs_tools::tx::Network;
 use ckb_types::packed::{OutPoint, Script};
 use serde_json::{Value, json};
 
 use crate::support::assets::*;
 use crate::support::mock_node::honest;
-use crate::support::user::{Run, User};
+use crate::support::user::User;
 use crate::support::*;
 
 /// The default lock and a token are deployed, and `key.json` is account 2 of `phrase.txt`.

@@ -4,10 +4,10 @@ use std::io::{BufRead, BufReader};
 use std::ops::ControlFlow;
 use std::process::Stdio;
 
+use ckb_sphincs_core::deployment::LockKind;
 use ckb_sphincs_core::keyfile::KeyFile;
 use ckb_sphincs_core::phrase::Phrase;
 use ckb_sphincs_core::sphincs::Watcher;
-use ckb_sphincs_tools::wallet::LockKind;
 use serde_json::{Value, json};
 
 use crate::support::user::User;

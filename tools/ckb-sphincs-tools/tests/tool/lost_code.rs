@@ -1,7 +1,6 @@
 //! When the recorded code cell is gone, or the node cannot search for another.
 
-use ckb_sphincs_tools::chain::Chain;
-use ckb_sphincs_tools::wallet::LockKind;
+use ckb_sphincs_core::deployment::LockKind;
 use ckb_types::bytes::Bytes;
 use ckb_types::core::TransactionView;
 use ckb_types::packed::CellInput;
@@ -65,7 +64,7 @@ fn a_spent_record_does_not_choose_a_strangers_copy_for_receiving() {
         .input(CellInput::new(own, 0))
         .output(output(&world.secp, 499_999 * CKB))
         .output_data(Bytes::new());
-    world.node.state().chain.send(&spend.build()).unwrap();
+    world.node.state().chain.submit(&spend.build()).unwrap();
     world.refuses(ADDRESS, "only in a cell that can be spent");
 }
 

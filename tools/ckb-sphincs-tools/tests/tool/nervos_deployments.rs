@@ -1,8 +1,9 @@
 //! The deployments that Nervos has on mainnet and testnet, against a mock node.
 
-use ckb_sphincs_tools::keyfile::SecpKey;
-use ckb_sphincs_tools::tx::{Network, Owner};
-use ckb_sphincs_tools::wallet::{Deployment, LockKind};
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::deployment::{Deployment, LockKind};
+use ckb_sphincs_core::owner::Owner;
+use ckb_sphincs_wallet::secp::SecpKey;
 use serde_json::json;
 
 use crate::support::mock_node::Fault;

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, UNIX_EPOCH};
 
-use ckb_sphincs_tools::chain::{Chain, RpcChain};
+use ckb_sphincs_node::RpcChain;
 use ckb_types::core::TransactionView;
 use ckb_types::packed::{CellInput, Script};
 use serde_json::{Value, json};
@@ -144,7 +144,7 @@ fn a_hidden_cell_that_is_spent_during_the_listing_gives_way_to_its_change() {
     });
     let cells = std::thread::scope(|scope| {
         let chain = RpcChain::new(&url, Duration::from_secs(300)).unwrap();
-        let listing = scope.spawn(move || chain.cells(&lock).unwrap());
+        let listing = scope.spawn(move || chain.cells_of(&lock).unwrap());
         is_listed.recv().unwrap();
         world.node.mine();
         drop(is_listed);
@@ -171,7 +171,7 @@ fn a_busy_pool_is_read_only_if_the_indexer_hides_cells() {
     for (hides, transactions_read) in [(false, 8), (true, 8 + 31)] {
         world.node.state().hides_pool_inputs = hides;
         let chain = RpcChain::new(&world.node.url, Duration::from_secs(300)).unwrap();
-        assert_eq!(chain.cells(&lock).unwrap().len(), 1);
+        assert_eq!(chain.cells_of(&lock).unwrap().len(), 1);
         assert_eq!(reads.try_iter().count(), transactions_read);
     }
 }

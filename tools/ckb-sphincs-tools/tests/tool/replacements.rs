@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, Mutex};
 
-use ckb_sphincs_tools::chain::Chain;
 use ckb_types::bytes::Bytes;
 use ckb_types::core::TransactionView;
 use ckb_types::prelude::*;
@@ -239,7 +238,7 @@ fn a_payment_that_lost_its_cell_is_made_anew_once_the_winner_is_buried() {
     world.node.behave();
     set_tip_age(&world, 0);
     assert_eq!(world.json(&line)["transactions"][0]["resumed"], false);
-    assert_fails(world.node.state().chain.send(&payment), "not live");
+    assert_fails(world.node.state().chain.submit(&payment), "not live");
     assert_eq!(world.held(&world.secp), [100 * CKB]);
 }
 

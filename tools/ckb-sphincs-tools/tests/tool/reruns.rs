@@ -1,6 +1,5 @@
 //! The same command again, after a run that could not tell whether it had paid.
 
-use ckb_sphincs_tools::chain::Chain;
 use serde_json::json;
 
 use crate::support::mock_node::Fault;
@@ -114,7 +113,7 @@ fn a_rerun_conflicts_with_an_attempt_that_the_node_forgot() {
     world.fund(&lock, 5000 * CKB);
     world.node.state().paused = false;
     world.json(&world.transfer("--amount 100 --fee-rate 2000"));
-    assert_fails(world.node.state().chain.send(&forgotten), "not live");
+    assert_fails(world.node.state().chain.submit(&forgotten), "not live");
     assert_eq!(world.held(&world.secp), [100 * CKB]);
 }
 
@@ -230,7 +229,7 @@ fn a_commit_that_cannot_be_reported_is_reported_by_the_rerun() {
     let world = World::funded();
     let line = world.transfer("--amount 100");
     let full = std::fs::File::create("/dev/full").unwrap();
-    user::Run::of(world.command(&line).stdout(full)).fails(3, "is committed, but cannot write");
+    Run::of(world.command(&line).stdout(full)).fails(3, "is committed, but cannot write");
     assert_eq!(world.json(&line)["transactions"][0]["resumed"], true);
     assert_eq!(world.held(&world.secp), [100 * CKB]);
 }

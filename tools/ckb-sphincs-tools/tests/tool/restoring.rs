@@ -1,12 +1,12 @@
 //! Backup sheets, checksummed keys, and checking and restoring a multisig.
 
+use ckb_sphincs_core::deployment::LockKind;
 use ckb_sphincs_core::public_key;
-use ckb_sphincs_tools::wallet::LockKind;
 use serde_json::json;
 
 use crate::shared_signing::{SETS, key_flag, team};
 use crate::support::server;
-use crate::support::user::{Run, User};
+use crate::support::user::User;
 use crate::support::world::World;
 use crate::support::*;
 

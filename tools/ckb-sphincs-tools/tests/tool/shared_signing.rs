@@ -1,7 +1,7 @@
 //! `multisig create` and the `tx` commands.
 
-use ckb_sphincs_tools::tx::Network;
-use ckb_sphincs_tools::wallet::LockKind;
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::deployment::LockKind;
 use ckb_types::packed::Script;
 use serde_json::{Value, json};
 

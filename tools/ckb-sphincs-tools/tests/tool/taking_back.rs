@@ -3,7 +3,7 @@
 use ckb_sphincs_core::amount::{Ckb, parse_shannons};
 use ckb_sphincs_core::text::printable;
 
-use crate::support::user::{Run, User};
+use crate::support::user::User;
 use crate::support::world::World;
 use crate::support::*;
 

@@ -2,8 +2,9 @@
 
 #![cfg(target_os = "linux")]
 
-use ckb_sphincs_tools::keyfile::{KeyFile, Phrase};
-use ckb_sphincs_tools::sphincs::ParamSet;
+use ckb_sphincs_core::phrase::Phrase;
+use ckb_sphincs_core::sphincs::ParamSet;
+use ckb_sphincs_node::key_files;
 
 use crate::support::screen::{Screen, converse};
 use crate::support::user::User;
@@ -25,7 +26,7 @@ fn a_new_passphrase_is_typed_twice_and_then_unlocks_the_key() {
     assert_has(&shown, "wrong passphrase");
     converse(&user, line, &[("Passphrase: ", "horse")], 0);
     assert!(
-        !KeyFile::read(&user.path("key.json"))
+        !key_files::read(&user.path("key.json"))
             .unwrap()
             .is_encrypted()
     );
@@ -42,7 +43,9 @@ fn a_phrase_is_typed_over_any_number_of_lines_and_an_empty_one_gives_up() {
     converse(&user, &line, &dialogue(&third.repeat(2)), 0);
     let phrase = Phrase::parse(&third.repeat(3)).unwrap();
     assert_eq!(
-        KeyFile::read(&user.path("key.json")).unwrap().public_key(),
+        key_files::read(&user.path("key.json"))
+            .unwrap()
+            .public_key(),
         phrase.derive(ParamSet::DEFAULT, 0).unwrap().public_key()
     );
 }
@@ -103,7 +106,9 @@ fn a_key_is_written_once_a_word_of_each_third_is_read_back() {
         .derive(ParamSet::DEFAULT, 0)
         .unwrap();
     assert_eq!(
-        KeyFile::read(&user.path("key.json")).unwrap().public_key(),
+        key_files::read(&user.path("key.json"))
+            .unwrap()
+            .public_key(),
         key.public_key()
     );
 }

@@ -4,7 +4,6 @@ use ckb_jsonrpc_types as rpc;
 use ckb_types::bytes::Bytes;
 use serde_json::{Value, json};
 
-use crate::edited_files::reseal;
 use crate::support::world::World;
 use crate::support::*;
 

@@ -1,14 +1,14 @@
 //! `address`, `balance` and `transfer`, against a mock node.
 
 use ckb_sdk::constants::{ACP_TYPE_HASH_LINA, DAO_TYPE_HASH, SIGHASH_TYPE_HASH};
-use ckb_sphincs_tools::keyfile::KeyFile;
-use ckb_sphincs_tools::lock::all_in_one::Config;
-use ckb_sphincs_tools::tx::{Network, Owner};
-use ckb_sphincs_tools::wallet::{Deployment, LockKind};
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::deployment::{Deployment, LockKind};
+use ckb_sphincs_core::lock::all_in_one::Config;
+use ckb_sphincs_core::owner::Owner;
 use ckb_types::core::ScriptHashType::{Data, Data1, Data3, Type};
 use ckb_types::packed::{CellOutput, Script};
 
-use crate::support::user::{Run, User};
+use crate::support::user::User;
 use crate::support::world::World;
 use crate::support::*;
 
@@ -83,10 +83,7 @@ Dry run: nothing was sent.";
 fn address_and_balance_need_no_passphrase_and_transfer_does() {
     let (world, lock) = World::new();
     world.fund(&lock, 1000 * CKB);
-    KeyFile::new(&world.key, Some("horse"))
-        .unwrap()
-        .replace(&world.path("key.json"))
-        .unwrap();
+    world.encrypt_key("key.json", &world.key, "horse");
     assert_eq!(
         world.address("--key-file key.json"),
         world.address_of(&lock)

@@ -4,11 +4,11 @@
 
 use std::process::Stdio;
 
-use ckb_sphincs_tools::keyfile::KeyFile;
+use ckb_sphincs_node::key_files;
 
 use crate::shared_signing::{build, team};
 use crate::support::screen::Screen;
-use crate::support::user::{Run, User};
+use crate::support::user::User;
 use crate::support::*;
 
 #[test]
@@ -26,7 +26,7 @@ fn of_two_new_passphrases_the_later_is_refused() {
     slow.enter("slow");
     slow.answer(&[("The same again: ", "slow")]);
     assert_has(&slow.exits(1), "was changed by another run");
-    KeyFile::read(&user.path("key.json"))
+    key_files::read(&user.path("key.json"))
         .unwrap()
         .unlock(Some("quick"))
         .unwrap();

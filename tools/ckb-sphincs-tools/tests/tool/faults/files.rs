@@ -1,7 +1,5 @@
 //! The commands that write one file: exit 0 if it is written, and exit 1 if nothing has changed.
 
-use ckb_sphincs_tools::keyfile::KeyFile;
-
 use super::*;
 use crate::home_folder::records;
 use crate::shared_signing::{build, team};
@@ -94,7 +92,7 @@ fn a_new_key_exists_only_once_its_phrase_is_shown() {
     let user = User::offline();
     let file = user.path("key.json");
     check_each_call(&user, "gen-key key.json --plaintext", &file, |run, text| {
-        is_key(text, false) && ckb_sphincs_tools::keyfile::Phrase::parse(&run.stdout).is_ok()
+        is_key(text, false) && ckb_sphincs_core::phrase::Phrase::parse(&run.stdout).is_ok()
     });
     user.write(
         "phrase.txt",
@@ -125,10 +123,7 @@ fn a_key_is_whole_under_one_passphrase_or_the_other() {
     check_each_call(&user, line, &file, |run, text| {
         is_key(text, true) && run.code != Some(1)
     });
-    KeyFile::new(&key, Some("old"))
-        .unwrap()
-        .replace(&file)
-        .unwrap();
+    user.encrypt_key("key.json", &key, "old");
     let line = format!("{line} --plaintext");
     check_each_call(&user, &line, &file, |run, text| {
         is_key(text, false) && run.code != Some(1)

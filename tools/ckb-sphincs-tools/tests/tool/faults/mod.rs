@@ -14,7 +14,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use crate::support::user::{PROGRAM, Run, User};
+use crate::support::Run;
+use crate::support::user::{PROGRAM, User};
 
 const PASSPHRASES: [(&str, &str); 2] = [
     ("CKB_SPHINCS_PASSPHRASE", "old"),

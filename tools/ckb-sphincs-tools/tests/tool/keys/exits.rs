@@ -2,6 +2,8 @@
 
 #![cfg(target_os = "linux")]
 
+use ckb_sphincs_node::key_files;
+
 use super::*;
 use crate::support::user::PROGRAM;
 use crate::support::world::World;
@@ -48,7 +50,7 @@ fn a_changed_passphrase_is_a_success_with_nowhere_to_say_so() {
     in_shell(&user, "gen-key key.json").ok();
     let run = in_shell(&user, "change-passphrase --key-file key.json >/dev/full").ok();
     assert_has(&run.stderr, "The old passphrase is no longer this file's");
-    KeyFile::read(&user.path("key.json"))
+    key_files::read(&user.path("key.json"))
         .unwrap()
         .unlock(Some("new"))
         .unwrap();
@@ -57,8 +59,8 @@ fn a_changed_passphrase_is_a_success_with_nowhere_to_say_so() {
 #[test]
 fn so_is_every_other_written_file() {
     let world = World::bare("slh-dsa-sha2-128f");
-    let code = world.deploy(ckb_sphincs_tools::wallet::LockKind::AllInOne);
-    let owner = ckb_sphincs_tools::tx::Owner::AllInOne(
+    let code = world.deploy(ckb_sphincs_core::deployment::LockKind::AllInOne);
+    let owner = ckb_sphincs_core::owner::Owner::AllInOne(
         Config::single_key_forms(world.key.public_key()).unwrap()[0].clone(),
     );
     world.fund(&code.lock(&owner), 500 * CKB);
@@ -108,7 +110,7 @@ fn removing_the_passphrase_bares_no_other_name_of_the_file() {
     user.write("key.json.unfinished-a1B2c3", "left by a killed run");
     in_shell(&user, "change-passphrase --key-file link.json --plaintext").ok();
 
-    let is_encrypted = |name| KeyFile::read(&user.path(name)).unwrap().is_encrypted();
+    let is_encrypted = |name| key_files::read(&user.path(name)).unwrap().is_encrypted();
     assert!(!is_encrypted("key.json") && is_encrypted("backup.json"));
     assert_eq!(
         user.path("key.json")

@@ -1,5 +1,7 @@
 //! Key files.
 
+use ckb_sphincs_node::key_files;
+
 use super::*;
 
 #[test]
@@ -57,10 +59,15 @@ fn a_key_file_is_never_overwritten_or_left_half_written() {
         "is not overwritten",
     );
     let file = KeyFile::new(&key("slh-dsa-sha2-128f", 1), None).unwrap();
-    assert_fails(file.create(&user.path("key.json")), "is not overwritten");
+    assert_fails(
+        key_files::create(&user.path("key.json"), &file),
+        "is not overwritten",
+    );
     assert_eq!(user.read("key.json"), "precious");
     user.save_key("other.json", &key("slh-dsa-sha2-128f", 2));
-    assert_fails(file.replace(&user.path("other.json")), "holds another key");
+    let other = user.path("other.json");
+    let changed = key_files::change(&other, &key_files::read(&other).unwrap(), &file);
+    assert_fails(changed, "holds another key");
 
     user.refuses(
         "gen-key new.json",
@@ -110,7 +117,7 @@ fn the_passphrase_can_be_changed_only_with_the_old_one() {
 fn damage_is_told_from_a_wrong_passphrase_and_never_quoted() {
     let user = User::offline();
     let file = KeyFile::new(&key("sphincs-shake-128f-simple", 1), Some("horse")).unwrap();
-    file.create(&user.path("key.json")).unwrap();
+    key_files::create(&user.path("key.json"), &file).unwrap();
     let good = read_json(user.path("key.json"));
     let zeros = |len| Value::from("00".repeat(len));
     for (pointer, value, message) in [
@@ -194,7 +201,7 @@ fn released_key_files_still_open() {
         ("key-encrypted.json", Some("example")),
         ("key-plaintext.json", None),
     ] {
-        let file = KeyFile::read(&fixtures.join(name)).unwrap();
+        let file = key_files::read(&fixtures.join(name)).unwrap();
         assert_eq!(file.unlock(passphrase).unwrap().to_bytes(), expected);
     }
 }
@@ -236,7 +243,7 @@ fn the_set_of_a_2023_key_file_is_found_from_its_root() {
 #[ignore = "needs SPHINCS_VECTORS"]
 fn the_2023_tools_key_file_opens_as_it_is() {
     let path = vector_file("key-2023.json");
-    let key = KeyFile::read(&path).unwrap().unlock(None).unwrap();
+    let key = key_files::read(&path).unwrap().unlock(None).unwrap();
     assert_eq!(key.set(), ParamSet::DEFAULT);
     assert_eq!(json!(*key.to_bytes()), read_json(&path)["prikey"]);
 }

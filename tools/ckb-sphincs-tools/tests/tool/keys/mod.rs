@@ -5,14 +5,16 @@ mod files;
 mod phrases;
 mod spellings;
 
-use ckb_sphincs_tools::keyfile::{KeyFile, Phrase, SecpKey};
-use ckb_sphincs_tools::lock::all_in_one::Config;
-use ckb_sphincs_tools::sphincs::ParamSet;
+use ckb_sphincs_core::keyfile::KeyFile;
+use ckb_sphincs_core::lock::all_in_one::Config;
+use ckb_sphincs_core::phrase::Phrase;
+use ckb_sphincs_core::sphincs::ParamSet;
+use ckb_sphincs_wallet::secp::SecpKey;
 use serde_json::{Value, json};
 
-use crate::support::user::{Run, User};
+use crate::support::user::User;
 use crate::support::world::SECP_KEY;
-use crate::support::{assert_fails, assert_has, key, read_json, unhex, vector_file};
+use crate::support::{Run, assert_fails, assert_has, key, read_json, unhex, vector_file};
 
 const MESSAGE: &str = "00112233445566778899aabbccddeeff00112233445566778899aabbccddeeff";
 

@@ -1,5 +1,7 @@
 //! Recovery phrases as people keep them.
 
+use ckb_sphincs_node::key_files;
+
 use super::*;
 
 #[test]
@@ -15,7 +17,7 @@ fn quantum_purse_phrases_give_their_keys_and_both_args() {
             user.text(&format!(
                 "recover {name} --set {set} --account {index} --phrase-file phrase.txt --plaintext"
             ));
-            let file = KeyFile::read(&user.path(&name)).unwrap();
+            let file = key_files::read(&user.path(&name)).unwrap();
             assert_eq!(file.public_key().as_bytes(), unhex(&account["public_key"]));
             let [documented, purse] = Config::single_key_forms(file.public_key()).unwrap();
             assert_eq!(documented.args()[..], unhex(&account["args_r1"]));
@@ -71,7 +73,10 @@ fn a_secret_in_the_place_of_its_file_is_not_repeated() {
     let line = "recover key.json --set slh-dsa-sha2-128f --plaintext --phrase-file abandon-ability";
     let run = User::offline().refuses(line, "the file with the phrase");
     assert!(!run.stderr.contains("abandon"));
-    let error = SecpKey::read(SECP_KEY.as_ref()).err().unwrap().to_string();
+    let error = key_files::read_secp(SECP_KEY.as_ref())
+        .err()
+        .unwrap()
+        .to_string();
     assert!(!error.contains(SECP_KEY), "{error}");
 }
 

@@ -1,12 +1,11 @@
 //! Life after a migration, on a real node: tokens, the DAO, the history and `scan`.
 
-use ckb_sphincs_tools::tx::Network;
+use ckb_sphincs_core::address::Network;
 use serde_json::{Value, json};
 
 use super::mint::Mint;
 use crate::support::assets::*;
 use crate::support::bench::Bench;
-use crate::support::user::Run;
 use crate::support::*;
 
 const SIGNERS: &str = "--key-file a.json --key-file c.json";

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc;
 
-use ckb_sphincs_tools::tx::Network;
+use ckb_sphincs_core::address::Network;
 use ckb_types::bytes::Bytes;
 use ckb_types::core::TransactionBuilder;
 use ckb_types::packed::OutPoint;

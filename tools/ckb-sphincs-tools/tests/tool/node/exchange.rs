@@ -178,7 +178,7 @@ fn each_of_200_payments_is_made_once_through_kills_and_a_reorganisation() {
 #[ignore = "needs a node: make test-node"]
 fn payments_in_one_block_that_a_fork_rules_out_are_made_anew() {
     let bench = hot_wallet();
-    let run = |number, flags| user::Run::of(&mut bench.command(&withdrawal(number, flags))).json();
+    let run = |number, flags| Run::of(&mut bench.command(&withdrawal(number, flags))).json();
     let (pause, fork) = (bench.node.mining.lock().unwrap(), tip(&bench.node));
     let submitted = [0, 1, 2].map(|number| run(number, "--no-wait"));
     assert!(submitted.iter().all(|it| it["status"] == "submitted"));

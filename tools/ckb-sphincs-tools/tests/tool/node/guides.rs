@@ -1,6 +1,6 @@
 //! The guides in docs/guide/, command by command.
 
-use ckb_sphincs_tools::tx::Network;
+use ckb_sphincs_core::address::Network;
 
 use crate::support::bench::Bench;
 use crate::support::*;

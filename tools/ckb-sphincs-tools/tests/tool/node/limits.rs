@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::asset::Facts;
 use ckb_sphincs_node::RpcChain;
-use ckb_sphincs_tools::tx::Network;
 use ckb_sphincs_wallet::chain::{Admission, Index, Ledger, Pool, Search, TxStatus};
 use ckb_types::bytes::Bytes;
 use ckb_types::core::TransactionBuilder;

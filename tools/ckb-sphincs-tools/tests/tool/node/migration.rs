@@ -4,10 +4,10 @@ use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 use std::time::Duration;
 
+use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::asset::dao::deposit;
 use ckb_sphincs_core::cell::{Cell, Output, total};
-use ckb_sphincs_tools::chain::Chain;
-use ckb_sphincs_tools::tx::Network;
+use ckb_sphincs_wallet::chain::Ledger;
 use ckb_types::packed::Script;
 use rand::{Rng, SeedableRng};
 use serde_json::Value;
@@ -15,7 +15,6 @@ use serde_json::Value;
 use super::mint::Mint;
 use crate::support::assets::*;
 use crate::support::bench::{Bench, repository};
-use crate::support::user::Run;
 use crate::support::*;
 
 const PASSWORD: &str = "pässword 1";
@@ -67,7 +66,7 @@ fn cells(bench: &Bench, locks: &[Script]) -> Vec<Cell> {
     let _no_block_meanwhile = bench.node.mining.lock().unwrap();
     let listed = locks
         .iter()
-        .flat_map(|lock| bench.node.chain.cells(lock).unwrap());
+        .flat_map(|lock| bench.node.chain.cells_of(lock).unwrap());
     listed.map(|it| it.cell).collect()
 }
 

@@ -3,8 +3,8 @@
 use ckb_jsonrpc_types as rpc;
 use ckb_sphincs_core::cell::Output;
 use ckb_sphincs_core::text::parse_out_point;
-use ckb_sphincs_tools::chain::Chain;
-use ckb_sphincs_tools::keyfile::SecpKey;
+use ckb_sphincs_wallet::chain::Ledger;
+use ckb_sphincs_wallet::secp::SecpKey;
 use ckb_types::bytes::Bytes;
 use ckb_types::core::{ScriptHashType, TransactionBuilder};
 use ckb_types::packed::{CellDep, CellInput, OutPoint, Script};

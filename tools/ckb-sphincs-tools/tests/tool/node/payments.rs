@@ -1,6 +1,6 @@
 //! Deploying, converting and paying.
 
-use ckb_sphincs_tools::chain::Chain;
+use ckb_sphincs_wallet::chain::Ledger;
 use ckb_types::bytes::Bytes;
 use ckb_types::core::TransactionBuilder;
 use ckb_types::packed::OutPoint;

@@ -1,14 +1,14 @@
 //! A lost laptop: nothing is left but the phrases, and for a multisig its sheet.
 
+use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::system::permanent_lock;
 use ckb_sphincs_node::RpcChain;
-use ckb_sphincs_tools::tx::Network;
 use ckb_sphincs_wallet::chain::Index;
 use ckb_types::bytes::Bytes;
 use ckb_types::core::TransactionBuilder;
 
 use crate::support::bench::Bench;
-use crate::support::user::{PROGRAM, Run, User};
+use crate::support::user::{PROGRAM, User};
 use crate::support::*;
 
 const SECP: &str = "--prikey-file secp.key --yes";

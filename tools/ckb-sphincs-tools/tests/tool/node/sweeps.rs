@@ -6,7 +6,7 @@ use ckb_types::packed::{CellInput, OutPoint};
 use serde_json::Value;
 
 use crate::support::bench::{Bench, SWEEP};
-use crate::support::user::{PROGRAM, Run};
+use crate::support::user::PROGRAM;
 use crate::support::*;
 
 const SWEPT_CELLS: u32 = 2000;

@@ -9,7 +9,6 @@ use serde_json::Value;
 
 use crate::support::assets::plain;
 use crate::support::bench::Bench;
-use crate::support::user::Run;
 use crate::support::*;
 
 const DERIVE: &str = "accounts --phrase-file phrase.txt --set sphincs-shake-128f-simple";

@@ -3,10 +3,9 @@
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
-use ckb_sphincs_tools::chain::Chain;
-use ckb_sphincs_tools::keyfile::SecpKey;
-use ckb_sphincs_tools::tx::Network;
-use ckb_sphincs_tools::wallet::Wallet;
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_wallet::chain::Ledger;
+use ckb_sphincs_wallet::secp::SecpKey;
 use ckb_types::bytes::Bytes;
 use ckb_types::core::TransactionBuilder;
 use ckb_types::packed::{CellInput, CellOutput, OutPoint, Script, WitnessArgs};
@@ -14,7 +13,7 @@ use ckb_types::prelude::*;
 use serde_json::Value;
 
 use super::dev_node::{DevNode, RICH_KEY};
-use super::user::{PROGRAM, Run, User};
+use super::user::{PROGRAM, User};
 use super::world::SECP_KEY;
 use super::*;
 
@@ -64,7 +63,7 @@ impl Bench {
 
     /// Makes cells with the rich key, signing without the wallet, which only makes plain ones.
     pub fn issue(&self, cells: Vec<(CellOutput, Bytes)>, base: TransactionBuilder) -> OutPoint {
-        let wallet = Wallet::new(&self.node.chain).unwrap();
+        let wallet = memory_wallet(self.node.chain.clone());
         let rich = secp_lock(&SecpKey::parse(RICH_KEY).unwrap().lock_arg());
         let source = wallet.holdings([&rich]).unwrap().spendable.remove(0);
         let spent: u64 = cells.iter().map(|(it, _)| u64::from(it.capacity())).sum();
@@ -82,14 +81,14 @@ impl Bench {
                 .as_bytes()
         };
         let hash = tx.clone().build().hash();
-        let group = ckb_sphincs_tools::lock::Group {
+        let group = ckb_sphincs_core::lock::Group {
             tx_hash: &hash.clone().into(),
             witnesses: &[&witness(vec![0; 65])],
             input_count: 1,
             inputs: &[0],
         };
         let message = secp256k1::Message::from_digest(
-            ckb_sphincs_tools::lock::single::message(&group).unwrap(),
+            ckb_sphincs_core::lock::single::message(&group).unwrap(),
         );
         let signature =
             secp256k1::SECP256K1.sign_ecdsa_recoverable(&message, &RICH_KEY.parse().unwrap());

@@ -1,6 +1,6 @@
 //! Checks on the rarer forms of addresses, for the mock node and a real one alike.
 
-use ckb_sphincs_tools::tx::Network;
+use ckb_sphincs_core::address::Network;
 use ckb_types::core::ScriptHashType;
 use ckb_types::h256;
 use ckb_types::packed::Script;

@@ -1,99 +1,18 @@
-pub mod assets;
+//! What only the tests of the program need. The rest is in the testkit.
+
 pub mod bench;
-pub mod dev_node;
 pub mod forms;
-pub mod mock_node;
 #[cfg(target_os = "linux")]
 pub mod screen;
-pub mod server;
 pub mod user;
 pub mod world;
 
-use std::path::{Path, PathBuf};
-
-use ckb_sphincs_tools::sphincs::{ParamSet, SecretKey};
-use ckb_sphincs_tools::wallet::{LockCode, LockKind};
-use ckb_types::bytes::Bytes;
-use ckb_types::core::ScriptHashType;
-use ckb_types::packed::{CellDep, CellOutput, OutPoint, Script};
-use ckb_types::prelude::*;
+pub use ckb_sphincs_testkit::*;
+use ckb_types::packed::OutPoint;
 use serde_json::Value;
-
-pub const CKB: u64 = 100_000_000;
-pub const SINGLE: LockKind = LockKind::Single(ParamSet::DEFAULT);
-
-/// A file of the outside vectors, for a test with `#[ignore = "needs SPHINCS_VECTORS"]`.
-pub fn vector_file(name: &str) -> PathBuf {
-    let folder = std::env::var_os("SPHINCS_VECTORS").expect("SPHINCS_VECTORS is set");
-    Path::new(&folder).join(name)
-}
-
-pub fn read_json(path: impl AsRef<Path>) -> Value {
-    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
-}
-
-pub fn unhex(value: &Value) -> Vec<u8> {
-    hex::decode(value.as_str().unwrap().trim_start_matches("0x")).unwrap()
-}
 
 pub fn shannons(value: &Value) -> u64 {
     value.as_str().unwrap().parse().unwrap()
-}
-
-pub fn key(set: &str, seed: u8) -> SecretKey {
-    let set: ParamSet = set.parse().unwrap();
-    SecretKey::from_seed(set, &vec![seed; 3 * set.n()]).unwrap()
-}
-
-pub fn embedded(kind: LockKind) -> LockCode {
-    LockCode::every_embedded()
-        .find(|code| code.kind == kind)
-        .unwrap()
-}
-
-pub fn output(lock: &Script, capacity: u64) -> CellOutput {
-    CellOutput::new_builder()
-        .lock(lock.clone())
-        .capacity(capacity)
-        .build()
-}
-
-pub fn typed(lock: &Script, capacity: u64, type_script: &Script) -> CellOutput {
-    output(lock, capacity)
-        .as_builder()
-        .type_(Some(type_script.clone()))
-        .build()
-}
-
-pub fn script(
-    code_hash: impl Into<ckb_types::packed::Byte32>,
-    hash_type: ScriptHashType,
-    args: &[u8],
-) -> Script {
-    let script = Script::new_builder()
-        .code_hash(code_hash)
-        .hash_type(hash_type);
-    script.args(Bytes::copy_from_slice(args)).build()
-}
-
-pub fn script_of(program: &[u8], args: &[u8]) -> Script {
-    script(
-        CellOutput::calc_data_hash(program),
-        ScriptHashType::Data1,
-        args,
-    )
-}
-
-pub fn secp_lock(args: &[u8]) -> Script {
-    script(
-        ckb_sdk::constants::SIGHASH_TYPE_HASH,
-        ScriptHashType::Type,
-        args,
-    )
-}
-
-pub fn dep(out_point: &OutPoint) -> CellDep {
-    CellDep::new_builder().out_point(out_point.clone()).build()
 }
 
 pub fn cell_name(out_point: &OutPoint) -> String {
@@ -121,46 +40,4 @@ pub fn first_output(report: &Value) -> OutPoint {
 pub fn fee_of(report: &Value) -> u64 {
     let transactions = report["transactions"].as_array().unwrap();
     transactions.iter().map(|tx| shannons(&tx["fee"])).sum()
-}
-
-/// A RISC-V program that only exits with `code`.
-pub fn program_exiting_with(code: u8) -> Bytes {
-    const BASE: u64 = 0x10000;
-    const HEADERS: u64 = 64 + 56;
-    // li a0, code; li a7, 93; ecall
-    let text = [
-        0x0000_0513 | u32::from(code) << 20,
-        0x05d0_0893,
-        0x0000_0073,
-    ];
-    let len = HEADERS + 12;
-    let mut elf = b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0".to_vec();
-    elf.extend([2u16, 243, 1, 0].map(u16::to_le_bytes).as_flattened());
-    elf.extend([BASE + HEADERS, 64, 0].map(u64::to_le_bytes).as_flattened());
-    elf.extend(
-        [0u16, 0, 64, 56, 1, 64, 0, 0]
-            .map(u16::to_le_bytes)
-            .as_flattened(),
-    );
-    elf.extend([1u32, 5].map(u32::to_le_bytes).as_flattened());
-    elf.extend(
-        [0, BASE, BASE, len, len, 0x1000]
-            .map(u64::to_le_bytes)
-            .as_flattened(),
-    );
-    elf.extend(text.map(u32::to_le_bytes).as_flattened());
-    elf.into()
-}
-
-#[track_caller]
-pub fn assert_fails<T>(result: Result<T, impl ToString>, expected: &str) {
-    let Err(error) = result else {
-        panic!("succeeded, and should have failed with {expected:?}");
-    };
-    assert_has(&error.to_string(), expected);
-}
-
-#[track_caller]
-pub fn assert_has(text: &str, expected: &str) {
-    assert!(text.contains(expected), "{expected:?} is not in:\n{text}");
 }

@@ -2,26 +2,20 @@
 
 use std::ffi::OsStr;
 use std::path::PathBuf;
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Stdio};
 
-use ckb_sphincs_tools::keyfile::KeyFile;
-use ckb_sphincs_tools::sphincs::SecretKey;
+use ckb_sphincs_core::keyfile::KeyFile;
+use ckb_sphincs_core::sphincs::SecretKey;
+use ckb_sphincs_node::key_files;
+use ckb_sphincs_testkit::Run;
 use serde_json::Value;
 use tempfile::TempDir;
-
-use super::assert_has;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_ckb-sphincs-tools");
 
 pub struct User {
     folder: TempDir,
     url: String,
-}
-
-pub struct Run {
-    pub code: Option<i32>,
-    pub stdout: String,
-    pub stderr: String,
 }
 
 impl User {
@@ -48,10 +42,12 @@ impl User {
     }
 
     pub fn save_key(&self, name: &str, key: &SecretKey) {
-        KeyFile::new(key, None)
-            .unwrap()
-            .create(&self.path(name))
-            .unwrap();
+        key_files::create(&self.path(name), &KeyFile::new(key, None).unwrap()).unwrap();
+    }
+
+    /// Replaces a key file by one with a passphrase.
+    pub fn encrypt_key(&self, name: &str, key: &SecretKey, passphrase: &str) {
+        self.write(name, KeyFile::new(key, Some(passphrase)).unwrap().to_text());
     }
 
     /// Any program, with this user's folder and settings.
@@ -103,39 +99,5 @@ impl User {
     #[track_caller]
     pub fn balance(&self, flags: &str) -> u64 {
         super::shannons(&self.json(&format!("balance {flags}"))["total"])
-    }
-}
-
-impl Run {
-    pub fn of(command: &mut Command) -> Self {
-        let Output {
-            status,
-            stdout,
-            stderr,
-        } = command.output().unwrap();
-        Self {
-            code: status.code(),
-            stdout: String::from_utf8(stdout).unwrap(),
-            stderr: String::from_utf8(stderr).unwrap(),
-        }
-    }
-
-    #[track_caller]
-    pub fn ok(self) -> Self {
-        assert_eq!(self.code, Some(0), "{}{}", self.stdout, self.stderr);
-        self
-    }
-
-    #[track_caller]
-    pub fn json(self) -> Value {
-        serde_json::from_str(&self.ok().stdout).unwrap()
-    }
-
-    #[track_caller]
-    pub fn fails(self, code: i32, message: &str) -> Self {
-        assert_eq!(self.code, Some(code), "{}{}", self.stdout, self.stderr);
-        assert_has(&self.stderr, message);
-        assert!(!self.stdout.contains("Committed"), "{}", self.stdout);
-        self
     }
 }

@@ -2,11 +2,14 @@
 
 use std::ops::Deref;
 
-use ckb_sphincs_tools::chain::Chain;
-use ckb_sphincs_tools::keyfile::SecpKey;
-use ckb_sphincs_tools::sphincs::SecretKey;
-use ckb_sphincs_tools::tx::{Cell, Network, Owner};
-use ckb_sphincs_tools::wallet::{Deployment, LockKind};
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::deployment::{Deployment, LockKind};
+use ckb_sphincs_core::owner::Owner;
+use ckb_sphincs_core::sphincs::SecretKey;
+use ckb_sphincs_testkit::ChainExt;
+use ckb_sphincs_wallet::chain::Ledger;
+use ckb_sphincs_wallet::secp::SecpKey;
 use ckb_types::bytes::Bytes;
 use ckb_types::packed::{CellOutput, OutPoint, Script};
 
@@ -93,7 +96,7 @@ impl World {
 
     /// The capacities of the committed cells under `lock`, in ascending order.
     pub fn held(&self, lock: &Script) -> Vec<u64> {
-        let cells = self.node.state().chain.cells(lock).unwrap();
+        let cells = self.node.state().chain.cells_of(lock).unwrap();
         let mut capacities: Vec<u64> = cells.iter().map(|it| it.cell.capacity()).collect();
         capacities.sort();
         capacities

@@ -124,7 +124,7 @@ fn a_damaged_record_or_an_id_with_a_stray_character_pays_nothing() {
     world.json(&format!("{line} --id a"));
     for id in ["", "a\r", " a", &"a".repeat(201)] {
         let mut command = world.command(&line);
-        user::Run::of(command.args(["--id", id])).fails(2, "an id has");
+        Run::of(command.args(["--id", id])).fails(2, "an id has");
     }
     let chain = std::fs::read_dir(world.path("home"))
         .unwrap()

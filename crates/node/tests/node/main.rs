@@ -1,0 +1,13 @@
+//! The node client, the embedded chain and the files.
+
+mod embedded_chain;
+mod key_files;
+mod rpc;
+
+#[path = "../../examples/wallet.rs"]
+mod example;
+
+#[test]
+fn the_example_runs() {
+    example::main().unwrap();
+}

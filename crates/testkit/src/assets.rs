@@ -1,0 +1,87 @@
+//! Real token and anyone-can-pay binaries, and a secp256k1 wallet with derived addresses.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use ckb_sphincs_core::cell::{Cell, Output, min_capacity};
+use ckb_sphincs_wallet::secp::SecpRoot;
+use ckb_types::bytes::Bytes;
+use ckb_types::packed::Script;
+
+use super::{CKB, output, secp_lock, typed};
+use crate::Run;
+
+/// The phrase of Lumos's tests.
+pub const PHRASE: &str =
+    "tank planet champion pottery together intact quick police asset flower sudden question";
+
+static SDK_DATA: LazyLock<PathBuf> = LazyLock::new(|| {
+    let arguments = "metadata --locked --format-version 1 --filter-platform host-tuple";
+    let metadata = Run::of(Command::new(env!("CARGO")).args(arguments.split(' '))).json();
+    let mut packages = metadata["packages"].as_array().unwrap().iter();
+    let sdk = packages.find(|it| it["name"] == "ckb-sdk").unwrap();
+    PathBuf::from(sdk["manifest_path"].as_str().unwrap()).with_file_name("src/test-data")
+});
+
+/// `simple_udt` or `anyone_can_pay`, as the crate ckb-sdk ships them.
+pub fn sdk_binary(name: &str) -> Bytes {
+    std::fs::read(SDK_DATA.join(name)).unwrap().into()
+}
+
+pub fn root() -> SecpRoot {
+    SecpRoot::from_phrase(PHRASE, "").unwrap()
+}
+
+/// The args of the first receiving (branch 0) or change (branch 1) addresses.
+pub fn derived_args(branch: u32, count: usize) -> Vec<[u8; 20]> {
+    root()
+        .branch(branch)
+        .take(count)
+        .map(|key| key.lock_arg())
+        .collect()
+}
+
+pub fn derived(branch: u32, index: usize) -> Script {
+    secp_lock(&derived_args(branch, index + 1)[index])
+}
+
+pub fn plain(lock: &Script, ckb: u64) -> Output {
+    (output(lock, ckb * CKB), Bytes::new())
+}
+
+pub fn code(binary: Bytes, type_script: Option<&Script>) -> Output {
+    let lock = Script::default();
+    let cell = type_script.map_or(output(&lock, 0), |script| typed(&lock, 0, script));
+    (
+        ckb_sphincs_core::cell::with_capacity(&cell, min_capacity(&cell, &binary)),
+        binary,
+    )
+}
+
+/// The smallest cell with this amount.
+pub fn token(lock: &Script, script: &Script, amount: u128, extra: &[u8]) -> Output {
+    let data = [&amount.to_le_bytes(), extra].concat();
+    ckb_sphincs_core::cell::smallest(lock, Some(script.clone()), data.into())
+}
+
+/// The amount and the extra data of each cell of one token, in order.
+pub fn amounts<'a>(
+    cells: impl IntoIterator<Item = &'a Cell>,
+    script: &Script,
+) -> Vec<(u128, Vec<u8>)> {
+    let cells = cells
+        .into_iter()
+        .filter(|it| it.output.type_().to_opt().as_ref() == Some(script));
+    let read = |cell: &Cell| {
+        let (amount, extra) = cell.data.split_first_chunk().unwrap();
+        (u128::from_le_bytes(*amount), extra.to_vec())
+    };
+    let mut amounts: Vec<_> = cells.map(read).collect();
+    amounts.sort();
+    amounts
+}
+
+pub fn type_hash(script: &Script) -> String {
+    format!("{:#x}", script.calc_script_hash())
+}

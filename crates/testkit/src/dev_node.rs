@@ -1,0 +1,200 @@
+//! A real `ckb` dev chain on loopback ports, with a miner.
+
+use std::fs::{self, File};
+use std::net::TcpListener;
+use std::process::{Child, Command};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use ckb_sphincs_node::RpcChain;
+use ckb_sphincs_wallet::chain::{Ledger, Pool, TxStatus};
+use ckb_types::core::TransactionView;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::server::{self, Fault};
+use crate::{ChainExt, Run};
+
+/// Funded by the dev chain's genesis block.
+pub const RICH_KEY: &str = "d00c06bfd800d27397002dca6fb0993d5ba6399b4238b2f29ee9deb97593d2bc";
+const PATIENCE: Duration = Duration::from_secs(600);
+
+pub struct DevNode {
+    pub url: String,
+    pub chain: Arc<RpcChain>,
+    /// No block is mined while this is held.
+    pub mining: Arc<Mutex<()>>,
+    caller: Caller,
+    process: Child,
+    miner: Option<JoinHandle<()>>,
+    stopped: Arc<AtomicBool>,
+    _folder: TempDir,
+}
+
+impl DevNode {
+    pub fn start() -> Self {
+        Self::start_with(&[])
+    }
+
+    /// Each edit replaces a text in `ckb.toml` or in the chain's spec.
+    pub fn start_with(edits: &[(&str, &str)]) -> Self {
+        let mut node = Self::without_miner(edits);
+        node.start_miner();
+        node
+    }
+
+    pub fn without_miner(edits: &[(&str, &str)]) -> Self {
+        let folder = TempDir::new().unwrap();
+        let listeners = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
+        let [rpc, p2p] = listeners.map(|it| it.local_addr().unwrap().port().to_string());
+        let ckb = || {
+            let mut command = Command::new("ckb");
+            command.current_dir(folder.path());
+            command
+        };
+        let miner_arg = format!("0x{}", "ee".repeat(20));
+        let init = [
+            "init",
+            "-c",
+            "dev",
+            "--rpc-port",
+            &rpc,
+            "--p2p-port",
+            &p2p,
+            "--ba-arg",
+            &miner_arg,
+        ];
+        Run::of(ckb().args(init)).ok();
+        let usual = [
+            ("/ip4/0.0.0.0/", "/ip4/127.0.0.1/"),
+            ("\nmodules = [", "\nmodules = [\"IntegrationTest\", "),
+        ];
+        for (old, new) in usual.iter().chain(edits) {
+            let files = ["ckb.toml", "specs/dev.toml"].map(|name| folder.path().join(name));
+            let mut files = files.iter().map(|it| (it, fs::read_to_string(it).unwrap()));
+            let (file, text) = files.find(|(_, text)| text.contains(old)).expect(old);
+            fs::write(file, text.replace(old, new)).unwrap();
+        }
+
+        let log_path = folder.path().join("run.log");
+        let log = File::create(&log_path).unwrap();
+        let process = ckb()
+            .args(["run", "--indexer"])
+            .stdout(log.try_clone().unwrap())
+            .stderr(log)
+            .spawn();
+        let url = format!("http://127.0.0.1:{rpc}");
+        let mut node = Self {
+            chain: Arc::new(RpcChain::new(&url, PATIENCE).unwrap()),
+            caller: Caller::new(&url),
+            url,
+            process: process.unwrap(),
+            mining: Arc::default(),
+            miner: None,
+            stopped: Arc::default(),
+            _folder: folder,
+        };
+        wait_until("the node answers", || {
+            let has_exited = node.process.try_wait().unwrap().is_some();
+            assert!(!has_exited, "{}", fs::read_to_string(&log_path).unwrap());
+            node.chain.info().is_ok()
+        });
+        node
+    }
+
+    pub fn start_miner(&mut self) {
+        let (stopped, mining) = (self.stopped.clone(), self.mining.clone());
+        let caller = self.caller.clone();
+        self.miner = Some(std::thread::spawn(move || {
+            while !stopped.load(Ordering::Relaxed) {
+                let turn = mining.lock().unwrap();
+                caller.call("generate_block", json!([]));
+                drop(turn);
+                std::thread::sleep(Duration::from_millis(300));
+            }
+        }));
+    }
+
+    /// The URL of a relay to this node. `on_send` sees each transaction first, and may answer for
+    /// the node with a fault.
+    pub fn relay(
+        &self,
+        on_send: impl Fn(&Caller, &Value) -> Fault + Send + Sync + 'static,
+    ) -> String {
+        let caller = self.caller.clone();
+        server::start(move |request| {
+            let is_send = request["method"] == "send_transaction";
+            match is_send.then(|| on_send(&caller, &request["params"][0])) {
+                None | Some(Fault::None) => Ok(caller.post(request)),
+                Some(fault) => Err(fault),
+            }
+        })
+    }
+
+    /// The result of any method, which must succeed.
+    pub fn call(&self, method: &str, params: Value) -> Value {
+        self.caller.call(method, params)
+    }
+
+    pub fn commit(&self, transactions: &[TransactionView]) {
+        for tx in transactions {
+            self.chain.submit(tx).unwrap();
+        }
+        for tx in transactions {
+            let is_committed = || {
+                matches!(
+                    self.chain.status(&tx.hash()).unwrap(),
+                    TxStatus::Committed(_)
+                )
+            };
+            wait_until("a transaction commits", is_committed);
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Caller {
+    client: reqwest::blocking::Client,
+    url: String,
+}
+
+impl Caller {
+    fn new(url: &str) -> Self {
+        let client = reqwest::blocking::Client::builder().no_proxy();
+        Self {
+            client: client.timeout(PATIENCE).build().unwrap(),
+            url: url.into(),
+        }
+    }
+
+    fn post(&self, request: &Value) -> Value {
+        let response = self.client.post(&self.url).json(request).send();
+        response.unwrap().json().unwrap()
+    }
+
+    pub fn call(&self, method: &str, params: Value) -> Value {
+        let request = json!({ "jsonrpc": "2.0", "id": 0, "method": method, "params": params });
+        let mut reply = self.post(&request);
+        assert!(reply["error"].is_null(), "{method}: {reply}");
+        reply["result"].take()
+    }
+}
+
+impl Drop for DevNode {
+    fn drop(&mut self) {
+        self.stopped.store(true, Ordering::Relaxed);
+        let _ = self.miner.take().map(JoinHandle::join);
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+pub fn wait_until(what: &str, mut is_done: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !is_done() {
+        assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(200));
+    }
+}

@@ -1,0 +1,183 @@
+//! The embedded chain with a pool whose transactions can build on each other, with
+//! reorganisations, and with a run that can be killed between any two of its steps.
+
+use std::cell::{Cell as Slot, RefCell};
+use std::rc::Rc;
+use std::time::Duration;
+
+use ckb_sphincs_core::asset::Inclusion;
+use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::fee::Replacement;
+use ckb_sphincs_core::{Result, error};
+use ckb_sphincs_node::{EmbeddedChain, MemoryStore};
+use ckb_sphincs_wallet::chain::*;
+use ckb_sphincs_wallet::clock::Clock;
+use ckb_sphincs_wallet::store::{Shelf, Store, Turn};
+use ckb_types::core::{HeaderView, TransactionView};
+use ckb_types::packed::{Byte32, CellDep, OutPoint, Script};
+
+type Event = Box<dyn FnOnce(&Net)>;
+
+#[derive(Default)]
+pub struct Net {
+    committed: RefCell<EmbeddedChain>,
+    /// The same, with the pool's transactions too.
+    ahead: RefCell<EmbeddedChain>,
+    pub store: MemoryStore,
+    /// The run dies before its next write or send, once so many have been done.
+    pub steps_left: Slot<Option<usize>>,
+    pub refuses: Slot<bool>,
+    now: Slot<Duration>,
+    /// Each sleep takes one of these, last first.
+    pub events: RefCell<Vec<Event>>,
+}
+
+/// The chain, the store and the clock of a wallet.
+#[derive(Clone)]
+pub struct Link(pub Rc<Net>);
+
+impl Net {
+    pub fn mine(&self) {
+        self.committed.replace(self.ahead.borrow().clone());
+    }
+
+    /// Mines, and then makes empty blocks.
+    pub fn bury(&self, blocks: usize) {
+        (0..blocks).for_each(|_| self.ahead.borrow().skip_epochs(0));
+        self.mine();
+    }
+
+    pub fn snapshot(&self) -> EmbeddedChain {
+        self.committed.borrow().clone()
+    }
+
+    /// Goes back to an earlier chain, with an empty pool.
+    pub fn rewind(&self, chain: &EmbeddedChain) {
+        self.ahead.replace(chain.clone());
+        self.mine();
+    }
+
+    pub fn clear_pool(&self) {
+        self.rewind(&self.snapshot());
+    }
+
+    fn step(&self) {
+        let left = self.steps_left.get().map(|it| it.checked_sub(1));
+        self.steps_left.set(left.flatten());
+        if left == Some(None) {
+            std::panic::resume_unwind(Box::new("killed"));
+        }
+    }
+}
+
+impl Ledger for Link {
+    fn info(&self) -> Result<ChainInfo> {
+        self.0.committed.borrow().info()
+    }
+    fn secp_dep(&self) -> Result<CellDep> {
+        self.0.committed.borrow().secp_dep()
+    }
+    fn dao_dep(&self) -> Result<CellDep> {
+        self.0.committed.borrow().dao_dep()
+    }
+    fn live_cell(&self, out_point: &OutPoint) -> Result<Option<Cell>> {
+        self.0.committed.borrow().live_cell(out_point)
+    }
+    fn transactions(&self, hashes: &[Byte32]) -> Result<Vec<Option<TransactionView>>> {
+        self.0.ahead.borrow().transactions(hashes)
+    }
+    fn tip(&self) -> Result<HeaderView> {
+        self.0.committed.borrow().tip()
+    }
+    fn headers(&self, numbers: &[u64]) -> Result<Vec<HeaderView>> {
+        self.0.committed.borrow().headers(numbers)
+    }
+    fn inclusion(&self, tx_hash: &Byte32) -> Result<Inclusion> {
+        self.0.committed.borrow().inclusion(tx_hash)
+    }
+}
+
+impl Index for Link {
+    fn cells(&self, searches: &[Search]) -> Result<Vec<ListedCell>> {
+        self.0.committed.borrow().cells(searches)
+    }
+    fn are_used(&self, searches: &[Search]) -> Result<Vec<bool>> {
+        self.0.committed.borrow().are_used(searches)
+    }
+    fn history(&self, lock: &Script, limit: usize) -> Result<Vec<Mention>> {
+        self.0.committed.borrow().history(lock, limit)
+    }
+}
+
+impl Pool for Link {
+    fn cell_states(&self, out_points: &[OutPoint]) -> Result<Vec<CellState>> {
+        let [ahead, committed] = [&self.0.ahead, &self.0.committed]
+            .map(|chain| chain.borrow().cell_states(out_points).unwrap());
+        let state = |both| match both {
+            (CellState::Gone, CellState::Live) => CellState::SpentInPool,
+            (ahead, _) => ahead,
+        };
+        Ok(ahead.into_iter().zip(committed).map(state).collect())
+    }
+
+    fn send(&self, tx: &TransactionView) -> Result<Admission> {
+        self.0.step();
+        if self.0.refuses.get() {
+            return Ok(Admission::Refused(error!(Rejected, "the pool is full")));
+        }
+        let admission = self.0.ahead.borrow().send(tx);
+        self.0.step();
+        admission
+    }
+
+    fn status(&self, hash: &Byte32) -> Result<TxStatus> {
+        let status = self.0.committed.borrow().status(hash)?;
+        Ok(match (status, self.0.ahead.borrow().status(hash)?) {
+            (TxStatus::Unknown, TxStatus::Committed(_)) => TxStatus::Pending,
+            (status, _) => status,
+        })
+    }
+
+    fn replacement(&self, _: &TransactionView) -> Result<Option<Replacement>> {
+        Ok(Some(Replacement::default()))
+    }
+}
+
+impl Store for Link {
+    fn read(&self, shelf: &Shelf, name: &str) -> Result<Option<String>> {
+        self.0.store.read(shelf, name)
+    }
+    fn write(&self, shelf: &Shelf, name: &str, text: &str) -> Result<()> {
+        self.0.step();
+        self.0.store.write(shelf, name, text)
+    }
+    fn remove(&self, shelf: &Shelf, name: &str) -> Result<()> {
+        self.0.step();
+        self.0.store.remove(shelf, name)
+    }
+    fn list(&self, shelf: &Shelf) -> Result<Vec<String>> {
+        assert!(
+            !shelf.is_large,
+            "no payment may take longer for the ids before it"
+        );
+        self.0.store.list(shelf)
+    }
+    fn try_turn(&self, shelf: &Shelf, name: &str) -> Result<Option<Turn>> {
+        self.0.store.try_turn(shelf, name)
+    }
+    fn place(&self, shelf: &Shelf, name: &str) -> String {
+        self.0.store.place(shelf, name)
+    }
+}
+
+impl Clock for Link {
+    fn now(&self) -> Duration {
+        self.0.now.get()
+    }
+
+    fn sleep(&self, duration: Duration) {
+        self.0.now.set(self.now() + duration);
+        let event = self.0.events.borrow_mut().pop();
+        event.into_iter().for_each(|event| event(&self.0));
+    }
+}

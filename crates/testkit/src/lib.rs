@@ -1,0 +1,18 @@
+//! Chains, nodes and fixtures for testing programs that use the wallet crate.
+//!
+//! Everything here is for tests, and panics where the libraries would return an error.
+
+#![forbid(unsafe_code)]
+
+pub mod assets;
+mod chain;
+pub mod dev_node;
+mod fixtures;
+pub mod forking;
+pub mod mock_node;
+mod run;
+pub mod server;
+
+pub use self::chain::{ChainExt, memory_wallet};
+pub use self::fixtures::*;
+pub use self::run::Run;

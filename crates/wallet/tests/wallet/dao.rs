@@ -1,0 +1,143 @@
+//! The Nervos DAO, under its real script.
+
+use ckb_sphincs_core::asset::dao::{self, cycle_end};
+use ckb_sphincs_core::cell::total;
+use ckb_sphincs_core::since::Since;
+use ckb_sphincs_testkit::assets::plain;
+use ckb_sphincs_wallet::orders::{Claim, Deposit, Request, Sweep, Which};
+use ckb_sphincs_wallet::{EventKind, Phase, Stake};
+use ckb_types::core::EpochNumberWithFraction as Epoch;
+
+use super::*;
+
+fn stakes(lab: &Lab) -> Vec<Stake> {
+    lab.wallet
+        .funds()
+        .stakes(&lab.wallet.holdings([&lab.lock]).unwrap())
+        .unwrap()
+}
+
+pub fn request(lab: &Lab) -> Request {
+    Request {
+        from: lab.sources(),
+        which: Which::All,
+    }
+}
+
+pub fn claim(lab: &Lab) -> Claim {
+    Claim {
+        from: lab.sources(),
+        which: Which::All,
+    }
+}
+
+#[test]
+fn a_cycle_ends_at_the_next_multiple_of_180_epochs() {
+    let [deposit, request] = [0x68d0288000002, 0x645017e00002f].map(Epoch::from_full_value);
+    assert_eq!(
+        Since::at_epoch(cycle_end(deposit, request).unwrap()).0,
+        0x20068d02880000b6
+    );
+    let end = |number, index| cycle_end(Epoch::new(5, 1, 4), Epoch::new(number, index, 8));
+    for (number, index, expected) in [(5, 3, 185), (185, 2, 185), (185, 3, 365), (186, 0, 365)] {
+        assert_eq!(end(number, index), Some(Epoch::new(expected, 1, 4)));
+    }
+    assert_eq!(end(4, 0), None);
+}
+
+#[test]
+fn signatures_on_both_sides_of_the_witness_limit_claim_the_exact_maximum() {
+    for (set, inputs) in [("slh-dsa-sha2-128f", 1), ("slh-dsa-sha2-192f", 2)] {
+        let lab = Lab::with(set, LockKind::AllInOne);
+        lab.issue(plain(&lab.lock, 20_000));
+        let deposit = |amount| {
+            lab.pay(&Deposit {
+                from: lab.sources(),
+                amount,
+            })
+        };
+        assert_fails(deposit(114 * CKB - 1), "at least 114 CKB");
+        let mut paid = fees(&deposit(10_114 * CKB).unwrap());
+        lab.chain.skip_epochs(100);
+        assert_eq!(lab.wallet.plan(&request(&lab)).unwrap().notes, []);
+        paid += fees(&lab.pay(&request(&lab)).unwrap());
+
+        let stake = stakes(&lab).remove(0);
+        let early = Claim {
+            from: lab.sources(),
+            which: Which::One(stake.cell.out_point),
+        };
+        assert_fails(lab.pay(&early), "claimable from epoch 180");
+        assert!(lab.pay(&claim(&lab)).unwrap().is_empty());
+        lab.chain.skip_epochs(80);
+        assert_eq!(stakes(&lab)[0].phase, Phase::Claimable);
+        let claimed = lab.pay(&claim(&lab)).unwrap();
+        assert_eq!(claimed[0].inputs.len(), inputs);
+
+        // The embedded chain's rate is 10^16, and 10^8 more for each thousandth of an epoch.
+        let rate = |steps: u128| 10u128.pow(16) + steps * 10u128.pow(8);
+        let earned = (u128::from(10_000 * CKB) * rate(100_006) / rate(4)) as u64 - 10_000 * CKB;
+        assert_eq!(stake.terms.earned, earned);
+        assert_eq!(
+            total(&lab.cells(&lab.lock)),
+            20_000 * CKB + earned - paid - fees(&claimed)
+        );
+
+        let history = lab.wallet.history(std::slice::from_ref(&lab.lock)).unwrap();
+        let kinds: Vec<_> = history.iter().map(|event| event.kind).collect();
+        use EventKind::*;
+        assert_eq!(kinds, [Received, DaoDeposit, DaoRequest, DaoClaim]);
+        assert_eq!(history[3].fee, Some(fees(&claimed)));
+        assert_eq!(history[3].change, i128::from(earned - fees(&claimed)));
+    }
+}
+
+#[test]
+fn a_request_warns_at_either_end_of_a_cycle() {
+    let lab = Lab::new();
+    lab.issue(plain(&lab.lock, 100));
+    lab.issue(dao::deposit(&lab.lock, 500 * CKB));
+    let notes = || {
+        lab.wallet
+            .plan(&request(&lab))
+            .unwrap()
+            .notes
+            .iter()
+            .map(ToString::to_string)
+            .collect::<String>()
+    };
+    assert_eq!(notes(), "");
+    lab.chain.skip_epochs(181);
+    assert_has(&notes(), "just missed the end of its 180-epoch cycle");
+    lab.chain.skip_epochs(40);
+    assert_eq!(notes(), "");
+}
+
+#[test]
+fn more_deposits_than_one_transaction_holds_share_one_plain_cell() {
+    let lab = Lab::new();
+    for _ in 0..70 {
+        lab.issue(dao::deposit(&lab.lock, 200 * CKB));
+    }
+    assert_fails(lab.pay(&request(&lab)), "a plain cell must");
+    lab.issue(plain(&lab.lock, 100));
+    assert_eq!(lab.pay(&request(&lab)).unwrap().len(), 2);
+    lab.chain.skip_epochs(181);
+    assert_eq!(lab.pay(&claim(&lab)).unwrap().len(), 2);
+    assert!(stakes(&lab).is_empty());
+}
+
+#[test]
+fn a_long_signature_with_no_plain_cell_is_told_what_to_do() {
+    let lab = Lab::with("slh-dsa-sha2-192f", LockKind::AllInOne);
+    lab.issue(plain(&lab.lock, 100));
+    lab.issue(dao::deposit(&lab.lock, 500 * CKB));
+    lab.pay(&request(&lab)).unwrap();
+    lab.pay(&Sweep {
+        from: lab.sources(),
+        to: lab.to(&secp_lock(&[1; 20])),
+    })
+    .unwrap();
+    lab.chain.skip_epochs(181);
+    assert_fails(lab.pay(&claim(&lab)), "send 73 CKB there first");
+}

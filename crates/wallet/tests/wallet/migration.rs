@@ -1,0 +1,232 @@
+//! Moving a whole wallet, and the corners of its plan.
+
+use ckb_sphincs_core::asset::dao::deposit;
+use ckb_sphincs_core::cell::total;
+use ckb_sphincs_testkit::assets::{amounts, derived, derived_args, plain, root, token};
+use ckb_sphincs_wallet::Reason;
+use ckb_sphincs_wallet::orders::{Migrate, Plan, Summary};
+use ckb_types::packed::CellDep;
+use rand::{Rng, SeedableRng};
+
+use super::*;
+
+fn migrate(lab: &Lab, dao: bool, code_deps: &[CellDep]) -> (Plan, Vec<Review>) {
+    let keys = lab.wallet.funds().discover(&root(), 10).unwrap();
+    let order = Migrate {
+        keys: keys.lock_args(),
+        to: lab.to(&lab.lock),
+        dao,
+        code_deps: code_deps.into(),
+    };
+    let plan = lab.wallet.plan(&order).unwrap();
+    (plan, lab.pay_with(&order, &keys.signers()).unwrap())
+}
+
+fn left(plan: &Plan) -> Vec<(u64, Reason)> {
+    plan.left
+        .iter()
+        .map(|(cell, reason)| (cell.capacity() / CKB, *reason))
+        .collect()
+}
+
+#[test]
+fn seeded_wallets_arrive_whole_in_transactions_that_peers_relay() {
+    for (seed, addresses) in [(0, 2), (1, 5), (2, 70)] {
+        let (lab, mut rng) = (Lab::new(), rand_chacha::ChaCha8Rng::seed_from_u64(seed));
+        let tokens = [lab.sudt(1), lab.sudt(2), lab.sudt_by_type()];
+        let locks: Vec<Script> = derived_args(0, addresses)
+            .iter()
+            .map(|it| secp_lock(it))
+            .collect();
+        for lock in &locks {
+            lab.issue(plain(lock, rng.random_range(61..300)));
+            let (script, code_cell) = &tokens[rng.random_range(0..3)];
+            let extra = &b"extra"[..rng.random_range(0..2) * 5];
+            lab.issue_with(
+                token(lock, script, rng.random_range(1..1000), extra),
+                code_cell,
+            );
+        }
+        let before: Vec<Cell> = locks.iter().flat_map(|lock| lab.cells(lock)).collect();
+        let (plan, reviews) = migrate(&lab, false, &[]);
+        let after = lab.cells(&lab.lock);
+        assert_eq!(
+            (left(&plan), total(&after)),
+            (vec![], total(&before) - fees(&reviews))
+        );
+        assert!(
+            reviews
+                .iter()
+                .all(|review| review.cycles < Some(70_000_000))
+        );
+        assert_has(
+            &plan
+                .notes
+                .iter()
+                .map(ToString::to_string)
+                .collect::<String>(),
+            "links the wallet's addresses",
+        );
+        for (script, _) in &tokens {
+            let summary = |cells: &[Cell]| {
+                let held = amounts(cells, script);
+                let carriers: Vec<_> = held.iter().filter(|it| !it.1.is_empty()).cloned().collect();
+                (held.iter().map(|it| it.0).sum::<u128>(), carriers)
+            };
+            assert_eq!(summary(&after), summary(&before));
+        }
+        let summary = Summary::of(&reviews, &lab.lock);
+        assert_eq!(
+            (summary.plain + summary.in_token_cells, summary.fees),
+            (total(&after), fees(&reviews))
+        );
+        assert!(migrate(&lab, false, &[]).1.is_empty());
+    }
+}
+
+#[test]
+fn deposits_keep_back_their_fee_and_are_claimed_into_the_new_lock() {
+    let (lab, lock) = (Lab::new(), derived(1, 3));
+    lab.issue(plain(&lock, 1000));
+    lab.issue(deposit(&derived(0, 2), 5000 * CKB));
+    lab.chain.skip_epochs(50);
+    let (plan, first) = migrate(&lab, false, &[]);
+    assert_eq!(left(&plan), [(74, Reason::KeptBack), (5000, Reason::Dao)]);
+    assert_has(&plan.notes[0].to_string(), "is in the Nervos DAO");
+    assert!(migrate(&lab, false, &[]).1.is_empty());
+
+    let (plan, second) = migrate(&lab, true, &[]);
+    assert_eq!(left(&plan), [(5000, Reason::Dao)]);
+    assert_eq!(plan.waiting[0].terms.claimable_from.number(), 180);
+    assert!(migrate(&lab, true, &[]).1.is_empty());
+
+    // Too little for a cell under the new lock, so it goes with the claim.
+    lab.issue(plain(&lock, 61));
+    lab.chain.skip_epochs(131);
+    let (plan, third) = migrate(&lab, true, &[]);
+    let earned = Summary::of(&third, &lab.lock).earned;
+    assert!(plan.left.is_empty() && earned > 2 * CKB);
+    let paid = fees(&[first, second, third].concat());
+    assert_eq!(total(&lab.cells(&lab.lock)), 6061 * CKB + earned - paid);
+}
+
+#[test]
+fn anyone_can_pay_cells_move_once_their_code_is_found() {
+    let (lab, binary) = (Lab::new(), sdk_binary("anyone_can_pay"));
+    let ((script, sudt), args) = (lab.sudt(1), derived_args(0, 9)[8]);
+    let [bare, with_minimum, malformed] =
+        [0, 2, 3].map(|more| script_of(&binary, &[&args[..], &[1; 3][..more]].concat()));
+    lab.issue_with(token(&bare, &script, 77, b""), &sudt);
+    lab.issue_with(token(&with_minimum, &lab.sudt(2).0, 0, b""), &sudt);
+    lab.issue(plain(&malformed, 70));
+    lab.issue(plain(&derived(0, 0), 500));
+
+    let (plan, _) = migrate(&lab, false, &[]);
+    let mut reasons = left(&plan);
+    reasons.sort_by_key(|it| it.0);
+    use Reason::*;
+    assert_eq!(
+        reasons,
+        [(70, BadArgs), (96, KeptBack), (142, NoCode), (144, NoCode)]
+    );
+    let (plan, _) = migrate(&lab, false, &[dep(&lab.issue(code(binary, None)))]);
+    assert_eq!(left(&plan), [(70, BadArgs)]);
+    // The empty account's capacity is freed.
+    assert_eq!(
+        lab.cells(&lab.lock)
+            .iter()
+            .filter(|cell| !cell.is_plain())
+            .count(),
+        1
+    );
+    assert_eq!(amounts(&lab.cells(&lab.lock), &script), [(77, vec![])]);
+}
+
+#[test]
+fn cells_that_are_not_understood_or_refuse_to_move_hold_up_nothing() {
+    let (lab, lock) = (Lab::new(), derived(0, 0));
+    let program = program_exiting_with(0);
+    lab.issue_with(
+        token(&lock, &script_of(&program, &[]), 5, b""),
+        &lab.issue(code(program, None)),
+    );
+    lab.issue((output(&lock, 70 * CKB), "note".into()));
+    // The sUDT script fails on args that are not a lock hash.
+    let (broken, sudt) = (
+        script_of(&sdk_binary("simple_udt"), &[1; 31]),
+        lab.sudt(1).1,
+    );
+    lab.issue_with(token(&lock, &broken, 5, b""), &sudt);
+    lab.issue(plain(&lock, 500));
+    let (plan, reviews) = migrate(&lab, true, &[]);
+    assert_eq!(
+        left(&plan),
+        [
+            (70, Reason::Data),
+            (110, Reason::TypeScript),
+            (141, Reason::TypeScript)
+        ]
+    );
+    assert_eq!(total(&lab.cells(&lab.lock)), 500 * CKB - fees(&reviews));
+}
+
+#[test]
+fn tokens_move_as_far_as_the_plain_ckb_goes() {
+    let (lab, lock) = (Lab::new(), derived(0, 0));
+    for owner in 0..7 {
+        let (script, sudt) = lab.sudt(owner);
+        lab.issue_with(token(&lock, &script, 5, b""), &sudt);
+    }
+    let (plan, reviews) = migrate(&lab, false, &[]);
+    assert_eq!(
+        (left(&plan), reviews.len()),
+        (vec![(142, Reason::TooSmall); 7], 0)
+    );
+    assert_has(&plan.notes[0].to_string(), "for lack of plain CKB");
+    assert!(plan.left_tokens.iter().map(|it| it.amount).eq([5; 7]));
+    lab.issue(plain(&lock, 85));
+    assert_eq!(left(&migrate(&lab, false, &[]).0), []);
+}
+
+#[test]
+fn a_strangers_cells_cannot_hide_a_token_or_spoil_its_transaction() {
+    let (lab, lock) = (Lab::new(), derived(0, 0));
+    let (script, sudt) = lab.sudt(1);
+    lab.issue_with(token(&lock, &script, 5, b""), &sudt);
+    let junk: Vec<CellDep> = (0..300)
+        .map(|_| dep(&lab.issue(plain(&Script::default(), 50))))
+        .collect();
+    for _ in 0..5 {
+        let (output, data) = token(&lock, &script, 1, b"");
+        lab.chain
+            .issue(output, data, &[&junk[..], &[dep(&sudt)]].concat());
+    }
+    // Two cells with one type script and different code, which no transaction can have both of.
+    let ((by_type, sudt_copy), name) = (lab.sudt_by_type(), script_of(b"any", &[]));
+    lab.issue_with(token(&lock, &by_type, 7, b""), &sudt_copy);
+    let binary = sdk_binary("anyone_can_pay");
+    lab.issue(plain(&script_of(&binary, &lock.args().raw_data()), 500));
+    let rival = dep(&lab.issue(code(binary, Some(&name))));
+
+    let (plan, _) = migrate(&lab, false, &[rival]);
+    assert_eq!(left(&plan), [(142, Reason::TypeScript)]);
+    assert_eq!(amounts(&lab.cells(&lab.lock), &script), [(10, vec![])]);
+}
+
+#[test]
+fn a_deposit_that_is_left_with_no_fee_is_pointed_out() {
+    let (lab, lock) = (Lab::new(), derived(0, 0));
+    let (script, sudt) = lab.sudt(1);
+    lab.issue_with(token(&lock, &script, 5, b""), &sudt);
+    lab.issue(deposit(&lock, 500 * CKB));
+    lab.issue(plain(&lock, 70));
+    assert_has(
+        &migrate(&lab, false, &[])
+            .0
+            .notes
+            .iter()
+            .map(ToString::to_string)
+            .collect::<String>(),
+        "first send 74 CKB",
+    );
+}
