@@ -170,7 +170,7 @@ fn funds_under_a_release_with_no_code_cell_are_named_and_block_nothing() {
         .unwrap()
         .remedy
         .unwrap();
-    assert_eq!(remedy.code.deployment.code_hash(), unrecorded.code_hash());
+    assert!(remedy.code.deployment.as_named_by(&unrecorded).is_some());
     assert!(remedy.cost.is_some());
     let (from, to) = (lab.sources(), lab.to(&payee));
     let sweep = Sweep {
