@@ -12,6 +12,7 @@ pub mod forking;
 pub mod mock_node;
 mod run;
 pub mod server;
+pub mod store;
 
 pub use self::chain::{ChainExt, memory_wallet};
 pub use self::fixtures::*;

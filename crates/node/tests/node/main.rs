@@ -3,6 +3,7 @@
 mod embedded_chain;
 mod key_files;
 mod rpc;
+mod store;
 
 #[path = "../../examples/wallet.rs"]
 mod example;

@@ -1,0 +1,92 @@
+//! The rules for ancestors, checkpoints and deployments.
+
+use ckb_sphincs_core::Result;
+use ckb_sphincs_core::deployment::{Deployment, LockKind};
+use ckb_sphincs_wallet::ports::store::{ChangeSet, Query};
+use ckb_types::packed::{Byte32, OutPoint};
+
+use super::samples::{attempt, cell, checkpoint, deployment, hash, record, saving};
+use super::{Subject, same};
+
+pub fn finds_inputs(subject: &Subject) -> Result<()> {
+    let gives = |what, tx_hash: &Byte32, expected: &[OutPoint]| {
+        let found = subject.store().inputs_of(&subject.network, tx_hash)?;
+        same(what, &found[..], expected)
+    };
+    let mut payment = record("payment");
+    payment.attempts.push(attempt("imported"));
+    payment.attempts[1].inputs.clear();
+    let own = payment.attempts[0].clone();
+    let imported = payment.attempts[1].hash.clone();
+    let ancestor = Byte32::from(hash("ancestor"));
+    let cells: Vec<OutPoint> = (0..20).map(cell).collect();
+    let ancestors = ChangeSet {
+        ancestors: vec![
+            (ancestor.clone(), cells.clone()),
+            (imported.clone(), cells.clone()),
+        ],
+        ..ChangeSet::default()
+    };
+    // Two payments can build on one transaction, and an ancestor can become an attempt.
+    subject.apply(&ancestors)?;
+    subject.apply(&ancestors)?;
+    let payment = subject.save(&payment)?;
+    gives("an attempt", &own.hash, &own.inputs)?;
+    gives("an ancestor", &ancestor, &cells)?;
+    gives(
+        "an ancestor that is an attempt with no inputs",
+        &imported,
+        &cells,
+    )?;
+    gives("an unknown hash", &hash("unknown").into(), &[])?;
+    subject.finds(Query::Attempt(&ancestor), &[])?;
+
+    subject.apply(&ChangeSet {
+        removed: vec![payment],
+        ..saving([])
+    })?;
+    gives("a removed attempt", &own.hash, &[])?;
+    gives("an ancestor whose attempt is removed", &imported, &cells)
+}
+
+pub fn keeps_checkpoints(subject: &Subject) -> Result<()> {
+    let save = |checkpoints| {
+        subject.apply(&ChangeSet {
+            checkpoints,
+            ..ChangeSet::default()
+        })
+    };
+    save(vec![
+        checkpoint(1, 50),
+        checkpoint(2, u64::MAX),
+        checkpoint(3, 5),
+    ])?;
+    // One can go back, after a reorganisation.
+    save(vec![checkpoint(1, 0), checkpoint(3, 9)])?;
+    let mut found = subject.store().checkpoints(&subject.network)?;
+    found.sort_by_key(|it| it.next_block);
+    let expected = vec![checkpoint(1, 0), checkpoint(3, 9), checkpoint(2, u64::MAX)];
+    same("the checkpoints", &found, &expected)
+}
+
+pub fn keeps_deployments(subject: &Subject) -> Result<()> {
+    let change = |removed: &[Deployment], saved: &[Deployment]| {
+        subject.apply(&ChangeSet {
+            removed_deployments: removed.iter().map(|it| it.out_point().clone()).collect(),
+            saved_deployments: saved.to_vec(),
+            ..ChangeSet::default()
+        })?;
+        subject.store().deployments(&subject.network)
+    };
+    // By hash, then by the output's number, whose order is not that of its digits or its bytes.
+    let sorted = [(1, 2), (1, 10), (1, 256), (200, 0)].map(|it| deployment(it.0, it.1));
+    let shuffled = [3, 1, 2, 0].map(|at| sorted[at].clone());
+    same("adding", &change(&[], &shuffled)?[..], &sorted)?;
+
+    let kind = LockKind::Single("sphincs-shake-128f-simple".parse()?);
+    let other = Deployment::new(kind, hash("other"), sorted[1].out_point().clone());
+    let removed = [sorted[0].clone(), sorted[3].clone(), deployment(9, 9)];
+    let found = change(&removed, &[other.clone(), sorted[3].clone()])?;
+    let expected = [other, sorted[2].clone(), sorted[3].clone()];
+    same("removing and replacing", &found[..], &expected)
+}
