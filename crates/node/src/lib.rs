@@ -11,11 +11,9 @@ mod clock;
 mod embedded;
 pub mod files;
 mod genesis;
-mod home;
 pub mod key_files;
-mod memory;
 mod rpc;
-pub mod store;
+mod store;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -26,9 +24,8 @@ use ckb_sphincs_wallet::Wallet;
 
 pub use self::clock::SystemClock;
 pub use self::embedded::EmbeddedChain;
-pub use self::home::Home;
-pub use self::memory::MemoryStore;
 pub use self::rpc::RpcChain;
+pub use self::store::{Home, MemoryStore, Problem as StoreProblem, StoreError};
 
 /// A wallet on the node at `url`, which keeps its deployments and its journal in the folder `home`.
 /// Each request to the node ends after `timeout`.

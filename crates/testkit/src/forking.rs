@@ -5,14 +5,16 @@ use std::cell::{Cell as Slot, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
+use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::asset::Inclusion;
 use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_core::fee::Replacement;
 use ckb_sphincs_core::{Result, error};
 use ckb_sphincs_node::{EmbeddedChain, MemoryStore};
 use ckb_sphincs_wallet::chain::*;
 use ckb_sphincs_wallet::clock::Clock;
-use ckb_sphincs_wallet::store::{Shelf, Store, Turn};
+use ckb_sphincs_wallet::store::{Applied, ChangeSet, Checkpoint, Lock, Query, Record, Store};
 use ckb_types::core::{HeaderView, TransactionView};
 use ckb_types::packed::{Byte32, CellDep, OutPoint, Script};
 
@@ -144,29 +146,27 @@ impl Pool for Link {
 }
 
 impl Store for Link {
-    fn read(&self, shelf: &Shelf, name: &str) -> Result<Option<String>> {
-        self.0.store.read(shelf, name)
+    fn payments(&self, network: &Network, query: Query) -> Result<Vec<Record>> {
+        self.0.store.payments(network, query)
     }
-    fn write(&self, shelf: &Shelf, name: &str, text: &str) -> Result<()> {
+    fn inputs_of(&self, network: &Network, tx_hash: &Byte32) -> Result<Vec<OutPoint>> {
+        self.0.store.inputs_of(network, tx_hash)
+    }
+    fn checkpoints(&self, network: &Network) -> Result<Vec<Checkpoint>> {
+        self.0.store.checkpoints(network)
+    }
+    fn deployments(&self, network: &Network) -> Result<Vec<Deployment>> {
+        self.0.store.deployments(network)
+    }
+    fn apply(&self, network: &Network, changes: &ChangeSet) -> Result<Applied> {
         self.0.step();
-        self.0.store.write(shelf, name, text)
+        self.0.store.apply(network, changes)
     }
-    fn remove(&self, shelf: &Shelf, name: &str) -> Result<()> {
-        self.0.step();
-        self.0.store.remove(shelf, name)
+    fn try_lock(&self, network: &Network, name: &str) -> Result<Option<Lock>> {
+        self.0.store.try_lock(network, name)
     }
-    fn list(&self, shelf: &Shelf) -> Result<Vec<String>> {
-        assert!(
-            !shelf.is_large,
-            "no payment may take longer for the ids before it"
-        );
-        self.0.store.list(shelf)
-    }
-    fn try_turn(&self, shelf: &Shelf, name: &str) -> Result<Option<Turn>> {
-        self.0.store.try_turn(shelf, name)
-    }
-    fn place(&self, shelf: &Shelf, name: &str) -> String {
-        self.0.store.place(shelf, name)
+    fn place(&self, network: &Network) -> String {
+        self.0.store.place(network)
     }
 }
 

@@ -15,18 +15,15 @@
 
 // Each module uses only those that come after it in this list: wallet, payment, orders, payees,
 // funds, secp, checks, code, view, ports, cause.
-mod apart;
 mod cause;
 mod checks;
 mod code;
 mod funds;
-mod open_files;
 pub mod orders;
 pub mod payees;
 pub mod payment;
-pub mod ports;
+mod ports;
 pub mod secp;
-pub mod store;
 mod view;
 mod wallet;
 
@@ -37,8 +34,8 @@ pub use self::funds::{
     AddressChange, Balance, DEFAULT_ACCOUNT_GAP, Event, EventKind, Find, Funds, Holder, Holdings,
     LIMITED_USE_ACCOUNT_GAP, MemoLine, Phase, Reason, Sources, Stake, TokenChange, depth_of,
 };
-pub use self::open_files::{Build, OpenFile, abandon};
 pub use self::orders::Planner;
-pub use self::ports::{chain, clock};
+pub use self::payment::abandon;
+pub use self::ports::{chain, clock, store};
 pub use self::view::Staleness;
 pub use self::wallet::Wallet;

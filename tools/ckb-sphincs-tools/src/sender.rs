@@ -5,35 +5,36 @@ use std::time::Duration;
 use ckb_sphincs_core::fee::Fees;
 use ckb_sphincs_core::review::Review;
 use ckb_sphincs_core::signer::Signer;
-use ckb_sphincs_core::text::count;
 use ckb_sphincs_core::{Result, error};
 use ckb_sphincs_wallet::Wallet;
 use ckb_sphincs_wallet::orders::Order;
 use ckb_sphincs_wallet::payment::{
-    Checked, Followed, Payment, PaymentId, Planned, Receipt, Settled, Signed,
+    Checked, Engine, Payment, PaymentId, Planned, Receipt, Settled, Signed, Status,
 };
 use serde_json::{Value, json};
 
-use crate::commands::status;
 use crate::context::Context;
 use crate::input::sending::{SendArgs, WaitArgs};
-use crate::output::report;
+use crate::output::{payment, report};
 
 #[derive(Clone, Copy)]
 pub struct Sender<'a> {
     context: &'a Context,
     args: &'a SendArgs,
     id: Option<&'a PaymentId>,
-    /// The depth to wait for. A run that has one shares its key with others.
-    depth: Option<u64>,
+    /// The depth to wait for.
+    depth: u64,
 }
 
-/// A payment that is committed, or was only shown, and is yet to be reported.
+/// A payment that is yet to be reported.
 pub struct Outcome<'a> {
-    sender: Sender<'a>,
-    unsent: Vec<Review>,
-    pub settled: Option<Payment<'a, Settled>>,
-    followed: Option<Payment<'a, Followed>>,
+    context: &'a Context,
+    stage: Stage<'a>,
+}
+
+enum Stage<'a> {
+    DryRun(Payment<'a, Checked>),
+    Settled(Payment<'a, Settled>),
 }
 
 impl<'a> Sender<'a> {
@@ -43,7 +44,7 @@ impl<'a> Sender<'a> {
             context,
             args,
             id: None,
-            depth: None,
+            depth: 1,
         })
     }
 
@@ -51,23 +52,27 @@ impl<'a> Sender<'a> {
         if let Some(id) = id {
             self.context.ui.add_to_report("id", id.as_str().into());
         }
-        let depth = wait.depth().or(id.map(|_| 1));
+        let depth = wait.depth();
         Self { id, depth, ..self }
     }
 
     pub fn wallet(self, fees: Fees) -> Result<Wallet<'a>> {
         let mut wallet = self.context.wallet()?;
-        (wallet.fees, wallet.patience) = (fees, Duration::from_secs(self.args.timeout));
+        wallet.fees = fees;
+        wallet.patience = Duration::from_secs(self.args.timeout);
         Ok(wallet)
     }
 
-    pub fn begin(self, wallet: &'a Wallet, order: &dyn Order) -> Result<Payment<'a, Planned>> {
-        match (self.args.dry_run, self.depth) {
-            (true, None) => wallet.preview(order),
-            (true, Some(_)) => wallet.preview_shared(order, self.id),
-            (false, None) => wallet.begin(order),
-            (false, Some(_)) => wallet.begin_shared(order, self.id),
+    pub fn engine(self, wallet: &'a Wallet) -> Engine<'a> {
+        if self.args.dry_run {
+            wallet.payments().previewing()
+        } else {
+            wallet.payments()
         }
+    }
+
+    pub fn begin(self, wallet: &'a Wallet, order: &dyn Order) -> Result<Payment<'a, Planned>> {
+        self.engine(wallet).begin(order, self.id)
     }
 
     /// Every step, for a command that adds nothing to the report.
@@ -85,98 +90,102 @@ impl<'a> Sender<'a> {
 
     /// The same, with `shown` in place of the transactions.
     pub fn send_checked(self, payment: Payment<'a, Checked>, shown: &str) -> Result<Outcome<'a>> {
-        let ui = &self.context.ui;
-        let reviews: Vec<Review> = payment.reviews().cloned().collect();
-        let is_dry = self.args.dry_run && !reviews.is_empty();
-        if !reviews.is_empty() && !is_dry {
+        let context = self.context;
+        let ui = &context.ui;
+        if !self.args.dry_run && payment.reviews().next().is_some() {
             ui.note(shown);
         }
         ui.warn_of_notes(&payment.plan().notes);
-        let mut outcome = Outcome {
-            sender: self,
-            unsent: Vec::new(),
-            settled: None,
-            followed: None,
-        };
-        if is_dry {
-            outcome.unsent = reviews;
-        } else if let (true, Some(_), Some(hash)) =
-            (self.args.dry_run, self.depth, payment.earlier())
-        {
-            ui.note(&format!(
-                "An earlier run already sent this, as {hash:#x}: nothing would be sent."
-            ));
-            ui.add_to_report("earlier", json!(hash));
-        } else if !self.args.dry_run || !payment.receipts().is_empty() {
-            let answer = ui.confirm("Send?", self.args.yes || reviews.is_empty());
-            answer.map_err(|error| payment.explain(error))?;
-            match self.depth {
-                None => outcome.settled = Some(payment.send()?.wait()?),
-                Some(depth) => outcome.followed = Some(payment.send()?.follow(depth)?),
-            }
+        payment::warn_of_remarks(ui, payment.remarks());
+        if self.args.dry_run {
+            let stage = Stage::DryRun(payment);
+            return Ok(Outcome { context, stage });
         }
-        Ok(outcome)
+        let answer = ui.confirm("Send?", self.args.yes || !payment.needs_consent());
+        answer.map_err(|error| payment.explain(error))?;
+        let stage = Stage::Settled(payment.send()?.follow(self.depth)?);
+        Ok(Outcome { context, stage })
     }
 }
 
 impl Outcome<'_> {
-    pub fn receipts(&self) -> &[Receipt] {
-        self.settled.as_ref().map_or(&[], Payment::receipts)
+    /// None in a dry run.
+    pub fn receipts(&self) -> Vec<Receipt> {
+        match &self.stage {
+            Stage::DryRun(_) => Vec::new(),
+            Stage::Settled(payment) => payment.receipts(),
+        }
+    }
+
+    /// Where the last transaction is. None in a dry run.
+    pub fn status(&self) -> Option<Status> {
+        match &self.stage {
+            Stage::DryRun(_) => None,
+            Stage::Settled(payment) => Some(payment.transactions().pop()?.0),
+        }
     }
 
     /// Reports, with `more` added to the text and `fields` to the JSON, and then closes the payment.
     pub fn finish(self, more: &str, mut fields: Value) -> Result<()> {
-        let (mut text, mut rows) = (String::new(), Vec::new());
-        for review in &self.unsent {
-            text += &review.to_string();
-            rows.push(report::transaction(review));
-        }
-        if !self.unsent.is_empty() {
-            text += "Dry run: nothing was sent.\n";
-        }
-        for receipt in self.receipts() {
-            let (hash, review) = (&receipt.tx_hash, receipt.review.as_ref());
-            if review.is_none() {
-                text += "An earlier run already sent this, and it was not sent again.\n";
+        let ui = &self.context.ui;
+        let payment = match self.stage {
+            Stage::Settled(payment) => payment,
+            Stage::DryRun(payment) => {
+                let text = describe_dry_run(&payment, &mut fields);
+                return ui.report(&(text + more), &fields);
             }
-            text += &format!("Committed {hash:#x} in block {}\n", count(receipt.block));
-            let mut row = review.map_or(json!({ "tx_hash": hash }), report::transaction);
-            row["block"] = receipt.block.into();
-            row["resumed"] = review.is_none().into();
-            rows.push(row);
+        };
+        let transactions = payment.transactions();
+        let (mut text, rows) = describe(&transactions);
+        if payment.reorganisations() > 0 {
+            text += "A reorganisation undid it meanwhile, and the count began anew.\n";
         }
-        let mut last = self.receipts().last().map(|it| it.tx_hash.clone());
-        let mut state = "committed";
-        for (status, review) in self.followed.iter().flat_map(Payment::transactions) {
-            if review.is_none() {
-                text += "An earlier run already sent this, and it was not sent again.\n";
-            }
-            let (line, mut row) = status::describe(status);
-            row["resumed"] = review.is_none().into();
-            if let Some(Value::Object(details)) = review.as_ref().map(report::transaction) {
-                details
-                    .into_iter()
-                    .for_each(|(name, value)| row[name] = value);
-            }
-            (text, last) = (text + &line, Some(status.tx_hash.clone()));
-            state = status.block.map_or("submitted", |_| state);
-            rows.push(row);
-        }
-        if let Some(followed) = &self.followed {
-            fields["reorganisations"] = followed.reorganisations().into();
-            if followed.reorganisations() > 0 {
-                text += "A reorganisation undid it meanwhile, and the count began anew.\n";
-            }
-        }
-        let is_dry = self.sender.args.dry_run;
-        fields["status"] = if is_dry { "dry_run" } else { state }.into();
+        // The least advanced speaks for all.
+        let statuses = transactions.iter().map(|(status, _)| status);
+        let least = statuses.rev().min_by_key(|status| status.block.is_some());
+        fields["status"] = least.map_or(json!("committed"), |status| json!(status.state));
         fields["transactions"] = rows.into();
-        let reported = self.sender.context.ui.report(&(text + more), &fields);
-        reported.map_err(|cause| match last {
-            Some(hash) => error!(Unsettled, "{hash:#x} is {state}, but {cause}").with_tx_hash(hash),
-            None => cause,
+        fields["reorganisations"] = payment.reorganisations().into();
+        ui.report(&(text + more), &fields).map_err(|cause| {
+            let Some(Status { tx_hash, .. }) = least else {
+                return cause;
+            };
+            let state = fields["status"].as_str().unwrap_or_default();
+            error!(Unsettled, "{tx_hash:#x} is {state}, but {cause}").with_tx_hash(tx_hash.clone())
         })?;
-        self.followed.map_or(Ok(()), |it| it.close())?;
-        self.settled.map_or(Ok(()), |it| it.close())
+        payment.close()
     }
+}
+
+fn describe(transactions: &[(Status, Option<&Review>)]) -> (String, Vec<Value>) {
+    let mut text = String::new();
+    let mut rows = Vec::new();
+    for (status, review) in transactions {
+        if review.is_none() && payment::is_payment(status) {
+            text += "An earlier run already sent this, and it is not paid again.\n";
+        }
+        text += &payment::status_line(status);
+        let mut row = review.map_or(json!({ "tx_hash": status.tx_hash }), report::transaction);
+        row["status"] = json!(status.state);
+        row["block"] = status.block.into();
+        row["depth"] = status.depth.into();
+        row["resumed"] = review.is_none().into();
+        rows.push(row);
+    }
+    (text, rows)
+}
+
+fn describe_dry_run(payment: &Payment<Checked>, fields: &mut Value) -> String {
+    let (mut text, mut rows) = describe(&payment.transactions());
+    for review in payment.reviews() {
+        text += &review.to_string();
+        rows.push(report::transaction(review));
+    }
+    if let Some(earlier) = payment.earlier() {
+        fields["earlier"] = json!(earlier.tx_hash);
+        fields["earlier_status"] = json!(earlier.state);
+    }
+    fields["status"] = "dry_run".into();
+    fields["transactions"] = rows.into();
+    text + "Dry run: nothing was sent.\n"
 }

@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::deployment::Deployment;
-use ckb_sphincs_wallet::ports::store::{
-    Applied, ChangeSet, Checkpoint, Lock, Query, Record, Store,
-};
+use ckb_sphincs_wallet::store::{Applied, ChangeSet, Checkpoint, Lock, Query, Record, Store};
 use ckb_types::packed::{Byte32, OutPoint};
 
 use super::database::Transaction;

@@ -1,4 +1,4 @@
-//! The two [stores](ckb_sphincs_wallet::ports::store::Store): a home folder, and one in memory.
+//! The two [stores](ckb_sphincs_wallet::store::Store): a home folder, and one in memory.
 
 mod database;
 mod error;

@@ -2,7 +2,7 @@
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::deployment::{Deployment, LockKind};
-use ckb_sphincs_wallet::ports::store::{ChangeSet, Query};
+use ckb_sphincs_wallet::store::{ChangeSet, Query};
 use ckb_types::packed::{Byte32, OutPoint};
 
 use super::samples::{attempt, cell, checkpoint, deployment, hash, record, saving};

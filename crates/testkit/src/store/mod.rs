@@ -3,7 +3,7 @@
 //! A store that is wrong can make a wallet pay twice, so run this on any that you write:
 //!
 //! ```
-//! # use ckb_sphincs_node::store::MemoryStore as MyStore;
+//! # use ckb_sphincs_node::MemoryStore as MyStore;
 //! let store = MyStore::default();
 //! ckb_sphincs_testkit::store::check(|| store.clone()).unwrap();
 //! ```
@@ -25,7 +25,7 @@ use std::fmt::{self, Debug};
 
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::{Result, ensure};
-use ckb_sphincs_wallet::ports::store::{Applied, ChangeSet, Query, Record, Store};
+use ckb_sphincs_wallet::store::{Applied, ChangeSet, Query, Record, Store};
 
 /// A rule that a store has broken.
 #[derive(Debug)]

@@ -2,7 +2,7 @@
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::memo::Memos;
-use ckb_sphincs_wallet::ports::store::{Attempt, AttemptState, ChangeSet, Query, Record, Stage};
+use ckb_sphincs_wallet::store::{Attempt, AttemptState, ChangeSet, Query, Record, Stage};
 use ckb_types::packed::OutPoint;
 
 use super::samples::{attempt, cell, checkpoint, deployment, hash, record, saved, saving};

@@ -5,9 +5,7 @@ use std::fmt::Display;
 use ckb_sphincs_core::deployment::{Deployment, LockKind};
 use ckb_sphincs_core::memo::Memos;
 use ckb_sphincs_core::system::{data_hash, secp_lock};
-use ckb_sphincs_wallet::ports::store::{
-    Attempt, AttemptState, ChangeSet, Checkpoint, Record, Stage,
-};
+use ckb_sphincs_wallet::store::{Attempt, AttemptState, ChangeSet, Checkpoint, Record, Stage};
 use ckb_types::H256;
 use ckb_types::packed::OutPoint;
 

@@ -5,7 +5,7 @@ use std::thread;
 
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::{Result, ensure, error};
-use ckb_sphincs_wallet::ports::store::{Applied, Query, Record};
+use ckb_sphincs_wallet::store::{Applied, Query, Record};
 
 use super::payments::{everything, has, has_nothing};
 use super::samples::{hash, record, saved, saving};

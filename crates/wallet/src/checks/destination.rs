@@ -19,6 +19,11 @@ pub struct Destination {
 }
 
 impl Destination {
+    /// A lock that the payer is spending from.
+    pub(crate) fn own(lock: Script) -> Self {
+        Self { lock, is_own: true }
+    }
+
     /// The lock script.
     pub fn lock(&self) -> &Script {
         &self.lock

@@ -1,97 +1,44 @@
 //! Deployment records, and ckb-cli's migration files.
 
+use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
-use ckb_sphincs_core::deployment::{Deployment, LockKind};
-use ckb_sphincs_core::format::{Format, parse_json};
+use ckb_sphincs_core::deployment::Deployment;
+use ckb_sphincs_core::format::parse_json;
 use ckb_sphincs_core::registry::Registry;
-use ckb_sphincs_core::text::{out_point_to_text, parse_hex_array, parse_out_point};
-use ckb_sphincs_core::{Result, ensure, error};
+use ckb_sphincs_core::text::parse_hex_array;
 use ckb_types::H256;
 use ckb_types::packed::OutPoint;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::cause::Cause;
-use crate::store::{Shelf, Store};
+use crate::store::{ChangeSet, Store};
 
-const SHELF: &str = "deployments";
-
-/// One file for each code cell, so that runs never have to share one.
-#[derive(Serialize, Deserialize)]
-struct Record {
-    genesis_hash: H256,
-    lock: String,
-    set: Option<String>,
-    data_hash: H256,
-    out_point: String,
-}
-
-impl Format for Record {
-    const NAME: &'static str = "ckb-sphincs-deployment";
-}
-
+/// Returns where the record is.
 pub(crate) fn save(
     store: &dyn Store,
     network: &Network,
     deployment: &Deployment,
 ) -> Result<String> {
-    let record = Record {
-        genesis_hash: network.0.clone(),
-        lock: deployment.kind().name().into(),
-        set: deployment.kind().set().map(|set| set.to_string()),
-        data_hash: deployment.data_hash().clone(),
-        out_point: out_point_to_text(deployment.out_point()),
+    let changes = ChangeSet {
+        saved_deployments: vec![deployment.clone()],
+        ..ChangeSet::default()
     };
-    let (shelf, name) = (
-        Shelf::new(network, SHELF),
-        record.out_point.replace(':', "-"),
-    );
-    store.write(&shelf, &name, &record.to_text())?;
-    Ok(store.place(&shelf, &name))
+    // Only payments can conflict.
+    let _ = store.apply(network, &changes)?;
+    Ok(store.place(network))
 }
 
-/// Goes by what each record says, as a file that was copied may have any name.
 pub(crate) fn remove(store: &dyn Store, network: &Network, deployment: &Deployment) -> Result<()> {
-    let shelf = Shelf::new(network, SHELF);
-    for name in store.list(&shelf)? {
-        let text = store.read(&shelf, &name)?;
-        if text.is_some_and(|text| parse(&text, network).is_ok_and(|it| it == *deployment)) {
-            store.remove(&shelf, &name)?;
-        }
-    }
-    Ok(())
+    let changes = ChangeSet {
+        removed_deployments: vec![deployment.out_point().clone()],
+        ..ChangeSet::default()
+    };
+    store.apply(network, &changes).map(drop)
 }
 
 /// The locks that are known on a chain, with the deployments that `store` has for it.
 pub fn load(store: &dyn Store, network: &Network) -> Result<Registry> {
-    let shelf = Shelf::new(network, SHELF);
-    let mut names = store.list(&shelf)?;
-    names.sort();
-    let mut deployments = Vec::new();
-    for name in names {
-        // Going on without it would hide funds, or choose another lock.
-        let vanished = || error!(File, "was there a moment ago and is gone: try again");
-        let text = store.read(&shelf, &name)?.ok_or_else(vanished);
-        let parsed = text.and_then(|text| parse(&text, network));
-        let about = |cause: ckb_sphincs_core::Error| cause.about(store.place(&shelf, &name));
-        deployments.push(parsed.map_err(about)?);
-    }
-    Ok(Registry::new(network.clone(), deployments))
-}
-
-fn parse(text: &str, network: &Network) -> Result<Deployment> {
-    let record = Record::from_text(text)?;
-    ensure!(
-        record.genesis_hash == network.0,
-        File,
-        "is the record of another chain"
-    );
-    let kind = match (record.lock.as_str(), record.set) {
-        ("single", Some(set)) => LockKind::Single(set.parse()?),
-        ("all-in-one", None) => LockKind::AllInOne,
-        _ => return Err(error!(File, "is damaged: it names no known lock")),
-    };
-    let out_point = parse_out_point(&record.out_point)?;
-    Ok(Deployment::new(kind, record.data_hash, out_point))
+    Ok(Registry::new(network.clone(), store.deployments(network)?))
 }
 
 #[derive(Deserialize)]

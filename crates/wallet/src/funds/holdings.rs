@@ -64,7 +64,7 @@ pub enum Reason {
     KeptBack,
     /// Its lock has args that no key can satisfy.
     BadArgs,
-    /// An open transaction file spends it.
+    /// An open transaction file, or a payment that the node has lost, spends it.
     Reserved,
 }
 
@@ -83,7 +83,7 @@ impl fmt::Display for Reason {
             Self::TooSmall => "it is too small for a cell under the new lock",
             Self::NoCode => "the code cell of its script was not found",
             Self::BadArgs => "its lock has malformed args, so that nobody can spend it",
-            Self::Reserved => "an open transaction file spends it",
+            Self::Reserved => "an open transaction file or an unsettled payment holds it",
             Self::KeptBack => "it is kept back to pay for cells that cannot move yet",
         })
     }
@@ -96,16 +96,12 @@ impl Funds<'_> {
         locks: impl IntoIterator<Item = &'a Script>,
     ) -> Result<Holdings> {
         let searches: Vec<_> = locks.into_iter().map(Search::exact).collect();
-        self.search(&searches, &[])
+        self.search(&searches, &[], &[])
     }
 
-    /// The cells in `free` count as live, although the pool is spending them.
-    pub(crate) fn search(&self, searches: &[Search], free: &[Cell]) -> Result<Holdings> {
-        self.search_with(searches, free, &[])
-    }
-
-    /// The same, with the cells in `unlisted` too.
-    pub(crate) fn search_with(
+    /// The cells in `free` count as live although the pool is spending them, and those in
+    /// `unlisted` although they are in no block.
+    pub(crate) fn search(
         &self,
         searches: &[Search],
         free: &[Cell],
@@ -114,6 +110,7 @@ impl Funds<'_> {
         if searches.is_empty() {
             return Ok(Holdings::default());
         }
+        let live: HashSet<_> = unlisted.iter().map(|cell| &cell.out_point).collect();
         let unlisted = unlisted.iter().filter(|cell| !free.contains(cell));
         let listed = self.list(
             searches,
@@ -126,8 +123,9 @@ impl Funds<'_> {
         for (listed, state) in listed.into_iter().zip(states) {
             // A cell that is both made and spent in the pool shows as gone.
             let is_pooled = || self.view.chain.status(&listed.cell.out_point.tx_hash());
-            let is_free = free.contains(&listed.cell.out_point)
-                && (state != CellState::Gone || is_pooled()? == TxStatus::Pending);
+            let is_free = live.contains(&listed.cell.out_point)
+                || (free.contains(&listed.cell.out_point)
+                    && (state != CellState::Gone || is_pooled()? == TxStatus::Pending));
             match self.obstacle(&listed, if is_free { CellState::Live } else { state }) {
                 None => holdings.spendable.push(listed.cell),
                 Some(reason) => holdings.left.push((listed.cell, reason)),

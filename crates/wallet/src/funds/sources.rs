@@ -23,6 +23,8 @@ pub struct Sources {
     /// The usual address under each deployment. The journal knows a payment under any of them, so
     /// that a new release or record does not make a rerun a new payment.
     pub(crate) aliases: Vec<Script>,
+    /// Every address of the payer, whether or not the choice allows it.
+    pub(crate) every_lock: Vec<Script>,
     /// Those whose code was found only in a cell that someone can spend. A gift is all it takes for
     /// a stranger to add one.
     precarious: Vec<Script>,
@@ -39,6 +41,7 @@ impl Sources {
                 .take(1)
                 .map(|it| it.lock().clone())
                 .collect(),
+            every_lock: accounts.iter().map(|it| it.lock().clone()).collect(),
             out_of_reach: Vec::new(),
             precarious: Vec::new(),
             refuge: None,
@@ -97,7 +100,11 @@ impl Funds<'_> {
         let [recorded, unrecorded] = holder.deployments(self.codes.registry, choice)?;
         let funded = self.funded_among(&unrecorded, &|code| holder.locks(code))?;
         let likely = [funded, recorded.clone()].concat();
-        let (mut sources, mut failure) = (Sources::of(Vec::new()), None);
+        let mut sources = Sources::of(Vec::new());
+        let every_code = holder.deployments(self.codes.registry, &LockChoice::default())?;
+        let every_code = every_code.into_iter().flatten();
+        sources.every_lock = every_code.flat_map(|code| holder.locks(code)).collect();
+        let mut failure = None;
         for deployment in recorded.iter().chain(&unrecorded) {
             let is_recorded = recorded.contains(deployment);
             let is_likely = likely.is_empty() || likely.contains(deployment);

@@ -1,38 +1,39 @@
 //! Which cells an order may choose from, beyond those that the node lists as free.
 
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::text::out_point_to_text;
-use ckb_sphincs_core::{Result, ensure, error};
-use ckb_types::packed::{Byte32, OutPoint};
+use ckb_sphincs_core::{Error, Result, ensure, error};
+use ckb_types::packed::{Byte32, OutPoint, Script};
 
-use super::{Note, Order, Plan, Planner};
+use super::{Note, Order, Plan, Planner, terms};
 use crate::funds::{Holdings, Reason, Sources};
 
 #[derive(Clone, Default)]
 pub(crate) struct Coins {
-    /// The payer's own change in the pool, which no index lists.
-    pub pooled: Vec<Cell>,
-    /// The inputs of open transaction files.
+    /// The payer's own change that is on its way into a block, which no index lists.
+    pub unlisted: Vec<Cell>,
+    /// The cells of open files and of other payments.
     pub reserved: HashSet<OutPoint>,
+    /// Those of them that may be spent all the same, if they are chosen.
+    pub yielding: HashSet<OutPoint>,
     /// If there are any, all of these are spent and no others.
     pub chosen: Vec<OutPoint>,
-    /// Whether to fail, and not to wait, while the pool is spending the cells that are needed.
-    pub is_hasty: bool,
-    /// Set when it has failed for that reason.
-    pub was_busy: Rc<std::cell::Cell<bool>>,
+    /// The cells that were wanted, and that are reserved or being spent. They explain a shortfall.
+    pub passed_over: Rc<RefCell<Vec<(OutPoint, Reason)>>>,
 }
 
 impl Coins {
     /// Leaves in `holdings` what may be spent. The cells of an earlier attempt always may.
     pub fn narrow(&self, mut holdings: Holdings, reclaimed: &[Cell]) -> Result<Holdings> {
-        if !self.chosen.is_empty() {
-            return self.only_chosen(holdings);
-        }
-        let is_reserved =
-            |cell: &Cell| self.reserved.contains(&cell.out_point) && !reclaimed.contains(cell);
+        let is_reserved = |cell: &Cell| {
+            let yields =
+                self.yielding.contains(&cell.out_point) && self.chosen.contains(&cell.out_point);
+            self.reserved.contains(&cell.out_point) && !reclaimed.contains(cell) && !yields
+        };
         for (cell, reason) in &mut holdings.left {
             if matches!(reason, Reason::TypeScript | Reason::Dao) && is_reserved(cell) {
                 *reason = Reason::Reserved;
@@ -40,7 +41,23 @@ impl Coins {
         }
         let reserved = holdings.spendable.extract_if(.., |cell| is_reserved(cell));
         (holdings.left).extend(reserved.map(|cell| (cell, Reason::Reserved)));
+        if !self.chosen.is_empty() {
+            return self.only_chosen(holdings);
+        }
+        for (cell, reason) in &holdings.left {
+            if matches!(reason, Reason::Reserved | Reason::BeingSpent) {
+                let mut passed_over = self.passed_over.borrow_mut();
+                passed_over.push((cell.out_point.clone(), *reason));
+            }
+        }
         Ok(holdings)
+    }
+
+    /// The error for a reserved cell that is asked for by name.
+    pub fn refuse_reserved(&self, cell: &OutPoint) -> Error {
+        self.passed_over
+            .replace(vec![(cell.clone(), Reason::Reserved)]);
+        error!(Funds, "cell {} is not free", out_point_to_text(cell))
     }
 
     fn only_chosen(&self, holdings: Holdings) -> Result<Holdings> {
@@ -58,14 +75,14 @@ impl Coins {
                 Some((cell, Some(Reason::TypeScript))) => {
                     chosen.left.push((cell, Reason::TypeScript));
                 }
+                Some((_, Some(Reason::Reserved))) => return Err(self.refuse_reserved(out_point)),
                 Some((_, Some(why))) => {
                     return Err(error!(Refused, "cell {name} cannot be an input: {why}"));
                 }
                 None => {
                     return Err(error!(
                         Funds,
-                        "cell {name} is spent, is not committed yet, or is not the payer's: \
-                         `balance --cells` lists those that are"
+                        "cell {name} is spent, is not committed yet, or is not the payer's"
                     ));
                 }
             }
@@ -75,7 +92,7 @@ impl Coins {
 }
 
 impl Planner<'_> {
-    /// A warning for an order that asks for all cells of one type, if open files hold some back.
+    /// A warning for an order that asks for all cells of one type, if others hold some back.
     pub(crate) fn held_back(&self, from: &Sources, type_hash: &Byte32) -> Result<Option<Note>> {
         if self.coins.reserved.is_empty() {
             return Ok(None);
@@ -111,15 +128,16 @@ impl Order for WithInputs {
         self.order.takes_all()
     }
 
-    /// Where all is sent, the cells say how much that is.
     fn terms(&self) -> Option<String> {
-        let terms = self.order.terms()?;
-        let mut cells: Vec<String> = self.inputs.iter().map(out_point_to_text).collect();
-        cells.sort();
-        Some(match terms.starts_with("all ") {
-            true => format!("{terms} from {}", cells.join(" ")),
-            false => terms,
-        })
+        let text = self.order.terms()?;
+        if text.starts_with("all ") {
+            return Some(terms::from_cells(&text, &self.inputs));
+        }
+        Some(text)
+    }
+
+    fn locks(&self) -> Vec<Script> {
+        self.order.locks()
     }
 
     fn plan(&self, planner: &Planner) -> Result<Plan> {

@@ -4,7 +4,7 @@ use ckb_sphincs_core::asset::{Facts, dao};
 use ckb_sphincs_core::build::Change;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::text::out_point_to_text;
-use ckb_sphincs_core::{Result, ensure, error};
+use ckb_sphincs_core::{Result, error};
 use ckb_types::packed::OutPoint;
 
 use super::batch::{Batch, MAX_DAO_CELLS, chunks};
@@ -110,15 +110,11 @@ impl Which {
             Self::All => true,
             Self::One(out_point) => cell.out_point == *out_point,
         };
-        // This kind of error has the planner try again with the cells of open files.
-        let is_reserved = matches!(self, Self::One(_))
-            && holdings.left_for(Reason::Reserved).any(|it| is_meant(&it));
-        ensure!(
-            !is_reserved,
-            Funds,
-            "cell {} is in an open file",
-            self.name()
-        );
+        if let Self::One(cell) = self
+            && holdings.left_for(Reason::Reserved).any(|it| is_meant(&it))
+        {
+            return Err(planner.coins.refuse_reserved(cell));
+        }
         let note = match self {
             Self::All => planner.held_back(from, &dao::type_script().calc_script_hash())?,
             Self::One(_) => None,

@@ -5,18 +5,18 @@ use std::collections::HashMap;
 
 use ckb_sphincs_core::account_list::{AccountList, Listed};
 use ckb_sphincs_core::cell::{Cell, plain_output};
-use ckb_sphincs_core::owner::Account;
+use ckb_sphincs_core::owner::{Account, Owner};
 use ckb_sphincs_core::phrase::Phrase;
 use ckb_sphincs_core::signer::{Identity, Signer};
 use ckb_sphincs_core::sphincs::{SecretKey, Watcher};
-use ckb_sphincs_core::{ErrorKind, Result, ensure};
+use ckb_sphincs_core::{ErrorKind, Result, ensure, error};
 use ckb_types::bytes::Bytes;
 use ckb_types::packed::{Byte32, CellDep, CellInput, Script};
 
 use super::{Order, Plan, Planner, name_of};
 use crate::checks::{Destination, cycles_of};
 use crate::code::LockChoice;
-use crate::funds::{Reason, Spot};
+use crate::funds::{Holder, Reason, Spot};
 
 /// More than a transaction takes beside its inputs, its signatures and its output's args.
 const FRAME_LEN: usize = 800;
@@ -46,7 +46,28 @@ pub struct AccountKey<'a> {
     watcher: Watcher,
 }
 
-impl AccountKey<'_> {
+impl<'a> AccountKey<'a> {
+    /// The key of the account that `lock` is an address of.
+    pub fn owning(
+        lock: &Script,
+        list: &'a AccountList,
+        phrase: &'a Phrase,
+        watcher: Watcher,
+    ) -> Result<Self> {
+        let owns = |it: &&Listed| Owner::forms_of(&it.key).iter().any(|form| form.owns(lock));
+        let listed = list.accounts().iter().find(owns);
+        Ok(Self {
+            listed: listed.ok_or_else(|| error!(Input, "the cell is of none of these accounts"))?,
+            phrase,
+            watcher,
+        })
+    }
+
+    /// Its account.
+    pub fn holder(&self) -> Holder {
+        Holder::Key(self.listed.key.clone())
+    }
+
     fn derive(&self) -> Result<SecretKey> {
         let Listed { account, key, .. } = self.listed;
         let derived = (self.phrase).derive_watched(key.set(), *account, &self.watcher)?;

@@ -10,6 +10,7 @@ mod migrate;
 mod note;
 mod payout;
 mod planner;
+pub(crate) mod terms;
 mod token;
 mod transfer;
 mod trial;
@@ -37,7 +38,6 @@ pub use self::token::TokenTransfer;
 pub use self::transfer::{Sweep, Transfer};
 pub use self::trial::Trial;
 
-use crate::OpenFile;
 use crate::funds::{Reason, Stake};
 
 /// Something to be done once, which can be planned anew as often as it takes.
@@ -61,6 +61,17 @@ pub trait Order {
         None
     }
 
+    /// Every address that it could be paid from. An order that names none can have no id, as a
+    /// payment whose record is lost could not be found again.
+    fn locks(&self) -> Vec<Script> {
+        Vec::new()
+    }
+
+    /// Whether it can be planned only once an earlier run's transactions are all in blocks.
+    fn needs_blocks(&self) -> bool {
+        false
+    }
+
     /// The transactions that carry it out now.
     fn plan(&self, planner: &Planner) -> Result<Plan>;
 }
@@ -79,10 +90,6 @@ pub struct Plan {
     pub waiting: Vec<Stake>,
     /// Warnings.
     pub notes: Vec<Note>,
-    /// The open files that spend one of its cells too.
-    pub conflicts: Vec<OpenFile>,
-    /// The open files that pay the same from other cells, so that both can commit.
-    pub repeats: Vec<OpenFile>,
 }
 
 impl From<Draft> for Plan {

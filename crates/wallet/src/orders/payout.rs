@@ -6,9 +6,9 @@ use ckb_sphincs_core::system::data_hash;
 use ckb_sphincs_core::{Result, error};
 use ckb_types::H256;
 use ckb_types::bytes::Bytes;
-use ckb_types::packed::CellDep;
+use ckb_types::packed::{CellDep, Script};
 
-use super::{Note, Order, Plan, Planner, TokenTransfer, name_of, transfer};
+use super::{Note, Order, Plan, Planner, TokenTransfer, name_of, terms, transfer};
 use crate::funds::Sources;
 use crate::payees::{Payee, repeats};
 
@@ -43,10 +43,12 @@ impl Order for Payout {
     }
 
     fn terms(&self) -> Option<String> {
-        let line = |payee: &Payee| transfer::terms(&self.what(payee), &payee.to);
-        let mut lines: Vec<String> = self.payees.iter().map(line).collect();
-        lines.sort();
-        Some(lines.join("\n"))
+        let line = |payee: &Payee| terms::line(&self.what(payee), &payee.to.lock);
+        Some(terms::list(self.payees.iter().map(line).collect()))
+    }
+
+    fn locks(&self) -> Vec<Script> {
+        self.from.every_lock.clone()
     }
 
     fn plan(&self, planner: &Planner) -> Result<Plan> {
@@ -65,10 +67,7 @@ impl Order for Payout {
 
 impl Payout {
     fn what(&self, payee: &Payee) -> String {
-        match &self.token {
-            None => payee.amount.to_string(),
-            Some(token) => format!("{} of {token:#x}", payee.amount),
-        }
+        terms::what(Some(payee.amount), self.token.as_ref())
     }
 
     fn draft(&self, planner: &Planner) -> Result<Draft> {

@@ -13,7 +13,7 @@ use ckb_types::core::TransactionView;
 use ckb_types::packed::{CellDep, OutPoint, Script};
 
 use super::coins::Coins;
-use crate::chain::{CellState, ListedCell, TxStatus};
+use crate::chain::{CellState, ListedCell, Search, TxStatus};
 use crate::code::Codes;
 use crate::funds::{Funds, Holdings, Reason, Sources};
 use crate::view::View;
@@ -58,12 +58,14 @@ impl<'w> Planner<'w> {
 
     /// The cells under these locks that this payment can spend, and the others.
     pub fn holdings<'a>(&self, locks: impl IntoIterator<Item = &'a Script>) -> Result<Holdings> {
-        let searches: Vec<_> = locks.into_iter().map(crate::chain::Search::exact).collect();
-        let (coins, reclaimed) = (&self.coins, &self.rival.reclaimed);
-        let holdings = self
-            .funds
-            .search_with(&searches, reclaimed, &coins.pooled)?;
-        coins.narrow(holdings, reclaimed)
+        self.search(&Vec::from_iter(locks.into_iter().map(Search::exact)))
+    }
+
+    /// The same for any searches.
+    pub(crate) fn search(&self, searches: &[Search]) -> Result<Holdings> {
+        let reclaimed = &self.rival.reclaimed;
+        let holdings = (self.funds).search(searches, reclaimed, &self.coins.unlisted)?;
+        self.coins.narrow(holdings, reclaimed)
     }
 
     /// A builder with the wallet's fees and the node's limits.
@@ -99,32 +101,21 @@ impl<'w> Planner<'w> {
         })
     }
 
-    /// Builds a draft from what `from` holds, and proves its inputs. If that is too little while
-    /// the pool is spending other cells, it waits: their change may be what is missing.
+    /// Builds a draft from what `from` holds, and proves its inputs.
     pub(crate) fn when_funded(
         &self,
         from: &Sources,
-        build: impl Fn(Holdings) -> Result<Draft>,
+        build: impl FnOnce(Holdings) -> Result<Draft>,
     ) -> Result<Draft> {
-        let mut patience = self.view.start_waiting();
-        loop {
-            let holdings = self.holdings(from.locks())?;
-            let is_busy = holdings.left.iter().any(|it| it.1 == Reason::BeingSpent);
-            match build(holdings) {
-                Ok(draft) => {
-                    return self
-                        .view
-                        .verify_inputs(draft.relied_on(), |_| ())
-                        .map(|()| draft);
-                }
-                Err(error) if error.kind() != ErrorKind::Funds => return Err(error),
-                Err(error) if !is_busy => return Err(self.with_funds_out_of_reach(error, from)?),
-                Err(_) if !self.coins.is_hasty && patience.tick() => {}
-                Err(error) => {
-                    self.coins.was_busy.set(true);
-                    return Err(error.about("other cells are still being spent"));
-                }
+        match build(self.holdings(from.locks())?) {
+            Ok(draft) => {
+                self.view.verify_inputs(draft.relied_on(), |_| ())?;
+                Ok(draft)
             }
+            Err(error) if error.kind() == ErrorKind::Funds => {
+                Err(self.with_funds_out_of_reach(error, from)?)
+            }
+            Err(error) => Err(error),
         }
     }
 
@@ -151,8 +142,7 @@ impl<'w> Planner<'w> {
             0 => error,
             more => error!(
                 Funds,
-                "{error}. Another {} is under a lock whose code is not on the chain: see \
-                 `balance`",
+                "{error}. Another {} is under a lock whose code is not on the chain",
                 Ckb(more)
             ),
         })
@@ -162,10 +152,15 @@ impl<'w> Planner<'w> {
     pub(crate) fn movable_cell(&self, out_point: &OutPoint) -> Result<(Cell, TransactionView)> {
         let name = out_point_to_text(out_point);
         let (cell, parent) = self.view.proven_cell(out_point)?;
-        let state = match self.rival.reclaimed.contains(&cell) {
-            true => CellState::Live,
-            false => self.view.state(out_point)?,
+        let is_free = self.rival.reclaimed.contains(&cell);
+        let state = if is_free {
+            CellState::Live
+        } else {
+            self.view.state(out_point)?
         };
+        if state == CellState::Live && !is_free && self.coins.reserved.contains(out_point) {
+            return Err(self.coins.refuse_reserved(out_point));
+        }
         ensure!(
             state != CellState::Gone,
             Refused,

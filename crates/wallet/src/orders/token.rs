@@ -11,7 +11,7 @@ use ckb_sphincs_core::{Result, ensure, error};
 use ckb_types::H256;
 use ckb_types::packed::{CellDep, Script};
 
-use super::{Order, Plan, Planner, transfer};
+use super::{Order, Plan, Planner, terms, transfer};
 use crate::cause::Cause;
 use crate::checks::Destination;
 use crate::code::CodeFinder;
@@ -45,7 +45,11 @@ impl Order for TokenTransfer {
     }
 
     fn terms(&self) -> Option<String> {
-        Some(transfer::terms(&self.what(), &self.to))
+        Some(terms::line(&self.what(), &self.to.lock))
+    }
+
+    fn locks(&self) -> Vec<Script> {
+        self.from.every_lock.clone()
     }
 
     fn plan(&self, planner: &Planner) -> Result<Plan> {
@@ -61,8 +65,7 @@ impl Order for TokenTransfer {
 
 impl TokenTransfer {
     fn what(&self) -> String {
-        let amount = self.amount.map_or("all".into(), |it| it.to_string());
-        format!("{amount} of {:#x}", self.token)
+        terms::what(self.amount, Some(&self.token))
     }
 
     /// Pays the amount in these shares, which add up to it.

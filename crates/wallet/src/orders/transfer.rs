@@ -4,8 +4,9 @@ use ckb_sphincs_core::Result;
 use ckb_sphincs_core::cell::plain_output;
 use ckb_sphincs_core::owner::Owner;
 use ckb_types::bytes::Bytes;
+use ckb_types::packed::Script;
 
-use super::{Order, Plan, Planner, linking_warning, name_of};
+use super::{Order, Plan, Planner, linking_warning, name_of, terms};
 use crate::checks::Destination;
 use crate::funds::{Holdings, Reason, Sources};
 
@@ -30,7 +31,11 @@ impl Order for Transfer {
     }
 
     fn terms(&self) -> Option<String> {
-        Some(terms(&self.amount.to_string(), &self.to))
+        Some(terms::line(&self.amount.to_string(), &self.to.lock))
+    }
+
+    fn locks(&self) -> Vec<Script> {
+        self.from.every_lock.clone()
     }
 
     fn plan(&self, planner: &Planner) -> Result<Plan> {
@@ -61,7 +66,11 @@ impl Order for Sweep {
     }
 
     fn terms(&self) -> Option<String> {
-        Some(terms("all", &self.to))
+        Some(terms::line("all", &self.to.lock))
+    }
+
+    fn locks(&self) -> Vec<Script> {
+        self.from.every_lock.clone()
     }
 
     fn takes_all(&self) -> bool {
@@ -86,10 +95,6 @@ impl Order for Sweep {
             ..Plan::default()
         })
     }
-}
-
-pub(super) fn terms(what: &str, to: &Destination) -> String {
-    format!("{what} to {}", name_of(&to.lock))
 }
 
 pub(super) fn names(what: &str, from: &Sources, to: &Destination) -> Vec<String> {

@@ -1,274 +1,320 @@
-//! What a payment carries through all its states, and the journal's part in each step.
+//! What a payment carries through all its states.
 
-use ckb_sphincs_core::draft::Draft;
 use ckb_sphincs_core::review::Review;
-use ckb_sphincs_core::{Error, ErrorKind, Result, error};
-use ckb_types::H256;
+use ckb_sphincs_core::{Error, ErrorKind, Result};
+use ckb_types::core::TransactionView;
 use ckb_types::packed::Byte32;
 
-use super::earlier::{self, Verdict};
-use super::flight::{Flight, Landing};
-use super::journal::Journal;
-use super::planning::plan_against;
-use super::{Payment, PaymentId, Receipt, Verified, keep_memos};
-use crate::Wallet;
-use crate::chain::CellState;
-use crate::orders::Rival;
-use crate::orders::{Order, Plan};
+use super::assess::Fate;
+use super::backlog::{Backlog, Entry, save_fates};
+use super::identity::Identity;
+use super::journal::BRIEF_PATIENCE;
+use super::{Engine, Payment, PaymentId, Problem, Remark};
+use crate::orders::Plan;
+use crate::store::{Attempt, Lock, Record, Stage};
+use crate::view::Deadline;
 
-pub(super) const PAID_ANEW: &str = "the node shows that another transaction has spent a cell of an earlier \
-                         attempt, which therefore can never commit. This makes the payment anew";
+/// What a run is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Send,
+    /// It writes and sends nothing.
+    Preview,
+    /// It makes a transaction file, whose inputs must be committed.
+    File,
+}
 
 pub(super) struct Run<'w> {
-    pub wallet: &'w Wallet<'w>,
-    pub plan: Plan,
-    pub receipts: Vec<Receipt>,
-    pub is_preview: bool,
-    pub journal: Option<Journal<'w>>,
-    /// Whether an attempt other than the one being sent can still commit.
-    pub has_open_attempt: bool,
+    pub engine: Engine<'w>,
+    pub purpose: Purpose,
+    pub identity: Identity,
+    pub id: Option<PaymentId>,
+    /// Whether it goes on with what earlier runs have left.
     pub takes_all: bool,
-    /// An id to tie to a file's transaction, once the user has agreed to send it.
-    pub naming: Option<(PaymentId, Draft)>,
-    newest_attempt: Option<Byte32>,
-    /// Whether that attempt is an earlier run's, and leaves nothing to send.
-    is_adopted: bool,
+    pub is_cancelling: bool,
+    pub plan: Plan,
+    pub remarks: Vec<Remark>,
+    /// The earlier payments that a new attempt joins.
+    pub joinable: Vec<Record>,
+    /// What is to be written down although nothing is sent for it.
+    pub amended: Vec<Record>,
+    /// The lost transactions that are sent before any new one.
+    pub resends: Vec<TransactionView>,
+    /// The payments that it follows: those of earlier runs, and then its own.
+    pub parts: Vec<Part>,
+    /// An earlier attempt that can commit, whatever becomes of this run.
+    pub open_attempt: Option<Byte32>,
+    /// How often a transaction was seen to leave its block.
+    pub reorganisations: u32,
+    pub payer_lock: Option<Lock>,
+    pub run_lock: Option<Lock>,
 }
 
-pub(super) struct Underway<'w> {
-    pub flight: Flight<'w>,
-    /// None for an earlier run's transaction.
+/// One payment that a run follows.
+pub(super) struct Part {
+    pub entry: Entry,
+    /// None unless this run has made an attempt at it.
     pub review: Option<Review>,
+    /// Why the node did not take it.
+    pub trouble: Option<Error>,
+    /// How often it was missed since it was last in a block.
+    pub misses: u32,
 }
+
+impl Part {
+    pub fn new(entry: Entry, review: Option<Review>) -> Self {
+        Self {
+            entry,
+            review,
+            trouble: None,
+            misses: 0,
+        }
+    }
+
+    /// The review, unless another attempt has got further.
+    pub fn own_review(&self) -> Option<&Review> {
+        let hash = self.entry.hash().into();
+        self.review.as_ref().filter(|review| review.tx_hash == hash)
+    }
+
+    pub fn is_committed(&self) -> bool {
+        matches!(self.entry.fate, Fate::Committed { .. })
+    }
+}
+
+/// Why a run cannot begin.
+pub(super) enum Halt {
+    /// Time may tell. This is the error if it does not.
+    Wait(Error),
+    Fail(Error),
+}
+
+impl Halt {
+    pub fn wait(problem: Problem) -> Self {
+        Self::Wait(problem.into())
+    }
+}
+
+impl<E: Into<Error>> From<E> for Halt {
+    fn from(error: E) -> Self {
+        Self::Fail(error.into())
+    }
+}
+
+pub(super) type Step<T = ()> = std::result::Result<T, Halt>;
 
 impl<'w> Run<'w> {
-    pub fn unrecorded(wallet: &'w Wallet<'w>, plan: Plan, earlier: Option<Receipt>) -> Self {
-        Self {
-            wallet,
-            plan,
-            receipts: Vec::from_iter(earlier),
-            is_preview: false,
-            journal: None,
-            has_open_attempt: false,
-            takes_all: false,
-            naming: None,
-            newest_attempt: None,
-            is_adopted: false,
-        }
-    }
-
-    pub fn preview(wallet: &'w Wallet<'w>, plan: Plan) -> Self {
-        Self {
-            is_preview: true,
-            ..Self::unrecorded(wallet, plan, None)
-        }
-    }
-
-    pub fn begin(wallet: &'w Wallet<'w>, order: &dyn Order) -> Result<Self> {
-        let mut journal = Journal::open(wallet, order)?;
-        let mut run = Self::unrecorded(wallet, Plan::default(), None);
-        run.newest_attempt = journal.attempts().pop();
-        let (mut rival, mut notes) = (Rival::default(), Vec::new());
-        match earlier::settle(wallet, &journal).map_err(|error| run.explain(error))? {
-            None => {}
-            Some(Verdict::Void) => {
-                journal.void()?;
-                notes.push(PAID_ANEW.into());
+    /// Has `prepare` try with a new run until it need not wait. No lock is held in between.
+    pub fn begin(
+        engine: Engine<'w>,
+        purpose: Purpose,
+        identity: &Identity,
+        id: Option<&PaymentId>,
+        prepare: impl Fn(&mut Self) -> Step,
+    ) -> Result<Self> {
+        let mut deadline = engine.view().start_waiting();
+        loop {
+            let mut run = Self {
+                engine,
+                purpose,
+                identity: identity.clone(),
+                id: id.cloned(),
+                takes_all: false,
+                is_cancelling: false,
+                plan: Plan::default(),
+                remarks: Vec::new(),
+                joinable: Vec::new(),
+                amended: Vec::new(),
+                resends: Vec::new(),
+                parts: Vec::new(),
+                open_attempt: None,
+                reorganisations: 0,
+                payer_lock: None,
+                run_lock: None,
+            };
+            let error = match prepare(&mut run) {
+                Ok(()) => return Ok(run),
+                Err(Halt::Fail(error)) => return Err(run.explain(error)),
+                Err(Halt::Wait(error)) => run.explain(error),
+            };
+            drop(run);
+            if !deadline.tick() {
+                return Err(error);
             }
-            Some(Verdict::Committed(landing)) => run.receipts.push(receipt(landing, None)),
-            Some(Verdict::Open(open)) => (rival, run.has_open_attempt) = (open, true),
         }
-        run.takes_all = order.takes_all();
-        if run.receipts.is_empty() || order.takes_all() {
-            let is_taken = |hash: &Byte32| journal.is_taken(hash);
-            let plan = plan_against(wallet.planner(rival), order, &is_taken, false);
-            run.plan = plan.map_err(|error| run.explain(error))?;
-            run.plan.notes.extend(notes);
-        }
-        run.journal = Some(journal);
-        Ok(run)
-    }
-
-    /// From here on, any failure leaves the payment unsettled if there are such attempts.
-    pub fn note_attempts(&mut self, attempts: &[Byte32]) {
-        (self.has_open_attempt, self.newest_attempt) =
-            (!attempts.is_empty(), attempts.last().cloned());
-    }
-
-    /// Takes an earlier run's transaction for this payment.
-    pub fn adopt(&mut self, hash: Byte32) {
-        (self.newest_attempt, self.is_adopted) = (Some(hash), true);
-    }
-
-    pub fn adopted(&self) -> Option<Underway<'w>> {
-        let hash = self.newest_attempt.clone().filter(|_| self.is_adopted)?;
-        let rivals = self
-            .journal
-            .as_ref()
-            .map(Journal::attempts)
-            .unwrap_or_default();
-        Some(Underway {
-            flight: Flight::watch(self.wallet, hash).among(rivals),
-            review: None,
-        })
-    }
-
-    pub fn earlier(&self) -> Option<H256> {
-        let committed = self.receipts.iter().find(|it| it.review.is_none());
-        let adopted = self.newest_attempt.as_ref().filter(|_| self.is_adopted);
-        (committed.map(|it| it.tx_hash.clone())).or(adopted.map(H256::from))
     }
 
     pub fn at<State>(self, state: State) -> Payment<'w, State> {
         Payment { run: self, state }
     }
 
-    /// Sends draft number `at`.
-    pub fn launch(
-        &mut self,
-        at: usize,
-        verified: &Verified,
-        review: Review,
-    ) -> Result<Underway<'w>> {
-        let (wallet, tx, draft) = (self.wallet, verified.transaction(), &self.plan.drafts[at]);
-        let is_shared = self.journal.as_ref().is_some_and(Journal::is_shared);
-        let then = if is_shared {
-            ""
-        } else {
-            " and waiting for its block"
+    pub fn lock_payer(&mut self) -> Result<()> {
+        let view = self.engine.view();
+        let deadline = match self.purpose {
+            Purpose::Preview => return Ok(()),
+            Purpose::File => Deadline::start(view.clock, BRIEF_PATIENCE),
+            Purpose::Send => view.start_waiting(),
         };
-        wallet
-            .view()
-            .progress(&format!("Sending {:#x}{then}", tx.hash()));
-        self.newest_attempt = Some(tx.hash());
-        let rivals = match &mut self.journal {
-            Some(journal) => journal.record(draft, Some(tx)),
-            None => keep_memos(wallet, draft).and_then(|()| wallet.attempts_beside(&tx.hash())),
-        };
-        let rivals = rivals.map_err(|error| match is_shared {
-            true => self.give_up(error),
-            false => self.explain(error),
-        })?;
-        let review = Some(review);
-        match Flight::launch(wallet, tx, rivals) {
-            Ok(flight) => Ok(Underway { flight, review }),
-            Err(error) => Err(self.give_up(error)),
-        }
-    }
-
-    pub fn hand_over(&mut self, underway: &mut Underway) -> Result<()> {
-        (underway.flight.hand_over()).map_err(|error| self.give_up(error))
-    }
-
-    /// Lets other runs use the key, once they can see from the node which cells are taken.
-    pub fn share_key(&mut self, last: Option<&mut Underway>) -> Result<()> {
-        if self.journal.as_ref().is_some_and(Journal::is_shared) {
-            if let Some(underway) = last {
-                self.hand_over(underway)?;
-                let own = underway.review.as_ref().zip(self.journal.as_ref());
-                // Either of two attempts may be sent again, so this is only for the better fee.
-                let _ = own.map(|(review, it)| it.forget_replaced(&(&review.tx_hash).into()));
-            }
-            self.journal.iter_mut().for_each(Journal::give_turn_up);
-        }
+        let on_wait = || view.progress("Waiting for another run that uses this key");
+        let journal = self.engine.journal();
+        self.payer_lock = Some(journal.payer_lock(&self.identity.payer, deadline, on_wait)?);
         Ok(())
     }
 
-    pub fn land(&mut self, Underway { flight, review }: Underway) -> Result<()> {
-        let landing = flight.land().map_err(|error| self.give_up(error))?;
-        let hash = H256::from(&landing.hash);
-        let lost = review.as_ref().filter(|it| it.tx_hash != hash);
-        let is_short = lost.is_some_and(|it| self.leaves_any_input(it));
-        self.receipts
-            .push(receipt(landing, review.filter(|it| it.tx_hash == hash)));
-        self.has_open_attempt = false;
-        match is_short {
-            false => Ok(()),
-            true => Err(self.left_behind(hash)),
+    /// Looks up every payment that is not final, and those in `more`.
+    pub fn load_backlog(&self, more: Vec<Record>) -> Result<Backlog> {
+        let backlog = Backlog::load(self.engine, more).map_err(|it| self.lookup_failed(it))?;
+        self.save_fates(&backlog.entries)?;
+        Ok(backlog)
+    }
+
+    pub fn save_fates(&self, entries: &[Entry]) -> Result<()> {
+        if self.purpose == Purpose::Preview {
+            return Ok(());
+        }
+        save_fates(self.engine, entries, &self.identity.payer)
+    }
+
+    pub fn lookup_failed(&self, error: Error) -> Error {
+        match (error.kind(), &self.open_attempt) {
+            (ErrorKind::File, _) => store_in_doubt(error),
+            (_, Some(_)) => error.about("it cannot be looked up"),
+            (_, None) => error,
         }
     }
 
-    /// Whether the attempt that won against a sweep's transaction spent less than it would have.
-    pub fn leaves_any_input(&self, review: &Review) -> bool {
-        let inputs = review.inputs.iter().map(|it| it.cell.out_point.clone());
-        let states = || self.wallet.chain.cell_states(&Vec::from_iter(inputs));
-        self.takes_all && !states().is_ok_and(|states| !states.contains(&CellState::Live))
+    /// Follows an earlier run's attempt, and makes none.
+    pub fn adopt(&mut self, entry: &Entry) {
+        self.parts.push(Part::new(entry.clone(), None));
     }
 
-    pub fn left_behind(&self, winner: H256) -> Error {
-        let error = error!(
-            Unsettled,
-            "it left cells behind: run the same command again to move them"
-        );
-        self.explain(error.with_tx_hash(winner))
+    /// Lets the next attempt join an earlier payment.
+    pub fn join(&mut self, entry: &Entry) {
+        if let Some(attempt) = entry.record.live().next_back() {
+            self.open_attempt = Some(attempt.hash.clone());
+        }
+        self.joinable.push(entry.record.clone());
     }
 
-    /// Forgets a transaction that reached no pool, unless an earlier attempt needs the record.
-    fn give_up(&mut self, mut error: Error) -> Error {
-        if error.kind() != ErrorKind::Unsettled && !self.has_open_attempt {
-            let own = self.journal.as_mut().zip(self.newest_attempt.as_ref());
-            if let Some(Err(cause)) = own.map(|(journal, hash)| journal.withdraw(hash)) {
-                error = error!(
-                    Unsettled,
-                    "{error}. A later run may still send the transaction ({cause}): run the same \
-                     command again"
-                );
+    /// Notes the payer's other lost payments, to show them and to send again those that can be.
+    pub fn take_over_lost(&mut self, backlog: &Backlog) {
+        let is_joined = |record: &Record| self.joinable.iter().any(|it| it.uid == record.uid);
+        let is_wanted = |record: &Record| record.is_of(&self.identity.payer) && !is_joined(record);
+        let anchors = Vec::from_iter(self.joinable.iter().map(|it| it.anchor.clone()));
+        self.resends = backlog.resends(is_wanted, &anchors);
+        let lost = backlog
+            .entries
+            .iter()
+            .filter(|entry| entry.is_lost() && entry.record.is_watched && is_wanted(&entry.record));
+        let remark = |entry: &Entry| match backlog.resend_of(entry) {
+            Some(_) => Remark::Resending(entry.as_other()),
+            None => Remark::Stranded(entry.as_other()),
+        };
+        let remarks: Vec<Remark> = lost.map(remark).collect();
+        self.remarks.extend(remarks);
+    }
+
+    /// The record of the payment that an attempt belongs to, with that attempt.
+    pub fn record_with(&mut self, attempt: Attempt, tx: &TransactionView) -> Result<Record> {
+        let conflicts = |record: &Record| attempt.inputs.contains(&record.anchor);
+        let is_free = |record: &Record| self.is_cancelling || record.live().next().is_none();
+        let joined = self.joinable.iter().position(conflicts);
+        let joined = joined.or(self.joinable.iter().position(is_free));
+        let attempt = Attempt {
+            is_cancellation: self.is_cancelling,
+            ..attempt
+        };
+        let is_sent = attempt.is_sent();
+        let mut record = match joined.map(|at| self.joinable.remove(at)) {
+            None => Record::new(&self.identity, self.id.as_ref(), attempt)?,
+            Some(mut record) => {
+                if record.live().next().is_none() {
+                    record.stage = Stage::Built;
+                }
+                record.add(attempt);
+                record
             }
+        };
+        if self.is_cancelling {
+            record.stage = Stage::Cancelled;
+            return Ok(record);
         }
-        self.explain(error)
-    }
-
-    /// Ends a payment that is reported as `state`.
-    pub fn close(mut self, state: &str) -> Result<()> {
-        let closed = self.journal.as_mut().map_or(Ok(()), Journal::close);
-        closed.map_err(|cause| {
-            let error = error!(
-                Unsettled,
-                "the payment is {state}, but its record cannot be removed ({cause}). Until it is, \
-                 the same command reports this payment and makes no new one: run it again"
-            );
-            self.with_hash(error)
-        })
-    }
-
-    fn with_hash(&self, error: Error) -> Error {
-        let committed = self.receipts.last().map(|it| it.tx_hash.clone());
-        match self.newest_attempt.as_ref().map(H256::from).or(committed) {
-            Some(hash) if error.kind() == ErrorKind::Unsettled => error.with_tx_hash(hash),
-            _ => error,
+        record.identify(&self.identity, self.id.as_ref());
+        if self.identity.terms.is_none() && !self.identity.is_guessed {
+            record.describe_by(tx);
         }
+        if is_sent {
+            record.stage = Stage::Open;
+        }
+        Ok(record)
     }
 
-    pub fn record_place(&self) -> Option<String> {
-        self.journal.as_ref().map(Journal::place)
-    }
-
+    /// Makes an error `Unsettled` while any attempt can commit, and says what is committed.
     pub fn explain(&self, mut error: Error) -> Error {
-        // An earlier attempt can be the very reason for a refusal.
-        if self.has_open_attempt && error.kind() != ErrorKind::Unsettled {
-            error = Error::new(ErrorKind::Unsettled, error.to_string())
-                .about("an earlier attempt at this payment may still commit");
+        if let Some(Problem::Cancelled(_)) = error.cause() {
+            return error;
         }
-        error = self.with_hash(error);
-        let (own, earlier): (Vec<_>, Vec<_>) =
-            self.receipts.iter().partition(|it| it.review.is_some());
-        if !own.is_empty() {
-            let (done, all) = (own.len(), self.plan.drafts.len());
-            error = error.about(format!("{done} of {all} transactions are committed"));
+        let (committed, underway): (Vec<&Part>, Vec<&Part>) =
+            self.parts.iter().partition(|part| part.is_committed());
+        let underway = underway.last().map(|part| part.entry.hash());
+        if let Some(hash) = underway.or(self.open_attempt.as_ref()) {
+            if error.kind() != ErrorKind::Unsettled {
+                let subject = format!("an attempt at this payment, {hash:#x}, may still commit");
+                error = error.with_kind(ErrorKind::Unsettled).about(subject);
+            }
+            error = error.with_tx_hash(hash.into());
         }
-        earlier.iter().fold(error, |error, receipt| {
-            error.about(format!(
+        if let (ErrorKind::Unsettled, Some(last)) = (error.kind(), committed.last()) {
+            error = error.with_tx_hash(last.entry.hash().into());
+        }
+        let (own, earlier): (Vec<&Part>, Vec<&Part>) =
+            committed.iter().partition(|part| part.review.is_some());
+        let planned = self.plan.drafts.len();
+        if !own.is_empty() && planned > 1 {
+            error = error.about(format!(
+                "{} of {planned} transactions are committed",
+                own.len()
+            ));
+        }
+        match earlier.last().filter(|_| self.takes_all) {
+            Some(part) => error.about(format!(
                 "an earlier run's {:#x} is committed",
-                receipt.tx_hash
-            ))
-        })
+                part.entry.hash()
+            )),
+            None => error,
+        }
+    }
+
+    /// Ends a payment that has been reported.
+    pub fn close(self) -> Result<()> {
+        let journal = self.engine.journal();
+        let close_part = |part: &Part| {
+            let has_won = part.is_committed() && !part.entry.is_cancelled_at_node();
+            journal.update(&part.entry.record, |record| match record.stage {
+                Stage::Open | Stage::Undone => record.mark_reported(),
+                Stage::Cancelled if has_won => record.mark_reported(),
+                _ => {}
+            })
+        };
+        // This run has taken all that these were for.
+        let drop_earlier = |earlier: &Record| {
+            journal.update(earlier, |record| {
+                record.stage = Stage::Reported;
+                record.finish();
+            })
+        };
+        let mut superseded = self.joinable.iter().filter(|_| self.takes_all);
+        let closed = self.parts.iter().try_for_each(close_part);
+        match closed.and_then(|()| superseded.try_for_each(drop_earlier)) {
+            // No other order is taken for a payment with an id.
+            Err(cause) if self.id.is_none() => Err(self.explain(Problem::NotClosed(cause).into())),
+            _ => Ok(()),
+        }
     }
 }
 
-pub(super) fn receipt(landing: Landing, review: Option<Review>) -> Receipt {
-    Receipt {
-        tx_hash: landing.hash.into(),
-        block: landing.block,
-        review,
-    }
+/// A store that cannot be read may hold an earlier attempt.
+pub(super) fn store_in_doubt(error: Error) -> Error {
+    let subject = "nothing was sent, as an earlier attempt at this payment cannot be ruled out";
+    error.with_kind(ErrorKind::Unsettled).about(subject)
 }

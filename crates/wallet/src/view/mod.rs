@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
+use ckb_types::core::TransactionView;
 use ckb_types::packed::{OutPoint, Script};
 
 pub(crate) use self::deadline::Deadline;
@@ -25,9 +26,15 @@ pub(crate) struct View<'w> {
     pub allow_stale_node: bool,
     pub patience: Duration,
     pub on_progress: &'w dyn Fn(&str),
+    /// Transactions that are read from here, as the node is yet to be sent them.
+    pub unsent: &'w [TransactionView],
 }
 
 impl<'w> View<'w> {
+    pub fn knowing(self, unsent: &'w [TransactionView]) -> Self {
+        Self { unsent, ..self }
+    }
+
     pub fn network(&self) -> &'w Network {
         &self.info.network
     }

@@ -115,6 +115,7 @@ impl View<'_> {
 
     fn authentic(&self, hash: &Byte32, tx: Option<TransactionView>) -> Result<TransactionView> {
         let (name, network) = (to_hex(hash.raw_data()), self.network());
+        let tx = tx.or_else(|| self.unsent.iter().find(|it| it.hash() == *hash).cloned());
         let tx = tx.ok_or_else(|| error!(Input, "{network} has no transaction {name}"))?;
         ensure!(
             tx.hash() == *hash,

@@ -1,6 +1,7 @@
 //! The wallet itself: its chain, its store, its settings and what it knows.
 
 mod deployments;
+mod payments;
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -21,9 +22,7 @@ use crate::checks::{self, Destination, Destinations};
 use crate::clock::Clock;
 use crate::code::{self, Codes, LockChoice};
 use crate::funds::{Balance, Event, Funds, Holder, Holdings, Sources};
-use crate::orders::{Order, Plan, Planner, Rival};
 use crate::payees::{self, Payee, Row, Unit};
-use crate::payment::Trace;
 use crate::store::Store;
 use crate::view::{Staleness, View};
 
@@ -90,6 +89,7 @@ impl<'a> Wallet<'a> {
             allow_stale_node: self.allow_stale_node,
             patience: self.patience,
             on_progress: &*self.on_progress,
+            unsent: &[],
         }
     }
 
@@ -105,10 +105,6 @@ impl<'a> Wallet<'a> {
     /// Balances, DAO cells, and the searches for a phrase's or a secp256k1 wallet's addresses.
     pub fn funds(&self) -> Funds<'_> {
         Funds::new(self.codes())
-    }
-
-    pub(crate) fn planner(&self, rival: Rival) -> Planner<'_> {
-        Planner::new(self.codes(), self.fees, rival)
     }
 
     /// How the node is behind, if it is syncing or its newest block is over an hour old. A chain
@@ -181,14 +177,7 @@ impl<'a> Wallet<'a> {
 
     /// The committed transactions of some addresses, taken together, from old to new.
     pub fn history(&self, locks: &[Script]) -> Result<Vec<Event>> {
-        let memos_of = |hash: &Byte32| Ok(Trace::read(self, hash)?.unwrap_or_default().memos);
+        let memos_of = |hash: &Byte32| self.payments().memos(hash);
         self.funds().history(locks, &memos_of)
-    }
-
-    /// Plans an order without looking for earlier attempts. To send it, use [`begin`](Self::begin).
-    pub fn plan(&self, order: &dyn Order) -> Result<Plan> {
-        self.view().ensure_current()?;
-        self.view().progress("Collecting cells");
-        order.plan(&self.planner(Rival::default()))
     }
 }

@@ -17,7 +17,7 @@ pub fn list(wallet: &Wallet, balances: &[Balance]) -> Result<Vec<(String, Value)
     let all: Vec<&Cell> = balances.iter().flat_map(|it| it.holdings.cells()).collect();
     let out_points = all.iter().map(|cell| &cell.out_point);
     let depths: HashMap<_, _> = out_points.zip(wallet.funds().depths(&all)?).collect();
-    let (files, mut file_of) = (wallet.open_files()?, HashMap::new());
+    let (files, mut file_of) = (wallet.payments().open_files()?, HashMap::new());
     for file in &files {
         file_of.extend(file.inputs.iter().map(|cell| (cell, file)));
     }

@@ -126,7 +126,7 @@ fn step<O: Order>(
         &order(wallet.sources(&holder, &spender.choice.choice())?),
     )?;
     let (text, rows) = describe(&payment.plan().waiting);
-    let is_idle = payment.plan().drafts.is_empty() && payment.receipts().is_empty();
+    let is_idle = payment.plan().drafts.is_empty() && payment.earlier().is_none();
     let message = format!("no DAO cell is ready for this step\n{text}");
     ensure!(!is_idle, Funds, "{}", message.trim_end());
     let keys: Vec<_> = files

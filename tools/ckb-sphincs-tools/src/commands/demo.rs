@@ -84,7 +84,7 @@ pub fn run(ui: &Ui, args: &CodeArgs) -> Result<()> {
         type_deps: Vec::new(),
     };
 
-    let mut draft = wallet.plan(&back)?.drafts.remove(0);
+    let mut draft = wallet.preview(&back)?.plan().drafts[0].clone();
     draft.sign(&key)?;
     let (title, verdict) = (
         "Tamper with a signed spend by one shannon",

@@ -72,9 +72,8 @@ pub fn run(context: &Context, args: &DeployArgs) -> Result<()> {
         Ok(payment) => payment,
         Err(refusal) => return adopt(context, &wallet, refusal, args.send.dry_run),
     };
-    let pending = payment.record().unwrap_or_default();
     let outcome = sender.send(payment.sign_with(&keys.signers())?)?;
-    let Some(receipt) = outcome.receipts().last() else {
+    let Some(receipt) = outcome.receipts().pop() else {
         return outcome.finish("", json!({}));
     };
     let deployment = order.made_by(&receipt.tx_hash);
@@ -83,8 +82,9 @@ pub fn run(context: &Context, args: &DeployArgs) -> Result<()> {
     let (text, report) = recorded.map_err(|cause| {
         cause.about(format!(
             "the code is in cell {}, but not recorded (run this again, or to deploy another copy \
-             first delete {pending})",
-            out_point_to_text(deployment.out_point())
+             first run `tx abandon --force --tx-hash {:#x}`)",
+            out_point_to_text(deployment.out_point()),
+            receipt.tx_hash
         ))
     })?;
     outcome.finish(&text, report)

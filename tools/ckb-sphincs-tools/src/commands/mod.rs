@@ -19,7 +19,6 @@ pub mod multisig;
 pub mod payments;
 pub mod scan;
 pub mod sets;
-pub mod status;
 pub mod tx;
 
 use ckb_sphincs_core::Result;
@@ -133,7 +132,7 @@ impl Command {
     pub fn check(&self) -> Result<()> {
         match self {
             Self::Transfer(args) => args.spender.check().and(args.payment.check()),
-            Self::Tx(TxCommand::Build(args)) => args.payment.check(),
+            Self::Tx(command) => command.check(),
             Self::SignMessage(args) => check_key_count(&args.key_file, &args.multisig),
             Self::Dao(DaoCommand::Deposit(args)) => args.spender.check(),
             Self::Dao(DaoCommand::Request(args) | DaoCommand::Claim(args)) => args.spender.check(),
@@ -171,13 +170,7 @@ pub fn run(context: &Context, command: Command) -> Result<()> {
         Command::Multisig(command) => multisig::run(context, command),
         Command::Accounts(args) => lists::write(context, &args),
         Command::Sweep(args) => lists::sweep(context, &args),
-        Command::Tx(TxCommand::Build(args)) => tx::build(context, &args),
-        Command::Tx(TxCommand::Show { file }) => tx::show(context, &file),
-        Command::Tx(TxCommand::Sign(args)) => tx::sign(context, &args),
-        Command::Tx(TxCommand::Combine(args)) => tx::combine(context, &args),
-        Command::Tx(TxCommand::Send(args)) => tx::send(context, &args),
-        Command::Tx(TxCommand::Status(args)) => status::show(context, &args),
-        Command::Tx(TxCommand::Abandon(args)) => status::abandon(context, &args),
+        Command::Tx(command) => tx::run(context, &command),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "ckb-sphincs-tools", &mut script);

@@ -68,6 +68,10 @@ pub struct HolderArgs {
 }
 
 impl HolderArgs {
+    pub fn is_given(&self) -> bool {
+        self.key_file.is_some() || self.public_key.is_some() || self.multisig.is_some()
+    }
+
     pub fn read(&self) -> Result<Holder> {
         match &self.public_key {
             Some(typed) => Ok(Holder::Key(typed.key.clone())),

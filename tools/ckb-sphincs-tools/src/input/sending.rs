@@ -74,8 +74,8 @@ pub struct WaitArgs {
 }
 
 impl WaitArgs {
-    /// The depth to wait for, if one is asked for.
-    pub fn depth(&self) -> Option<u64> {
-        self.confirmations.or(self.no_wait.then_some(0))
+    /// The depth to wait for.
+    pub fn depth(&self) -> u64 {
+        self.confirmations.unwrap_or(u64::from(!self.no_wait))
     }
 }

@@ -9,6 +9,7 @@ use ckb_sphincs_core::{Cause as CoreCause, Error};
 use ckb_sphincs_wallet::orders::Note;
 use ckb_sphincs_wallet::{Cause, LockCode, Reason, Remedy, Staleness};
 
+use super::payment;
 use super::report::PROGRAM;
 
 /// An error's facts, and then the advice for it.
@@ -28,7 +29,7 @@ fn for_error(error: &Error) -> Option<String> {
     if let Some(cause) = error.cause() {
         return for_core(cause).map(Into::into);
     }
-    for_wallet(error.cause()?)
+    payment::advice(error).or_else(|| for_wallet(error.cause()?))
 }
 
 fn for_core(cause: &CoreCause) -> Option<&'static str> {
@@ -107,7 +108,7 @@ pub fn note(note: &Note) -> String {
         Note::StaysInDao(_) => {
             ": pass --dao to request its withdrawal, and again later to claim it"
         }
-        Note::HeldBack(_) => ". `balance --cells` names them, and `tx abandon` frees their cells",
+        Note::HeldBack(_) => ". `tx list` says what to do about them",
         _ => "",
     };
     format!("{note}{advice}")
@@ -117,7 +118,7 @@ pub fn note(note: &Note) -> String {
 pub fn reason(reason: Reason) -> String {
     let advice = match reason {
         Reason::NoCode => ": name it with --cell-dep, or for a SPHINCS+ lock, see `balance`",
-        Reason::Reserved => ": send that, or `tx abandon` it",
+        Reason::Reserved => ": see `tx list`",
         _ => "",
     };
     format!("{reason}{advice}")

@@ -109,6 +109,7 @@ impl Ui {
             if let Some(hash) = error.tx_hash() {
                 details["tx_hash"] = json!(hash);
             }
+            super::payment::add_details(error, &mut details);
             let report = json!({ "error": details });
             let _ = self.report("", &report);
         }

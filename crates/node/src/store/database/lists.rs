@@ -2,7 +2,7 @@
 
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::deployment::{Deployment, LockKind};
-use ckb_sphincs_wallet::ports::store::{ChangeSet, Checkpoint};
+use ckb_sphincs_wallet::store::{ChangeSet, Checkpoint};
 use ckb_types::H256;
 use ckb_types::packed::OutPoint;
 use ckb_types::prelude::*;

@@ -1,6 +1,6 @@
 //! Searches, each made twice: in a table's own index, and in the table `lookup`.
 
-use ckb_sphincs_wallet::ports::store::Query;
+use ckb_sphincs_wallet::store::Query;
 use ckb_types::packed::Byte32;
 use ckb_types::prelude::*;
 use rusqlite::types::Value;

@@ -15,7 +15,7 @@ use std::time::Duration;
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::deployment::Deployment;
-use ckb_sphincs_wallet::ports::store::{Applied, ChangeSet, Checkpoint, Query, Record};
+use ckb_sphincs_wallet::store::{Applied, ChangeSet, Checkpoint, Query, Record};
 use ckb_types::packed::{Byte32, OutPoint};
 use rusqlite::{Connection, MAIN_DB, OpenFlags};
 

@@ -3,9 +3,7 @@
 use std::collections::HashSet;
 
 use ckb_sphincs_core::memo::Memos;
-use ckb_sphincs_wallet::ports::store::{
-    Applied, Attempt, AttemptState, ChangeSet, Query, Record, Stage,
-};
+use ckb_sphincs_wallet::store::{Applied, Attempt, AttemptState, ChangeSet, Query, Record, Stage};
 use ckb_types::H256;
 use ckb_types::prelude::*;
 use rusqlite::types::Value;
@@ -23,12 +21,7 @@ const STAGES: [Stage; 6] = [
     Stage::Cancelled,
     Stage::Found,
 ];
-const STATES: [AttemptState; 4] = [
-    AttemptState::Built,
-    AttemptState::Sent,
-    AttemptState::Withdrawn,
-    AttemptState::Void,
-];
+const STATES: [AttemptState; 3] = [AttemptState::Built, AttemptState::Sent, AttemptState::Void];
 
 fn stage_name(stage: Stage) -> Value {
     let name = match stage {
@@ -46,7 +39,6 @@ fn state_name(state: AttemptState) -> Value {
     let name = match state {
         AttemptState::Built => "built",
         AttemptState::Sent => "sent",
-        AttemptState::Withdrawn => "withdrawn",
         AttemptState::Void => "void",
     };
     Value::Text(name.into())

@@ -7,9 +7,7 @@ use std::path::Path;
 use ckb_sphincs_core::system::data_hash;
 use ckb_sphincs_core::text::printable;
 use ckb_sphincs_core::{Result, error};
-use ckb_sphincs_wallet::ports::store::{
-    Applied, Attempt, AttemptState, ChangeSet, Query, Record, Stage,
-};
+use ckb_sphincs_wallet::store::{Applied, Attempt, AttemptState, ChangeSet, Query, Record, Stage};
 use ckb_types::packed::OutPoint;
 use ckb_types::prelude::*;
 

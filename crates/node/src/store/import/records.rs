@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
-use ckb_sphincs_wallet::ports::store::{Attempt, AttemptState, ChangeSet, Query, Record, Stage};
+use ckb_sphincs_wallet::store::{Attempt, AttemptState, ChangeSet, Query, Record, Stage};
 use ckb_types::packed::{Byte32, OutPoint};
 use ckb_types::prelude::*;
 

@@ -2,9 +2,9 @@
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::deployment::Deployment;
-use ckb_sphincs_node::store::MemoryStore;
+use ckb_sphincs_node::MemoryStore;
 use ckb_sphincs_testkit::store::{check, samples};
-use ckb_sphincs_wallet::ports::store::{Checkpoint, Lock};
+use ckb_sphincs_wallet::store::{Checkpoint, Lock};
 use ckb_types::packed::{Byte32, OutPoint};
 
 use super::*;

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 
 use ckb_sphincs_core::Error;
 use ckb_sphincs_core::address::Network;
-use ckb_sphincs_node::store::{Home, Problem, StoreError};
-use ckb_sphincs_wallet::ports::store::{Applied, ChangeSet, Query, Record, Store};
+use ckb_sphincs_node::{Home, StoreError, StoreProblem as Problem};
+use ckb_sphincs_wallet::store::{Applied, ChangeSet, Query, Record, Store};
 use tempfile::TempDir;
 
 /// A home folder that does not exist yet, and one chain in it.

@@ -45,9 +45,7 @@ impl Inventory {
             .keys
             .iter()
             .flat_map(|key| secp_searches(*key, &asset_locks));
-        let holdings = planner
-            .funds
-            .search(&searches.collect::<Vec<_>>(), &planner.rival.reclaimed)?;
+        let holdings = planner.search(&searches.collect::<Vec<_>>())?;
         let (mut inventory, mut finder) = (
             Self::default(),
             CodeFinder::new(planner.view, &order.code_deps),

@@ -48,6 +48,10 @@ impl Order for Migrate {
         true
     }
 
+    fn needs_blocks(&self) -> bool {
+        true
+    }
+
     fn plan(&self, planner: &Planner) -> Result<Plan> {
         let inventory = Inventory::take(self, planner)?;
         planner.view.progress("Planning");

@@ -76,8 +76,6 @@ pub enum AttemptState {
     Built,
     /// It is signed, and may have reached a node. It is sent again if the node loses it.
     Sent,
-    /// The node refused its first send. It is never sent again.
-    Withdrawn,
     /// It can never commit, as a cell that it needs is spent.
     Void,
 }

@@ -1,0 +1,283 @@
+//! Beginning an order: finding the earlier payment that it repeats, and deciding what is left to do.
+
+use ckb_sphincs_core::{Result, ensure};
+use ckb_types::packed::{Byte32, Script};
+
+use super::assess::Fate;
+use super::backlog::{Backlog, Entry};
+use super::doubt::Survey;
+use super::identity::Identity;
+use super::run::{Halt, Purpose, Run, Step, store_in_doubt};
+use super::{Delay, Engine, PaymentId, Problem, Remark};
+use crate::orders::{Order, Rival};
+use crate::store::{Record, Stage};
+
+/// `replaced` is a file that a new one is to take the place of.
+pub(super) fn begin<'w>(
+    engine: Engine<'w>,
+    order: &dyn Order,
+    id: Option<&PaymentId>,
+    purpose: Purpose,
+    replaced: Option<&Byte32>,
+) -> Result<Run<'w>> {
+    let can_have_id = order.terms().is_some() && !order.locks().is_empty();
+    ensure!(
+        id.is_none() || can_have_id,
+        Input,
+        "only a transfer can have an id"
+    );
+    Run::begin(engine, purpose, &Identity::of(order), id, |run| {
+        run.takes_all = order.takes_all() && id.is_none() && purpose != Purpose::File;
+        run.prepare(order, replaced)
+    })
+}
+
+impl Run<'_> {
+    fn prepare(&mut self, order: &dyn Order, replaced: Option<&Byte32>) -> Step {
+        if self.adopt_if_made()? {
+            return Ok(());
+        }
+        self.lock_payer()?;
+        let journal = self.engine.journal();
+        let named = self.named_record()?;
+        let replaced = replaced.map(|hash| self.recorded(hash)).transpose()?;
+        let mut related = journal
+            .with_keys(&self.identity.keys)
+            .map_err(store_in_doubt)?;
+        related.retain(|record| self.identity.matches(record) && is_unsettled(record));
+        if self.id.is_none() {
+            let own = related.iter().rfind(|it| it.id.is_none());
+            self.open_attempt = own.map(|it| it.newest().hash.clone());
+        }
+        related.extend(named.iter().chain(&replaced).cloned());
+        let backlog = self.load_backlog(related)?;
+        self.open_attempt = None;
+
+        let named = named.map(|record| backlog.entry(&record));
+        let replaced = replaced.map(|record| backlog.entry(&record));
+        let earlier = match named.or(replaced.filter(|it| self.is_same_payment(it))) {
+            Some(entry) => vec![entry],
+            None => self.unsettled_equals(&backlog, order)?,
+        };
+        let mut rival = None;
+        for entry in &earlier {
+            let next = self.resume(&backlog, entry, order, rival.is_none())?;
+            rival = rival.or(next);
+        }
+        if let Some(entry) = replaced {
+            rival = self.take_place_of(entry, rival)?;
+        }
+        if self.purpose != Purpose::File {
+            self.take_over_lost(&backlog);
+        }
+        let is_made = !self.parts.is_empty() && !self.takes_all;
+        let is_underway = self.parts.iter().any(|part| !part.is_committed());
+        if is_made || (is_underway && order.needs_blocks()) {
+            return Ok(());
+        }
+        self.engine.view().ensure_current()?;
+        if self.open_attempt.is_none() {
+            self.rule_out_lost_id(&backlog, &order.locks(), !earlier.is_empty())?;
+        }
+        self.plan(order, &backlog, rival.unwrap_or_default())
+    }
+
+    /// A payment that is made needs no lock, and is reported to any key.
+    fn adopt_if_made(&mut self) -> Step<bool> {
+        let Some(record) = self.named_record()? else {
+            return Ok(false);
+        };
+        let entry = Entry::of(self.engine, record).map_err(|it| self.lookup_failed(it))?;
+        refuse_if_cancelled(&entry)?;
+        let is_payer = entry.record.is_of(&self.identity.payer);
+        match entry.fate {
+            Fate::Committed { .. } => {}
+            Fate::Pooled(_) if !is_payer || !self.names_a_fee() => {}
+            _ if is_payer => return Ok(false),
+            _ => return Err(Problem::OtherPayer(self.id_in_words()).into()),
+        }
+        self.open_attempt = None;
+        self.adopt(&entry);
+        // The payment is made whether or not this is noted.
+        let _ = self.save_fates(&[entry]);
+        Ok(true)
+    }
+
+    /// The record of this run's id, which must have this run's terms.
+    pub(super) fn named_record(&mut self) -> Result<Option<Record>> {
+        let Some(id) = &self.id else {
+            return Ok(None);
+        };
+        self.open_attempt = None;
+        let Some(record) = self.engine.journal().with_id(id).map_err(store_in_doubt)? else {
+            return Ok(None);
+        };
+        // An import can leave an id of which nothing else is known.
+        let has_terms = record.terms.is_some() || !record.keys.is_empty();
+        if has_terms && !self.identity.pays_as(&record) {
+            return Err(Problem::OtherTerms(self.id_in_words()).into());
+        }
+        self.open_attempt = record.live().next_back().map(|it| it.hash.clone());
+        Ok(Some(record))
+    }
+
+    pub(super) fn id_in_words(&self) -> String {
+        self.id.iter().map(PaymentId::to_string).collect()
+    }
+
+    fn recorded(&self, hash: &Byte32) -> Result<Record> {
+        let record = self.engine.journal().with_attempt(hash)?;
+        Ok(record.ok_or_else(|| Problem::UnknownTransaction(hash.into()))?)
+    }
+
+    /// The unsettled payments of equal orders, of which this run is the rerun. It refuses to guess
+    /// where one was asked for in another way: with an id, with none, or in a file.
+    fn unsettled_equals<'b>(
+        &mut self,
+        backlog: &'b Backlog,
+        order: &dyn Order,
+    ) -> Step<Vec<&'b Entry>> {
+        let mut equals = Vec::new();
+        for entry in &backlog.entries {
+            let record = &entry.record;
+            let are_other_ids = self.id.is_some() && record.id.is_some();
+            if !self.identity.matches(record) || !is_unsettled(record) || are_other_ids {
+                continue;
+            }
+            let is_in_file = record.stage == Stage::Open && record.newest().file.is_some();
+            let is_rerun = self.id.is_none()
+                && record.id.is_none()
+                && !is_in_file
+                && self.purpose != Purpose::File;
+            if record.stage == Stage::Cancelled {
+                let has_won = entry.fate.at_node().is_some() && !entry.is_cancelled_at_node();
+                if is_rerun && record.is_watched && !has_won && !self.takes_all {
+                    return Err(Halt::wait(entry.delayed(Delay::Cancelling)));
+                }
+                continue;
+            }
+            match (self.engine.journal().try_run_lock(record)?, is_rerun) {
+                (Some(lock), true) => {
+                    self.run_lock = Some(lock);
+                    equals.push(entry);
+                }
+                (None, true) => {
+                    return Err(Halt::wait(Problem::EqualRunAlive(entry.hash().into())));
+                }
+                // A living run makes a payment of its own. What takes all cannot be made twice.
+                (None, false) => continue,
+                (Some(_), false) if order.takes_all() => continue,
+                (Some(_), false) if matches!(entry.fate, Fate::Void(_)) => continue,
+                (Some(_), false) => {
+                    self.ensure_still_unsettled(entry)?;
+                    return Err(Problem::EqualUnsettled(entry.as_other()).into());
+                }
+            }
+            self.ensure_still_unsettled(entry)?;
+            if !self.takes_all {
+                break;
+            }
+        }
+        Ok(equals)
+    }
+
+    /// Its run may have reported it just before it ended.
+    fn ensure_still_unsettled(&self, entry: &Entry) -> Step {
+        let stored = self.engine.journal().current(&entry.record)?;
+        match stored.map(|it| it.stage) {
+            Some(Stage::Open | Stage::Undone) => Ok(()),
+            Some(Stage::Reported) if entry.is_lost() => Ok(()),
+            _ => Err(Halt::wait(Problem::EqualRunAlive(entry.hash().into()))),
+        }
+    }
+
+    /// Goes on with an earlier payment. Returns what a new attempt at it must conflict with.
+    fn resume(
+        &mut self,
+        backlog: &Backlog,
+        entry: &Entry,
+        order: &dyn Order,
+        may_replace: bool,
+    ) -> Step<Option<Rival>> {
+        refuse_if_cancelled(entry)?;
+        if self.run_lock.is_none() && self.purpose == Purpose::Send {
+            self.run_lock = self.engine.journal().try_run_lock(&entry.record)?;
+        }
+        let before = self.open_attempt.replace(entry.hash().clone());
+        let resend = backlog
+            .resend_of(entry)
+            .filter(|_| self.purpose != Purpose::File);
+        let rival = match (&entry.fate, resend) {
+            (Fate::Void(_), _) => {
+                self.open_attempt = before;
+                self.remarks.push(Remark::PaidAnew);
+                self.join(entry);
+                return Ok(None);
+            }
+            (Fate::Committed { .. }, _) => None,
+            (Fate::Pooled(_), _) | (_, Some(_)) if !may_replace => None,
+            (Fate::Pooled(hash), _) => self.outbid(backlog, entry, hash)?,
+            (_, Some(tx)) => self.outbid_lost(backlog, entry, tx)?,
+            (Fate::Missing, None) => Some(self.rival_on_anchor(backlog, entry)?),
+            (Fate::Orphaned(_), None)
+                if self.purpose != Purpose::File && backlog.revives(entry) =>
+            {
+                Some(self.rival_on_anchor(backlog, entry)?)
+            }
+            (Fate::Unclear, None) => return Err(entry.short_of(1).into()),
+            _ => return Err(Halt::wait(entry.short_of(1))),
+        };
+        if rival.is_some() {
+            self.join(entry);
+            return Ok(rival);
+        }
+        self.open_attempt = before;
+        let is_committed = matches!(entry.fate, Fate::Committed { .. });
+        if order.needs_blocks() && !is_committed && self.purpose == Purpose::Send {
+            // The user agreed to this transaction in the run that made it.
+            let is_its = |record: &Record| record.uid == entry.record.uid;
+            self.resends = backlog.resends(is_its, &[]);
+            self.adopt(entry);
+            self.resend()?;
+            return Err(Halt::wait(entry.short_of(1)));
+        }
+        self.adopt(entry);
+        Ok(None)
+    }
+
+    /// Before the first attempt under an id that can commit.
+    pub(super) fn rule_out_lost_id(
+        &self,
+        backlog: &Backlog,
+        locks: &[Script],
+        has_record: bool,
+    ) -> Step {
+        let Some(id) = self.id.as_ref().filter(|id| !id.is_generated()) else {
+            return Ok(());
+        };
+        let survey = Survey::take(self.engine, backlog, locks)?;
+        if self.purpose != Purpose::Preview {
+            survey.save_checkpoints(self.engine)?;
+        }
+        match survey.doubt(self.engine, id, &self.identity, has_record)? {
+            None => Ok(()),
+            // Its block will name it.
+            Some(doubt) if doubt.is_in_hidden_pool => Err(Halt::wait(Problem::InDoubt(doubt))),
+            Some(doubt) => Err(Problem::InDoubt(doubt).into()),
+        }
+    }
+}
+
+fn is_unsettled(record: &Record) -> bool {
+    matches!(record.stage, Stage::Open | Stage::Undone | Stage::Cancelled)
+}
+
+/// A loop that reruns an id must not undo its cancellation.
+pub(super) fn refuse_if_cancelled(entry: &Entry) -> Result<()> {
+    let has_lost = entry.fate.at_node().is_none() && entry.record.stage == Stage::Cancelled;
+    if has_lost || entry.is_cancelled_at_node() {
+        let hash = &entry.record.attempts[0].hash;
+        return Err(Problem::Cancelled(hash.into()).into());
+    }
+    Ok(())
+}
