@@ -37,42 +37,30 @@
 #![warn(missing_docs)]
 #![forbid(unsafe_code)]
 
-pub mod account_list;
-pub mod address;
-pub mod amount;
-pub mod asset;
-pub mod build;
 mod cause;
-pub mod cell;
-pub mod deployment;
-pub mod draft;
+mod chain;
+mod code;
 mod error;
-pub mod fee;
 pub mod format;
-pub mod keyfile;
-pub mod lock;
-pub mod memo;
-pub mod message;
-pub mod multisig;
+mod holders;
+mod keys;
+mod locks;
 mod order;
-pub mod owner;
-pub mod phrase;
-pub mod provenance;
-pub mod public_key;
 mod random;
-pub mod registry;
-pub mod releases;
-pub mod review;
 pub mod sdk;
-pub mod signer;
-pub mod since;
-pub mod spend;
-pub mod system;
 pub mod text;
-pub mod tx_file;
+mod tx;
 mod unicode;
 
 pub use cause::Cause;
 pub use ckb_sphincs_signer as sphincs;
 pub use error::{Error, ErrorKind, Result};
 pub use random::random_bytes;
+
+// The folders group the source. Each module in them has its one public path here.
+pub use chain::{address, amount, cell, since, system};
+pub use code::{deployment, provenance, registry, releases};
+pub use holders::{account_list, message, multisig};
+pub use keys::{keyfile, phrase, public_key, signer};
+pub use locks::{lock, owner};
+pub use tx::{asset, build, draft, fee, memo, review, spend, tx_file};

@@ -9,7 +9,7 @@ use crate::text::parse_hex_array;
 use crate::{Result, error};
 
 static BUILT_IN: LazyLock<Releases> = LazyLock::new(|| {
-    Releases::parse(include_str!("../released-locks.txt")).expect("the list is tested")
+    Releases::parse(include_str!("../../released-locks.txt")).expect("the list is tested")
 });
 
 /// Where a released lock stands today.
@@ -41,7 +41,7 @@ impl Release {
     /// Its size in bytes, unless it is newer than this crate.
     pub fn size(&self) -> Option<usize> {
         let hash = format!("{:#x}", self.code_hash);
-        let mut lines = include_str!("../released-sizes.txt").lines();
+        let mut lines = include_str!("../../released-sizes.txt").lines();
         lines.find_map(|line| line.strip_prefix(&hash)?.trim().parse().ok())
     }
 }

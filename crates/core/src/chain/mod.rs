@@ -1,0 +1,7 @@
+//! CKB's own values: networks, amounts, cells, time locks and the system's scripts.
+
+pub mod address;
+pub mod amount;
+pub mod cell;
+pub mod since;
+pub mod system;

@@ -1,0 +1,6 @@
+//! The locks' binaries, and where they are deployed.
+
+pub mod deployment;
+pub mod provenance;
+pub mod registry;
+pub mod releases;

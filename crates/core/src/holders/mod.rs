@@ -1,0 +1,5 @@
+//! The files that describe or prove who holds an address.
+
+pub mod account_list;
+pub mod message;
+pub mod multisig;

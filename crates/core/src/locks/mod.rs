@@ -1,0 +1,4 @@
+//! The formats of the locks, and who can open them.
+
+pub mod lock;
+pub mod owner;
