@@ -116,7 +116,8 @@ impl Account {
         signers: Option<Vec<PyRef<PublicKey>>>,
         trusted: bool,
     ) -> PyResult<Self> {
-        let (dep, signers) = (json::cell_dep(cell_dep)?, signers.unwrap_or_default());
+        let dep = json::cell_dep(cell_dep)?;
+        let signers = signers.unwrap_or_default();
         let spender = || {
             let file = read_multisig_file(text)?;
             let code_hash = to_hex(file.lock.code_hash().raw_data());
@@ -155,7 +156,8 @@ impl Account {
     /// The transaction with the cell dep and a placeholder of the final size. Signatures that
     /// are still valid stay.
     fn prepare<'py>(&self, transaction: &Object<'py>, cells: Vec<Object>) -> PyResult<Object<'py>> {
-        let (py, tx) = (transaction.py(), json::transaction(transaction)?);
+        let py = transaction.py();
+        let tx = json::transaction(transaction)?;
         let cells = json::cells(&cells, &tx)?;
         json::from_transaction(py, detached(py, || self.0.prepare(&tx, &cells))?)
     }
@@ -169,8 +171,10 @@ impl Account {
         key: &SecretKey,
         on_progress: OnProgress,
     ) -> PyResult<Object<'py>> {
-        let (py, tx) = (transaction.py(), json::transaction(transaction)?);
-        let (cells, key) = (json::cells(&cells, &tx)?, key.secret()?);
+        let py = transaction.py();
+        let tx = json::transaction(transaction)?;
+        let cells = json::cells(&cells, &tx)?;
+        let key = key.secret()?;
         json::from_transaction(
             py,
             signing(py, &key, on_progress, |key| self.0.sign(&tx, &cells, key))?,

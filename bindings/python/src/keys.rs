@@ -205,9 +205,12 @@ impl SecretKey {
         on_progress: OnProgress,
     ) -> PyResult<Vec<u8>> {
         let key = self.secret()?;
-        signing(py, &key, on_progress, |key| match deterministic {
-            true => Ok(key.sign_deterministic(&message)?),
-            false => Ok(key.sign(&message)?),
+        signing(py, &key, on_progress, |key| {
+            if deterministic {
+                Ok(key.sign_deterministic(&message)?)
+            } else {
+                Ok(key.sign(&message)?)
+            }
         })
     }
 

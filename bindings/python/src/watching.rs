@@ -48,9 +48,10 @@ pub fn watched<T: Send>(
     let theirs = shared.clone();
     let watcher = Watcher::new(move |progress| {
         latest(&theirs.0, Some(progress));
-        match theirs.1.load(Relaxed) {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
+        if theirs.1.load(Relaxed) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
         }
     });
     let report = || -> PyResult<()> {
@@ -88,10 +89,11 @@ pub fn signing<T: Send>(
     on_progress: OnProgress,
     sign: impl FnOnce(&SecretKey) -> Result<T> + Send,
 ) -> PyResult<T> {
-    match key.set().is_limited_use() {
-        true => watched(py, on_progress, |watcher| {
+    if key.set().is_limited_use() {
+        watched(py, on_progress, |watcher| {
             sign(&watched_copy(key, watcher)?)
-        }),
-        false => detached(py, || sign(key)),
+        })
+    } else {
+        detached(py, || sign(key))
     }
 }

@@ -16,7 +16,8 @@ pub fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T> {
             serde_json::error::Category::Eof => "it is empty or cut short",
             _ => "it is not JSON",
         };
-        let (line, column) = (cause.line(), cause.column());
+        let line = cause.line();
+        let column = cause.column();
         error!(File, "is damaged: {problem} (line {line}, column {column})")
     })
 }
@@ -58,7 +59,8 @@ pub trait Format: Serialize + DeserializeOwned {
     /// Reads the text of any version up to the newest.
     fn from_text(text: &str) -> Result<Self> {
         let Envelope { format, version } = parse_json(text)?;
-        let (name, newest) = (Self::NAME, Self::NEWEST);
+        let name = Self::NAME;
+        let newest = Self::NEWEST;
         let is_ours = format.as_deref() == Some(name);
         ensure!(is_ours, File, "is not a {name} file");
         let version = version.ok_or_else(|| error!(File, "is damaged: it has no version"))?;

@@ -21,7 +21,8 @@ use ckb_types::H256;
 use ckb_types::packed::OutPoint;
 
 pub(crate) fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
-    let (chain, home) = (Arc::new(EmbeddedChain::new()), tempfile::tempdir()?);
+    let chain = Arc::new(EmbeddedChain::new());
+    let home = tempfile::tempdir()?;
     let open = || Wallet::new(chain.clone(), Home::new(home.path()), SystemClock::new());
     let mut wallet = open()?;
     let old_key = SecpKey::generate()?;
@@ -39,7 +40,8 @@ pub(crate) fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
 
     // The rehearsal proves that the new key can spend before any funds depend on it.
     let key = Phrase::generate(ParamSet::DEFAULT)?.derive(ParamSet::DEFAULT, 0)?;
-    let (holder, any_lock) = (Holder::Key(key.public_key().clone()), LockChoice::default());
+    let holder = Holder::Key(key.public_key().clone());
+    let any_lock = LockChoice::default();
     let sweep = Sweep {
         from: deploy.payer,
         to: wallet.rehearse(&key, &wallet.target(&holder, &any_lock)?)?,

@@ -39,9 +39,10 @@ pub fn change(path: &Path, old: &KeyFile, new: &KeyFile) -> Result<Saved> {
 fn write_over(update: Update, path: &Path, old: &KeyFile, new: &KeyFile) -> Result<Saved> {
     let same_key = old.public_key() == new.public_key();
     ensure!(same_key, File, "{} holds another key", files::name(path));
-    match old.is_encrypted() && !new.is_encrypted() {
-        true => update.overwrite(&new.to_text()),
-        false => update.replace(&new.to_text()),
+    if old.is_encrypted() && !new.is_encrypted() {
+        update.overwrite(&new.to_text())
+    } else {
+        update.replace(&new.to_text())
     }
 }
 

@@ -80,9 +80,10 @@ impl Key {
     }
 
     pub fn sign(&self, message: &[u8], deterministic: bool) -> Result<Vec<u8>> {
-        Ok(match deterministic {
-            true => self.0.sign_deterministic(message)?,
-            false => self.0.sign(message)?,
+        Ok(if deterministic {
+            self.0.sign_deterministic(message)?
+        } else {
+            self.0.sign(message)?
         })
     }
 }

@@ -40,7 +40,8 @@ type Result<T> = std::result::Result<T, Failure>;
 
 /// An argument of type `u32` would wrap around or drop its fraction, and so name another key.
 fn whole_number(name: &str, number: f64) -> ckb_sphincs_core::Result<u32> {
-    let (whole, max) = (number as u32, u32::MAX);
+    let whole = number as u32;
+    let max = u32::MAX;
     let is_exact = f64::from(whole) == number;
     ensure!(is_exact, Input, "{name} is a whole number from 0 to {max}");
     Ok(whole)

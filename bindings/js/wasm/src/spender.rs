@@ -110,7 +110,8 @@ impl Spender {
         key: &str,
         signatures: Vec<String>,
     ) -> Result<String> {
-        let (tx, key) = (transaction(tx)?, parse_public_key(key)?);
+        let tx = transaction(tx)?;
+        let key = parse_public_key(key)?;
         let signatures = each(&signatures, parse_hex)?;
         let signed = self.0.add_signatures(&tx, &cells.0, &key, signatures)?;
         Ok(to_text(signed))

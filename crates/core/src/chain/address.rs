@@ -38,7 +38,8 @@ impl Network {
     pub fn address(&self, lock: &Script) -> Result<String> {
         let hash_type = ScriptHashType::try_from(lock.hash_type())
             .map_err(|_| error!(Input, "a lock has an invalid hash type"))?;
-        let (code_hash, args) = (lock.code_hash(), lock.args().raw_data());
+        let code_hash = lock.code_hash();
+        let args = lock.args().raw_data();
         let payload = [&[FULL], code_hash.as_slice(), &[hash_type as u8], &args].concat();
         let address = bech32::encode(self.prefix(), payload.to_base32(), Variant::Bech32m);
         Ok(address.expect("both prefixes are valid"))

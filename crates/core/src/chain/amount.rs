@@ -49,14 +49,16 @@ impl FromStr for Ckb {
 /// Reads an amount that is in shannons unless it says `CKB`, as a fee is.
 pub fn parse_shannons(text: &str) -> Result<u64> {
     let text = bare(text).to_ascii_lowercase();
-    match text.ends_with("ckb") {
-        true => text.parse().map(|Ckb(shannons)| shannons),
-        false => whole_shannons(without_shannons(&text).unwrap_or(&text)),
+    if text.ends_with("ckb") {
+        text.parse().map(|Ckb(shannons)| shannons)
+    } else {
+        whole_shannons(without_shannons(&text).unwrap_or(&text))
     }
 }
 
 fn without_shannons(text: &str) -> Option<&str> {
-    (text.strip_suffix("shannons")).or_else(|| text.strip_suffix("shannon"))
+    text.strip_suffix("shannons")
+        .or_else(|| text.strip_suffix("shannon"))
 }
 
 fn whole_shannons(number: &str) -> Result<u64> {
@@ -70,7 +72,8 @@ fn whole_shannons(number: &str) -> Result<u64> {
 
 impl fmt::Display for Ckb {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let (whole, fraction) = (self.0 / SHANNONS_PER_CKB, self.0 % SHANNONS_PER_CKB);
+        let whole = self.0 / SHANNONS_PER_CKB;
+        let fraction = self.0 % SHANNONS_PER_CKB;
         let decimals = format!(".{fraction:0DECIMALS$}");
         let decimals = decimals.trim_end_matches('0').trim_end_matches('.');
         formatter.pad(&format!("{whole}{decimals} CKB"))

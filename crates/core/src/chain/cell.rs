@@ -48,9 +48,10 @@ impl Cell {
 
     /// Whether it holds the code that `script` names.
     pub fn provides(&self, script: &Script) -> bool {
-        let name = match script.hash_type() == ScriptHashType::Type.into() {
-            true => self.output.type_().to_opt().map(|it| it.calc_script_hash()),
-            false => Some(CellOutput::calc_data_hash(&self.data)),
+        let name = if script.hash_type() == ScriptHashType::Type.into() {
+            self.output.type_().to_opt().map(|it| it.calc_script_hash())
+        } else {
+            Some(CellOutput::calc_data_hash(&self.data))
         };
         name == Some(script.code_hash())
     }

@@ -121,9 +121,10 @@ impl Provenance {
 /// The warning for a lock whose code is not known at all.
 pub(crate) fn of_unknown(lock: &Script) -> String {
     let code = to_hex(&lock.code_hash().raw_data()[..4]);
-    let upgrade = match lock.hash_type() == ScriptHashType::Type.into() {
-        true => ", and whoever can spend its cell can replace it",
-        false => "",
+    let upgrade = if lock.hash_type() == ScriptHashType::Type.into() {
+        ", and whoever can spend its cell can replace it"
+    } else {
+        ""
     };
     format!(
         "code {code} is not a released build, nor a lock that this tool knows. It may let its \
@@ -149,9 +150,10 @@ impl fmt::Display for Provenance {
             Keeping::Missing => write!(out, "NONE FOUND on this chain")?,
             Keeping::Unchecked => write!(out, "not checked")?,
         }
-        match self.deployment.is_upgradable() {
-            true => write!(out, "; its owners CAN UPGRADE the code"),
-            false => write!(out, "; nobody can upgrade the code"),
+        if self.deployment.is_upgradable() {
+            write!(out, "; its owners CAN UPGRADE the code")
+        } else {
+            write!(out, "; nobody can upgrade the code")
         }
     }
 }

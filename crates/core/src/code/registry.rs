@@ -159,7 +159,8 @@ impl Registry {
             });
         }
         if let Some(system) = SYSTEM_LOCKS.iter().find(|it| it.code_hash == code_hash) {
-            let (name, is_here) = (system.name, system.is_on(&self.network));
+            let name = system.name;
+            let is_here = system.is_on(&self.network);
             ensure!(is_here, Refused, "it names the {name} of another network");
             check_form(lock, name, &[system.hash_type], system.args_lens())?;
             let since = <[u8; 8]>::try_from(&lock.args().raw_data()[20..]).ok();
@@ -215,7 +216,8 @@ impl Registry {
 
 fn check_form(lock: &Script, name: &str, types: &[ScriptHashType], lens: &[usize]) -> Result<()> {
     if types.iter().all(|it| lock.hash_type() != (*it).into()) {
-        let (found, right) = (hash_type_name(lock), name_of(types[0]));
+        let found = hash_type_name(lock);
+        let right = name_of(types[0]);
         return Err(error!(
             Refused,
             "it names the {name} with hash type {found}, not {right}"

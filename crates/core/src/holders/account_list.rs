@@ -62,9 +62,10 @@ impl Format for Stored {
 impl AccountList {
     /// Refuses a number of accounts that a list of `set` cannot have.
     pub fn check_len(set: ParamSet, len: u32) -> Result<()> {
-        let most = match set.is_limited_use() {
-            true => MAX_LIMITED_USE_ACCOUNTS,
-            false => MAX_ACCOUNTS,
+        let most = if set.is_limited_use() {
+            MAX_LIMITED_USE_ACCOUNTS
+        } else {
+            MAX_ACCOUNTS
         };
         ensure!(
             (1..=most).contains(&len),
@@ -94,7 +95,8 @@ impl AccountList {
     /// Derives `more` accounts after the last. They have no addresses yet.
     pub fn extend(&mut self, phrase: &Phrase, more: u32, watcher: &Watcher) -> Result<()> {
         let last = &self.accounts[self.accounts.len() - 1];
-        let (set, start) = (last.key.set(), last.account);
+        let set = last.key.set();
+        let start = last.account;
         Self::check_len(set, more.saturating_add(self.accounts.len() as u32))?;
         let end = start.checked_add(more);
         let end = end.ok_or_else(|| error!(Input, "the last account is {}", u32::MAX))?;
@@ -143,14 +145,16 @@ impl AccountList {
     /// Reads a file, and checks that each address has the args of its key.
     pub fn parse(text: &str) -> Result<Self> {
         let stored = Stored::from_text(text)?;
-        let (network, len) = (stored.genesis_hash.map(Network), stored.accounts.len());
+        let network = stored.genesis_hash.map(Network);
+        let len = stored.accounts.len();
         ensure!(
             (1..=MAX_ACCOUNTS as usize).contains(&len),
             File,
             "must have from 1 to {} accounts",
             count(MAX_ACCOUNTS.into())
         );
-        let (mut accounts, mut seen) = (Vec::<Listed>::new(), HashSet::new());
+        let mut accounts = Vec::<Listed>::new();
+        let mut seen = HashSet::new();
         for entry in &stored.accounts {
             let listed = entry.parse(network.as_ref());
             let listed = listed.map_err(|it| it.about(format!("account {}", entry.account)))?;
@@ -170,7 +174,8 @@ impl AccountList {
 impl Listed {
     fn derive(phrase: &Phrase, set: ParamSet, account: u32, watcher: &Watcher) -> Result<Self> {
         let secret = phrase.derive_watched(set, account, watcher)?;
-        let (key, lock) = (secret.public_key().clone(), None);
+        let key = secret.public_key().clone();
+        let lock = None;
         Ok(Self { account, key, lock })
     }
 }

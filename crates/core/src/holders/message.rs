@@ -119,7 +119,8 @@ impl Proof {
     ) -> Result<Signed> {
         let (owner, is_known_lock) = self.owner_of(address, allow_unknown_lock)?;
         self.check_message(message)?;
-        let (signed, mut signers) = (self.signed_bytes(), Vec::new());
+        let signed = self.signed_bytes();
+        let mut signers = Vec::new();
         for (slot, (key, signature)) in owner.keys().iter().zip(&self.signatures).enumerate() {
             let Some(signature) = signature else { continue };
             ensure!(
@@ -155,7 +156,8 @@ impl Proof {
 
     /// The proof as text.
     pub fn to_text(&self) -> String {
-        let ((required, threshold), signatures) = (self.counts(), self.signatures.iter());
+        let (required, threshold) = self.counts();
+        let signatures = self.signatures.iter();
         let stored = Stored {
             message_hash: self.message_hash.clone(),
             required,
@@ -253,9 +255,10 @@ impl Proof {
         let bare = unix.trim_start_matches('\u{feff}').trim_end_matches('\n');
         let spellings = [bare.to_owned(), format!("{bare}\n")];
         let mut spellings = (spellings.into_iter()).flat_map(|it| [it.replace('\n', "\r\n"), it]);
-        let hint = match spellings.any(|it| data_hash(it.as_bytes()) == self.message_hash) {
-            true => ", which differs from this one only in line endings or a byte order mark",
-            false => "",
+        let hint = if spellings.any(|it| data_hash(it.as_bytes()) == self.message_hash) {
+            ", which differs from this one only in line endings or a byte order mark"
+        } else {
+            ""
         };
         Err(error!(
             Verification,

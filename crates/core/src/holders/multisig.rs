@@ -54,7 +54,8 @@ impl Multisig {
     /// Reads a file, and checks that its keys give its address.
     pub fn parse(text: &str) -> Result<Self> {
         let stored = Stored::from_text(text)?;
-        let (network, config) = (Network(stored.genesis_hash), stored.config.parse()?);
+        let network = Network(stored.genesis_hash);
+        let config = stored.config.parse()?;
         let lock = network.parse_address(&stored.address)?;
         ensure!(
             lock.args().raw_data() == config.args()[..],
@@ -123,7 +124,8 @@ impl Multisig {
 
     /// Refuses a transaction file that spends from anything but this multisig.
     pub fn check_spends(&self, file: &TxFile) -> Result<()> {
-        let (ours, theirs) = (&self.network, &file.network);
+        let ours = &self.network;
+        let theirs = &file.network;
         ensure!(
             ours == theirs,
             Refused,

@@ -16,7 +16,8 @@ pub(crate) const MARK: &str = "key1";
 
 /// A public key in the checksummed form.
 pub fn encode(key: &PublicKey) -> String {
-    let (prefix, data) = (format!("{}:key", key.set()), key.as_bytes().to_base32());
+    let prefix = format!("{}:key", key.set());
+    let data = key.as_bytes().to_base32();
     bech32::encode(&prefix, data, Variant::Bech32m).expect("a set's name is lower-case ASCII")
 }
 
@@ -48,9 +49,10 @@ impl FromStr for TypedKey {
         let set: ParamSet = bare(before.split_once(':').map_or(before, |(_, set)| set)).parse()?;
         let compact = String::from_iter(bare(body).split_whitespace()).to_ascii_lowercase();
         let has_checksum = compact.starts_with('k');
-        let bytes = match has_checksum {
-            true => decode(set, &compact)?,
-            false => parse_hex(body)?,
+        let bytes = if has_checksum {
+            decode(set, &compact)?
+        } else {
+            parse_hex(body)?
         };
         ensure!(
             bytes.len() == set.public_key_len(),

@@ -130,7 +130,8 @@ impl Owner {
             Self::Single(key) => return Ok(single::lock_field(key, only?)?),
             Self::AllInOne(config) => config,
         };
-        let (required, threshold) = (config.required(), config.threshold());
+        let required = config.required();
+        let threshold = config.threshold();
         let signed = signatures.iter().flatten().count();
         ensure!(
             signed >= threshold,
@@ -161,7 +162,8 @@ impl fmt::Display for Owner {
             Self::Single(key) => return write!(formatter, "single-key lock, {}", key.set()),
             Self::AllInOne(config) => config,
         };
-        let (required, threshold) = (config.required(), config.threshold());
+        let required = config.required();
+        let threshold = config.threshold();
         formatter.write_str("all-in-one lock, ")?;
         match config.keys() {
             [key] => write!(formatter, "{}, header 80 0{required} 01 01", key.set()),

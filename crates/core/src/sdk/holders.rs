@@ -35,7 +35,8 @@ impl Holders {
     /// Several keys under the all-in-one lock. Placeholders have room for the signatures of
     /// `signers`, or for the longest if there are none.
     pub fn multisig(config: Config, signers: &[PublicKey]) -> Result<Self> {
-        let (required, threshold) = (config.required(), config.threshold());
+        let required = config.required();
+        let threshold = config.threshold();
         ensure!(
             config.max_lock_field_len() <= MAX_LOCK_FIELD,
             Refused,

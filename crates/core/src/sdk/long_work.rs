@@ -5,7 +5,8 @@ use crate::sphincs::{SecretKey, Watcher, Work};
 
 /// The same key under another watcher, for one call on a key that is shared.
 pub fn watched_copy(key: &SecretKey, watcher: &Watcher) -> Result<SecretKey> {
-    let (bytes, tree) = (key.to_bytes(), key.stored_tree());
+    let bytes = key.to_bytes();
+    let tree = key.stored_tree();
     Ok(SecretKey::from_stored(
         key.set(),
         &bytes,

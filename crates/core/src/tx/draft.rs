@@ -205,7 +205,8 @@ impl Draft {
 }
 
 fn groups_of(inputs: &[Cell], owners: &[Owner]) -> Result<Vec<Group>> {
-    let (mut groups, mut by_lock) = (Vec::<Group>::new(), HashMap::<_, usize>::new());
+    let mut groups = Vec::<Group>::new();
+    let mut by_lock = HashMap::<_, usize>::new();
     for (index, cell) in inputs.iter().enumerate() {
         let lock = cell.output.lock();
         if let Some(group) = by_lock.get(&lock) {

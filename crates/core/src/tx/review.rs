@@ -123,7 +123,8 @@ impl Review {
         let sources = sources.collect::<Result<Vec<_>>>()?;
         let made = |cell: Cell| {
             let memo = draft.memos().get(&cell.out_point.index().into()).cloned();
-            let (place, item) = (Place::of(cell.output.lock(), registry)?, item(cell, None));
+            let place = Place::of(cell.output.lock(), registry)?;
+            let item = item(cell, None);
             let is_change = matches!(item.asset, Asset::Plain | Asset::Token(_))
                 && sources.iter().any(|source| source.lock == place.lock);
             Ok(Made {
@@ -169,10 +170,8 @@ impl Review {
         if paid.len() < 2 {
             return Ok(());
         }
-        let (sum, cells) = (
-            total(paid.iter().map(|it| &it.cell)),
-            counted(paid.len(), "cell"),
-        );
+        let sum = total(paid.iter().map(|it| &it.cell));
+        let cells = counted(paid.len(), "cell");
         writeln!(out, "  total   {} in {cells} to other addresses", Ckb(sum))?;
         let mut tokens = token::totals(paid.iter().map(|it| &it.asset)).into_iter();
         tokens.try_for_each(|token| writeln!(out, "          with {token}"))
@@ -231,7 +230,8 @@ impl fmt::Display for Review {
 
 impl fmt::Display for Place {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let (description, args) = (&self.description, to_hex(self.lock.args().raw_data()));
+        let description = &self.description;
+        let args = to_hex(self.lock.args().raw_data());
         writeln!(
             out,
             "          {}\n          {description}, args {args}",
@@ -251,7 +251,8 @@ impl fmt::Display for Item {
                 return write!(out, ", a requested withdrawal from the Nervos DAO");
             }
             (_, Some(terms)) => {
-                let (earned, epoch) = (Ckb(terms.earned), epoch_to_text(terms.claimable_from));
+                let earned = Ckb(terms.earned);
+                let epoch = epoch_to_text(terms.claimable_from);
                 return write!(
                     out,
                     ", claimed from the Nervos DAO with {earned} earned, from epoch {epoch} on"

@@ -91,7 +91,8 @@ fn counts_are_accepted_up_to_their_edges() {
 #[test]
 fn signatures_must_fit_in_number_position_and_length() {
     let config = Config::new(1, 2, keys()).unwrap();
-    let (short, long) = (Some(SHORT), Some(LONG));
+    let short = Some(SHORT);
+    let long = Some(LONG);
     for wrong in [
         &[short, short][..],
         &[short, None, None],
@@ -105,7 +106,8 @@ fn signatures_must_fit_in_number_position_and_length() {
 
 #[test]
 fn a_lock_field_is_read_strictly() {
-    let (config, signed) = (Config::new(1, 2, keys()), [Some(SHORT), None, Some(LONG)]);
+    let config = Config::new(1, 2, keys());
+    let signed = [Some(SHORT), None, Some(LONG)];
     let field = config.clone().unwrap().lock_field(&signed).unwrap();
     assert!(Config::from_lock_field(&field) == Ok((config.unwrap(), signed.into())));
 

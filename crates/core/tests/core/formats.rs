@@ -166,7 +166,8 @@ fn impossible_configurations_are_refused() {
         Err(Error::UnsupportedSet(ParamSet::DEFAULT))
     );
 
-    let (config, signature) = (Config::new(1, 1, both).unwrap(), vec![0; 17088]);
+    let config = Config::new(1, 1, both).unwrap();
+    let signature = vec![0; 17088];
     let signed = Some(&signature[..]);
     assert_eq!(
         config.lock_field(&[signed, None]).unwrap().len(),

@@ -49,7 +49,8 @@ fn each_seed_comes_from_its_third_of_the_phrase_and_the_account() {
         ),
     ] {
         let seeds = [1, 2, 3].map(|byte| {
-            let (hkdf, mut seed) = (Hkdf::<Sha256>::new(None, &[byte; 16]), [0; 16]);
+            let hkdf = Hkdf::<Sha256>::new(None, &[byte; 16]);
+            let mut seed = [0; 16];
             hkdf.expand(info.as_bytes(), &mut seed).unwrap();
             seed
         });

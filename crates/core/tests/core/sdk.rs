@@ -75,7 +75,8 @@ fn assert_fails<T>(result: Result<T>, kind: ErrorKind, says: &str) {
 #[test]
 fn a_signature_stays_until_the_transaction_changes() {
     let key = key(SMALL, 1);
-    let (spender, other) = (single(&key), secp_lock([0; 20]));
+    let spender = single(&key);
+    let other = secp_lock([0; 20]);
     let (tx, cells) = spend(&[&other, spender.lock(), spender.lock()]);
     let prepared = spender.prepare(&tx, &cells).unwrap();
     assert_eq!(lock_field(&prepared, 1), [0; 32 + 17_088]);
@@ -111,7 +112,8 @@ fn keys_sign_in_any_order_and_the_required_one_is_waited_for() {
             assert_eq!(spender.missing_signatures(&tx, &cells).unwrap(), missing);
         }
         let message = Owner::AllInOne(config.clone()).message(&tx, &[0], &cells);
-        let (field, message) = (lock_field(&tx, 0), message.unwrap());
+        let field = lock_field(&tx, 0);
+        let message = message.unwrap();
         let (found, signatures) = Config::from_lock_field(&field).unwrap();
         let is_valid = |at: usize| {
             signatures[at].is_some_and(|it| keys[at].public_key().verify(&message, it).is_ok())
@@ -170,7 +172,8 @@ fn a_dao_claim_takes_no_witness_that_the_dao_cannot_read() {
 
 #[test]
 fn another_locks_signature_is_not_broken_by_new_witnesses() {
-    let (spender, other) = (single(&key(SMALL, 1)), secp_lock([0; 20]));
+    let spender = single(&key(SMALL, 1));
+    let other = secp_lock([0; 20]);
     let (tx, cells) = spend(&[&other, spender.lock(), &other]);
     let signed = with_lock_field(&tx, &[0], vec![1; 65]).unwrap().witnesses();
     let tx = tx.as_advanced_builder().witness(signed.get(0).unwrap());

@@ -67,7 +67,8 @@ fn sealed(encryption: &Value, passphrase: &str) -> Value {
     Argon2::new(Algorithm::Argon2id, Version::V0x13, params)
         .hash_password_into(passphrase.as_bytes(), &salt, &mut key)
         .unwrap();
-    let (msg, aad) = (&KEY.to_bytes()[..], &label()[..]);
+    let msg = &KEY.to_bytes()[..];
+    let aad = &label()[..];
     let secret =
         XChaCha20Poly1305::new(&key.into()).encrypt(nonce[..].into(), Payload { msg, aad });
     stored(encryption, &secret.unwrap())

@@ -72,7 +72,9 @@ impl Encryption {
     }
 
     fn params(&self) -> Result<Params> {
-        let (memory, passes, lanes) = (self.memory_kib, self.passes, self.lanes);
+        let memory = self.memory_kib;
+        let passes = self.passes;
+        let lanes = self.lanes;
         let affordable = memory <= MAX_MEMORY_KIB
             && memory.max(1).saturating_mul(passes) <= MAX_WORK_KIB
             && lanes <= 64;

@@ -37,7 +37,8 @@ impl Derivation {
     /// A damaged field is as good as none: the key itself does not depend on it.
     pub(super) fn from_field(field: Value, key: &PublicKey) -> Option<Self> {
         let stored: Stored = serde_json::from_value(field).ok()?;
-        let (account, seed_passphrase) = (stored.account, stored.seed_passphrase);
+        let account = stored.account;
+        let seed_passphrase = stored.seed_passphrase;
         let derivation = Self {
             account,
             seed_passphrase,

@@ -136,7 +136,8 @@ impl Phrase {
         accounts: impl IntoIterator<Item = u32>,
         watcher: &Watcher,
     ) -> Result<(SecretKey, u32)> {
-        let (set, n) = (key.set(), key.set().n());
+        let set = key.set();
+        let n = key.set().n();
         for account in accounts {
             // PK.seed comes straight from the words, so no other account's tree is built.
             if self.seed(set, account)?[2 * n..] == key.as_bytes()[..n] {
@@ -170,9 +171,10 @@ impl Phrase {
             self.entropy.len() * 3 / 4
         );
         // The other sets name themselves, so that none shares one-time secrets with another.
-        let info = match set.is_fips205() {
-            true => format!("ckb/quantum-purse/sphincs-plus/{account}"),
-            false => format!("ckb/sphincs-tools/{set}/{account}"),
+        let info = if set.is_fips205() {
+            format!("ckb/quantum-purse/sphincs-plus/{account}")
+        } else {
+            format!("ckb/sphincs-tools/{set}/{account}")
         };
         let mut seed = Zeroizing::new(vec![0; 3 * n]);
         for (part, output) in self.parts().zip(seed.chunks_mut(n)) {
@@ -209,7 +211,8 @@ fn entropy_of(words: &[&str]) -> Result<Zeroizing<Vec<u8>>> {
     }
     let mut entropy = Zeroizing::new(Vec::with_capacity(96));
     for (part, typed) in words.chunks(count / 3).enumerate() {
-        let (first, last) = (part * typed.len() + 1, (part + 1) * typed.len());
+        let first = part * typed.len() + 1;
+        let last = (part + 1) * typed.len();
         let mut joined = Zeroizing::new(String::with_capacity(24 * 9));
         for (number, word) in (first..).zip(typed) {
             joined.extend([

@@ -21,7 +21,8 @@ impl Phrase {
         let mut entropy = Zeroizing::new(vec![0; self.entropy.len()]);
         scrypt::scrypt(&self.entropy, salt.as_bytes(), &cost, &mut entropy)
             .expect("an entropy's length is valid");
-        (self.entropy, self.has_seed_passphrase) = (entropy, true);
+        self.entropy = entropy;
+        self.has_seed_passphrase = true;
         Ok(self)
     }
 }

@@ -37,7 +37,8 @@ pub struct Typo {
 impl Typo {
     pub(super) fn first_in(words: &[&str]) -> Option<Self> {
         let index = words.iter().position(|word| complete(word).is_none())?;
-        let (number, nearest) = (index + 1, nearest(words[index]));
+        let number = index + 1;
+        let nearest = nearest(words[index]);
         Some(Self { number, nearest })
     }
 }

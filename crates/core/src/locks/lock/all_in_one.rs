@@ -96,7 +96,8 @@ impl Config {
         let &[RESERVED, required, threshold, count] = take(4)? else {
             return Err(Error::LockField);
         };
-        let (mut keys, mut signatures) = (Vec::new(), Vec::new());
+        let mut keys = Vec::new();
+        let mut signatures = Vec::new();
         for _ in 0..count {
             let flag = take(1)?[0];
             let set = set_of(flag >> 1).ok_or(Error::LockField)?;

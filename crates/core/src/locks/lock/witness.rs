@@ -19,7 +19,10 @@ pub(super) struct WitnessArgs<'a> {
 impl<'a> WitnessArgs<'a> {
     pub fn parse(witness: &'a [u8]) -> Result<Self, Error> {
         let word = |index: usize| read_u32(witness, 4 * index).ok_or(Error::Witness);
-        let (total, lock, input_type, output_type) = (word(0)?, word(1)?, word(2)?, word(3)?);
+        let total = word(0)?;
+        let lock = word(1)?;
+        let input_type = word(2)?;
+        let output_type = word(3)?;
         if total != witness.len() || lock != HEADER_LEN {
             return Err(Error::Witness);
         }

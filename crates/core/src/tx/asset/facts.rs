@@ -104,7 +104,8 @@ impl Facts {
             let Some(script) = cell.output.type_().to_opt() else {
                 continue;
             };
-            let (hash, asset) = (cell.out_point.tx_hash(), super::dao::asset_of(cell));
+            let hash = cell.out_point.tx_hash();
+            let asset = super::dao::asset_of(cell);
             if let (Some(_), Some(inclusion)) = (&asset, self.inclusions.get(&hash)) {
                 needed.inclusions.insert(hash, inclusion.clone());
             }

@@ -53,9 +53,10 @@ pub enum Standard {
 impl Standard {
     /// The standard of a type script that is known by its code hash alone.
     pub fn of_script(script: &Script) -> Option<Self> {
-        match script.hash_type() == ScriptHashType::Type.into() {
-            true => look_up(&BY_TYPE_HASH, &script.code_hash().into()),
-            false => look_up(&BY_DATA_HASH, &script.code_hash().into()),
+        if script.hash_type() == ScriptHashType::Type.into() {
+            look_up(&BY_TYPE_HASH, &script.code_hash().into())
+        } else {
+            look_up(&BY_DATA_HASH, &script.code_hash().into())
         }
     }
 
@@ -196,7 +197,8 @@ fn sums(cells: &[Cell], facts: &Facts) -> Result<BTreeMap<H256, u128>> {
 
 /// The token's own script lets anyone burn it, so nothing but this rule prevents that.
 pub(super) fn check(inputs: &[Cell], outputs: &[Cell], facts: &Facts) -> Result<()> {
-    let (before, after) = (sums(inputs, facts)?, sums(outputs, facts)?);
+    let before = sums(inputs, facts)?;
+    let after = sums(outputs, facts)?;
     for hash in before.keys().chain(after.keys()) {
         let [spent, made] = [&before, &after].map(|sums| sums.get(hash).copied().unwrap_or(0));
         // Even with an amount of 0, a new type script would be a new condition on the cell.

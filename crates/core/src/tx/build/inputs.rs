@@ -54,9 +54,10 @@ impl<'a> Inputs<'a> {
     }
 
     pub fn add(&mut self, cell: Cell) -> Result<()> {
-        match self.count(&cell)? {
-            true => self.front.push(cell),
-            false => self.others.push(cell),
+        if self.count(&cell)? {
+            self.front.push(cell);
+        } else {
+            self.others.push(cell);
         }
         Ok(())
     }

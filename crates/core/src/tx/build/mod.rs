@@ -77,7 +77,8 @@ impl Drafter<'_> {
             Ckb(amount)
         );
 
-        let (mut inputs, mut spare) = (Inputs::new(self, forced)?, spare.into_iter());
+        let mut inputs = Inputs::new(self, forced)?;
+        let mut spare = spare.into_iter();
         loop {
             let rest = inputs.held.checked_sub(amount);
             if let Some(rest) = rest.filter(|_| inputs.account_count() > 0) {
@@ -105,7 +106,8 @@ impl Drafter<'_> {
         amount: u64,
         change: Change,
     ) -> Result<Draft> {
-        let (held, fee) = (inputs.held, self.fee(&inputs, outputs)?);
+        let held = inputs.held;
+        let fee = self.fee(&inputs, outputs)?;
         let needed = amount.saturating_add(fee);
         ensure!(
             held >= needed,
@@ -169,14 +171,10 @@ impl Drafter<'_> {
         for cell in others {
             inputs.add(cell.clone())?;
         }
-        let (minimum, mut outputs) = (
-            min_capacity(&output.0, &output.1),
-            [&[output], kept].concat(),
-        );
-        let (held, fee) = (
-            inputs.held.saturating_sub(capacity_of(kept)?),
-            self.fee(&inputs, &outputs)?,
-        );
+        let minimum = min_capacity(&output.0, &output.1);
+        let mut outputs = [&[output], kept].concat();
+        let held = inputs.held.saturating_sub(capacity_of(kept)?);
+        let fee = self.fee(&inputs, &outputs)?;
         let needed = minimum.saturating_add(fee);
         ensure!(
             held >= needed,
@@ -205,7 +203,8 @@ impl Drafter<'_> {
     }
 
     fn fee(&self, inputs: &Inputs, outputs: &[Output]) -> Result<u64> {
-        let (size, limit) = (inputs.size(outputs), self.limits.max_size);
+        let size = inputs.size(outputs);
+        let limit = self.limits.max_size;
         ensure!(
             size <= limit,
             Refused,
@@ -227,7 +226,8 @@ impl Drafter<'_> {
 fn capacity_of(outputs: &[Output]) -> Result<u64> {
     let mut sum = 0u64;
     for (output, data) in outputs {
-        let (amount, minimum) = (output.capacity().into(), min_capacity(output, data));
+        let amount = output.capacity().into();
+        let minimum = min_capacity(output, data);
         ensure!(
             amount >= minimum,
             Input,

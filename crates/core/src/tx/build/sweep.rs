@@ -27,14 +27,17 @@ impl Drafter<'_> {
     ) -> Result<(Vec<Draft>, Vec<Cell>)> {
         let output = (plain_output(lock, 0), Bytes::new());
         let parts = self.parts(cells, &[std::slice::from_ref(&output), kept].concat())?;
-        let (mut drafts, mut too_small) = (Vec::new(), Vec::new());
-        let (mut drafter, mut kept) = (*self, kept);
+        let mut drafts = Vec::new();
+        let mut too_small = Vec::new();
+        let mut drafter = *self;
+        let mut kept = kept;
         for part in &parts {
             match drafter.drain(&[], part, output.clone(), kept) {
                 Ok(draft) => {
                     drafts.push(draft);
                     // Only the first replaces anything.
-                    (drafter.limits.replacement, kept) = (None, &[]);
+                    drafter.limits.replacement = None;
+                    kept = &[];
                 }
                 Err(error) if error.kind() == ErrorKind::Funds && parts.len() > 1 => {
                     too_small.extend_from_slice(part);
@@ -62,7 +65,8 @@ impl Drafter<'_> {
 
 /// The cells of each lock, in the order of their first ones.
 fn by_lock(cells: &[Cell]) -> Vec<Vec<Cell>> {
-    let (mut groups, mut positions) = (Vec::<Vec<Cell>>::new(), HashMap::new());
+    let mut groups = Vec::<Vec<Cell>>::new();
+    let mut positions = HashMap::new();
     for cell in cells {
         let at = *positions.entry(cell.output.lock()).or_insert(groups.len());
         groups.resize_with(groups.len().max(at + 1), Vec::new);
@@ -74,6 +78,7 @@ fn by_lock(cells: &[Cell]) -> Vec<Vec<Cell>> {
 /// Parts of at most `most` items. They are even, so that the last is not a lone cell below the
 /// minimum.
 fn even_parts<T>(items: &[T], most: usize) -> impl Iterator<Item = &[T]> {
-    let (len, count) = (items.len(), items.len().div_ceil(most));
+    let len = items.len();
+    let count = items.len().div_ceil(most);
     (0..count).map(move |part| &items[part * len / count..(part + 1) * len / count])
 }

@@ -44,7 +44,8 @@ pub struct TxFile {
 impl TxFile {
     /// The file's text, in the oldest version that can hold it.
     pub fn to_text(&self) -> Result<Zeroizing<String>> {
-        let (mut owners, mut signatures) = (Vec::new(), Vec::new());
+        let mut owners = Vec::new();
+        let mut signatures = Vec::new();
         for (owner, group) in self.draft.groups().iter().enumerate() {
             owners.push(StoredOwner::new(&group.owner)?);
             for (key, signature) in group.signatures.iter().enumerate() {
@@ -55,7 +56,8 @@ impl TxFile {
                 }));
             }
         }
-        let (tx, parents) = (self.draft.unsigned(), self.parents.iter());
+        let tx = self.draft.unsigned();
+        let parents = self.parents.iter();
         let is_sound = crate::cell::is_well_formed(tx);
         ensure!(is_sound, Input, "the transaction is malformed");
         let is_new = !rules::fits_version_1(&self.draft);

@@ -37,9 +37,10 @@ impl Format for Stored {
     const NEWEST: u64 = 3;
 
     fn version(&self) -> u64 {
-        match self.memos.is_empty() {
-            true => 1 + u64::from(self.facts.is_some()),
-            false => 3,
+        if self.memos.is_empty() {
+            1 + u64::from(self.facts.is_some())
+        } else {
+            3
         }
     }
 }
