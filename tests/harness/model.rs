@@ -19,9 +19,7 @@ pub enum Lock {
 
 impl Lock {
     pub fn all() -> impl Iterator<Item = Self> {
-        ParamSet::every()
-            .map(Self::SingleKey)
-            .chain([Self::AllInOne])
+        ParamSet::all().map(Self::SingleKey).chain([Self::AllInOne])
     }
 }
 

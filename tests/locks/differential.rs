@@ -8,7 +8,7 @@ use crate::exit;
 
 #[test]
 fn back_ends_and_model_agree_on_every_set() {
-    let batches = ParamSet::every().zip(0..);
+    let batches = ParamSet::all().zip(0..);
     let codes = batches.flat_map(|(set, seed)| run_batch(Lock::SingleKey(set), seed, 12));
     let seen: Vec<i8> = tally(codes).into_keys().filter(|&code| code != 0).collect();
     assert_eq!(seen, Vec::from_iter(exit::ARGS_SIZE..=exit::SIGNATURE));

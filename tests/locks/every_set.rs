@@ -8,7 +8,7 @@ use crate::exit;
 
 #[test]
 fn accepts_a_good_spend_cheaply_and_rejects_tampered_ones() {
-    for set in ParamSet::every() {
+    for set in ParamSet::all() {
         let good = single_key::two_in_two_out(set, 1);
         let last_bit = good.edit_witnesses(|witnesses| *witnesses[0].last_mut().unwrap() ^= 0x80);
 
@@ -30,7 +30,7 @@ fn accepts_a_good_spend_cheaply_and_rejects_tampered_ones() {
 fn binaries_are_within_their_size_limits() {
     assert!(TUNED.lock(ParamSet::DEFAULT).len() <= 40_000);
     assert!(TUNED.all_in_one().len() <= 110_000);
-    for set in ParamSet::every() {
+    for set in ParamSet::all() {
         assert!(TUNED.lock(set).len() <= 72_000, "{set}");
     }
 }

@@ -18,7 +18,7 @@ fn sign(set: ParamSet, input: &[u8]) -> Vec<u8> {
 
 #[test]
 fn keys_and_hedged_signatures_are_the_same_on_every_set() {
-    for set in ParamSet::all() {
+    for set in ParamSet::unlimited() {
         let input = read_built(format!("host/{set}/signed.in"));
         assert_eq!(input.len(), 4 * set.n() + 32);
         let expected = read_built(format!("host/{set}/signed.out"));

@@ -15,7 +15,7 @@ use pyo3::types::PyTuple;
 
 #[pymodule(name = "_native")]
 fn native(module: &Bound<PyModule>) -> PyResult<()> {
-    let sets: Vec<_> = ParamSet::all().map(ParamSet::name).collect();
+    let sets: Vec<_> = ParamSet::unlimited().map(ParamSet::name).collect();
     module.add("SETS", PyTuple::new(module.py(), sets)?)?;
     let drafts: Vec<_> = ParamSet::limited_use().map(ParamSet::name).collect();
     module.add("LIMITED_USE_SETS", PyTuple::new(module.py(), drafts)?)?;

@@ -18,13 +18,8 @@ pub fn create(path: &Path, file: &KeyFile) -> Result<()> {
     files::create(path, &file.to_text())
 }
 
-/// Atomically replaces a file that holds the same key, as when its passphrase changes.
-pub fn replace(path: &Path, file: &KeyFile) -> Result<()> {
-    let update = Update::begin(path)?;
-    write_over(update, path, &read(path)?, file)?.durable()
-}
-
-/// The same, unless the file no longer holds `old`. After an error, this call has not changed it.
+/// Atomically replaces `old` by a file of the same key, as when its passphrase changes. Fails if the
+/// file no longer holds `old`. After an error, this call has not changed it.
 pub fn change(path: &Path, old: &KeyFile, new: &KeyFile) -> Result<Saved> {
     let update = Update::begin(path)?;
     ensure!(
@@ -33,10 +28,6 @@ pub fn change(path: &Path, old: &KeyFile, new: &KeyFile) -> Result<Saved> {
         "{} was changed by another run meanwhile, and is left as that run wrote it",
         files::name(path)
     );
-    write_over(update, path, old, new)
-}
-
-fn write_over(update: Update, path: &Path, old: &KeyFile, new: &KeyFile) -> Result<Saved> {
     let same_key = old.public_key() == new.public_key();
     ensure!(same_key, File, "{} holds another key", files::name(path));
     if old.is_encrypted() && !new.is_encrypted() {

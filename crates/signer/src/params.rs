@@ -112,7 +112,7 @@ impl ParamSet {
     };
 
     /// The 48 sets whose keys sign without a practical limit, those of round 3.1 first.
-    pub fn all() -> impl Iterator<Item = Self> {
+    pub fn unlimited() -> impl Iterator<Item = Self> {
         use {HashFamily::*, Variant::*};
         let groups: [(HashFamily, &[Variant]); 5] = [
             (Shake, &[Simple, Robust]),
@@ -141,9 +141,9 @@ impl ParamSet {
             .map(|family| Self::limited(family, LIMITED_USE))
     }
 
-    /// [`Self::all`], then [`Self::limited_use`].
-    pub fn every() -> impl Iterator<Item = Self> {
-        Self::all().chain(Self::limited_use())
+    /// All 50 sets: [`Self::unlimited`], then [`Self::limited_use`].
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::unlimited().chain(Self::limited_use())
     }
 
     pub(super) const fn limited(family: HashFamily, shape: &'static Shape) -> Self {

@@ -13,7 +13,7 @@ impl FromStr for ParamSet {
         let is_separator =
             |it: char| it.is_whitespace() || "-_+.\u{2010}\u{2011}\u{2013}".contains(it);
         let name = name.replace(is_separator, "").to_ascii_lowercase();
-        let fitting: Vec<Self> = Self::every().filter(|set| fits(*set, &name)).collect();
+        let fitting: Vec<Self> = Self::all().filter(|set| fits(*set, &name)).collect();
         match fitting[..] {
             [] => Err(Error::UnknownSet),
             [set] => Ok(set),

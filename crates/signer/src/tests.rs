@@ -75,7 +75,7 @@ fn outputs(set: ParamSet, kernels: Kernels, lanes: &[usize]) -> Vec<Vec<[u64; 4]
 #[test]
 fn a_batch_on_any_kernel_equals_portable_calls_one_by_one() {
     let lanes = Vec::from_iter(0..LANES);
-    for set in ParamSet::every().filter(|set| !set.is_fips205()) {
+    for set in ParamSet::all().filter(|set| !set.is_fips205()) {
         let alone = |&lane: &usize| outputs(set, Kernels::PORTABLE, &[lane]);
         let expected = Vec::from_iter(lanes.iter().flat_map(alone));
         for kernels in choices(set) {

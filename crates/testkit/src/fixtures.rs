@@ -36,9 +36,7 @@ pub fn key(set: &str, seed: u8) -> SecretKey {
 }
 
 pub fn embedded(kind: LockKind) -> LockCode {
-    LockCode::every_embedded()
-        .find(|code| code.kind == kind)
-        .unwrap()
+    LockCode::embedded().find(|code| code.kind == kind).unwrap()
 }
 
 pub fn output(lock: &Script, capacity: u64) -> CellOutput {

@@ -36,7 +36,7 @@ fn all_entries(build: Build) -> Baseline {
         let entry = entry(&spend, build, "all-in-one");
         (format!("all-in-one {case}"), entry)
     });
-    let sets = ParamSet::every().map(|set| set_entry(build, set));
+    let sets = ParamSet::all().map(|set| set_entry(build, set));
     sets.chain(multisig).collect()
 }
 

@@ -187,7 +187,7 @@ pub fn multisig_cases() -> Vec<(String, Spend)> {
 }
 
 pub fn report() -> Report {
-    let sets: Vec<_> = ParamSet::all().map(set_figures).collect();
+    let sets: Vec<_> = ParamSet::unlimited().map(set_figures).collect();
 
     let mut nearest: Vec<_> = sets.iter().collect();
     nearest.sort_by_key(|row| row.tuned.cost.transaction_cycles.abs_diff(CYCLE_BUDGET));

@@ -96,7 +96,7 @@ pub fn wipe_stack() {
 
 #[wasm_bindgen]
 pub fn sets() -> Vec<String> {
-    ParamSet::all().map(ParamSet::name).collect()
+    ParamSet::unlimited().map(ParamSet::name).collect()
 }
 
 #[wasm_bindgen(js_name = limitedUseSets)]

@@ -90,7 +90,7 @@ mod tests {
 
     #[test]
     fn both_forms_are_read_as_people_copy_them() {
-        for key in ParamSet::all().map(key_of) {
+        for key in ParamSet::unlimited().map(key_of) {
             let text = encode(&key);
             let (start, end) = text.split_at(50);
             for typed in [

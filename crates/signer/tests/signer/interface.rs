@@ -26,11 +26,11 @@ fn sets_have_their_names_and_sizes() {
         ("256s", 64, 29792),
         ("256f", 64, 49856),
     ];
-    let names: HashSet<_> = ParamSet::all().map(ParamSet::name).collect();
-    assert_eq!((names.len(), ParamSet::all().count()), (48, 48));
+    let names: HashSet<_> = ParamSet::unlimited().map(ParamSet::name).collect();
+    assert_eq!((names.len(), ParamSet::unlimited().count()), (48, 48));
     assert_eq!(ParamSet::all().filter(|set| set.is_fips205()).count(), 12);
     assert_eq!(ParamSet::DEFAULT.name(), "sphincs-shake-128f-simple");
-    for set in ParamSet::all() {
+    for set in ParamSet::unlimited() {
         let name = set.name();
         assert_eq!(format!(" {}\r\n", name.to_uppercase()).parse(), Ok(set));
         let size = sizes.iter().find(|size| name.contains(size.0)).unwrap();
@@ -43,7 +43,7 @@ fn sets_have_their_names_and_sizes() {
 
 #[test]
 fn every_set_accepts_its_signature_and_rejects_any_change() {
-    for (seed, set) in (0..).zip(ParamSet::all()) {
+    for (seed, set) in (0..).zip(ParamSet::unlimited()) {
         let key = seeded_key(set, seed);
         let public = key.public_key();
         let message = seeded_bytes(seed + 100, 32);
@@ -73,7 +73,8 @@ fn every_set_accepts_its_signature_and_rejects_any_change() {
             let other = PublicKey::from_bytes(set, &flipped(public.as_bytes(), at)).unwrap();
             assert_eq!(other.verify(&message, &signature), invalid, "{set} at {at}");
         }
-        let siblings = ParamSet::all().filter(|other| other.signature_len() == set.signature_len());
+        let siblings =
+            ParamSet::unlimited().filter(|other| other.signature_len() == set.signature_len());
         for sibling in siblings.filter(|&other| other != set) {
             let other = PublicKey::from_bytes(sibling, public.as_bytes()).unwrap();
             assert_eq!(
@@ -99,7 +100,7 @@ fn every_set_accepts_its_signature_and_rejects_any_change() {
 #[test]
 fn keys_seeds_and_randomness_of_the_wrong_length_are_refused() {
     let wrong = |len: usize| [0, len - 1, len + 1].map(|len| vec![0; len]);
-    for set in ParamSet::all() {
+    for set in ParamSet::unlimited() {
         let n = set.n();
         assert!(
             wrong(2 * n)

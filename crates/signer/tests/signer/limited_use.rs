@@ -8,10 +8,10 @@ use crate::{seeded_bytes, seeded_key};
 
 #[test]
 fn the_two_sets_follow_the_48() {
-    let names = Vec::from_iter(ParamSet::every().skip(48).map(ParamSet::name));
+    let names = Vec::from_iter(ParamSet::all().skip(48).map(ParamSet::name));
     assert_eq!(names, ["slh-dsa-sha2-128-24", "slh-dsa-shake-128-24"]);
-    assert_eq!(ParamSet::every().filter(|set| set.is_slh_dsa()).count(), 14);
-    assert!(!ParamSet::all().any(ParamSet::is_limited_use));
+    assert_eq!(ParamSet::all().filter(|set| set.is_slh_dsa()).count(), 14);
+    assert!(!ParamSet::unlimited().any(ParamSet::is_limited_use));
     for set in ParamSet::limited_use() {
         assert!(set.is_limited_use() && !set.is_fips205());
         assert_eq!((set.public_key_len(), set.signature_len()), (32, 3856));

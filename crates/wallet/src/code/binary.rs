@@ -24,16 +24,9 @@ pub struct LockCode {
 }
 
 impl LockCode {
-    /// The default set's lock and the all-in-one lock. Like [`ParamSet::all`], this leaves out what
-    /// is for limited use.
+    /// The released binaries inside this crate: the default set's lock, the all-in-one lock, and the
+    /// lock of `slh-dsa-sha2-128-24`.
     pub fn embedded() -> impl Iterator<Item = Self> {
-        Self::every_embedded()
-            .filter(|code| !matches!(code.kind, LockKind::Single(set) if set.is_limited_use()))
-    }
-
-    /// The released binaries inside this crate: those of [`Self::embedded`], and the lock of
-    /// `slh-dsa-sha2-128-24`.
-    pub fn every_embedded() -> impl Iterator<Item = Self> {
         let limited_use = "slh-dsa-sha2-128-24".parse().expect("it is a set");
         let binaries: [(_, &'static [u8]); _] = [
             (
@@ -87,7 +80,7 @@ impl KindHint {
             return Ok(LockCode { kind, binary });
         }
         let kind = self.kind_or(None)?;
-        let embedded = LockCode::every_embedded().find(|code| code.kind == kind);
+        let embedded = LockCode::embedded().find(|code| code.kind == kind);
         embedded.ok_or_else(|| Cause::NotEmbedded(kind).into())
     }
 

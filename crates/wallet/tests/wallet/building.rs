@@ -73,7 +73,7 @@ fn outputs(draft: &Draft) -> Vec<u64> {
 
 #[test]
 fn the_fee_is_the_signed_size_for_every_set() {
-    for set in ParamSet::all() {
+    for set in ParamSet::unlimited() {
         let (chain, key) = (
             Arc::new(EmbeddedChain::new()),
             SecretKey::generate(set).unwrap(),

@@ -49,7 +49,7 @@ fn the_list_has_the_first_releases_locks_and_the_embedded_ones_are_current() {
     kinds.sort();
     kinds.dedup();
     assert!(releases.iter().count() >= 98 && kinds.len() >= 49);
-    for code in LockCode::every_embedded() {
+    for code in LockCode::embedded() {
         let release = releases.find(&data_hash(&code.binary)).unwrap();
         assert_eq!(
             (release.kind, release.standing),

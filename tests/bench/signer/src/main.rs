@@ -64,7 +64,7 @@ fn run(options: &Options, json: &Path, words: &[String]) -> Result<()> {
                 .iter()
                 .any(|word| set.name().contains(&word.to_lowercase()))
     };
-    let sets: Vec<_> = ParamSet::every().filter(wanted).collect();
+    let sets: Vec<_> = ParamSet::all().filter(wanted).collect();
     ensure!(!sets.is_empty(), "no set's name holds any of {words:?}");
     print_machine(options)?;
 

@@ -67,7 +67,7 @@ fn keys_and_signatures_of_every_set() {
         assert_eq!(case["signature_sha256"], to_hex(Sha256::digest(signature)));
         sets.push(set);
     }
-    assert!(ParamSet::all().eq(sets));
+    assert!(ParamSet::unlimited().eq(sets));
 }
 
 #[test]

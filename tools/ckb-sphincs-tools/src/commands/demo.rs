@@ -100,9 +100,7 @@ pub fn run(ui: &Ui, args: &CodeArgs) -> Result<()> {
     let title = "Convert back with the SPHINCS+ signature";
     log.pay("convert_back", title, &wallet, &back, &[&key])?;
     let returned = draft.inputs()[0].capacity() - draft.fee();
-    let first_steps = log.steps.len();
     demo_migration::run(&mut log, &chain, &wallet, to)?;
-    let (steps, migration) = log.steps.split_at(first_steps);
     let summary = format!(
         "{} is back under the secp256k1 lock, and the wallet is migrated. This ran in \
          memory, in the node's own verifier.",
@@ -110,7 +108,7 @@ pub fn run(ui: &Ui, args: &CodeArgs) -> Result<()> {
     );
     ui.report(
         &summary,
-        &json!({ "steps": steps, "migration": migration, "returned": shannons(returned) }),
+        &json!({ "steps": log.steps, "returned": shannons(returned) }),
     )
 }
 

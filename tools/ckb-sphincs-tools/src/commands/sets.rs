@@ -10,14 +10,12 @@ const LIMITED_USE: &str = "Limited-use sets, from a draft standard. A key may si
                            slow to make and to sign with:";
 
 pub fn run(ui: &Ui) -> Result<()> {
-    let (standard, rows): (String, Vec<Value>) = ParamSet::all().map(describe).unzip();
+    let (standard, mut rows): (String, Vec<Value>) = ParamSet::unlimited().map(describe).unzip();
     let (drafts, draft_rows): (String, Vec<Value>) = ParamSet::limited_use().map(describe).unzip();
     let heading = format!("{:28}{:>10}{:>11}  locks", "set", "public key", "signature");
     let text = format!("{heading}\n{standard}\n{LIMITED_USE}\n{drafts}");
-    ui.report(
-        &text,
-        &json!({ "sets": rows, "limited_use_sets": draft_rows }),
-    )
+    rows.extend(draft_rows);
+    ui.report(&text, &json!({ "sets": rows }))
 }
 
 fn describe(set: ParamSet) -> (String, Value) {
@@ -34,6 +32,7 @@ fn describe(set: ParamSet) -> (String, Value) {
         "public_key_bytes": key,
         "signature_bytes": signature,
         "fips205": set.is_fips205(),
+        "limited_use": set.is_limited_use(),
         "locks": locks,
         "default": is_default,
     });

@@ -149,7 +149,7 @@ pub fn deploy_command(code: &Provenance) -> String {
     let kind = code.deployment.kind();
     let flag = kind_flag(kind);
     let is_embedded =
-        LockCode::every_embedded().any(|it| data_hash(&it.binary) == *code.deployment.data_hash());
+        LockCode::embedded().any(|it| data_hash(&it.binary) == *code.deployment.data_hash());
     let built = |backend: &str| {
         let target = kind
             .set()

@@ -19,7 +19,7 @@ fn the_demo_shows_every_step_with_either_lock() {
             .map(|step| step["step"].as_str().unwrap())
             .collect();
         assert_eq!(
-            names,
+            names[..6],
             [
                 "key",
                 "deploy",
@@ -35,7 +35,7 @@ fn the_demo_shows_every_step_with_either_lock() {
         );
         let fees = shannons(&steps[3]["fee"]) + shannons(&steps[5]["fee"]);
         assert_eq!(shannons(&report["returned"]), 1000 * CKB - fees);
-        assert_eq!(report["migration"][1]["step"], "migrate_claim");
+        assert_eq!(steps[7]["step"], "migrate_claim");
         assert!(steps[5]["cycles"].as_u64() > steps[3]["cycles"].as_u64());
     }
     assert_has(

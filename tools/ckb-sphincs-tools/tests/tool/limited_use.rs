@@ -126,9 +126,11 @@ fn making_a_key_says_what_the_set_is_shows_progress_and_can_be_stopped() {
     assert_eq!(user.path("").read_dir().unwrap().count(), 0);
 
     let sets = user.json("sets");
-    assert_eq!(sets["sets"].as_array().unwrap().len(), 48);
-    assert_eq!(sets["limited_use_sets"][0]["name"], SET);
-    assert_eq!(sets["limited_use_sets"][1]["signature_bytes"], 3856);
+    let sets = sets["sets"].as_array().unwrap().iter();
+    let limited: Vec<_> = sets.filter(|set| set["limited_use"] == true).collect();
+    assert_eq!(limited.len(), 2);
+    assert_eq!(limited[0]["name"], SET);
+    assert_eq!(limited[1]["signature_bytes"], 3856);
 }
 
 #[test]

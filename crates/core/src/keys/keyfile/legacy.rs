@@ -23,7 +23,7 @@ pub(super) fn parse(text: &str) -> Result<SecretKey> {
         File,
         "is damaged: its two keys do not match"
     );
-    let sets: Vec<_> = ParamSet::all()
+    let sets: Vec<_> = ParamSet::unlimited()
         .filter(|set| !set.is_fips205() && set.public_key_len() == stored.pubkey.len())
         .collect();
     // At one key size, the longer the signature, the quicker the root.

@@ -85,7 +85,7 @@ impl Phrase {
     /// The sets that take a phrase of this length. A limited-use set, whose keys are slow to make, is
     /// among them only if it is named beside the words.
     pub fn sets(&self) -> Vec<ParamSet> {
-        ParamSet::every()
+        ParamSet::all()
             .filter(|set| !set.is_limited_use() || self.named.contains(set))
             .filter(|set| 3 * set.n() == self.entropy.len())
             .collect()

@@ -94,7 +94,7 @@ fn signature_prints_only_hex_and_verify_rejects_anything_else() {
 #[test]
 fn sets_and_completions_are_listed() {
     let user = User::offline();
-    assert_eq!(user.json("sets")["sets"].as_array().unwrap().len(), 48);
+    assert_eq!(user.json("sets")["sets"].as_array().unwrap().len(), 50);
     assert_has(
         &user.text("sets"),
         "sphincs-shake-128f-simple           32      17088  single (the default set)",

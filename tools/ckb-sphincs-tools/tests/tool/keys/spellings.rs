@@ -16,7 +16,7 @@ fn a_spelling_that_fits_one_set_is_that_set() {
     ] {
         assert_eq!(spelling.parse::<ParamSet>().unwrap().name(), name);
     }
-    for set in ParamSet::all() {
+    for set in ParamSet::unlimited() {
         for separator in ["", "_", " ", "\u{2013}"] {
             assert_eq!(set.name().replace('-', separator).parse(), Ok(set));
         }
@@ -34,7 +34,7 @@ fn any_other_names_only_the_sets_that_it_could_mean() {
     ] {
         let run = User::offline().run(&format!("gen-key key.json --plaintext --set {spelling}"));
         let said = run.fails(2, "could mean").stderr;
-        let named = ParamSet::all()
+        let named = ParamSet::unlimited()
             .map(ParamSet::name)
             .filter(|name| said.contains(name));
         assert_eq!(named.collect::<Vec<_>>(), meanings);
