@@ -28,7 +28,8 @@ mapfile -t objects <<<"$objects"
 "${tests[@]}" --quiet -- --skip every_set --skip fips205_crate::
 
 "llvm-profdata-$llvm" merge --sparse "$work"/profiles/*.profraw -o "$work/merged.profdata"
-mapfile -t sources < <(find "$PWD"/{crates,tools}/*/src -name '*.rs' ! -name tests.rs ! -name main.rs)
+mapfile -t sources < <(find "$PWD"/{crates,tools}/*/src -name '*.rs' ! -name tests.rs ! -name main.rs \
+  ! -path "$PWD/crates/testkit/*")
 # The figures are counted from the listing. `llvm-cov report` and `export` crash on the branch
 # counters of `async_trait` methods.
 "llvm-cov-$llvm" show --show-branches count --show-instantiations=false \

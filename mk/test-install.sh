@@ -39,6 +39,14 @@ unpack() {
   tar -xzf "$CARGO_TARGET_DIR/package/$1-${id##*[#@]}.crate" -C "$1" --strip-components 1
 }
 
+compiled=$(cargo tree --locked --manifest-path "$repository/Cargo.toml" -p $tool --all-features \
+  --edges normal,build --prefix none --format '{p}' | cut -d' ' -f1)
+if grep -qx ckb-sdk <<<"$compiled"; then
+  echo "installing $tool must not compile ckb-sdk; 'cargo tree -p $tool -e normal -i ckb-sdk' shows why it does" >&2
+  exit 1
+fi
+echo "test install compiles no ckb-sdk ... ok"
+
 cargo package --quiet --manifest-path "$repository/Cargo.toml" --no-verify --allow-dirty \
   -p $tool "${libraries[@]/#/--package=}"
 cd "$work"
@@ -46,6 +54,7 @@ unpack $tool
 # A package names its libraries by version. The unpacked ones stand in for a registry's copies.
 from_packages=()
 for library in "${libraries[@]}"; do
+  grep -qx "$library" <<<"$compiled" || continue
   unpack "$library"
   from_packages+=(--config "patch.crates-io.$library.path='$work/$library'")
 done

@@ -14,6 +14,9 @@ mod run;
 pub mod server;
 pub mod store;
 
+/// The system scripts' hashes, from a source other than the libraries under test.
+pub use ckb_sdk::constants;
+
 pub use self::chain::{ChainExt, memory_wallet};
 pub use self::fixtures::*;
 pub use self::run::Run;

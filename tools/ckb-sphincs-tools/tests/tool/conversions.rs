@@ -1,7 +1,7 @@
 //! `cc_to_sphincsplus` and `cc_to_secp`, against a mock node.
 
-use ckb_sdk::constants::DAO_TYPE_HASH;
 use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_testkit::constants::DAO_TYPE_HASH;
 use ckb_types::bytes::Bytes;
 use ckb_types::core::ScriptHashType;
 use ckb_types::packed::OutPoint;

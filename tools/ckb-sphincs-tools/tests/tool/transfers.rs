@@ -1,10 +1,10 @@
 //! `address`, `balance` and `transfer`, against a mock node.
 
-use ckb_sdk::constants::{ACP_TYPE_HASH_LINA, DAO_TYPE_HASH, SIGHASH_TYPE_HASH};
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::deployment::{Deployment, LockKind};
 use ckb_sphincs_core::lock::all_in_one::Config;
 use ckb_sphincs_core::owner::Owner;
+use ckb_sphincs_testkit::constants::{ACP_TYPE_HASH_LINA, DAO_TYPE_HASH, SIGHASH_TYPE_HASH};
 use ckb_types::core::ScriptHashType::{Data, Data1, Data3, Type};
 use ckb_types::packed::{CellOutput, Script};
 

@@ -1,7 +1,7 @@
 //! Which cells may be spent, and the proof that they are what the node says.
 
-use ckb_sdk::constants::{DAO_TYPE_HASH, TYPE_ID_CODE_HASH};
 use ckb_sphincs_core::ErrorKind::{self, Input, Node, Refused};
+use ckb_sphincs_testkit::constants::{DAO_TYPE_HASH, TYPE_ID_CODE_HASH};
 use ckb_sphincs_testkit::{CKB, assert_fails_as};
 use ckb_sphincs_wallet::Reason;
 use ckb_sphincs_wallet::chain::CellState;

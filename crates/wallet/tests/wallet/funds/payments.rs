@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use ckb_sdk::constants::TYPE_ID_CODE_HASH;
 use ckb_sphincs_core::ErrorKind::{Funds, Input, Node, Refused};
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::deployment::Deployment;
+use ckb_sphincs_testkit::constants::TYPE_ID_CODE_HASH;
 use ckb_sphincs_testkit::{CKB, assert_fails_as};
 use ckb_sphincs_wallet::chain::CellState;
 use ckb_types::packed::{CellDep, CellOutput, OutPoint};

@@ -92,9 +92,9 @@ impl Bench {
         );
         let signature =
             secp256k1::SECP256K1.sign_ecdsa_recoverable(&message, &RICH_KEY.parse().unwrap());
-        let signature = ckb_sdk::util::serialize_signature(&signature);
-        self.node
-            .commit(&[tx.witness(witness(signature.to_vec())).build()]);
+        let (recovery_id, compact) = signature.serialize_compact();
+        let signature = [&compact[..], &[i32::from(recovery_id) as u8]].concat();
+        self.node.commit(&[tx.witness(witness(signature)).build()]);
         OutPoint::new(hash, 0)
     }
 
