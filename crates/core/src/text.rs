@@ -7,9 +7,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use zeroize::Zeroizing;
 
 use crate::Result;
+use crate::error;
 use crate::format::parse_json;
 use crate::sphincs::PublicKey;
-use crate::{ensure, error};
 
 /// A value without the quotes and the punctuation that are copied with it from a report.
 pub fn bare(text: &str) -> &str {
@@ -20,7 +20,6 @@ pub fn bare(text: &str) -> &str {
 
 /// Reads hex in any case, with or without `0x` and white space. Errors never quote the text.
 pub fn parse_hex(text: &str) -> Result<Vec<u8>> {
-    ensure_text(text)?;
     // Both buffers are sized at once, since growing would leave the start of a secret behind.
     let mut compact = Zeroizing::new(String::with_capacity(text.len()));
     compact.extend(bare(text).split_whitespace());
@@ -36,24 +35,12 @@ pub fn parse_hex(text: &str) -> Result<Vec<u8>> {
     Ok(std::mem::take(&mut bytes))
 }
 
-/// Fails for what was decoded from a binary file, so that the error names that cause.
-pub fn ensure_text(text: &str) -> Result<()> {
-    let is_binary = text.contains(['\0', char::REPLACEMENT_CHARACTER]);
-    ensure!(
-        !is_binary,
-        Input,
-        "holds raw bytes, and hex text is expected: `xxd -p -c 256` turns bytes into hex"
-    );
-    Ok(())
-}
-
 /// Reads a signature in hex, alone, below a title or in the JSON report that it was made with.
 pub fn parse_signature(text: &str) -> Result<Vec<u8>> {
     #[derive(Deserialize)]
     struct Report {
         signature: String,
     }
-    ensure_text(text)?;
     match (text.find('{'), text.find("0x")) {
         (Some(start), _) => parse_hex(&parse_json::<Report>(&text[start..])?.signature),
         (None, start) => parse_hex(&text[start.unwrap_or(0)..]),

@@ -45,13 +45,22 @@ pub fn read_from(source: impl Read, limit: u64) -> Result<Zeroizing<Vec<u8>>> {
 }
 
 /// Bytes as text, in UTF-8 unless a byte order mark says otherwise.
-pub fn decode(bytes: &[u8]) -> Zeroizing<String> {
-    Zeroizing::new(encoding_rs::UTF_8.decode(bytes).0.into_owned())
+pub fn decode(bytes: &[u8]) -> Result<Zeroizing<String>> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let text = Zeroizing::new(text.into_owned());
+    ensure!(
+        !is_malformed && !text.contains('\0'),
+        Input,
+        "holds raw bytes, or text that is not in UTF-8: save a list as \"CSV UTF-8\", other text as \
+         UTF-8, and a key or a signature as hex"
+    );
+    Ok(text)
 }
 
 /// Reads a text file and parses it, naming the file in any error.
 pub fn load<T>(path: &Path, limit: u64, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
-    parse(&decode(&read(path, limit)?)).map_err(|cause| cause.about(name(path)))
+    let parsed = decode(&read(path, limit)?).and_then(|text| parse(&text));
+    parsed.map_err(|cause| cause.about(name(path)))
 }
 
 /// Like [`load`], but does not repeat a path that names no file: it may be the secret itself.

@@ -13,8 +13,8 @@
 #![warn(missing_docs)]
 #![forbid(unsafe_code)]
 
-// Each module uses only those that come after it in this list: wallet, payment, orders, payees,
-// funds, secp, checks, code, view, ports, cause.
+// Each module uses only those that come after it in this list: wallet, report, payment, orders,
+// payees, funds, secp, checks, code, view, ports, cause.
 mod cause;
 mod checks;
 mod code;
@@ -23,6 +23,7 @@ pub mod orders;
 pub mod payees;
 pub mod payment;
 mod ports;
+pub mod report;
 pub mod secp;
 mod view;
 mod wallet;
@@ -31,8 +32,9 @@ pub use self::cause::{Cause, Remedy};
 pub use self::checks::{Destination, scripts};
 pub use self::code::{CodeStatus, Codes, KindHint, LockChoice, LockCode, LockName, deployments};
 pub use self::funds::{
-    AddressChange, Balance, DEFAULT_ACCOUNT_GAP, Event, EventKind, Find, Funds, Holder, Holdings,
-    LIMITED_USE_ACCOUNT_GAP, MemoLine, Phase, Reason, Sources, Stake, TokenChange, depth_of,
+    AccountEvent, AddressChange, Balance, DEFAULT_ACCOUNT_GAP, Event, EventKind, Find, Funds,
+    Holder, Holdings, LIMITED_USE_ACCOUNT_GAP, MemoLine, Phase, Reason, Receiving, Sources, Stake,
+    TokenChange, depth_of,
 };
 pub use self::orders::Planner;
 pub use self::payment::abandon;

@@ -154,7 +154,9 @@ fn fuzz(bytes: &[u8]) {
     fs::write(&*FILE, bytes).unwrap();
     accepted(deployments::load(&Home::new(&HOME), &Network::TESTNET));
 
-    let text = files::decode(bytes);
+    let Ok(text) = files::decode(bytes) else {
+        return;
+    };
     small_files(&text);
     transaction_file(resealed(&text).as_deref().unwrap_or(&text));
 }

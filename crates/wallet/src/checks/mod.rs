@@ -9,5 +9,5 @@ pub(crate) use self::deployment::{test_deployment, verify_deployment};
 pub use self::destination::Destination;
 pub(crate) use self::destination::Destinations;
 pub(crate) use self::rehearsal::{
-    check_fit, cycles_of, probe, rehearse, rehearse_own_outputs, rehearse_shared,
+    check_fit, cycles_of, probe, rehearse, rehearse_own_outputs, rehearse_shared, sole_owner,
 };

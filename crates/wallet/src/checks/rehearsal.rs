@@ -36,8 +36,7 @@ pub(crate) fn rehearse(
     let Identity::Sphincs(public_key) = key.identity() else {
         return Err(error!(Input, "only a SPHINCS+ key can be rehearsed"));
     };
-    let owner = sole_owner(public_key, deployment.kind())?;
-    check_fit(&owner, deployment)?;
+    let owner = sole_owner(public_key, deployment)?;
     codes.view.progress("Rehearsing a spend with this key");
     let stage = stage(
         codes,
@@ -136,7 +135,7 @@ pub(crate) fn rehearse_shared(
 pub(crate) fn probe(codes: Codes, deployment: &Deployment, code: Cell) -> Result<()> {
     let set = deployment.kind().set().unwrap_or(PROBE_SET.parse()?);
     let key = StandIn(ThrowawayKey::generate(set)?);
-    let owner = sole_owner(key.0.public_key().clone(), deployment.kind())?;
+    let owner = sole_owner(key.0.public_key().clone(), deployment)?;
     stage(codes, deployment, code).rehearse(&owner, &[&key], &[vec![0]])
 }
 
@@ -148,7 +147,7 @@ pub(crate) fn cycles_of(
     set: ParamSet,
 ) -> Result<u64> {
     let key = StandIn(ThrowawayKey::generate(set)?);
-    let owner = sole_owner(key.0.public_key().clone(), deployment.kind())?;
+    let owner = sole_owner(key.0.public_key().clone(), deployment)?;
     let stage = stage(codes, deployment, code);
     let spend = stage.spend(&owner, owner.args(), &[&key], None)?;
     stage.run(&owner, &spend, &[0])?
@@ -185,11 +184,14 @@ impl Signer for StandIn {
     }
 }
 
-fn sole_owner(key: PublicKey, kind: LockKind) -> Result<Owner> {
-    Ok(match kind.set() {
+/// The owner that one key is under `deployment`.
+pub(crate) fn sole_owner(key: PublicKey, deployment: &Deployment) -> Result<Owner> {
+    let owner = match deployment.kind().set() {
         Some(_) => Owner::Single(key),
         None => Owner::AllInOne(Config::new(1, 1, vec![key])?),
-    })
+    };
+    check_fit(&owner, deployment)?;
+    Ok(owner)
 }
 
 /// The signers with the longest witness, and variants that bring in each set that those leave out.

@@ -4,6 +4,7 @@ use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_core::format::parse_json;
+use ckb_sphincs_core::provenance::{Build, Keeping, Provenance};
 use ckb_sphincs_core::registry::Registry;
 use ckb_sphincs_core::text::parse_hex_array;
 use ckb_types::H256;
@@ -65,4 +66,16 @@ pub fn parse_migration(text: &str, name: Option<&str>) -> Result<(OutPoint, H256
     let hash = |text, field| parse_hex_array::<32>(text).map_err(|cause| cause.about(field));
     let out_point = OutPoint::new(hash(&recipe.tx_hash, "tx_hash")?.into(), recipe.index);
     Ok((out_point, H256(hash(&recipe.data_hash, "data_hash")?)))
+}
+
+/// The cell that a restore must record to find this code again. A released lock in a permanent cell
+/// is found without help.
+pub fn cell_to_record<'c>(code: &'c Provenance, registry: &Registry) -> Option<&'c OutPoint> {
+    let is_kept = matches!(code.keeping, Keeping::Permanent(_)) || code.build == Build::Nervos;
+    if is_kept && registry.is_built_in(&code.deployment) {
+        return None;
+    }
+    let recorded = code.deployment.out_point();
+    let may_hold_it = code.keeping == Keeping::Unchecked && !recorded.is_null();
+    code.cell().or(may_hold_it.then_some(recorded))
 }

@@ -3,6 +3,7 @@
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::asset::token::{self, Token};
 use ckb_sphincs_core::asset::{Asset, Facts};
+use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::provenance::Keeping;
 use ckb_sphincs_core::review::Place;
 use ckb_sphincs_core::system::hash_type_name;
@@ -26,6 +27,15 @@ pub struct Balance {
     pub assets: Vec<Asset>,
     /// What must be done before they can be spent, if the lock's code is not on the chain.
     pub remedy: Option<Remedy>,
+}
+
+impl Balance {
+    /// The cells that are in the Nervos DAO.
+    pub fn in_dao(&self) -> impl Iterator<Item = &Cell> {
+        let left = self.holdings.left.iter().zip(&self.assets);
+        left.filter(|(_, asset)| matches!(asset, Asset::Deposit | Asset::Withdrawal { .. }))
+            .map(|((cell, _), _)| cell)
+    }
 }
 
 impl Funds<'_> {

@@ -5,8 +5,6 @@ use ckb_sphincs_core::deployment::{Deployment, LockKind};
 use ckb_sphincs_core::multisig::Multisig;
 use ckb_sphincs_core::owner::Owner;
 use ckb_sphincs_core::registry::Registry;
-use ckb_sphincs_core::releases::Standing;
-use ckb_sphincs_core::review::Place;
 use ckb_sphincs_core::sphincs::PublicKey;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_types::packed::Script;
@@ -81,14 +79,6 @@ impl Holder {
             deployments.retain(|it| choice.allows(it) && !self.owners(it).is_empty());
         }
         Ok(found)
-    }
-
-    /// The usual address under each recorded lock and each current release, with no node.
-    pub fn usual_places(&self, registry: &Registry) -> Result<Vec<Place>> {
-        let [recorded, mut released] = self.deployments(registry, &LockChoice::default())?;
-        released.retain(|it| registry.standing(it) == Some(Standing::Current));
-        let locks = recorded.iter().chain(&released).map(|it| self.lock(it));
-        locks.map(|lock| Place::of(lock, registry)).collect()
     }
 
     /// Refuses a multisig of another chain.

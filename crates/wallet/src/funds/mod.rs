@@ -1,5 +1,6 @@
 //! Whose funds they are, where they lie, and where they have been.
 
+mod address;
 mod balance;
 mod dao;
 mod discovery;
@@ -7,11 +8,12 @@ mod history;
 mod holder;
 mod holdings;
 mod multisig;
-mod receiving;
 mod scan;
 mod sources;
+mod target;
 mod watch_only;
 
+pub use self::address::Receiving;
 pub use self::balance::Balance;
 pub(crate) use self::dao::earnings;
 pub use self::dao::{Phase, Stake};
@@ -22,6 +24,7 @@ pub use self::holdings::{Holdings, Reason, depth_of};
 pub use self::scan::{DEFAULT_ACCOUNT_GAP, Find, LIMITED_USE_ACCOUNT_GAP};
 pub use self::sources::Sources;
 pub(crate) use self::sources::payer_of;
+pub use self::watch_only::AccountEvent;
 pub(crate) use self::watch_only::Spot;
 use crate::code::Codes;
 use crate::view::View;

@@ -8,7 +8,7 @@ use ckb_sphincs_core::owner::Owner;
 use ckb_types::packed::Script;
 
 use super::Funds;
-use super::receiving::Receiver;
+use super::target::Receiver;
 use crate::cause::Cause;
 use crate::checks::rehearse_shared;
 use crate::code::{LockChoice, choose};
@@ -21,11 +21,7 @@ impl Funds<'_> {
     /// Makes a k-of-n address under the all-in-one lock, once that has passed a rehearsal. Code
     /// that can be upgraded, or that is neither recorded nor permanent, is used only if `choice`
     /// names it.
-    pub fn new_multisig(
-        &self,
-        config: Config,
-        choice: &LockChoice,
-    ) -> Result<(Multisig, Deployment)> {
+    pub fn new_multisig(&self, config: Config, choice: &LockChoice) -> Result<Multisig> {
         let fits = |it: &&Deployment| it.kind() == LockKind::AllInOne && choice.allows(it);
         let recorded = Vec::from_iter(self.codes.registry.distinct().into_iter().filter(fits));
         let has_ours = recorded.iter().any(|it| !it.is_existing());
@@ -48,12 +44,11 @@ impl Funds<'_> {
             }
             chosen => chosen?,
         };
-        let multisig = Multisig {
+        Ok(Multisig {
             network: self.view.network().clone(),
             lock: rehearse_shared(self.codes, &config, &deployment)?.lock,
             config,
-        };
-        Ok((multisig, deployment))
+        })
     }
 
     /// The multisig at an address that has spent. Each spend lists all of its keys.

@@ -8,9 +8,28 @@ use ckb_sphincs_core::review::Place;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_types::packed::Script;
 
-use super::{Balance, Funds, Holder, Holdings};
+use super::{AddressChange, Balance, Event, Funds, Holder, Holdings, depth_of};
 use crate::chain::Search;
 use crate::code::{LockChoice, token_facts};
+
+/// One transaction, as it concerns a list of accounts.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct AccountEvent {
+    /// What it did for all of them together.
+    pub event: Event,
+    /// How many blocks hold or follow it.
+    pub depth: u64,
+    /// The account of each of the event's addresses.
+    accounts: Vec<u32>,
+}
+
+impl AccountEvent {
+    /// What it did for each address, in the order of their accounts.
+    pub fn changes(&self) -> impl Iterator<Item = (u32, &AddressChange)> {
+        self.accounts.iter().copied().zip(&self.event.addresses)
+    }
+}
 
 /// One address of one account.
 pub(crate) struct Spot {
@@ -95,18 +114,34 @@ impl Funds<'_> {
         Ok(balances.collect())
     }
 
-    /// Each address of a list that has ever had a cell, with the number of its account.
-    pub fn list_used_locks(
+    /// `history` reads the transactions of some addresses.
+    pub(crate) fn list_history(
         &self,
         list: &AccountList,
         choice: &LockChoice,
-    ) -> Result<Vec<(u32, Script)>> {
+        history: impl FnOnce(&[Script]) -> Result<Vec<Event>>,
+    ) -> Result<Vec<AccountEvent>> {
+        // Read first, so that a block that comes meanwhile makes nothing look deeper than it is.
+        let tip = self.view.chain.tip()?.number();
         let spots = self.spots(list, choice)?;
-        let searches: Vec<Search> = spots.iter().map(|it| Search::exact(&it.lock)).collect();
-        let used = spots.into_iter().zip(self.view.chain.are_used(&searches)?);
-        let used = used.filter(|it| it.1).map(|it| it.0);
-        Ok(used
-            .map(|it| (list.accounts()[it.at].account, it.lock))
-            .collect())
+        let locks = spots.iter().map(|spot| spot.lock.clone()).collect();
+        let used = self.view.used_among(locks, Search::exact)?;
+        let account_of: HashMap<Script, u32> = spots
+            .into_iter()
+            .map(|spot| (spot.lock, list.accounts()[spot.at].account))
+            .collect();
+        let attribute = |mut event: Event| {
+            event.addresses.sort_by_key(|it| account_of[&it.lock]);
+            AccountEvent {
+                depth: depth_of(event.block, tip),
+                accounts: event
+                    .addresses
+                    .iter()
+                    .map(|it| account_of[&it.lock])
+                    .collect(),
+                event,
+            }
+        };
+        Ok(history(&used)?.into_iter().map(attribute).collect())
     }
 }

@@ -1,7 +1,5 @@
 //! A CSV file as numbered lines of cells.
 
-use csv_core::ReadFieldResult;
-
 /// Those further to the right are not looked at.
 const MAX_COLUMNS: usize = 256;
 
@@ -13,38 +11,27 @@ pub(super) struct Line {
 }
 
 pub(super) fn lines(text: &str, delimiter: u8) -> impl Iterator<Item = Line> {
-    let mut reader = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
-    let (mut rest, mut number, mut is_after_cr) = (text.as_bytes(), 0, false);
-    let mut buffer = vec![0; text.len() + 1];
-    std::iter::from_fn(move || {
-        // The reader passes over empty lines, which a spreadsheet counts.
-        for &byte in rest.iter().take_while(|byte| b"\r\n".contains(byte)) {
-            number += usize::from(byte == b'\r' || !is_after_cr);
-            is_after_cr = byte == b'\r';
-        }
-        let (mut cells, mut len) = (Vec::new(), 0);
-        loop {
-            let (result, read, written) = reader.read_field(rest, &mut buffer[len..]);
-            is_after_cr = rest[..read].ends_with(b"\r");
-            (rest, len) = (&rest[read..], len + written);
-            match result {
-                ReadFieldResult::End => return None,
-                ReadFieldResult::Field { record_end } => {
-                    if cells.len() < MAX_COLUMNS {
-                        cells.push(cleaned(&String::from_utf8_lossy(&buffer[..len])));
-                    }
-                    len = 0;
-                    if record_end {
-                        break;
-                    }
-                }
-                ReadFieldResult::InputEmpty | ReadFieldResult::OutputFull => {}
-            }
-        }
+    let text = text.trim_start_matches('\u{feff}');
+    let reader = csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
+    let mut number = 0;
+    reader.into_records().map(move |record| {
+        let record = record.expect("text in memory can be read, and a row can have any length");
+        let start = record.position().map_or(0, |it| it.byte() as usize);
+        number += empty_lines_at(text.as_bytes(), start) + 1;
+        let mut cells: Vec<String> = record.iter().take(MAX_COLUMNS).map(cleaned).collect();
         while cells.pop_if(|cell| cell.is_empty()).is_some() {}
-        number += 1;
-        Some(Line { number, cells })
+        Line { number, cells }
     })
+}
+
+/// The reader passes over empty lines, which a spreadsheet counts.
+fn empty_lines_at(text: &[u8], start: usize) -> usize {
+    let breaks = (start..text.len()).take_while(|&at| matches!(text[at], b'\r' | b'\n'));
+    breaks.filter(|&at| !text[..=at].ends_with(b"\r\n")).count()
 }
 
 /// A space after the delimiter keeps the reader from seeing a cell's quotes.

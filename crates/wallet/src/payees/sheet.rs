@@ -50,11 +50,6 @@ struct Columns {
 /// Reads rows of address, amount and an optional memo. Below a header the columns can be in any
 /// order, among others. A fault in one row is kept in its `amount`, so that all can be reported.
 pub fn read_csv(text: &str, unit: Unit) -> Result<Vec<Row>> {
-    ensure!(
-        !text.starts_with("PK\u{3}\u{4}") && !text.contains('\0'),
-        Input,
-        "is not a CSV file: in the spreadsheet, save it as \"CSV UTF-8\""
-    );
     let delimiter = DELIMITERS.into_iter().max_by_key(|delimiter| {
         let lines = lines(text, *delimiter).take(100);
         lines
@@ -250,13 +245,7 @@ impl Line {
             Input,
             "a quote is not closed, so the rows below have become part of this one"
         );
-        ensure!(
-            !columns
-                .memo
-                .is_some_and(|at| self.cell(at).contains(char::REPLACEMENT_CHARACTER)),
-            Input,
-            "the memo is not in UTF-8: in the spreadsheet, save the file as \"CSV UTF-8\""
-        );
+
         ensure!(
             !self.cell(columns.address).is_empty(),
             Input,

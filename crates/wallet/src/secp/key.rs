@@ -3,7 +3,7 @@
 use ckb_sphincs_core::signer::{Identity, Signer};
 use ckb_sphincs_core::system::data_hash;
 use ckb_sphincs_core::{Result, error, random_bytes};
-use secp256k1::{Message, SECP256K1, SecretKey};
+use secp256k1::{Message, PublicKey, SECP256K1, SecretKey};
 
 use super::SecpRoot;
 
@@ -11,7 +11,7 @@ use super::SecpRoot;
 #[derive(Clone)]
 pub struct SecpKey {
     pub(super) secret: SecretKey,
-    pub(super) public: [u8; 33],
+    pub(super) public: PublicKey,
 }
 
 impl SecpKey {
@@ -27,12 +27,12 @@ impl SecpKey {
 
     /// The args of this key's default lock.
     pub fn lock_arg(&self) -> [u8; 20] {
-        let hash = data_hash(&self.public).0;
+        let hash = data_hash(&self.public.serialize()).0;
         *hash.first_chunk().expect("a hash has 32 bytes")
     }
 
     pub(super) fn new(secret: SecretKey) -> Self {
-        let public = secret.public_key(SECP256K1).serialize();
+        let public = secret.public_key(SECP256K1);
         Self { secret, public }
     }
 

@@ -1,5 +1,6 @@
 //! The wallets that people come from: secp256k1 keys under CKB's default lock.
 
+mod curve;
 mod key;
 mod keystore;
 mod root;

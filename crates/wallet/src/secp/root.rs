@@ -1,16 +1,15 @@
 //! A wallet's master key, and the keys that BIP-32 derives from it.
 
+use bip32::{ChildNumber, ExtendedKey, ExtendedKeyAttrs, ExtendedPrivateKey, Prefix};
 use ckb_sphincs_core::phrase::ordinary_seed;
 use ckb_sphincs_core::text::parse_hex_array;
-use ckb_sphincs_core::{Result, ensure};
-use hmac::{Hmac, Mac};
-use secp256k1::Scalar;
-use sha2::Sha512;
+use ckb_sphincs_core::{Result, ensure, error};
 use zeroize::Zeroizing;
 
 use super::SecpKey;
+use super::curve::Secret;
 
-const HARDENED: u32 = 1 << 31;
+const HARDENED: u32 = ChildNumber::HARDENED_FLAG;
 /// `m/44'/309'/0'`, under which CKB wallets keep their addresses.
 const ACCOUNT_PATH: [u32; 3] = [HARDENED + 44, HARDENED + 309, HARDENED];
 
@@ -43,7 +42,12 @@ impl SecpRoot {
     /// wrong one gives another, empty wallet.
     pub fn from_phrase(text: &str, passphrase: &str) -> Result<Self> {
         let seed = ordinary_seed(text, passphrase)?;
-        Self::from_bytes(&*hmac(b"Bitcoin seed", &[&*seed]))
+        let master = ExtendedPrivateKey::<Secret>::new(&seed[..]);
+        let master = master.map_err(|_| error!(Input, "the phrase gives no valid key"))?;
+        Ok(Self {
+            key: master.private_key().0.clone(),
+            chain_code: Some(Zeroizing::new(master.attrs().chain_code)),
+        })
     }
 
     /// A key of 32 bytes, or one of 64 with its chain code.
@@ -63,28 +67,34 @@ impl SecpRoot {
     /// The keys of the receiving addresses (branch 0) or the change addresses (branch 1), in
     /// order. There are none without a chain code.
     pub fn branch(&self, branch: u32) -> impl Iterator<Item = SecpKey> + use<> {
+        // About one index in 2^127 has no key, and is left out.
+        let child = |parent: &ExtendedPrivateKey<Secret>, index| {
+            parent.derive_child(ChildNumber(index)).ok()
+        };
         let mut path = ACCOUNT_PATH.into_iter().chain([branch]);
-        let parent = path.try_fold(self.clone(), |parent, index| parent.child(index));
-        let children = |parent: Self| (0..HARDENED).filter_map(move |index| parent.child(index));
-        parent.into_iter().flat_map(children).map(|child| child.key)
+        let parent = self
+            .extended()
+            .and_then(|master| path.try_fold(master, |parent, index| child(&parent, index)));
+        let children = move |parent| (0..HARDENED).filter_map(move |index| child(&parent, index));
+        parent
+            .into_iter()
+            .flat_map(children)
+            .map(|child| child.private_key().0.clone())
     }
 
-    /// BIP-32's CKDpriv. About one index in 2^127 has no key.
-    fn child(&self, index: u32) -> Option<Self> {
-        let (secret, number) = (
-            Zeroizing::new(self.key.secret.secret_bytes()),
-            index.to_be_bytes(),
-        );
-        let chain_code = &**self.chain_code.as_ref()?;
-        let digest = match index >= HARDENED {
-            true => hmac(chain_code, &[&[0], &*secret, &number]),
-            false => hmac(chain_code, &[&self.key.public, &number]),
+    fn extended(&self) -> Option<ExtendedPrivateKey<Secret>> {
+        let mut master = ExtendedKey {
+            prefix: Prefix::XPRV,
+            attrs: ExtendedKeyAttrs {
+                depth: 0,
+                parent_fingerprint: [0; 4],
+                child_number: ChildNumber(0),
+                chain_code: **self.chain_code.as_ref()?,
+            },
+            key_bytes: [0; 33],
         };
-        let tweak = Scalar::from_be_bytes(*digest.first_chunk()?).ok()?;
-        Some(Self {
-            key: SecpKey::new(self.key.secret.add_tweak(&tweak).ok()?),
-            chain_code: Some(Zeroizing::new(*digest.last_chunk()?)),
-        })
+        master.key_bytes[1..].copy_from_slice(self.key.secret.as_ref());
+        master.try_into().ok()
     }
 }
 
@@ -93,10 +103,4 @@ impl From<SecpKey> for SecpRoot {
         let chain_code = None;
         Self { key, chain_code }
     }
-}
-
-fn hmac(key: &[u8], parts: &[&[u8]]) -> Zeroizing<[u8; 64]> {
-    let mut mac = Hmac::<Sha512>::new_from_slice(key).expect("HMAC takes any key");
-    parts.iter().for_each(|part| mac.update(part));
-    Zeroizing::new(mac.finalize().into_bytes().into())
 }

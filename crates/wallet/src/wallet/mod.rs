@@ -21,7 +21,7 @@ use crate::chain::{Chain, ChainInfo};
 use crate::checks::{self, Destination, Destinations};
 use crate::clock::Clock;
 use crate::code::{self, Codes, LockChoice};
-use crate::funds::{Balance, Event, Funds, Holder, Holdings, Sources};
+use crate::funds::{AccountEvent, Balance, Event, Funds, Holder, Holdings, Sources};
 use crate::payees::{self, Payee, Row, Unit};
 use crate::store::Store;
 use crate::view::{Staleness, View};
@@ -161,6 +161,18 @@ impl<'a> Wallet<'a> {
         checks::rehearse_shared(self.codes(), config, deployment)
     }
 
+    /// The address of a holder whose keys are elsewhere. Throwaway keys stand in for them, so this
+    /// cannot show that the holder can sign: where the key is at hand, [`rehearse`](Self::rehearse).
+    pub fn rehearse_absent(&self, holder: &Holder, deployment: &Deployment) -> Result<Destination> {
+        match holder {
+            Holder::Multisig(multisig) => self.rehearse_shared(&multisig.config, deployment),
+            Holder::Key(key) => {
+                let owner = checks::sole_owner(key.clone(), deployment)?;
+                self.destination(deployment.lock(&owner), false)
+            }
+        }
+    }
+
     /// The cells under these locks, as the node lists them.
     pub fn holdings<'l>(&self, locks: impl IntoIterator<Item = &'l Script>) -> Result<Holdings> {
         self.funds().holdings(locks)
@@ -179,5 +191,15 @@ impl<'a> Wallet<'a> {
     pub fn history(&self, locks: &[Script]) -> Result<Vec<Event>> {
         let memos_of = |hash: &Byte32| self.payments().memos(hash);
         self.funds().history(locks, &memos_of)
+    }
+
+    /// The same for all accounts of a list, with what each of them got or lost.
+    pub fn list_history(
+        &self,
+        list: &AccountList,
+        choice: &LockChoice,
+    ) -> Result<Vec<AccountEvent>> {
+        self.funds()
+            .list_history(list, choice, |locks| self.history(locks))
     }
 }

@@ -1,13 +1,10 @@
 //! `address`.
 
+use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
-use ckb_sphincs_core::owner::Owner;
-use ckb_sphincs_core::review::Place;
-use ckb_sphincs_core::{ErrorKind, Result};
-use ckb_sphincs_wallet::Holder;
+use ckb_sphincs_wallet::{Holder, LockChoice, Receiving};
 use clap::Args;
 
-use super::multisig::unchecked_place;
 use crate::context::Context;
 use crate::input::holders::{HolderArgs, PublicNetwork};
 use crate::output::report;
@@ -22,47 +19,39 @@ pub struct Address {
 }
 
 pub fn run(context: &Context, args: &Address) -> Result<()> {
-    let (holder, choice) = (args.holder.read()?, args.holder.choice.choice());
+    let holder = args.holder.read()?;
+    let choice = args.holder.choice.choice();
     if let Some(key) = &args.holder.public_key {
         context.ui.relying_on(key);
     }
-    let network = match (args.offline.map(Network::from), &holder) {
-        (Some(network), _) => network,
-        (None, _) => match (context.wallet(), &holder) {
-            // A multisig's file has its address, so a signer with no node can check it.
-            (Err(error), Holder::Multisig(multisig)) if error.kind() == ErrorKind::Node => {
-                context.ui.warn(&error.to_string());
-                multisig.network.clone()
-            }
-            (wallet, _) => {
-                let wallet = wallet?;
-                let deployment = wallet.target(&holder, &choice)?;
-                let owner = holder.owners(&deployment).remove(0);
-                let to = wallet.destination(deployment.lock(&owner), false)?;
-                let place = wallet.codes().place(to.lock().clone())?;
-                return show(context, wallet.network(), &place, &owner);
+    let receiving = match args.offline {
+        Some(network) => unchecked(context, &holder, &choice, &network.into())?,
+        None => match context.wallet() {
+            Ok(wallet) => wallet.funds().receiving(&holder, &choice)?,
+            Err(failure) => {
+                let Some(network) = holder.network_despite(&failure) else {
+                    return Err(failure);
+                };
+                context.ui.warn(&failure.to_string());
+                unchecked(context, &holder, &choice, network)?
             }
         },
     };
-    let registry = context.registry(&network)?;
-    let (place, owner) = match &holder {
-        Holder::Multisig(multisig) => {
-            holder.check_network(&network)?;
-            let owner = Owner::AllInOne(multisig.config.clone());
-            (unchecked_place(multisig, &registry)?, owner)
-        }
-        Holder::Key(_) => {
-            let deployment = holder.target(&registry, &choice)?;
-            let owner = holder.owners(&deployment).remove(0);
-            (Place::of(deployment.lock(&owner), &registry)?, owner)
-        }
-    };
-    (context.ui).warn("with no node, it is not checked that the lock's code is live");
-    show(context, &network, &place, &owner)
+    context.ui.warn_about(&receiving.place);
+    let (text, report) = report::address(&receiving);
+    context.ui.report(&text, &report)
 }
 
-fn show(context: &Context, network: &Network, place: &Place, owner: &Owner) -> Result<()> {
-    context.ui.warn_about(place);
-    let (text, report) = report::address(network, place, owner);
-    context.ui.report(&text, &report)
+/// The holder's address with no node, and a warning that says so.
+pub fn unchecked(
+    context: &Context,
+    holder: &Holder,
+    choice: &LockChoice,
+    network: &Network,
+) -> Result<Receiving> {
+    let receiving = holder.receiving_unchecked(&context.registry(network)?, choice)?;
+    context
+        .ui
+        .warn("with no node, it is not checked that the lock's code is live");
+    Ok(receiving)
 }

@@ -13,15 +13,16 @@ use ckb_sphincs_core::sphincs::PublicKey;
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{ErrorKind, Result, public_key};
 use ckb_sphincs_node::key_files;
-use ckb_sphincs_wallet::Holder;
+use ckb_sphincs_wallet::report::PlaceReport;
+use ckb_sphincs_wallet::{Holder, deployments};
 use clap::{ArgGroup, Args};
 use serde_json::{Value, json};
 
-use super::multisig::{key_lines, unchecked_place};
+use super::multisig::key_lines;
 use crate::context::Context;
 use crate::input::holders::{PublicNetwork, read_multisig};
 use crate::output::advice;
-use crate::output::report::{self, PROGRAM};
+use crate::output::report::PROGRAM;
 
 const HEADING: &str = "Backup sheet. Keep it with the recovery phrase. Nothing on it is secret, but \
                        it shows\nwhich funds are yours.\n\n";
@@ -76,7 +77,7 @@ pub fn run(context: &Context, args: &Backup) -> Result<()> {
     text += "\nTo restore, on any machine with a node:\n";
     text.extend(commands.iter().map(|line| format!("  {line}\n")));
     report["genesis_hash"] = json!(network.map(|it| it.0));
-    report["addresses"] = places.iter().map(report::place).collect();
+    report["addresses"] = json!(Vec::from_iter(places.iter().map(PlaceReport::from)));
     report["commands"] = commands.into();
     context.ui.report(&text, &report)
 }
@@ -87,31 +88,27 @@ fn addresses(
     holder: &Holder,
     offline: Option<Network>,
 ) -> Result<(Option<Network>, Vec<Place>)> {
-    match offline.is_none().then(|| context.wallet()) {
-        Some(Ok(wallet)) => {
-            return Ok((
-                Some(wallet.network().clone()),
-                wallet.funds().addresses(holder)?,
-            ));
-        }
-        Some(Err(error)) if error.kind() != ErrorKind::Node => return Err(error),
-        Some(Err(error)) => (context.ui).warn(&format!("{error}. The sheet names no code cell")),
-        None => {}
-    }
-    let (network, places) = match (holder, offline) {
-        (Holder::Multisig(multisig), offline) => {
-            offline.iter().try_for_each(|it| holder.check_network(it))?;
-            let registry = context.registry(&multisig.network)?;
-            let place = unchecked_place(multisig, &registry)?;
-            (multisig.network.clone(), vec![place])
-        }
-        (Holder::Key(_), Some(network)) => {
-            let places = holder.usual_places(&context.registry(&network)?)?;
-            (network, places)
-        }
-        (Holder::Key(_), None) => return Ok((None, Vec::new())),
+    let network = match offline {
+        Some(network) => Some(network),
+        None => match context.wallet() {
+            Ok(wallet) => {
+                let places = wallet.funds().addresses(holder)?;
+                return Ok((Some(wallet.network().clone()), places));
+            }
+            Err(failure) if failure.kind() != ErrorKind::Node => return Err(failure),
+            Err(failure) => {
+                context
+                    .ui
+                    .warn(&format!("{failure}. The sheet names no code cell"));
+                holder.network_despite(&failure).cloned()
+            }
+        },
     };
-    Ok((Some(network), places))
+    let places = match &network {
+        Some(network) => holder.usual_places(&context.registry(network)?)?,
+        None => Vec::new(),
+    };
+    Ok((network, places))
 }
 
 fn of_key(
@@ -164,13 +161,8 @@ fn of_multisig(multisig: &Multisig, commands: &mut Vec<String>) -> (String, Valu
     (text, report)
 }
 
-/// A released lock in a permanent cell is found again without help.
 fn add_command(code: &Provenance, registry: &Registry) -> Option<String> {
-    let is_kept = matches!(code.keeping, Keeping::Permanent(_)) || code.build == Build::Nervos;
-    let is_found = is_kept && registry.is_built_in(&code.deployment);
-    let recorded = Some(code.deployment.out_point())
-        .filter(|it| code.keeping == Keeping::Unchecked && !it.is_null());
-    let cell = out_point_to_text(code.cell().or(recorded).filter(|_| !is_found)?);
+    let cell = out_point_to_text(deployments::cell_to_record(code, registry)?);
     Some(advice::add_command(code.deployment.kind(), &cell))
 }
 

@@ -5,6 +5,7 @@ use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::asset::Asset;
 use ckb_sphincs_core::cell::total;
 use ckb_sphincs_core::text::counted;
+use ckb_sphincs_wallet::report::BalanceReport;
 use ckb_sphincs_wallet::{Balance, Wallet};
 use clap::Args;
 use serde_json::{Value, json};
@@ -87,49 +88,34 @@ pub fn balances(wallet: &Wallet, args: &HolderOrAddress) -> Result<Vec<Balance>>
 }
 
 pub fn describe(balance: &Balance) -> (String, Value) {
-    let (place, holdings) = (&balance.place, &balance.holdings);
-    let (free, cells) = (total(&holdings.spendable), holdings.spendable.len());
+    let report = BalanceReport::new(balance, advice::remedy);
+    let place = &balance.place;
     let mut text = format!("{}\n  {}\n", place.address, place.description);
-    text.extend(
-        place
-            .code
-            .iter()
-            .map(|code| format!("  code cell {code}\n")),
-    );
-    let remedy = balance.remedy.as_ref().map(advice::remedy);
-    if let Some(remedy) = &remedy {
+    if let Some(code) = &place.code {
+        text += &format!("  code cell {code}\n");
+    }
+    if let Some(remedy) = &report.remedy {
         text += &format!("  to spend from here, {remedy}\n");
     }
-    text += &format!("  spendable: {} in {}\n", Ckb(free), counted(cells, "cell"));
-    text.extend(balance.tokens.iter().map(|token| format!("  {token}\n")));
-    let (mut staked, mut others) = (Vec::new(), Vec::new());
-    for (left, asset) in holdings.left.iter().zip(&balance.assets) {
-        match asset {
-            Asset::Token(_) => {}
-            Asset::Deposit | Asset::Withdrawal { .. } => staked.push(&left.0),
-            _ => others.push(left.clone()),
-        }
+    let cells = counted(report.spendable_cells, "cell");
+    text += &format!("  spendable: {} in {cells}\n", Ckb(report.spendable.0));
+    for token in &balance.tokens {
+        text += &format!("  {token}\n");
     }
-    let in_dao = total(staked.iter().copied());
-    if !staked.is_empty() {
-        let cells = counted(staked.len(), "cell");
-        text += &format!(
-            "  {} in {cells} in the Nervos DAO: see `dao list`\n",
-            Ckb(in_dao)
-        );
+    if let staked @ 1.. = balance.in_dao().count() {
+        let amount = Ckb(report.in_dao.0);
+        let cells = counted(staked, "cell");
+        text += &format!("  {amount} in {cells} in the Nervos DAO: see `dao list`\n");
     }
+    let is_shown_above = |asset: &Asset| {
+        matches!(
+            asset,
+            Asset::Token(_) | Asset::Deposit | Asset::Withdrawal { .. }
+        )
+    };
+    let left = balance.holdings.left.iter().zip(&balance.assets);
+    let others = left.filter(|(_, asset)| !is_shown_above(asset));
+    let others = Vec::from_iter(others.map(|(left, _)| left.clone()));
     text += &report::left_cells(&others, "  not spendable: ").0;
-    let row = json!({
-        "address": place.address,
-        "description": place.description,
-        "code": place.code.as_ref().map(report::code),
-        "remedy": remedy,
-        "spendable": shannons(free),
-        "spendable_cells": cells,
-        "total": shannons(total(holdings.cells())),
-        "tokens": balance.tokens.iter().map(report::token).collect::<Value>(),
-        "in_dao": shannons(in_dao),
-        "left": report::left_cells(&holdings.left, "").1,
-    });
-    (text, row)
+    (text, json!(report))
 }

@@ -7,10 +7,9 @@ use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::asset::Asset;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::text::{count, out_point_to_text, printable};
+use ckb_sphincs_wallet::report::{CellReport, TokenReport};
 use ckb_sphincs_wallet::{Balance, Wallet};
 use serde_json::{Value, json};
-
-use crate::output::report;
 
 /// For each balance, its cells as text and as JSON, the largest spendable one first.
 pub fn list(wallet: &Wallet, balances: &[Balance]) -> Result<Vec<(String, Value)>> {
@@ -32,10 +31,10 @@ pub fn list(wallet: &Wallet, balances: &[Balance]) -> Result<Vec<(String, Value)
             Ckb(cell.capacity()),
             count(depth)
         );
-        let mut row = report::cell(cell);
+        let mut row = json!(CellReport::from(cell));
         if let Asset::Token(token) = asset {
             text += &format!(", {token}");
-            row["token"] = report::token(token);
+            row["token"] = json!(TokenReport::from(token));
         } else if let Some(reason) = reason.as_str() {
             text += &format!(", not spendable ({reason})");
         }

@@ -1,13 +1,13 @@
 //! The `dao` commands.
 
 use ckb_sphincs_core::amount::Ckb;
-use ckb_sphincs_core::cell::total;
 use ckb_sphincs_core::text::parse_out_point;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_sphincs_wallet::orders::{Claim, Deposit, Order, Request, Which};
+use ckb_sphincs_wallet::report::{DaoReport, StakeReport};
 use ckb_sphincs_wallet::{Sources, Stake};
 use clap::{ArgGroup, Args, Subcommand};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::balance::balances;
 use crate::context::Context;
@@ -15,7 +15,6 @@ use crate::input::cells::CellArgs;
 use crate::input::holders::{HolderOrAddress, Spender};
 use crate::input::secrets::{self, LockedKey};
 use crate::input::sending::{FeeArgs, SendArgs};
-use crate::output::report::{self, shannons};
 use crate::sender::Sender;
 
 #[derive(Subcommand)]
@@ -142,29 +141,18 @@ fn list(context: &Context, args: &HolderOrAddress) -> Result<()> {
     for balance in balances(&wallet, args)? {
         stakes.extend(wallet.funds().stakes(&balance.holdings)?);
     }
-    let held = total(stakes.iter().map(|stake| &stake.cell));
-    let earned = stakes
-        .iter()
-        .map(|it| it.terms.earned)
-        .fold(0, u64::saturating_add);
-    let (network, (text, rows)) = (wallet.network(), describe(&stakes));
+    let network = wallet.network();
+    let report = DaoReport::new(network, &stakes);
     let text = format!(
-        "{text}In the Nervos DAO on {network}: {}, and {} earned",
-        Ckb(held),
-        Ckb(earned)
+        "{}In the Nervos DAO on {network}: {}, and {} earned",
+        describe(&stakes).0,
+        Ckb(report.total.0),
+        Ckb(report.earned.0)
     );
-    let report = json!({
-        "genesis_hash": network.0,
-        "dao": rows,
-        "total": shannons(held),
-        "earned": shannons(earned),
-    });
-    context.ui.report(&text, &report)
+    context.ui.report(&text, &json!(report))
 }
 
-pub fn describe(stakes: &[Stake]) -> (String, Vec<Value>) {
-    stakes
-        .iter()
-        .map(|stake| (format!("{stake}\n"), report::stake(stake)))
-        .unzip()
+pub fn describe(stakes: &[Stake]) -> (String, Vec<StakeReport>) {
+    let describe = |stake: &Stake| (format!("{stake}\n"), StakeReport::from(stake));
+    stakes.iter().map(describe).unzip()
 }

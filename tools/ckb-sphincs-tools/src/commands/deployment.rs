@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::deployment::Deployment;
-use ckb_sphincs_core::system::name_of;
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_node::files;
+use ckb_sphincs_wallet::report::DeploymentReport;
 use ckb_sphincs_wallet::{CodeStatus, Wallet, deployments};
 use clap::{ArgGroup, Args, Subcommand};
 use serde_json::{Value, json};
@@ -15,7 +15,7 @@ use crate::context::Context;
 use crate::input::cells::CellArgs;
 use crate::input::code::KindArgs;
 use crate::input::holders::parse_hash_start;
-use crate::output::{advice, report};
+use crate::output::advice;
 
 #[derive(Subcommand)]
 pub enum DeploymentCommand {
@@ -187,33 +187,18 @@ fn describe_all(wallet: &Wallet, deployments: &[Deployment]) -> Result<(String, 
 }
 
 pub fn describe(wallet: &Wallet, deployment: &Deployment) -> Result<(String, Value)> {
-    let (kind, code_hash) = (deployment.kind(), deployment.code_hash());
-    let (cell, hash_type) = (
-        out_point_to_text(deployment.out_point()),
-        name_of(deployment.hash_type()),
-    );
-    let (code, status) = (
-        wallet.codes().provenance(deployment)?,
-        wallet.codes().code_status(deployment)?,
-    );
-    let state = match status {
-        CodeStatus::Spent => format!("{cell}: SPENT, or not on this chain"),
-        CodeStatus::Mismatch => format!("{cell}: holds OTHER CODE than expected"),
+    let row = DeploymentReport::new(wallet.codes(), deployment)?;
+    let code = wallet.codes().provenance(deployment)?;
+    let state = match row.status {
+        CodeStatus::Spent => format!("{}: SPENT, or not on this chain", row.out_point),
+        CodeStatus::Mismatch => format!("{}: holds OTHER CODE than expected", row.out_point),
         CodeStatus::Permanent | CodeStatus::Live => code.to_string(),
     };
-    let name = code.name();
-    let text = format!("{name}\n  code hash  {code_hash:#x} ({hash_type})\n  code cell  {state}\n");
-    let row = json!({
-        "lock": kind.name(),
-        "set": kind.set().map(|set| set.to_string()),
-        "code_hash": code_hash,
-        "hash_type": hash_type,
-        "data_hash": deployment.data_hash(),
-        "out_point": cell,
-        "upgradable": deployment.is_upgradable(),
-        "release": wallet.registry().standing(deployment),
-        "status": status,
-        "code": report::code(&code),
-    });
-    Ok((text, row))
+    let text = format!(
+        "{}\n  code hash  {:#x} ({})\n  code cell  {state}\n",
+        code.name(),
+        row.code_hash,
+        row.hash_type
+    );
+    Ok((text, json!(row)))
 }

@@ -3,20 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use ckb_sphincs_core::account_list::{AccountList, MAX_FILE_LEN};
-use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::cell::total;
-use ckb_sphincs_core::deployment::Deployment;
-use ckb_sphincs_core::review::{Place, Review};
+use ckb_sphincs_core::review::Review;
 use ckb_sphincs_core::sphincs::ParamSet;
 use ckb_sphincs_core::text::{count, counted};
 use ckb_sphincs_core::{Result, ensure};
 use ckb_sphincs_node::files;
-use ckb_sphincs_wallet::Holder;
 use ckb_sphincs_wallet::orders::Gather;
+use ckb_sphincs_wallet::{Holder, Receiving};
 use clap::Args;
 use serde_json::json;
 
+use super::address;
 use crate::context::Context;
 use crate::input::holders::{LockChoice, PublicNetwork};
 use crate::input::phrases::{self, SeedArgs};
@@ -91,30 +90,17 @@ pub fn read(path: &Path) -> Result<AccountList> {
 pub fn write(context: &Context, args: &Accounts) -> Result<()> {
     let ui = &context.ui;
     args.out.as_deref().map(files::ensure_absent).transpose()?;
-    let target = |list: &AccountList| (!args.keys_only).then(|| target(context, args, list));
-    let (mut list, target) = match &args.accounts {
+    let (mut list, receiving) = match &args.accounts {
         Some(path) => {
             let list = read(path)?;
-            let target = target(&list).transpose()?;
-            (list, target)
+            let receiving = first_address(context, args, &list)?;
+            (list, receiving)
         }
-        None => {
-            let (phrase, set) = phrases::read(ui, args.phrase_file.as_deref(), args.set)?;
-            let phrase = phrases::with_seed_passphrase(ui, phrase, &args.seed)?;
-            let len = args.count.unwrap_or_default();
-            AccountList::check_len(set, len)?;
-            ui.note_choice_of(Some(set));
-            ui.progress(&format!("Deriving {}", counted(len as usize, "account")));
-            // The first key shows whether there is a lock for them all, before the long work.
-            let mut list = AccountList::derive(&phrase, set, args.first, 1, &ui.watcher())?;
-            let target = target(&list).transpose()?;
-            list.extend(&phrase, len - 1, &ui.watcher())?;
-            (list, target)
-        }
+        None => derive(context, args)?,
     };
-    if let Some((network, deployment)) = target {
-        let owner = |key: &_| Holder::Key(Clone::clone(key)).owners(&deployment).remove(0);
-        list.set_addresses(network, |key| deployment.lock(&owner(key)));
+    if let Some(receiving) = receiving {
+        context.ui.warn_about(&receiving.place);
+        receiving.give_addresses_to(&mut list);
     }
     let Some(path) = &args.out else {
         return ui.print(list.to_text()?.trim_end());
@@ -129,26 +115,38 @@ pub fn write(context: &Context, args: &Accounts) -> Result<()> {
     Ok(())
 }
 
-/// The code to receive under, checked as `address` checks it.
-fn target(context: &Context, args: &Accounts, list: &AccountList) -> Result<(Network, Deployment)> {
+fn derive(context: &Context, args: &Accounts) -> Result<(AccountList, Option<Receiving>)> {
+    let ui = &context.ui;
+    let (phrase, set) = phrases::read(ui, args.phrase_file.as_deref(), args.set)?;
+    let phrase = phrases::with_seed_passphrase(ui, phrase, &args.seed)?;
+    let len = args.count.unwrap_or_default();
+    AccountList::check_len(set, len)?;
+    ui.note_choice_of(Some(set));
+    ui.progress(&format!("Deriving {}", counted(len as usize, "account")));
+    // The first key shows whether there is a lock for them all, before the long work.
+    let mut list = AccountList::derive(&phrase, set, args.first, 1, &ui.watcher())?;
+    let receiving = first_address(context, args, &list)?;
+    list.extend(&phrase, len - 1, &ui.watcher())?;
+    Ok((list, receiving))
+}
+
+/// The first account's address, checked as `address` checks it.
+fn first_address(
+    context: &Context,
+    args: &Accounts,
+    list: &AccountList,
+) -> Result<Option<Receiving>> {
+    if args.keys_only {
+        return Ok(None);
+    }
     let holder = Holder::Key(list.accounts()[0].key.clone());
     let choice = args.choice.choice();
-    let Some(network) = args.offline else {
-        let wallet = context.wallet();
-        let wallet = wallet.map_err(|it| it.about("addresses need a node, or pass --keys-only"))?;
-        let deployment = wallet.target(&holder, &choice)?;
-        let to = wallet.destination(deployment.lock(&holder.owners(&deployment)[0]), false)?;
-        context
-            .ui
-            .warn_about(&wallet.codes().place(to.lock().clone())?);
-        return Ok((wallet.network().clone(), deployment));
-    };
-    let registry = context.registry(&network.into())?;
-    let deployment = holder.target(&registry, &choice)?;
-    let lock = deployment.lock(&holder.owners(&deployment)[0]);
-    context.ui.warn_about(&Place::of(lock, &registry)?);
-    (context.ui).warn("with no node, it is not checked that the lock's code is live");
-    Ok((network.into(), deployment))
+    if let Some(network) = args.offline {
+        return address::unchecked(context, &holder, &choice, &network.into()).map(Some);
+    }
+    let wallet = context.wallet();
+    let wallet = wallet.map_err(|it| it.about("addresses need a node, or pass --keys-only"))?;
+    wallet.funds().receiving(&holder, &choice).map(Some)
 }
 
 pub fn sweep(context: &Context, args: &SweepAccounts) -> Result<()> {

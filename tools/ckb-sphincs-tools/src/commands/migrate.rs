@@ -8,8 +8,9 @@ use ckb_sphincs_core::cell::total;
 use ckb_sphincs_core::review::Place;
 use ckb_sphincs_core::text::counted;
 use ckb_sphincs_wallet::orders::{Migrate, Plan, Summary, Transfer, Trial};
+use ckb_sphincs_wallet::report::MigrationReport;
 use clap::Args;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::payments::rehearse;
 use crate::context::Context;
@@ -17,7 +18,7 @@ use crate::input::cells::TypeDeps;
 use crate::input::holders::NewOwner;
 use crate::input::secp_wallet::{self, SecpArgs};
 use crate::input::sending::{FeeArgs, SendArgs};
-use crate::output::report::{self, left_cells, shannons};
+use crate::output::report::left_cells;
 use crate::sender::Sender;
 
 #[derive(Args)]
@@ -68,7 +69,8 @@ pub fn run(context: &Context, args: &MigrateArgs) -> Result<()> {
         wallet.codes().place(order.to.lock().clone())?,
     );
     let summary = Summary::of(payment.reviews(), order.to.lock());
-    let (staying, remaining) = (staying(plan), total(plan.left.iter().map(|(cell, _)| cell)));
+    let report = MigrationReport::new(&order, plan, &summary, &place);
+    let staying = staying(plan);
     let heading = format!(
         "Migration on {}, from {}\n",
         wallet.network(),
@@ -88,28 +90,18 @@ pub fn run(context: &Context, args: &MigrateArgs) -> Result<()> {
         "Still"
     };
     let cells = counted(plan.left.len(), "cell");
-    last_lines += &format!("{tense} under secp256k1: {} in {cells}.\n", Ckb(remaining));
+    last_lines += &format!(
+        "{tense} under secp256k1: {} in {cells}.\n",
+        Ckb(report.remaining.0)
+    );
     last_lines.extend(
         plan.left_tokens
             .iter()
             .map(|token| format!("  In those cells: {token}\n")),
     );
-    let fields = json!({
-        "address": place.address,
-        "code": place.code.as_ref().map(report::code),
-        "addresses_found": order.keys.len(),
-        "moved": {
-            "capacity": shannons(summary.plain.saturating_add(summary.in_token_cells)),
-            "tokens": summary.tokens.iter().map(report::token).collect::<Value>(),
-        },
-        "dao": plan.waiting.iter().map(report::stake).collect::<Value>(),
-        "left": left_cells(&plan.left, "").1,
-        "remaining": shannons(remaining),
-        "remaining_tokens": plan.left_tokens.iter().map(report::token).collect::<Value>(),
-    });
     sender
         .send_checked(payment, &shown)?
-        .finish(&last_lines, fields)
+        .finish(&last_lines, json!(report))
 }
 
 fn addresses(count: usize) -> String {

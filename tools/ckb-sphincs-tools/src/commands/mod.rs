@@ -11,7 +11,6 @@ pub mod deploy;
 pub mod deployment;
 pub mod history;
 pub mod keys;
-mod ledger;
 pub mod lists;
 pub mod messages;
 pub mod migrate;

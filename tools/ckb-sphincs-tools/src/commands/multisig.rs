@@ -6,12 +6,11 @@ use ckb_sphincs_core::lock::all_in_one::Config;
 use ckb_sphincs_core::multisig::Multisig;
 use ckb_sphincs_core::owner::Owner;
 use ckb_sphincs_core::public_key::{self, TypedKey};
-use ckb_sphincs_core::registry::Registry;
 use ckb_sphincs_core::review::Place;
 use ckb_sphincs_core::tx_file::{MAX_FILE_LEN, TxFile};
 use ckb_sphincs_core::{Result, error};
 use ckb_sphincs_node::{files, key_files};
-use ckb_sphincs_wallet::LockChoice;
+use ckb_sphincs_wallet::{Holder, LockChoice, Receiving};
 use clap::{ArgGroup, Args, Subcommand};
 use serde_json::{Value, json};
 
@@ -94,7 +93,7 @@ fn create(context: &Context, args: MultisigCreate) -> Result<()> {
         lock: None,
     };
     let wallet = context.wallet()?;
-    let (multisig, _) = wallet.funds().new_multisig(config, &choice)?;
+    let multisig = wallet.funds().new_multisig(config, &choice)?;
     let place = wallet.codes().place(multisig.lock.clone())?;
     write(context, &multisig, &place, &args.out)
 }
@@ -102,7 +101,7 @@ fn create(context: &Context, args: MultisigCreate) -> Result<()> {
 fn show(context: &Context, args: &MultisigShow) -> Result<()> {
     let path = args.file.as_ref().or(args.multisig.as_ref());
     let multisig = read_multisig(path.expect("clap requires the file"))?;
-    let place = unchecked_place(&multisig, &context.registry(&multisig.network)?)?;
+    let place = unchecked_place(&multisig, context)?;
     let (mut text, mut report) = describe(&multisig, &place);
     if let Some(path) = &args.key_file {
         let (file, name) = (key_files::read(path)?, files::name(path));
@@ -129,15 +128,18 @@ fn import(context: &Context, args: &MultisigImport) -> Result<()> {
     let path = args.file.as_ref().or(args.tx_file.as_ref());
     let parse = |text: &str| Multisig::of_file(&TxFile::parse(text)?);
     let multisig = files::load(path.expect("clap requires a source"), MAX_FILE_LEN, parse)?;
-    let place = unchecked_place(&multisig, &context.registry(&multisig.network)?)?;
+    let place = unchecked_place(&multisig, context)?;
     (context.ui).warn("the file's maker chose these keys: compare the address with your own note");
     write(context, &multisig, &place, &args.out)
 }
 
 /// The multisig's address, as far as it can be judged with no node.
-pub fn unchecked_place(multisig: &Multisig, registry: &Registry) -> Result<Place> {
-    Multisig::check_lock(&multisig.lock, registry)?;
-    Place::of(multisig.lock.clone(), registry)
+fn unchecked_place(multisig: &Multisig, context: &Context) -> Result<Place> {
+    let registry = context.registry(&multisig.network)?;
+    let holder = Holder::Multisig(multisig.clone());
+    Ok(holder
+        .receiving_unchecked(&registry, &LockChoice::default())?
+        .place)
 }
 
 fn write(context: &Context, multisig: &Multisig, place: &Place, path: &Path) -> Result<()> {
@@ -154,8 +156,12 @@ fn write(context: &Context, multisig: &Multisig, place: &Place, path: &Path) -> 
 }
 
 fn describe(multisig: &Multisig, place: &Place) -> (String, Value) {
-    let (config, owner) = (&multisig.config, Owner::AllInOne(multisig.config.clone()));
-    let (mut text, mut report) = report::address(&multisig.network, place, &owner);
+    let config = &multisig.config;
+    let (mut text, mut report) = report::address(&Receiving {
+        network: multisig.network.clone(),
+        owner: Owner::AllInOne(config.clone()),
+        place: place.clone(),
+    });
     text += &key_lines(config);
     (report["threshold"], report["required"]) =
         (config.threshold().into(), config.required().into());

@@ -129,17 +129,15 @@ pub fn rehearse(
     args: &NewOwner,
 ) -> Result<Destination> {
     let ui = &context.ui;
-    let to = match (holder, &args.public_key) {
-        (Holder::Multisig(multisig), _) => wallet.rehearse_shared(&multisig.config, deployment)?,
-        (Holder::Key(_), Some(typed)) => {
-            ui.relying_on(typed);
-            ui.warn(KEY_IS_ELSEWHERE);
-            wallet.destination(deployment.lock(&holder.owners(deployment)[0]), false)?
+    if let Some(typed) = &args.public_key {
+        ui.relying_on(typed);
+        ui.warn(KEY_IS_ELSEWHERE);
+    }
+    let to = match &args.key_file {
+        Some(path) => {
+            wallet.rehearse(&secrets::unlock(ui, &key_files::read(path)?)?, deployment)?
         }
-        (Holder::Key(_), None) => {
-            let file = key_files::read(&args.key_file.clone().unwrap_or_default())?;
-            wallet.rehearse(&secrets::unlock(ui, &file)?, deployment)?
-        }
+        None => wallet.rehearse_absent(holder, deployment)?,
     };
     ui.note(match wallet.registry().provenance(deployment).build {
         Build::Unreleased => {

@@ -83,10 +83,10 @@ pub fn read_words(ui: &Ui, path: Option<&Path>, set: Option<ParamSet>) -> Result
         None if io::stdin().is_terminal() => {
             parse(&typed(ui, set.map_or(72, |it| it.n() * 9 / 4))?)
         }
-        None => parse(&files::decode(&files::read_from(
-            io::stdin(),
-            files::SMALL_FILE,
-        )?)),
+        None => {
+            let bytes = files::read_from(io::stdin(), files::SMALL_FILE)?;
+            parse(&files::decode(&bytes).map_err(|cause| cause.about("standard input"))?)
+        }
     }
 }
 

@@ -97,6 +97,20 @@ pub enum EventKind {
     DaoClaim,
 }
 
+impl EventKind {
+    /// Its name in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Received => "received",
+            Self::Sent => "sent",
+            Self::Moved => "moved",
+            Self::DaoDeposit => "dao_deposit",
+            Self::DaoRequest => "dao_request",
+            Self::DaoClaim => "dao_claim",
+        }
+    }
+}
+
 /// How much of one token came or went.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -1,0 +1,106 @@
+//! The address that a holder hands out, with a node or without one.
+
+use ckb_sphincs_core::account_list::AccountList;
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::deployment::LockKind;
+use ckb_sphincs_core::multisig::Multisig;
+use ckb_sphincs_core::owner::Owner;
+use ckb_sphincs_core::registry::Registry;
+use ckb_sphincs_core::releases::Standing;
+use ckb_sphincs_core::review::Place;
+use ckb_sphincs_core::{Error, ErrorKind, Result};
+use ckb_types::prelude::*;
+
+use super::{Funds, Holder};
+use crate::checks::Destinations;
+use crate::code::LockChoice;
+
+/// The address at which a holder receives.
+#[derive(Clone, Debug)]
+pub struct Receiving {
+    /// The chain that it is on.
+    pub network: Network,
+    /// The keys behind its args.
+    pub owner: Owner,
+    /// The address, and what is known of its code.
+    pub place: Place,
+}
+
+impl Receiving {
+    /// Gives each key of a list its address under the same lock. The keys must be of this one's set.
+    pub fn give_addresses_to(&self, list: &mut AccountList) {
+        let fits = |owner: &Owner| LockKind::of(owner) == LockKind::of(&self.owner);
+        list.set_addresses(self.network.clone(), |key| {
+            let owner = Owner::forms_of(key).into_iter().find(fits);
+            let args = owner.expect("the keys are of the same set").args();
+            self.place.lock.clone().as_builder().args(args).build()
+        });
+    }
+}
+
+impl Funds<'_> {
+    /// The holder's address, once its lock's code has been found and has passed a rehearsal.
+    pub fn receiving(&self, holder: &Holder, choice: &LockChoice) -> Result<Receiving> {
+        let deployment = self.target(holder, choice)?;
+        let to = Destinations::new(self.codes, false).check(holder.lock(&deployment))?;
+        Ok(Receiving {
+            network: self.view.network().clone(),
+            owner: holder.owners(&deployment).remove(0),
+            place: self.codes.place(to.lock)?,
+        })
+    }
+}
+
+impl Holder {
+    /// The network on which the holder's address may be shown although a wallet could not be opened.
+    ///
+    /// A multisig's file has its address, so a signer with no node can still check it. A key's
+    /// address depends on the chain, and is given with no node only if the user names the network.
+    pub fn network_despite(&self, failure: &Error) -> Option<&Network> {
+        match self {
+            Self::Multisig(multisig) if failure.kind() == ErrorKind::Node => {
+                Some(&multisig.network)
+            }
+            _ => None,
+        }
+    }
+
+    /// The holder's address by the records alone. Nothing shows that its lock's code is live.
+    pub fn receiving_unchecked(
+        &self,
+        registry: &Registry,
+        choice: &LockChoice,
+    ) -> Result<Receiving> {
+        self.check_network(registry.network())?;
+        let (owner, lock) = match self {
+            Self::Multisig(multisig) => {
+                Multisig::check_lock(&multisig.lock, registry)?;
+                (
+                    Owner::AllInOne(multisig.config.clone()),
+                    multisig.lock.clone(),
+                )
+            }
+            Self::Key(_) => {
+                let deployment = self.target(registry, choice)?;
+                (self.owners(&deployment).remove(0), self.lock(&deployment))
+            }
+        };
+        Ok(Receiving {
+            network: registry.network().clone(),
+            owner,
+            place: Place::of(lock, registry)?,
+        })
+    }
+
+    /// With no node, a multisig's address, or a key's under each recorded lock and current release.
+    pub fn usual_places(&self, registry: &Registry) -> Result<Vec<Place>> {
+        let any = LockChoice::default();
+        if let Self::Multisig(_) = self {
+            return Ok(vec![self.receiving_unchecked(registry, &any)?.place]);
+        }
+        let [recorded, mut released] = self.deployments(registry, &any)?;
+        released.retain(|it| registry.standing(it) == Some(Standing::Current));
+        let locks = recorded.iter().chain(&released).map(|it| self.lock(it));
+        locks.map(|lock| Place::of(lock, registry)).collect()
+    }
+}

@@ -1,0 +1,105 @@
+//! What addresses hold, and what a migration moves.
+
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::cell::total;
+use ckb_sphincs_core::review::Place;
+use ckb_types::H256;
+use serde::Serialize;
+
+use super::{CellReport, CodeReport, Decimal, PlaceReport, StakeReport, TokenReport};
+use crate::cause::Remedy;
+use crate::funds::{Balance, Stake};
+use crate::orders::{Migrate, Plan, Summary};
+
+/// What one address holds.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct BalanceReport {
+    #[serde(flatten)]
+    pub place: PlaceReport,
+    pub remedy: Option<String>,
+    pub spendable: Decimal,
+    pub spendable_cells: usize,
+    pub total: Decimal,
+    pub tokens: Vec<TokenReport>,
+    pub in_dao: Decimal,
+    pub left: Vec<CellReport>,
+}
+
+impl BalanceReport {
+    /// `advise` puts a remedy in the front end's words.
+    pub fn new(balance: &Balance, advise: impl Fn(&Remedy) -> String) -> Self {
+        let holdings = &balance.holdings;
+        Self {
+            place: (&balance.place).into(),
+            remedy: balance.remedy.as_ref().map(advise),
+            spendable: Decimal(total(&holdings.spendable)),
+            spendable_cells: holdings.spendable.len(),
+            total: Decimal(total(holdings.cells())),
+            tokens: balance.tokens.iter().map(Into::into).collect(),
+            in_dao: Decimal(total(balance.in_dao())),
+            left: holdings.left.iter().map(Into::into).collect(),
+        }
+    }
+}
+
+/// Some cells in the Nervos DAO, and their sums.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct DaoReport {
+    pub genesis_hash: H256,
+    pub dao: Vec<StakeReport>,
+    pub total: Decimal,
+    pub earned: Decimal,
+}
+
+impl DaoReport {
+    pub fn new(network: &Network, stakes: &[Stake]) -> Self {
+        let earnings = stakes.iter().map(|stake| stake.terms.earned);
+        Self {
+            genesis_hash: network.0.clone(),
+            dao: stakes.iter().map(Into::into).collect(),
+            total: Decimal(total(stakes.iter().map(|stake| &stake.cell))),
+            earned: Decimal(earnings.fold(0, u64::saturating_add)),
+        }
+    }
+}
+
+/// What a migration moves, and what it leaves under secp256k1.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct MigrationReport {
+    pub address: String,
+    pub code: Option<CodeReport>,
+    pub addresses_found: usize,
+    pub moved: Moved,
+    pub dao: Vec<StakeReport>,
+    pub left: Vec<CellReport>,
+    pub remaining: Decimal,
+    pub remaining_tokens: Vec<TokenReport>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Moved {
+    pub capacity: Decimal,
+    pub tokens: Vec<TokenReport>,
+}
+
+impl MigrationReport {
+    pub fn new(order: &Migrate, plan: &Plan, summary: &Summary, to: &Place) -> Self {
+        Self {
+            address: to.address.clone(),
+            code: to.code.as_ref().map(Into::into),
+            addresses_found: order.keys.len(),
+            moved: Moved {
+                capacity: Decimal(summary.plain.saturating_add(summary.in_token_cells)),
+                tokens: summary.tokens.iter().map(Into::into).collect(),
+            },
+            dao: plan.waiting.iter().map(Into::into).collect(),
+            left: plan.left.iter().map(Into::into).collect(),
+            remaining: Decimal(total(plan.left.iter().map(|(cell, _)| cell))),
+            remaining_tokens: plan.left_tokens.iter().map(Into::into).collect(),
+        }
+    }
+}
