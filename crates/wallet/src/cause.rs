@@ -93,6 +93,10 @@ pub enum Cause {
     MultisigNeverSpent,
     #[error("cell {} is not a live DAO cell of this holder, or is being spent", text(.0))]
     NotInDao(OutPoint),
+    #[error("cell {} is spent, is not committed yet, or is not the payer's", text(.0))]
+    NotPayersCell(OutPoint),
+    #[error("{shortfall}. Another {more} is under a lock whose code is not on the chain")]
+    FundsOutOfReach { shortfall: Error, more: Ckb },
 }
 
 impl From<Cause> for Error {
@@ -106,6 +110,7 @@ impl From<Cause> for Error {
             | Cause::SeveralDeployments { .. }
             | Cause::OnlyNervosLock(_)
             | Cause::OnlyUpgradableLock(_) => ErrorKind::Input,
+Cause::NotPayersCell(_) | Cause::FundsOutOfReach { .. } => ErrorKind::Funds,
             Cause::NoPermanentCopy { refusal, .. } => refusal.kind(),
             Cause::FaultyRows(faults) => faults.first().map_or(ErrorKind::Input, Error::kind),
             _ => ErrorKind::Refused,

@@ -11,6 +11,7 @@ use ckb_types::packed::{Byte32, OutPoint, Script};
 
 use super::{Note, Order, Plan, Planner, terms};
 use crate::funds::{Holdings, Reason, Sources};
+use crate::cause::Cause;
 
 #[derive(Clone, Default)]
 pub(crate) struct Coins {
@@ -80,10 +81,7 @@ impl Coins {
                     return Err(error!(Refused, "cell {name} cannot be an input: {why}"));
                 }
                 None => {
-                    return Err(error!(
-                        Funds,
-                        "cell {name} is spent, is not committed yet, or is not the payer's"
-                    ));
+                    return Err(Cause::NotPayersCell(out_point.clone()).into());
                 }
             }
         }

@@ -8,7 +8,7 @@ use ckb_sphincs_core::{ErrorKind, Result, ensure};
 use ckb_types::core::TransactionView;
 use ckb_types::packed::{CellDep, OutPoint};
 
-use super::{Order, Plan, Planner, name_of};
+use super::{Order, Plan, Planner, terms};
 use crate::cause::Cause;
 use crate::checks::{Destination, scripts};
 use crate::funds::{Holder, Sources, payer_of};
@@ -47,7 +47,7 @@ impl Order for Convert {
 
     fn names(&self) -> Vec<String> {
         let cell = out_point_to_text(&self.cell);
-        vec![format!("{cell} to {}", name_of(&self.to.lock))]
+        vec![terms::line(&cell, &self.to.lock)]
     }
 
     fn plan(&self, planner: &Planner) -> Result<Plan> {

@@ -8,7 +8,7 @@ use ckb_sphincs_core::{Result, error};
 use ckb_types::packed::OutPoint;
 
 use super::batch::{Batch, MAX_DAO_CELLS, chunks};
-use super::{Note, Order, Plan, Planner, name_of};
+use super::{Note, Order, Plan, Planner, terms};
 use crate::cause::Cause;
 use crate::funds::{Holdings, Phase, Reason, Sources, Stake};
 
@@ -50,8 +50,7 @@ pub enum Which {
 }
 
 fn names(step: &str, from: &Sources) -> Vec<String> {
-    let name = |source| format!("dao {step} from {}", name_of(source));
-    from.aliases.iter().map(name).collect()
+terms::names(&format!("dao {step}"), from, None)
 }
 
 impl Order for Deposit {

@@ -13,7 +13,7 @@ use ckb_sphincs_core::{ErrorKind, Result, ensure, error};
 use ckb_types::bytes::Bytes;
 use ckb_types::packed::{Byte32, CellDep, CellInput, Script};
 
-use super::{Order, Plan, Planner, name_of};
+use super::{Order, Plan, Planner, terms};
 use crate::checks::{Destination, cycles_of};
 use crate::code::LockChoice;
 use crate::funds::{Holder, Reason, Spot};
@@ -113,7 +113,7 @@ impl Order for Gather<'_> {
     }
 
     fn names(&self) -> Vec<String> {
-        vec![format!("all to {}", name_of(&self.to.lock))]
+        vec![terms::line("all", &self.to.lock)]
     }
 
     fn takes_all(&self) -> bool {

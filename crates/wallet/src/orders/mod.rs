@@ -8,12 +8,10 @@ mod deploy;
 mod gather;
 mod migrate;
 mod note;
-mod payout;
 mod planner;
+mod sweep;
 pub(crate) mod terms;
-mod token;
 mod transfer;
-mod trial;
 
 use std::collections::HashSet;
 
@@ -31,12 +29,10 @@ pub use self::deploy::Deploy;
 pub use self::gather::{AccountKey, Gather};
 pub use self::migrate::{Migrate, Summary};
 pub use self::note::Note;
-pub use self::payout::Payout;
 pub use self::planner::Planner;
 pub(crate) use self::planner::{Rival, not_settled};
-pub use self::token::TokenTransfer;
-pub use self::transfer::{Sweep, Transfer};
-pub use self::trial::Trial;
+pub use self::sweep::Sweep;
+pub use self::transfer::{Payout, TokenTransfer, Transfer, Trial};
 
 use crate::funds::{Reason, Stake};
 
@@ -99,11 +95,6 @@ impl From<Draft> for Plan {
             ..Self::default()
         }
     }
-}
-
-/// A lock, as a part of an order's name.
-fn name_of(lock: &Script) -> String {
-    format!("{:#x}", lock.calc_script_hash())
 }
 
 /// A warning, if `drafts` spend with at least so many secp256k1 keys.

@@ -17,6 +17,7 @@ use crate::chain::{CellState, ListedCell, Search, TxStatus};
 use crate::code::Codes;
 use crate::funds::{Funds, Holdings, Reason, Sources};
 use crate::view::View;
+use crate::cause::Cause;
 
 /// How a new attempt at a payment must relate to one that is not settled.
 #[derive(Clone, Default)]
@@ -140,11 +141,7 @@ impl<'w> Planner<'w> {
     fn with_funds_out_of_reach(&self, error: Error, from: &Sources) -> Result<Error> {
         Ok(match total(&self.out_of_reach(from)?) {
             0 => error,
-            more => error!(
-                Funds,
-                "{error}. Another {} is under a lock whose code is not on the chain",
-                Ckb(more)
-            ),
+            more => Cause::FundsOutOfReach { shortfall: error, more: Ckb(more) }.into(),
         })
     }
 

@@ -88,6 +88,8 @@ fn for_wallet(cause: &Cause) -> Option<String> {
             "use a transaction file or the sheet from `backup`, or give `multisig create` every \
              signer's public key in the first order"
         }
+Cause::NotPayersCell(_) => "`balance --cells` lists those that are",
+Cause::FundsOutOfReach { .. } => "see `balance`",
         Cause::NotInDao(_) => "see `dao list`",
         _ => return None,
     };

@@ -15,7 +15,7 @@ pub use self::summary::Summary;
 use self::inventory::Inventory;
 use self::steps::Steps;
 use super::batch::Batch;
-use super::{Order, Plan, Planner, name_of};
+use super::{Order, Plan, Planner, terms};
 use crate::checks::Destination;
 
 /// Moves the plain CKB, the tokens and the anyone-can-pay cells of some secp256k1 keys. Cells that
@@ -41,7 +41,7 @@ impl Order for Migrate {
     }
 
     fn names(&self) -> Vec<String> {
-        vec![format!("migrate to {}", name_of(&self.to.lock))]
+        vec![terms::line("migrate", &self.to.lock)]
     }
 
     fn takes_all(&self) -> bool {
