@@ -110,7 +110,7 @@ impl From<Cause> for Error {
             | Cause::SeveralDeployments { .. }
             | Cause::OnlyNervosLock(_)
             | Cause::OnlyUpgradableLock(_) => ErrorKind::Input,
-Cause::NotPayersCell(_) | Cause::FundsOutOfReach { .. } => ErrorKind::Funds,
+            Cause::NotPayersCell(_) | Cause::FundsOutOfReach { .. } => ErrorKind::Funds,
             Cause::NoPermanentCopy { refusal, .. } => refusal.kind(),
             Cause::FaultyRows(faults) => faults.first().map_or(ErrorKind::Input, Error::kind),
             _ => ErrorKind::Refused,

@@ -87,7 +87,8 @@ impl Context {
     }
 
     fn report_stale(&self, staleness: Staleness) {
-        (self.ui).warn(&format!("{staleness}. What it shows may be out of date"));
+        self.ui
+            .warn(&format!("{staleness}. What it shows may be out of date"));
         let Staleness(state) = staleness;
         let details = json!({
             "syncing": state.is_syncing,

@@ -4,6 +4,7 @@ mod embedded_chain;
 mod key_files;
 mod rpc;
 mod store;
+mod text_files;
 
 #[path = "../../examples/wallet.rs"]
 mod example;

@@ -91,7 +91,8 @@ pub(crate) fn rehearse_shared(
 ) -> Result<Destination> {
     let owner = Owner::AllInOne(config.clone());
     check_fit(&owner, deployment)?;
-    let (len, limit) = (config.max_lock_field_len(), codes.view.info.max_tx_size);
+    let len = config.max_lock_field_len();
+    let limit = codes.view.info.max_tx_size;
     ensure!(
         len + FRAME_LEN <= limit,
         Refused,
@@ -114,7 +115,8 @@ pub(crate) fn rehearse_shared(
         codes.code_for(deployment, &[deployment.lock(&owner)])?,
     );
 
-    let (mut keys, mut public_keys) = (Vec::<StandIn>::new(), Vec::new());
+    let mut keys = Vec::<StandIn>::new();
+    let mut public_keys = Vec::new();
     for set in &sets {
         let known = keys.iter().position(|key| key.0.set() == *set);
         if known.is_none() {
@@ -265,13 +267,14 @@ impl Stage<'_> {
             accepted.extend(self.run(owner, &forged, quorum)?.ok().map(|_| what));
         }
         accepted.dedup();
-        match accepted.is_empty() {
-            true => Ok(()),
-            false => Err(failed(error!(
+        if accepted.is_empty() {
+            Ok(())
+        } else {
+            Err(failed(error!(
                 Refused,
                 "it accepts {}",
                 accepted.join(", ")
-            ))),
+            )))
         }
     }
 
@@ -327,7 +330,8 @@ impl Stage<'_> {
         let signatures = spend.signatures.iter().enumerate();
         let signatures = signatures.map(|(at, it)| it.as_deref().filter(|_| quorum.contains(&at)));
         let tx = with_lock_field(&spend.tx, &[0], owner.lock_field(signatures.collect())?)?;
-        let (inputs, deps) = ([spend.cell.clone()], [self.code.clone()]);
+        let inputs = [spend.cell.clone()];
+        let deps = [self.code.clone()];
         Ok(scripts::run(
             &tx,
             &inputs,

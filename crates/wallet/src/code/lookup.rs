@@ -25,7 +25,11 @@ impl Codes<'_> {
         let cell = self.view.chain.live_cell(&out_point)?;
         let found_hash = cell.map(|cell| data_hash(&cell.data));
         let hash = stated_hash.or(found_hash).unwrap_or_default();
-        let mut known = (self.registry.deployments().iter()).chain(self.registry.unrecorded());
+        let mut known = self
+            .registry
+            .deployments()
+            .iter()
+            .chain(self.registry.unrecorded());
         let known = known.find(|it| *it.data_hash() == hash).map(|it| it.kind());
         Ok(Deployment::new(hint.kind_or(known)?, hash, out_point))
     }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use ckb_sphincs_core::Result;
-use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::cell::{Cell, is_valid_script};
 use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_core::releases::Release;
 use ckb_sphincs_core::system::permanent_lock;
@@ -55,14 +55,16 @@ impl Codes<'_> {
 
     /// Notes that a cell may hold this code. It is checked whenever it is used.
     pub(crate) fn add_lead(&self, code: &Deployment, cell: OutPoint) {
-        let (lead, mut leads) = (code.at(cell), self.leads.borrow_mut());
+        let lead = code.at(cell);
+        let mut leads = self.leads.borrow_mut();
         if !leads.contains(&lead) {
             leads.push(lead);
         }
     }
 
     fn known_cells(&self, code: &Deployment) -> Vec<OutPoint> {
-        let (leads, mut seen) = (self.leads.borrow(), HashSet::from([OutPoint::null()]));
+        let leads = self.leads.borrow();
+        let mut seen = HashSet::from([OutPoint::null()]);
         let copies = [code].into_iter().chain(self.registry.deployments());
         let copies = copies.chain(leads.iter());
         let copies = copies.filter(|it| it.data_hash() == code.data_hash());
@@ -136,6 +138,6 @@ impl Codes<'_> {
             .flatten();
         let cell = parent.and_then(|parent| Cell::of(&parent, input.index().into()));
         let lock = cell.map(|cell| cell.output.lock());
-        Ok(lock.filter(ckb_sphincs_core::cell::is_valid_script))
+        Ok(lock.filter(is_valid_script))
     }
 }

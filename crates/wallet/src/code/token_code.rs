@@ -98,7 +98,8 @@ impl<'w> CodeFinder<'w> {
         deps: impl IntoIterator<Item = CellDep>,
         script: &Script,
     ) -> Result<Option<Cell>> {
-        let (chain, mut queue) = (self.view.chain, VecDeque::from_iter(deps));
+        let chain = self.view.chain;
+        let mut queue = VecDeque::from_iter(deps);
         let secp = chain.secp_dep()?;
         queue.retain(|dep| *dep != secp);
         for _ in 0..MAX_DEPS_PER_TRANSACTION + self.given.len() {

@@ -60,7 +60,8 @@ impl Stake {
             (_, Some(terms)) => (Phase::Requested, terms),
             (_, None) => return Ok(None),
         };
-        let (now, end) = (seconds(tip.epoch()), seconds(terms.claimable_from));
+        let now = seconds(tip.epoch());
+        let end = seconds(terms.claimable_from);
         let made_in = facts.block_of(cell)?.epoch().number();
         Ok(Some(Self {
             cell: cell.clone(),
@@ -80,7 +81,8 @@ impl Stake {
 
     /// Why now is a bad moment to request this deposit's withdrawal, if it is.
     pub(crate) fn timing_warning(&self) -> Option<String> {
-        let (name, end) = (out_point_to_text(&self.cell.out_point), self.cycle_end());
+        let name = out_point_to_text(&self.cell.out_point);
+        let end = self.cycle_end();
         if self.is_past_first_cycle && self.wait + JUST_MISSED >= CYCLE * SECONDS_PER_EPOCH {
             return Some(format!(
                 "deposit {name} has just missed the end of its {CYCLE}-epoch cycle. Requested now, \
@@ -104,10 +106,8 @@ fn seconds(epoch: EpochNumberWithFraction) -> u64 {
 
 impl fmt::Display for Stake {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let (name, capacity) = (
-            out_point_to_text(&self.cell.out_point),
-            self.cell.capacity(),
-        );
+        let name = out_point_to_text(&self.cell.out_point);
+        let capacity = self.cell.capacity();
         write!(
             out,
             "{name} ({}, earned {}): ",
@@ -143,7 +143,8 @@ impl Funds<'_> {
 
     /// The blocks that the DAO cells among `cells` come from, each with its proof.
     pub(crate) fn dao_facts(&self, cells: &[Cell]) -> Result<Facts> {
-        let (mut facts, mut deposit_blocks) = (Facts::default(), BTreeSet::new());
+        let mut facts = Facts::default();
+        let mut deposit_blocks = BTreeSet::new();
         for cell in cells {
             match Asset::of(cell, &facts) {
                 Asset::Deposit => {}

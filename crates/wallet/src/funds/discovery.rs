@@ -27,7 +27,8 @@ impl Funds<'_> {
         }
         let asset_locks = self.anyone_can_pay_in_use()?;
         for (branch, name) in [(0, "receiving"), (1, "change")] {
-            let (mut keys, mut unused) = (root.branch(branch), 0);
+            let mut keys = root.branch(branch);
+            let mut unused = 0;
             while unused < gap {
                 self.view.progress(&format!(
                     "Looking for {name} addresses ({} found)",
@@ -60,9 +61,10 @@ impl Funds<'_> {
     /// indexer.
     pub fn discover_for(&self, cell: &OutPoint, root: &SecpRoot, gap: usize) -> Result<SecpKeys> {
         let master = root.master();
-        match self.view.proven_cell(cell)?.0.output.lock() == secp_lock(master.lock_arg()) {
-            true => Ok(SecpKeys(vec![master.clone()])),
-            false => self.discover(root, gap),
+        if self.view.proven_cell(cell)?.0.output.lock() == secp_lock(master.lock_arg()) {
+            Ok(SecpKeys(vec![master.clone()]))
+        } else {
+            self.discover(root, gap)
         }
     }
 

@@ -24,7 +24,9 @@ pub struct Holdings {
 impl Holdings {
     /// Every cell.
     pub fn cells(&self) -> impl Iterator<Item = &Cell> {
-        (self.spendable.iter()).chain(self.left.iter().map(|(cell, _)| cell))
+        self.spendable
+            .iter()
+            .chain(self.left.iter().map(|(cell, _)| cell))
     }
 
     /// The cells that stay for one reason.

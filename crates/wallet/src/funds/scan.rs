@@ -39,11 +39,13 @@ impl Funds<'_> {
         for (done, &set) in sets.iter().enumerate() {
             self.view
                 .progress(&format!("Trying {set} ({} of {})", done + 1, sets.len()));
-            let gap = gap.unwrap_or(match set.is_limited_use() {
-                true => LIMITED_USE_ACCOUNT_GAP,
-                false => DEFAULT_ACCOUNT_GAP,
+            let gap = gap.unwrap_or(if set.is_limited_use() {
+                LIMITED_USE_ACCOUNT_GAP
+            } else {
+                DEFAULT_ACCOUNT_GAP
             });
-            let (mut account, mut end) = (0, gap);
+            let mut account = 0;
+            let mut end = gap;
             while account < end {
                 ensure!(
                     end <= MAX_ACCOUNTS,

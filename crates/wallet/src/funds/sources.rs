@@ -120,7 +120,9 @@ impl Funds<'_> {
             };
             let is_safe = code.iter().any(|it| is_recorded || is_permanent(it));
             if is_safe && self.codes.registry.standing(deployment).is_some() {
-                (sources.refuge).get_or_insert_with(|| holder.lock(deployment));
+                sources
+                    .refuge
+                    .get_or_insert_with(|| holder.lock(deployment));
             }
             sources.add(holder.places(deployment), code.as_ref(), is_recorded);
         }
@@ -138,7 +140,8 @@ impl Funds<'_> {
 
     /// The account of a secp256k1 key, from its [`lock_arg`](crate::secp::SecpKey::lock_arg).
     pub fn secp_account(&self, lock_arg: [u8; 20]) -> Result<Account> {
-        let (owner, lock) = (Owner::Secp(lock_arg), secp_lock(lock_arg));
+        let owner = Owner::Secp(lock_arg);
+        let lock = secp_lock(lock_arg);
         Ok(Account::new(owner, lock, self.view.chain.secp_dep()?))
     }
 
@@ -161,7 +164,8 @@ impl Funds<'_> {
         code_cell: Option<&OutPoint>,
     ) -> Result<Account> {
         holder.check_network(self.view.network())?;
-        let (name, lock) = (out_point_to_text(&cell.out_point), cell.output.lock());
+        let name = out_point_to_text(&cell.out_point);
+        let lock = cell.output.lock();
         let owner = holder.forms().into_iter().find(|owner| owner.owns(&lock));
         let owner =
             owner.ok_or_else(|| error!(Refused, "cell {name} does not belong to this key"))?;

@@ -50,9 +50,10 @@ impl Funds<'_> {
         let [recorded, unrecorded] = holder.deployments(self.codes.registry, &any)?;
         for code in recorded.iter().chain(&unrecorded) {
             let lock = holder.lock(code);
-            let can_receive = match recorded.contains(code) {
-                true => !code.is_existing(),
-                false => self.is_current(code) && self.codes.find_code(code, &[])?.is_some(),
+            let can_receive = if recorded.contains(code) {
+                !code.is_existing()
+            } else {
+                self.is_current(code) && self.codes.find_code(code, &[])?.is_some()
             };
             if can_receive && !locks.contains(&lock) {
                 locks.push(lock);
@@ -76,7 +77,8 @@ impl Funds<'_> {
         receiver: &Receiver,
         refusal: Error,
     ) -> Result<Deployment> {
-        let (mut found, mut spendable) = (Vec::new(), None);
+        let mut found = Vec::new();
+        let mut spendable = None;
         for &code in &released {
             match self.codes.keeping(code, &(receiver.locks)(code))? {
                 Keeping::Permanent(cell) => found.push(code.at(cell)),

@@ -56,7 +56,8 @@ impl Funds<'_> {
         let is_narrowed = choice.lock.is_some() || choice.deployment.is_some();
         let mut spots = Vec::new();
         for (at, listed) in list.accounts().iter().enumerate() {
-            let (holder, start) = (Holder::Key(listed.key.clone()), spots.len());
+            let holder = Holder::Key(listed.key.clone());
+            let start = spots.len();
             for (owner, form) in deployments.iter().flat_map(|it| holder.places(it)) {
                 let lock = form.lock(&owner);
                 spots.push(Spot { at, owner, lock });

@@ -129,8 +129,10 @@ pub(super) fn fits_a_transaction(cell: &Cell) -> bool {
 
 /// Cuts `cells` into runs that each fit one transaction, with room for the cells that pay for it.
 pub(super) fn chunks(cells: &[Cell], most: usize) -> Vec<&[Cell]> {
-    let (mut chunks, mut start) = (Vec::new(), 0);
-    let (mut locks, mut bytes) = (HashSet::new(), 0);
+    let mut chunks = Vec::new();
+    let mut start = 0;
+    let mut locks = HashSet::new();
+    let mut bytes = 0;
     for (at, cell) in cells.iter().enumerate() {
         let size = size_of(cell);
         locks.insert(cell.output.lock());
@@ -139,7 +141,9 @@ pub(super) fn chunks(cells: &[Cell], most: usize) -> Vec<&[Cell]> {
             at - start == most || locks.len() > MAX_CHUNK_LOCKS || bytes > MAX_CHUNK_BYTES;
         if is_over && at > start {
             chunks.push(&cells[start..at]);
-            (start, locks, bytes) = (at, HashSet::from([cell.output.lock()]), size);
+            start = at;
+            locks = HashSet::from([cell.output.lock()]);
+            bytes = size;
         }
     }
     chunks.extend(Some(&cells[start..]).filter(|rest| !rest.is_empty()));

@@ -10,8 +10,8 @@ use ckb_sphincs_core::{Error, Result, ensure, error};
 use ckb_types::packed::{Byte32, OutPoint, Script};
 
 use super::{Note, Order, Plan, Planner, terms};
-use crate::funds::{Holdings, Reason, Sources};
 use crate::cause::Cause;
+use crate::funds::{Holdings, Reason, Sources};
 
 #[derive(Clone, Default)]
 pub(crate) struct Coins {
@@ -41,7 +41,9 @@ impl Coins {
             }
         }
         let reserved = holdings.spendable.extract_if(.., |cell| is_reserved(cell));
-        (holdings.left).extend(reserved.map(|cell| (cell, Reason::Reserved)));
+        holdings
+            .left
+            .extend(reserved.map(|cell| (cell, Reason::Reserved)));
         if !self.chosen.is_empty() {
             return self.only_chosen(holdings);
         }
@@ -68,7 +70,8 @@ impl Coins {
             .into_iter()
             .map(|(cell, why)| (cell, Some(why)));
         let all = free.chain(left).map(|it| (it.0.out_point.clone(), it));
-        let (mut all, mut chosen) = (HashMap::<_, _>::from_iter(all), Holdings::default());
+        let mut all = HashMap::<_, _>::from_iter(all);
+        let mut chosen = Holdings::default();
         for out_point in &self.chosen {
             let name = out_point_to_text(out_point);
             match all.remove(out_point) {

@@ -93,7 +93,8 @@ impl Convert {
         cell: &Cell,
         parent: &TransactionView,
     ) -> Result<Vec<CellDep>> {
-        let (given, script) = (&self.type_deps[..], cell.output.type_().to_opt());
+        let given = &self.type_deps[..];
+        let script = cell.output.type_().to_opt();
         let Some(script) = script.filter(|it| it.code_hash() != TYPE_ID.into()) else {
             return Ok(given.to_vec());
         };

@@ -50,7 +50,7 @@ pub enum Which {
 }
 
 fn names(step: &str, from: &Sources) -> Vec<String> {
-terms::names(&format!("dao {step}"), from, None)
+    terms::names(&format!("dao {step}"), from, None)
 }
 
 impl Order for Deposit {
@@ -170,7 +170,8 @@ fn by_address(cells: &[Cell]) -> impl Iterator<Item = &[Cell]> {
 pub(super) fn once_requested(deposits: &[Stake], requested: Vec<Cell>) -> Vec<Stake> {
     let later = |(deposit, cell): (&Stake, Cell)| {
         let mut stake = deposit.clone();
-        (stake.cell, stake.phase) = (cell, Phase::Requested);
+        stake.cell = cell;
+        stake.phase = Phase::Requested;
         stake
     };
     deposits.iter().zip(requested).map(later).collect()
@@ -191,7 +192,8 @@ impl Order for Request {
 
     fn plan(&self, planner: &Planner) -> Result<Plan> {
         let selection = self.which.select(planner, &self.from, Phase::Deposited)?;
-        let (mut batch, mut requested) = (selection.batch(planner, &self.from), Vec::new());
+        let mut batch = selection.batch(planner, &self.from);
+        let mut requested = Vec::new();
         let deps = [planner.view.chain.dao_dep()?];
         for chunk in by_address(&selection.cells()) {
             requested.extend(batch.request(chunk, &deps)?);

@@ -63,7 +63,8 @@ impl Deploy {
         if permanent {
             return codes.permanent_deployment(code);
         }
-        let (hash, known) = (data_hash(&code.binary), codes.registry.deployments());
+        let hash = data_hash(&code.binary);
+        let known = codes.registry.deployments();
         for copy in known.iter().filter(|it| *it.code_hash() == hash) {
             if let CodeStatus::Permanent | CodeStatus::Live = codes.code_status(copy)? {
                 return Ok(Some(copy.clone()));

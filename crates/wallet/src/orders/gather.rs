@@ -70,7 +70,9 @@ impl<'a> AccountKey<'a> {
 
     fn derive(&self) -> Result<SecretKey> {
         let Listed { account, key, .. } = self.listed;
-        let derived = (self.phrase).derive_watched(key.set(), *account, &self.watcher)?;
+        let derived = self
+            .phrase
+            .derive_watched(key.set(), *account, &self.watcher)?;
         ensure!(
             derived.public_key() == key,
             Input,
@@ -137,12 +139,16 @@ impl Order for Gather<'_> {
             let accounts: Vec<Account> = load.lots.iter().map(|it| it.account.clone()).collect();
             let cells: Vec<Cell> = load.lots.into_iter().flat_map(|it| it.cells).collect();
             let mut drafter = planner.drafter(&accounts, &[]);
-            (drafter.limits.replacement).take_if(|_| !plan.drafts.is_empty());
+            drafter
+                .limits
+                .replacement
+                .take_if(|_| !plan.drafts.is_empty());
             let output = (plain_output(&self.to.lock, 0), Bytes::new());
             match drafter.drain(&[], &cells, output, &[]) {
                 Ok(draft) => plan.drafts.push(draft),
                 Err(error) if error.kind() == ErrorKind::Funds => {
-                    (plan.left).extend(cells.into_iter().map(|cell| (cell, Reason::TooSmall)));
+                    plan.left
+                        .extend(cells.into_iter().map(|cell| (cell, Reason::TooSmall)));
                 }
                 Err(error) => return Err(error),
             }
@@ -185,7 +191,8 @@ impl<'a> Gather<'a> {
                 codes.insert(name.clone(), self.code(planner, spot)?);
             }
             let Some((dep, cycles)) = codes[&name].clone() else {
-                (plan.left).extend(cells.into_iter().map(|cell| (cell, Reason::NoCode)));
+                plan.left
+                    .extend(cells.into_iter().map(|cell| (cell, Reason::NoCode)));
                 continue;
             };
             let account = Account::new(spot.owner.clone(), spot.lock.clone(), dep);
@@ -214,19 +221,25 @@ impl<'a> Gather<'a> {
         else {
             return Ok(None);
         };
-        let (dep, set) = (code.as_dep(), self.list.accounts()[spot.at].key.set());
+        let dep = code.as_dep();
+        let set = self.list.accounts()[spot.at].key.set();
         let cycles = cycles_of(planner.codes, &deployment, code, set)?;
         // How many hashes a signature takes varies a little with its message.
         Ok(Some((dep, cycles + cycles / 8)))
     }
 
     fn room(&self, planner: &Planner) -> usize {
-        (planner.view.info.max_tx_size).saturating_sub(FRAME_LEN + self.to.lock.args().len())
+        planner
+            .view
+            .info
+            .max_tx_size
+            .saturating_sub(FRAME_LEN + self.to.lock.args().len())
     }
 
     /// Puts each lot into the first transaction that has room for it.
     fn pack(&self, planner: &Planner, lots: Vec<Lot>) -> Vec<Load> {
-        let (room, mut loads) = (self.room(planner), Vec::<Load>::new());
+        let room = self.room(planner);
+        let mut loads = Vec::<Load>::new();
         for lot in lots {
             let fits = |load: &Load| {
                 let reads = (load.lots.len() + 1) * (load.inputs + lot.cells.len());

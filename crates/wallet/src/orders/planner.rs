@@ -13,11 +13,11 @@ use ckb_types::core::TransactionView;
 use ckb_types::packed::{CellDep, OutPoint, Script};
 
 use super::coins::Coins;
+use crate::cause::Cause;
 use crate::chain::{CellState, ListedCell, Search, TxStatus};
 use crate::code::Codes;
 use crate::funds::{Funds, Holdings, Reason, Sources};
 use crate::view::View;
-use crate::cause::Cause;
 
 /// How a new attempt at a payment must relate to one that is not settled.
 #[derive(Clone, Default)]
@@ -65,7 +65,9 @@ impl<'w> Planner<'w> {
     /// The same for any searches.
     pub(crate) fn search(&self, searches: &[Search]) -> Result<Holdings> {
         let reclaimed = &self.rival.reclaimed;
-        let holdings = (self.funds).search(searches, reclaimed, &self.coins.unlisted)?;
+        let holdings = self
+            .funds
+            .search(searches, reclaimed, &self.coins.unlisted)?;
         self.coins.narrow(holdings, reclaimed)
     }
 
@@ -94,9 +96,10 @@ impl<'w> Planner<'w> {
         self.when_funded(from, |holdings| {
             let anchor = self.anchor_among(holdings.spendable.iter())?;
             let drafter = self.drafter(&from.accounts, deps);
-            let forced = match self.coins.chosen.is_empty() {
-                true => Vec::from_iter(anchor),
-                false => holdings.spendable.clone(),
+            let forced = if self.coins.chosen.is_empty() {
+                Vec::from_iter(anchor)
+            } else {
+                holdings.spendable.clone()
             };
             drafter.pay(outputs, &forced, holdings.spendable, Change::default())
         })
@@ -141,7 +144,11 @@ impl<'w> Planner<'w> {
     fn with_funds_out_of_reach(&self, error: Error, from: &Sources) -> Result<Error> {
         Ok(match total(&self.out_of_reach(from)?) {
             0 => error,
-            more => Cause::FundsOutOfReach { shortfall: error, more: Ckb(more) }.into(),
+            more => Cause::FundsOutOfReach {
+                shortfall: error,
+                more: Ckb(more),
+            }
+            .into(),
         })
     }
 

@@ -60,4 +60,3 @@ impl Order for Sweep {
         })
     }
 }
-

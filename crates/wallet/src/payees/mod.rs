@@ -121,7 +121,8 @@ pub(crate) fn check(
     check_count(rows.len())?;
     codes.view.progress("Checking the destinations");
     let mut destinations = Destinations::new(codes, allow_unknown);
-    let (mut payees, mut faults) = (Vec::new(), Vec::<Error>::new());
+    let mut payees = Vec::new();
+    let mut faults = Vec::<Error>::new();
     for row in rows {
         match payee(codes.view.network(), &mut destinations, row, unit) {
             Ok(payee) => payees.push(payee),
@@ -149,7 +150,8 @@ fn check_count(len: usize) -> Result<()> {
 
 /// A warning that names the rows which have an address in common, if any do.
 pub fn repeats(payees: &[Payee]) -> Option<String> {
-    let (mut firsts, mut groups) = (HashMap::new(), BTreeMap::<usize, Vec<&Payee>>::new());
+    let mut firsts = HashMap::new();
+    let mut groups = BTreeMap::<usize, Vec<&Payee>>::new();
     for (at, payee) in payees.iter().enumerate() {
         let first = *firsts.entry(&payee.to.lock).or_insert(at);
         groups.entry(first).or_default().push(payee);

@@ -95,7 +95,7 @@ pub fn read_csv(text: &str, unit: Unit) -> Result<Vec<Row>> {
         memo: columns.memo.and_then(|at| memo(line.cell(at))),
     };
     let rows: Vec<Row> = lines.iter().map(row).collect();
-    let sum = (rows.iter()).try_fold(0u128, |sum, row| {
+    let sum = rows.iter().try_fold(0u128, |sum, row| {
         sum.checked_add(*row.amount.as_ref().ok()?)
     });
     if let (Some(line), Some(sum)) = (total, sum) {
@@ -216,9 +216,11 @@ impl Line {
     }
 
     fn check(&self, columns: &Columns, delimiter: u8) -> Result<()> {
-        let (amount, next) = (self.cell(columns.amount), self.cell(columns.amount + 1));
+        let amount = self.cell(columns.amount);
+        let next = self.cell(columns.amount + 1);
         if delimiter == b',' && amounts::may_be_split(amount, next, !columns.has_header) {
-            let (amount, next) = (printable(amount), printable(next));
+            let amount = printable(amount);
+            let next = printable(next);
             return Err(input(format!(
                 "\"{amount},{next}\" is ambiguous, as it can be one amount or two columns: write \
                  the amount with no comma, or put a word before {next}"

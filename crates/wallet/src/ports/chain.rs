@@ -210,7 +210,10 @@ impl Search {
             return *lock == self.lock;
         }
         (lock.code_hash(), lock.hash_type()) == (self.lock.code_hash(), self.lock.hash_type())
-            && (lock.args().raw_data()).starts_with(&self.lock.args().raw_data())
+            && lock
+                .args()
+                .raw_data()
+                .starts_with(&self.lock.args().raw_data())
     }
 }
 

@@ -106,7 +106,8 @@ impl Keystore {
 
     /// The password counts as it is typed: neither wallet normalises it.
     pub fn unlock(&self, password: &str) -> Result<SecpRoot> {
-        let (crypto, mut derived) = (&self.crypto, Zeroizing::new([0; 32]));
+        let crypto = &self.crypto;
+        let mut derived = Zeroizing::new([0; 32]);
         let salt = &crypto.kdfparams.salt.0;
         scrypt::scrypt(password.as_bytes(), salt, &self.cost, &mut *derived)
             .expect("32 bytes is a valid length");

@@ -19,10 +19,12 @@ pub struct Staleness(pub SyncState);
 
 impl fmt::Display for Staleness {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let (block, date) = (self.0.tip_block, date_to_text(self.0.tip_time.as_secs()));
-        let trouble = match self.0.is_syncing {
-            true => "the node is still syncing",
-            false => "the node is behind, or this computer's clock is ahead",
+        let block = self.0.tip_block;
+        let date = date_to_text(self.0.tip_time.as_secs());
+        let trouble = if self.0.is_syncing {
+            "the node is still syncing"
+        } else {
+            "the node is behind, or this computer's clock is ahead"
         };
         write!(
             formatter,

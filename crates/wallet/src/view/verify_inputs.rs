@@ -7,6 +7,7 @@ use ckb_sphincs_core::text::{out_point_to_text, to_hex};
 use ckb_sphincs_core::{Result, ensure, error};
 use ckb_types::core::TransactionView;
 use ckb_types::packed::{Byte32, OutPoint};
+use ckb_types::prelude::*;
 
 use super::View;
 use crate::chain::ALWAYS_WHOLE;
@@ -49,7 +50,8 @@ impl View<'_> {
     pub fn proven_cell(&self, out_point: &OutPoint) -> Result<(Cell, TransactionView)> {
         let parent = self.transaction(&out_point.tx_hash())?;
         let cell = Cell::of(&parent, out_point.index().into()).ok_or_else(|| {
-            let (name, count) = (out_point_to_text(out_point), parent.outputs().len());
+            let name = out_point_to_text(out_point);
+            let count = parent.outputs().len();
             error!(
                 Input,
                 "there is no cell {name}: the transaction has {count} outputs"
@@ -114,7 +116,8 @@ impl View<'_> {
     }
 
     fn authentic(&self, hash: &Byte32, tx: Option<TransactionView>) -> Result<TransactionView> {
-        let (name, network) = (to_hex(hash.raw_data()), self.network());
+        let name = to_hex(hash.raw_data());
+        let network = self.network();
         let tx = tx.or_else(|| self.unsent.iter().find(|it| it.hash() == *hash).cloned());
         let tx = tx.ok_or_else(|| error!(Input, "{network} has no transaction {name}"))?;
         ensure!(
@@ -134,7 +137,6 @@ impl View<'_> {
 
 /// A copy that does not keep its whole transaction in memory.
 pub(crate) fn detached(cell: Cell) -> Cell {
-    use ckb_types::prelude::*;
     Cell {
         output: cell.output.as_reader().to_entity(),
         data: cell.data.to_vec().into(),

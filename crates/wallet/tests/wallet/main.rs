@@ -11,6 +11,7 @@ mod paying_once;
 mod payouts;
 mod plans;
 mod releases;
+mod rules;
 mod secp_wallets;
 mod sharing;
 mod tokens;

@@ -116,7 +116,8 @@ fn of_key(
     from: Option<Derivation>,
     commands: &mut Vec<String>,
 ) -> (String, Value) {
-    let (set, written) = (key.set(), public_key::encode(key));
+    let set = key.set();
+    let written = public_key::encode(key);
     let account = from.map_or(UNKNOWN_ACCOUNT.into(), |it| it.account.to_string());
     let mut flags = from.map_or(String::new(), |it| format!(" --account {}", it.account));
     if from.is_some_and(|it| it.seed_passphrase) {
@@ -139,7 +140,8 @@ fn of_key(
 fn of_multisig(multisig: &Multisig, commands: &mut Vec<String>) -> (String, Value) {
     let config = &multisig.config;
     let keys = Vec::from_iter(config.keys().iter().map(public_key::encode));
-    let (threshold, required) = (config.threshold(), config.required());
+    let threshold = config.threshold();
+    let required = config.required();
     let listed = String::from_iter(
         keys.iter()
             .map(|key| format!(" \\\n    --public-key {key}")),

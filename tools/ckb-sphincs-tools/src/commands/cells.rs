@@ -16,16 +16,16 @@ pub fn list(wallet: &Wallet, balances: &[Balance]) -> Result<Vec<(String, Value)
     let all: Vec<&Cell> = balances.iter().flat_map(|it| it.holdings.cells()).collect();
     let out_points = all.iter().map(|cell| &cell.out_point);
     let depths: HashMap<_, _> = out_points.zip(wallet.funds().depths(&all)?).collect();
-    let (files, mut file_of) = (wallet.payments().open_files()?, HashMap::new());
+    let files = wallet.payments().open_files()?;
+    let mut file_of = HashMap::new();
     for file in &files {
         file_of.extend(file.inputs.iter().map(|cell| (cell, file)));
     }
     let describe = |cell: &Cell, reason: Value, asset: &Asset| {
-        let (place, file) = (depths[&cell.out_point], file_of.get(&cell.out_point));
-        let (name, depth) = (
-            out_point_to_text(&cell.out_point),
-            place.map_or(0, |it| it.1),
-        );
+        let place = depths[&cell.out_point];
+        let file = file_of.get(&cell.out_point);
+        let name = out_point_to_text(&cell.out_point);
+        let depth = place.map_or(0, |it| it.1);
         let mut text = format!(
             "  cell {name} {}, depth {}",
             Ckb(cell.capacity()),

@@ -81,9 +81,10 @@ pub struct DaoFlags {
 }
 
 fn parse_which(text: &str) -> Result<Which> {
-    match text.trim().eq_ignore_ascii_case("all") {
-        true => Ok(Which::All),
-        false => parse_out_point(text).map(Which::One),
+    if text.trim().eq_ignore_ascii_case("all") {
+        Ok(Which::All)
+    } else {
+        parse_out_point(text).map(Which::One)
     }
 }
 
@@ -118,7 +119,8 @@ fn step<O: Order>(
     send: &SendArgs,
     order: impl FnOnce(Sources) -> O,
 ) -> Result<()> {
-    let (sender, (holder, files)) = (Sender::new(context, send)?, spender.read()?);
+    let sender = Sender::new(context, send)?;
+    let (holder, files) = spender.read()?;
     let wallet = sender.wallet(fee.fees())?;
     let payment = sender.begin(
         &wallet,
@@ -137,7 +139,8 @@ fn step<O: Order>(
 }
 
 fn list(context: &Context, args: &HolderOrAddress) -> Result<()> {
-    let (wallet, mut stakes) = (context.wallet()?, Vec::new());
+    let wallet = context.wallet()?;
+    let mut stakes = Vec::new();
     for balance in balances(&wallet, args)? {
         stakes.extend(wallet.funds().stakes(&balance.holdings)?);
     }

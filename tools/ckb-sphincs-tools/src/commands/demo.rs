@@ -28,7 +28,8 @@ const CELL: u64 = 1000 * SHANNONS_PER_CKB;
 const ALL_IN_ONE_SET: &str = "slh-dsa-shake-128f";
 
 pub fn run(ui: &Ui, args: &CodeArgs) -> Result<()> {
-    let (code, chain) = (args.read()?, Arc::new(EmbeddedChain::new()));
+    let code = args.read()?;
+    let chain = Arc::new(EmbeddedChain::new());
     let mut wallet = Wallet::new(chain.clone(), MemoryStore::default(), SystemClock::new())?;
     let mut log = Log {
         ui,
@@ -86,10 +87,8 @@ pub fn run(ui: &Ui, args: &CodeArgs) -> Result<()> {
 
     let mut draft = wallet.preview(&back)?.plan().drafts[0].clone();
     draft.sign(&key)?;
-    let (title, verdict) = (
-        "Tamper with a signed spend by one shannon",
-        tamper(&chain, &draft)?,
-    );
+    let title = "Tamper with a signed spend by one shannon";
+    let verdict = tamper(&chain, &draft)?;
     log.step(
         "tamper",
         title,
@@ -133,9 +132,11 @@ impl Log<'_> {
     fn step(&mut self, name: &str, title: &str, outcome: &str, mut fields: Value) -> Result<()> {
         fields["step"] = name.into();
         self.steps.push(fields);
-        match self.ui.json {
-            true => Ok(()),
-            false => (self.ui).print(&format!("{}. {title}\n   {outcome}", self.steps.len())),
+        if self.ui.json {
+            Ok(())
+        } else {
+            self.ui
+                .print(&format!("{}. {title}\n   {outcome}", self.steps.len()))
         }
     }
 
@@ -149,7 +150,10 @@ impl Log<'_> {
         keys: &[&dyn Signer],
     ) -> Result<OutPoint> {
         let checked = wallet.begin(order)?.sign_with(keys)?.check()?;
-        let (mut size, mut fee, mut cycles, mut cell) = (0, 0, 0, OutPoint::default());
+        let mut size = 0;
+        let mut fee = 0;
+        let mut cycles = 0;
+        let mut cell = OutPoint::default();
         for review in checked.reviews() {
             size += review.size as u64;
             fee += review.fee;

@@ -34,17 +34,17 @@ pub struct DeployArgs {
 }
 
 pub fn run(context: &Context, args: &DeployArgs) -> Result<()> {
-    let (ui, sender) = (&context.ui, Sender::new(context, &args.send)?);
+    let ui = &context.ui;
+    let sender = Sender::new(context, &args.send)?;
     let code = args.code.read()?;
     ui.note_choice_of(code.kind.set());
-    let fate = match args.permanent {
-        true => "for ever",
-        false => "until the paying key spends the code cell",
+    let fate = if args.permanent {
+        "for ever"
+    } else {
+        "until the paying key spends the code cell"
     };
-    let (cost, size) = (
-        Ckb(Deploy::cost(&code, args.permanent)),
-        count(code.binary.len() as u64),
-    );
+    let cost = Ckb(Deploy::cost(&code, args.permanent));
+    let size = count(code.binary.len() as u64);
     ui.note(&format!(
         "The {} has {size} bytes. Deploying it locks up {cost} {fate}.",
         code.name()
@@ -95,11 +95,13 @@ fn adopt(context: &Context, wallet: &Wallet, refusal: Error, is_dry: bool) -> Re
     let Some(copy) = Deploy::copy_to_adopt(&refusal) else {
         return Err(refusal);
     };
-    let (text, mut report) = match is_dry {
-        true => describe(wallet, copy).map(|(text, row)| (text, json!({ "deployment": row })))?,
-        false => record(context, wallet, copy)?,
+    let (text, mut report) = if is_dry {
+        describe(wallet, copy).map(|(text, row)| (text, json!({ "deployment": row })))?
+    } else {
+        record(context, wallet, copy)?
     };
-    (report["status"], report["transactions"]) = ("already_deployed".into(), json!([]));
+    report["status"] = "already_deployed".into();
+    report["transactions"] = json!([]);
     let text = format!(
         "This code is already on the chain for ever, so nothing was sent. To pay for another \
          copy, pass --again.\n{text}"

@@ -127,7 +127,9 @@ fn verify(context: &Context, args: &DeploymentVerify) -> Result<()> {
             .codes()
             .deployments_of(args.code.kind.hint(), args.deployment.as_deref())?,
     };
-    let (mut text, mut rows, mut failure) = (String::new(), Vec::new(), None);
+    let mut text = String::new();
+    let mut rows = Vec::new();
+    let mut failure = None;
     for deployment in &deployments {
         let (described, mut row) = describe(&wallet, deployment)?;
         let outcome = wallet.verify_deployment(deployment, args.permanent);
@@ -137,7 +139,8 @@ fn verify(context: &Context, args: &DeploymentVerify) -> Result<()> {
             None => "  verified   it accepts a right signature and refuses wrong ones\n".into(),
             Some(problem) => format!("  FAILED     {problem}\n"),
         };
-        (row["verified"], row["problem"]) = (outcome.is_ok().into(), problem.into());
+        row["verified"] = outcome.is_ok().into();
+        row["problem"] = problem.into();
         rows.push(row);
         failure = failure.or(outcome.err());
     }

@@ -123,9 +123,11 @@ pub fn generate(ui: &Ui, args: &GenKey) -> Result<()> {
     let phrase = Phrase::generate(args.set)?;
     let derive = || Ok((phrase.derive_watched(args.set, 0, &ui.watcher())?, 0));
     let file = new_file(ui, &phrase, derive, &args.output)?;
-    let (content, words) = (file.to_text(), phrase.words());
+    let content = file.to_text();
+    let words = phrase.words();
     let unnamed = NewFile::prepare(path, &content)?;
-    let ((text, mut report), sheet) = (written(path, &file), phrases::sheet(args.set, &words));
+    let (text, mut report) = written(path, &file);
+    let sheet = phrases::sheet(args.set, &words);
 
     let is_watched = !ui.json && io::stdin().is_terminal() && io::stdout().is_terminal();
     if is_watched {
@@ -187,7 +189,8 @@ fn new_file(
 }
 
 pub fn repair(ui: &Ui, args: &KeyArg) -> Result<()> {
-    let (path, old) = (&args.key_file, key_files::read(&args.key_file)?);
+    let path = &args.key_file;
+    let old = key_files::read(&args.key_file)?;
     let mut text = format!("{} needs no repair.", files::name(path));
     if old.lacks_tree() {
         let new = old
@@ -229,7 +232,8 @@ fn written(path: &Path, file: &KeyFile) -> (String, Value) {
     } else {
         "NOT encrypted"
     };
-    let (name, key) = (files::name(path), file.public_key());
+    let name = files::name(path);
+    let key = file.public_key();
     let text = format!(
         "Wrote {name} ({state}).\nPublic key: {}\nWith a checksum: {}\n",
         key_to_text(key),
@@ -263,9 +267,10 @@ pub fn public_key(ui: &Ui, args: &ShowPublicKey) -> Result<()> {
 pub fn sign(ui: &Ui, args: &Signature) -> Result<()> {
     let key = secrets::unlock(ui, &key_files::read(&args.key.key_file)?)?;
     ui.progress("Signing");
-    let signature = to_hex(match args.deterministic {
-        true => key.sign_deterministic(&args.message)?,
-        false => key.sign(&args.message)?,
+    let signature = to_hex(if args.deterministic {
+        key.sign_deterministic(&args.message)?
+    } else {
+        key.sign(&args.message)?
     });
     let mut report = key_report(key.public_key());
     report["signature"] = signature.as_str().into();
@@ -287,7 +292,8 @@ pub fn verify(ui: &Ui, args: Verify) -> Result<()> {
             parse_signature,
         )?,
     };
-    let (set, found) = (key.set(), signature.len());
+    let set = key.set();
+    let found = signature.len();
     ensure!(
         found == set.signature_len(),
         Verification,

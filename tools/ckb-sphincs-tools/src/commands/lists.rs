@@ -106,7 +106,8 @@ pub fn write(context: &Context, args: &Accounts) -> Result<()> {
         return ui.print(list.to_text()?.trim_end());
     };
     files::create(path, &list.to_text()?)?;
-    let (name, len) = (files::name(path), list.accounts().len());
+    let name = files::name(path);
+    let len = list.accounts().len();
     let text = format!(
         "Wrote {} to {name}. It holds no secret.",
         counted(len, "account")
@@ -150,8 +151,10 @@ fn first_address(
 }
 
 pub fn sweep(context: &Context, args: &SweepAccounts) -> Result<()> {
-    let (ui, sender) = (&context.ui, Sender::new(context, &args.send)?);
-    let (sender, list) = (sender.tracking(None, &args.wait), read(&args.accounts)?);
+    let ui = &context.ui;
+    let sender = Sender::new(context, &args.send)?;
+    let sender = sender.tracking(None, &args.wait);
+    let list = read(&args.accounts)?;
     let wallet = sender.wallet(args.fee.fees())?;
     let to = wallet.recipient(&args.to, args.allow_unknown_lock)?;
     let set = list.accounts()[0].key.set();

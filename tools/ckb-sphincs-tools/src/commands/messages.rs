@@ -65,7 +65,8 @@ fn merged(mut proofs: impl Iterator<Item = Result<Proof>>) -> Result<Proof> {
 }
 
 pub fn sign(ui: &Ui, args: &SignMessage) -> Result<()> {
-    let (message, path) = (read(&args.message)?, args.multisig.as_deref());
+    let message = read(&args.message)?;
+    let path = args.multisig.as_deref();
     let multisig = path.map(read_multisig);
     let config = multisig.transpose()?.map(|it| it.config);
     let proofs = args.key_file.iter().map(|path| {
@@ -88,7 +89,8 @@ pub fn verify(ui: &Ui, args: &VerifyMessage) -> Result<()> {
     if !signed.is_known_lock {
         ui.warn("the address has these keys' args, but its code is unknown and may not obey them");
     }
-    let (address, owner) = (bare(&args.address), &signed.owner);
+    let address = bare(&args.address);
+    let owner = &signed.owner;
     let signers: Vec<String> = signed.signers.iter().map(public_key::encode).collect();
     let lines = String::from_iter(signers.iter().map(|key| format!("  signed by {key}\n")));
     let report = json!({

@@ -42,7 +42,8 @@ pub struct MigrateArgs {
 }
 
 pub fn run(context: &Context, args: &MigrateArgs) -> Result<()> {
-    let (sender, holder) = (Sender::new(context, &args.send)?, args.owner.read()?);
+    let sender = Sender::new(context, &args.send)?;
+    let holder = args.owner.read()?;
     let wallet = sender.wallet(args.fee.fees())?;
     let deployment = wallet.target(&holder, &args.owner.choice.choice())?;
     let root = secp_wallet::read(&context.ui, &args.secp)?;
@@ -64,10 +65,8 @@ pub fn run(context: &Context, args: &MigrateArgs) -> Result<()> {
         .sign_with(&keys.signers())?
         .check()?;
 
-    let (plan, place) = (
-        payment.plan(),
-        wallet.codes().place(order.to.lock().clone())?,
-    );
+    let plan = payment.plan();
+    let place = wallet.codes().place(order.to.lock().clone())?;
     let summary = Summary::of(payment.reviews(), order.to.lock());
     let report = MigrationReport::new(&order, plan, &summary, &place);
     let staying = staying(plan);
@@ -124,15 +123,14 @@ fn moving(summary: &Summary, place: &Place, transactions: usize) -> String {
     }
     text += &format!("  to\n{place}");
     if !summary.claimed.is_empty() {
-        let (cells, earned) = (counted(summary.claimed.len(), "cell"), Ckb(summary.earned));
+        let cells = counted(summary.claimed.len(), "cell");
+        let earned = Ckb(summary.earned);
         let held = Ckb(total(&summary.claimed));
         text += &format!("  claims  {held} in {cells} from the Nervos DAO, and {earned} earned\n");
     }
     if !summary.requested.is_empty() {
-        let (cells, held) = (
-            counted(summary.requested.len(), "cell"),
-            Ckb(total(&summary.requested)),
-        );
+        let cells = counted(summary.requested.len(), "cell");
+        let held = Ckb(total(&summary.requested));
         text += &format!("  asks    for the withdrawal of {held} in {cells}, which stop earning\n");
     }
     let transactions = counted(transactions, "transaction");
@@ -157,11 +155,12 @@ fn staying(plan: &Plan) -> String {
 
 fn nothing_to_move(plan: &Plan, order: &Migrate, gap: usize) -> String {
     let found = addresses(order.keys.len());
-    match plan.left.is_empty() {
-        false => format!("Nothing can move now from the wallet's {found}.\n"),
-        true => format!(
+    if plan.left.is_empty() {
+        format!(
             "Nothing is left in the wallet's {found}. If you expected more, check the network and \
              the phrase's passphrase, or look further with a --gap above {gap}.\n"
-        ),
+        )
+    } else {
+        format!("Nothing can move now from the wallet's {found}.\n")
     }
 }

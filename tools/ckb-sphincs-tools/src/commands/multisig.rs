@@ -104,7 +104,8 @@ fn show(context: &Context, args: &MultisigShow) -> Result<()> {
     let place = unchecked_place(&multisig, context)?;
     let (mut text, mut report) = describe(&multisig, &place);
     if let Some(path) = &args.key_file {
-        let (file, name) = (key_files::read(path)?, files::name(path));
+        let file = key_files::read(path)?;
+        let name = files::name(path);
         let mut keys = multisig.config.keys().iter();
         let at = keys.position(|key| key == file.public_key());
         let at = at.ok_or_else(|| error!(Refused, "{name} is NOT a key of this multisig"))?;
@@ -129,7 +130,9 @@ fn import(context: &Context, args: &MultisigImport) -> Result<()> {
     let parse = |text: &str| Multisig::of_file(&TxFile::parse(text)?);
     let multisig = files::load(path.expect("clap requires a source"), MAX_FILE_LEN, parse)?;
     let place = unchecked_place(&multisig, context)?;
-    (context.ui).warn("the file's maker chose these keys: compare the address with your own note");
+    context
+        .ui
+        .warn("the file's maker chose these keys: compare the address with your own note");
     write(context, &multisig, &place, &args.out)
 }
 
@@ -163,8 +166,8 @@ fn describe(multisig: &Multisig, place: &Place) -> (String, Value) {
         place: place.clone(),
     });
     text += &key_lines(config);
-    (report["threshold"], report["required"]) =
-        (config.threshold().into(), config.required().into());
+    report["threshold"] = config.threshold().into();
+    report["required"] = config.required().into();
     report["keys"] = json!(Vec::from_iter(config.keys().iter().map(public_key::encode)));
     (text, report)
 }

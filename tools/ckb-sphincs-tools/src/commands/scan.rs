@@ -39,7 +39,8 @@ pub struct Scan {
 }
 
 pub fn run(context: &Context, args: &Scan) -> Result<()> {
-    let (ui, wallet) = (&context.ui, context.wallet()?);
+    let ui = &context.ui;
+    let wallet = context.wallet()?;
     let phrase = phrases::read_words(ui, args.phrase_file.as_deref(), args.set.first().copied())?;
     let phrase = phrases::with_seed_passphrase(ui, phrase, &args.seed)?;
     let sets = if args.set.is_empty() {
@@ -63,7 +64,8 @@ pub fn run(context: &Context, args: &Scan) -> Result<()> {
 }
 
 fn report(find: &Find, args: &Scan) -> (String, Value) {
-    let (set, account) = (find.public_key.set(), find.account);
+    let set = find.public_key.set();
+    let account = find.account;
     let mut command =
         format!("ckb-sphincs-tools recover {set}-{account}.json --set {set} --account {account}");
     if let Some(path) = &args.phrase_file {

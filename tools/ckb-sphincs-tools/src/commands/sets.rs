@@ -19,7 +19,9 @@ pub fn run(ui: &Ui) -> Result<()> {
 }
 
 fn describe(set: ParamSet) -> (String, Value) {
-    let (name, key, signature) = (set.to_string(), set.public_key_len(), set.signature_len());
+    let name = set.to_string();
+    let key = set.public_key_len();
+    let signature = set.signature_len();
     let locks = &["single", "all-in-one"][..1 + usize::from(set.is_fips205())];
     let is_default = set == ParamSet::DEFAULT;
     let mark = if is_default { " (the default set)" } else { "" };

@@ -25,7 +25,8 @@ pub struct KindArgs {
 
 impl KindArgs {
     pub fn hint(&self) -> KindHint {
-        let (lock, set) = (self.lock.map(Into::into), self.set);
+        let lock = self.lock.map(Into::into);
+        let set = self.set;
         KindHint { lock, set }
     }
 }

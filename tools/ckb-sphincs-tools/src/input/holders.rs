@@ -73,10 +73,7 @@ impl HolderArgs {
     }
 
     pub fn read(&self) -> Result<Holder> {
-        match &self.public_key {
-            Some(typed) => Ok(Holder::Key(typed.key.clone())),
-            None => read_holder(self.key_file.as_deref(), self.multisig.as_deref()),
-        }
+        read_holder(&self.key_file, &self.public_key, &self.multisig)
     }
 }
 
@@ -100,10 +97,7 @@ pub struct NewOwner {
 
 impl NewOwner {
     pub fn read(&self) -> Result<Holder> {
-        match &self.public_key {
-            Some(typed) => Ok(Holder::Key(typed.key.clone())),
-            None => read_holder(self.key_file.as_deref(), self.multisig.as_deref()),
-        }
+        read_holder(&self.key_file, &self.public_key, &self.multisig)
     }
 }
 
@@ -130,7 +124,7 @@ impl Spender {
         let files = files.collect::<Result<Vec<_>>>()?;
         let holder = match &self.multisig {
             None => Holder::Key(files[0].public_key().clone()),
-            Some(path) => read_holder(None, Some(path))?,
+            Some(path) => Holder::Multisig(read_multisig(path)?),
         };
         Ok((holder, files))
     }
@@ -149,11 +143,16 @@ pub fn check_key_count(key_files: &[PathBuf], multisig: &Option<PathBuf>) -> Res
     Ok(())
 }
 
-fn read_holder(key_file: Option<&Path>, multisig: Option<&Path>) -> Result<Holder> {
-    match (key_file, multisig) {
-        (Some(path), _) => Ok(Holder::Key(key_files::read(path)?.public_key().clone())),
-        (None, Some(path)) => read_multisig(path).map(Holder::Multisig),
-        (None, None) => Err(error!(Input, "pass --key-file or --multisig")),
+fn read_holder(
+    key_file: &Option<PathBuf>,
+    public_key: &Option<TypedKey>,
+    multisig: &Option<PathBuf>,
+) -> Result<Holder> {
+    match (key_file, public_key, multisig) {
+        (Some(path), ..) => Ok(Holder::Key(key_files::read(path)?.public_key().clone())),
+        (_, Some(typed), _) => Ok(Holder::Key(typed.key.clone())),
+        (.., Some(path)) => read_multisig(path).map(Holder::Multisig),
+        _ => Err(error!(Input, "pass --key-file or --multisig")),
     }
 }
 

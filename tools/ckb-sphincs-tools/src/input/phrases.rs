@@ -91,9 +91,10 @@ pub fn read_words(ui: &Ui, path: Option<&Path>, set: Option<ParamSet>) -> Result
 }
 
 pub fn with_seed_passphrase(ui: &Ui, phrase: Phrase, args: &SeedArgs) -> Result<Phrase> {
-    match args.seed_passphrase {
-        true => phrase.with_seed_passphrase(&secret(ui, "Seed passphrase", SEED_PASSPHRASE)?),
-        false => Ok(phrase),
+    if args.seed_passphrase {
+        phrase.with_seed_passphrase(&secret(ui, "Seed passphrase", SEED_PASSPHRASE)?)
+    } else {
+        Ok(phrase)
     }
 }
 
@@ -137,8 +138,9 @@ fn suggest(ui: &Ui, text: &str) {
         return;
     };
     let number = typo.number;
-    ui.note(&match io::stderr().is_terminal() {
-        true => format!("Word {number} is nearest to: {}", typo.nearest.join(", ")),
-        false => format!("Run this in a terminal to see what word {number} is nearest to."),
+    ui.note(&if io::stderr().is_terminal() {
+        format!("Word {number} is nearest to: {}", typo.nearest.join(", "))
+    } else {
+        format!("Run this in a terminal to see what word {number} is nearest to.")
     });
 }

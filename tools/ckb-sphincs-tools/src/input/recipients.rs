@@ -55,7 +55,8 @@ impl PaymentArgs {
             .iter()
             .try_for_each(|it| it.read(self.unit()).map(drop));
         read.map_err(|cause| cause.about("--amount"))?;
-        let (to, amounts) = (self.to.len(), self.amount.len());
+        let to = self.to.len();
+        let amounts = self.amount.len();
         ensure!(
             to == amounts || to + amounts == 1,
             Input,
@@ -138,7 +139,8 @@ pub enum Recipients {
 
 impl Recipients {
     pub fn read(ui: &Ui, wallet: &Wallet, args: &PaymentArgs) -> Result<Self> {
-        let (unit, allow_unknown) = (args.unit(), args.allow_unknown_lock);
+        let unit = args.unit();
+        let allow_unknown = args.allow_unknown_lock;
         let check = |rows: &[Row]| wallet.payees(rows, unit, allow_unknown);
         let payees = match (&args.csv, &args.to[..]) {
             (None, [only]) => return wallet.recipient(only, allow_unknown).map(Self::One),
@@ -147,7 +149,9 @@ impl Recipients {
                 check(&payees::read_csv(text, unit)?)
             })?,
         };
-        let total = (payees.iter()).fold(0u128, |sum, it| sum.saturating_add(it.amount));
+        let total = payees
+            .iter()
+            .fold(0u128, |sum, it| sum.saturating_add(it.amount));
         ui.add_to_report("recipients", payees.len().into());
         ui.add_to_report("total", total.to_string().into());
         Ok(Self::List(payees))
@@ -164,9 +168,10 @@ impl Recipients {
             }),
         };
         let inputs = args.input.clone();
-        Ok(match inputs.is_empty() {
-            true => order,
-            false => Box::new(WithInputs { order, inputs }),
+        Ok(if inputs.is_empty() {
+            order
+        } else {
+            Box::new(WithInputs { order, inputs })
         })
     }
 }

@@ -75,19 +75,21 @@ pub fn read(ui: &Ui, args: &SecpArgs) -> Result<SecpRoot> {
     )?;
     // Words have letters that hex has not.
     let is_hex = |it: char| it.is_ascii_hexdigit() || it.is_whitespace() || "xX".contains(it);
-    match typed.chars().all(is_hex) || typed.split_whitespace().nth(1).is_none() {
-        true => SecpRoot::parse_hex(&typed),
-        false => SecpRoot::from_phrase(&typed, &passphrase(ui, true)?),
+    if typed.chars().all(is_hex) || typed.split_whitespace().nth(1).is_none() {
+        SecpRoot::parse_hex(&typed)
+    } else {
+        SecpRoot::from_phrase(&typed, &passphrase(ui, true)?)
     }
 }
 
 fn passphrase(ui: &Ui, is_asked_for: bool) -> Result<Secret> {
-    match is_asked_for {
-        true => secret(
+    if is_asked_for {
+        secret(
             ui,
             "The phrase's passphrase (most have none)",
             PHRASE_PASSPHRASE,
-        ),
-        false => Ok(from_environment(PHRASE_PASSPHRASE)?.unwrap_or_default()),
+        )
+    } else {
+        Ok(from_environment(PHRASE_PASSPHRASE)?.unwrap_or_default())
     }
 }

@@ -38,7 +38,8 @@ pub struct FeeArgs {
 impl FeeArgs {
     pub fn fees(&self) -> Fees {
         let mut fees = self.cap.fees();
-        (fees.exact, fees.rate) = (self.fee, self.fee_rate);
+        fees.exact = self.fee;
+        fees.rate = self.fee_rate;
         fees
     }
 }

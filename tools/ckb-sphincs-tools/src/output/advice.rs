@@ -88,8 +88,8 @@ fn for_wallet(cause: &Cause) -> Option<String> {
             "use a transaction file or the sheet from `backup`, or give `multisig create` every \
              signer's public key in the first order"
         }
-Cause::NotPayersCell(_) => "`balance --cells` lists those that are",
-Cause::FundsOutOfReach { .. } => "see `balance`",
+        Cause::NotPayersCell(_) => "`balance --cells` lists those that are",
+        Cause::FundsOutOfReach { .. } => "see `balance`",
         Cause::NotInDao(_) => "see `dao list`",
         _ => return None,
     };
@@ -189,4 +189,38 @@ pub fn add_command(kind: LockKind, cell: &str) -> String {
 fn kind_flag(kind: LockKind) -> String {
     kind.set()
         .map_or("--lock all-in-one".into(), |set| format!("--set {set}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use ckb_sphincs_core::address::Network;
+    use ckb_sphincs_core::registry::Registry;
+
+    use super::*;
+
+    #[test]
+    fn a_released_lock_that_is_not_embedded_is_built_first() {
+        let registry = Registry::new(Network::TESTNET, Vec::new());
+        let commands = registry
+            .unrecorded()
+            .map(|it| deploy_command(&registry.provenance(it)));
+        let commands = Vec::from_iter(commands);
+        let built = "`make lock SET=slh-dsa-sha2-128s BACKEND=tuned`, then `deploy --permanent --bin \
+                     build/tuned/slh-dsa-sha2-128s/sphincsplus_lock`";
+        for expected in [
+            "`deploy --permanent`",
+            "`deploy --permanent --lock all-in-one`",
+            built,
+        ] {
+            assert!(commands.iter().any(|it| it == expected), "{expected}");
+        }
+    }
+
+    #[test]
+    fn rows_with_one_fault_get_one_hint() {
+        let fault = |row| Error::from(Cause::UnknownLock).about(row);
+        let text = message(&Cause::FaultyRows(vec![fault("row 1"), fault("row 2")]).into());
+        assert!(text.starts_with("2 recipients cannot be paid:\n  row 1: "));
+        assert_eq!(text.matches("--allow-unknown-lock").count(), 1);
+    }
 }

@@ -39,7 +39,8 @@ impl Spinner {
 
     /// It never stops the work. Ctrl-C does, as nothing is written or sent meanwhile.
     pub fn watcher(&self) -> Watcher {
-        let (spinner, logged) = (self.clone(), AtomicU64::new(u64::MAX));
+        let spinner = self.clone();
+        let logged = AtomicU64::new(u64::MAX);
         let is_terminal = io::stderr().is_terminal();
         Watcher::new(move |progress: Progress| {
             let percent = 100 * progress.done / progress.total;

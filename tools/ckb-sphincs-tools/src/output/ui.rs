@@ -44,9 +44,10 @@ impl Ui {
         if let Some(fields) = json.as_object_mut() {
             fields.extend(self.added_fields.take());
         }
-        match self.json {
-            true => self.print(&format!("{json:#}")),
-            false => self.print(text.trim_end()),
+        if self.json {
+            self.print(&format!("{json:#}"))
+        } else {
+            self.print(text.trim_end())
         }
     }
 

@@ -1,6 +1,7 @@
 //! The program, in one test binary as each binary links slowly.
 
 mod addresses;
+mod advice;
 mod bad_node;
 mod cell_deps;
 mod conversions;

@@ -181,7 +181,8 @@ impl Funds<'_> {
         locks: &[Script],
         memos_of: &MemosOf<'_>,
     ) -> Result<Vec<Movement>> {
-        let (mut movements, mut held) = (Vec::new(), HashMap::<OutPoint, Cell>::new());
+        let mut movements = Vec::new();
+        let mut held = HashMap::<OutPoint, Cell>::new();
         let locks: HashSet<&Script> = locks.iter().collect();
         self.view.each_transaction(hashes, |tx| {
             let spent: Vec<Cell> = tx

@@ -32,12 +32,17 @@ impl Movement {
             .made
             .iter()
             .any(|it| Asset::of(it, facts) == Asset::Deposit);
-        self.spent.iter().find_map(step).unwrap_or(match () {
-            () if self.spent.is_empty() => EventKind::Received,
-            () if makes_deposit => EventKind::DaoDeposit,
-            () if self.paid.is_empty() => EventKind::Moved,
-            () => EventKind::Sent,
-        })
+        if let Some(step) = self.spent.iter().find_map(step) {
+            step
+        } else if self.spent.is_empty() {
+            EventKind::Received
+        } else if makes_deposit {
+            EventKind::DaoDeposit
+        } else if self.paid.is_empty() {
+            EventKind::Moved
+        } else {
+            EventKind::Sent
+        }
     }
 
     pub fn addresses(&self, facts: &Facts) -> Vec<AddressChange> {

@@ -46,12 +46,12 @@ impl Inventory {
             .iter()
             .flat_map(|key| secp_searches(*key, &asset_locks));
         let holdings = planner.search(&searches.collect::<Vec<_>>())?;
-        let (mut inventory, mut finder) = (
-            Self::default(),
-            CodeFinder::new(planner.view, &order.code_deps),
-        );
+        let mut inventory = Self::default();
+        let mut finder = CodeFinder::new(planner.view, &order.code_deps);
 
-        let (mut obstacles, mut typed, mut staked) = (HashMap::new(), Vec::new(), Vec::new());
+        let mut obstacles = HashMap::new();
+        let mut typed = Vec::new();
+        let mut staked = Vec::new();
         let plain = holdings.spendable.into_iter().map(|cell| (cell, None));
         for (cell, reason) in plain.chain(holdings.left.into_iter().map(|it| (it.0, Some(it.1)))) {
             let lock = cell.output.lock();
@@ -94,10 +94,12 @@ impl Inventory {
             .first_chunk()
             .expect("it was found by these bytes");
         let owner = Owner::Secp(key);
-        let code = match *lock == secp_lock(key) {
-            true => Some(planner.view.chain.secp_dep()?),
-            false if owner.owns(lock) => finder.lock_code(lock)?.map(|code| code.as_dep()),
-            false => return Ok(Some(Reason::BadArgs)),
+        let code = if *lock == secp_lock(key) {
+            Some(planner.view.chain.secp_dep()?)
+        } else if owner.owns(lock) {
+            finder.lock_code(lock)?.map(|code| code.as_dep())
+        } else {
+            return Ok(Some(Reason::BadArgs));
         };
         let obstacle = code.is_none().then_some(Reason::NoCode);
         self.accounts

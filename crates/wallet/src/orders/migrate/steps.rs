@@ -80,17 +80,18 @@ impl<'p> Steps<'p> {
             .iter()
             .filter_map(|cell| Token::of(cell, facts))
             .collect();
-        let (mut outputs, mut deps) =
-            (Vec::new(), [&self.deps[..], &self.order.code_deps].concat());
+        let mut outputs = Vec::new();
+        let mut deps = [&self.deps[..], &self.order.code_deps].concat();
         for same in tokens.chunk_by(|a, b| a.script == b.script) {
             outputs.extend(token::merged(same, &self.order.to.lock)?);
             deps.push(self.inventory.token_deps[&same[0].type_hash()].clone());
         }
         // If little else is left, this transaction takes it along, so that no dust stays behind.
         let takes_rest = is_last && self.batch.plain.len() <= 8 && !self.needs_plain_later();
-        let (forced, lock) = match takes_rest {
-            true => ([cells, &self.batch.plain].concat(), &self.order.to.lock),
-            false => (cells.to_vec(), &self.home),
+        let (forced, lock) = if takes_rest {
+            ([cells, &self.batch.plain].concat(), &self.order.to.lock)
+        } else {
+            (cells.to_vec(), &self.home)
         };
         let change = Change {
             lock: Some(lock),
@@ -142,7 +143,8 @@ impl<'p> Steps<'p> {
         self.plan.waiting = self.stakes(Phase::Requested).cloned().collect();
 
         let deposits: Vec<Stake> = self.stakes(Phase::Deposited).cloned().collect();
-        let (mut rest, mut shortfall) = (&deposits[..], None);
+        let mut rest = &deposits[..];
+        let mut shortfall = None;
         for chunk in chunks(&cells_of(&deposits), MAX_DAO_CELLS) {
             let stakes = rest
                 .split_off(..chunk.len())
@@ -213,7 +215,8 @@ impl<'p> Steps<'p> {
     }
 
     pub fn move_plain(&mut self) -> Result<()> {
-        let (reserve, plain) = (self.reserve(), self.batch.plain.clone());
+        let reserve = self.reserve();
+        let plain = self.batch.plain.clone();
         let kept = (reserve > 0 && self.home != self.order.to.lock)
             .then(|| (plain_output(&self.home, reserve), Bytes::new()));
         match self

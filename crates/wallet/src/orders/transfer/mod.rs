@@ -57,7 +57,10 @@ pub struct Payout {
 
 impl Transfer {
     fn sending(&self) -> Sending<'_> {
-        Sending::new(&self.from, vec![Share::new(&self.to, Some(self.amount.into()))])
+        Sending::new(
+            &self.from,
+            vec![Share::new(&self.to, Some(self.amount.into()))],
+        )
     }
 }
 

@@ -32,18 +32,31 @@ pub(super) struct Share<'a> {
 
 impl<'a> Share<'a> {
     pub fn new(to: &'a Destination, amount: Option<u128>) -> Self {
-        Self { to: &to.lock, amount, memo: None }
+        Self {
+            to: &to.lock,
+            amount,
+            memo: None,
+        }
     }
 
     pub fn of(payee: &'a Payee) -> Self {
-        Self { memo: payee.memo.as_deref(), ..Self::new(&payee.to, Some(payee.amount)) }
+        Self {
+            memo: payee.memo.as_deref(),
+            ..Self::new(&payee.to, Some(payee.amount))
+        }
     }
 }
 
 impl<'a> Sending<'a> {
     /// In CKB.
     pub fn new(from: &'a Sources, shares: Vec<Share<'a>>) -> Self {
-        Self { from, shares, token: None, type_deps: &[], warning: None }
+        Self {
+            from,
+            shares,
+            token: None,
+            type_deps: &[],
+            warning: None,
+        }
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -64,7 +77,9 @@ impl<'a> Sending<'a> {
         ensure!(!self.shares.is_empty(), Input, "there is no recipient");
         let sum = self.sum()?;
         let mut draft = match self.token {
-            Some(token) => planner.when_funded(self.from, |holdings| self.token_draft(planner, token, sum, holdings))?,
+            Some(token) => planner.when_funded(self.from, |holdings| {
+                self.token_draft(planner, token, sum, holdings)
+            })?,
             None => self.ckb_draft(planner, sum.unwrap_or_default())?,
         };
         let memos = (0..).zip(&self.shares);
@@ -74,7 +89,8 @@ impl<'a> Sending<'a> {
         let mut plan = Plan::from(draft);
         plan.notes.extend(self.warning.map(Note::Text));
         if let (Some(token), None) = (self.token, sum) {
-            plan.notes.extend(planner.held_back(self.from, &token.into())?);
+            plan.notes
+                .extend(planner.held_back(self.from, &token.into())?);
         }
         Ok(plan)
     }
@@ -86,7 +102,11 @@ impl<'a> Sending<'a> {
             let Some(amount) = share.amount else {
                 return Ok(None);
             };
-            ensure!(amount > 0 || self.token.is_none(), Input, "the amount is zero");
+            ensure!(
+                amount > 0 || self.token.is_none(),
+                Input,
+                "the amount is zero"
+            );
             sum = sum.checked_add(amount).ok_or_else(too_much)?;
         }
         Ok(Some(sum))

@@ -19,7 +19,13 @@ use crate::orders::Planner;
 
 impl Sending<'_> {
     /// Pays `sum` of a token, or all of it.
-    pub(super) fn token_draft(&self, planner: &Planner, name: &H256, sum: Option<u128>, holdings: Holdings) -> Result<Draft> {
+    pub(super) fn token_draft(
+        &self,
+        planner: &Planner,
+        name: &H256,
+        sum: Option<u128>,
+        holdings: Holdings,
+    ) -> Result<Draft> {
         let (cells, code) = self.cells_and_code(planner, name, &holdings)?;
         let mut facts = Facts::default();
         facts.add_token_code(&code);
@@ -57,18 +63,28 @@ impl Sending<'_> {
         drafter.facts = &facts;
         let lock = (*keeper != usual).then_some(keeper);
         let pay = |spare, may_join_output| {
-            let change = Change { lock, may_join_output };
+            let change = Change {
+                lock,
+                may_join_output,
+            };
             drafter.pay(&outputs, &cells, spare, change)
         };
         match sum {
             Some(_) => pay(holdings.spendable, outputs.len() > self.shares.len()),
             // Failing that, the cells go with their own capacity and no more, as in a conversion.
-            None => pay(holdings.spendable, false).or_else(|error| pay(Vec::new(), true).or(Err(error))),
+            None => {
+                pay(holdings.spendable, false).or_else(|error| pay(Vec::new(), true).or(Err(error)))
+            }
         }
     }
 
     /// The payer's cells with this type hash, and the cell with the code of that type.
-    fn cells_and_code(&self, planner: &Planner, name: &H256, holdings: &Holdings) -> Result<(Vec<Cell>, Cell)> {
+    fn cells_and_code(
+        &self,
+        planner: &Planner,
+        name: &H256,
+        holdings: &Holdings,
+    ) -> Result<(Vec<Cell>, Cell)> {
         let has_type = |cell: &&Cell| {
             let script = cell.output.type_().to_opt();
             script.is_some_and(|it| it.calc_script_hash() == name.into())
@@ -84,10 +100,19 @@ impl Sending<'_> {
     }
 
     /// The payees' cells, and then the payer's: the rest, and each cell's extra data.
-    fn token_outputs(&self, tokens: &[Token], sum: Option<u128>, payer: &Script) -> Result<Vec<Output>> {
+    fn token_outputs(
+        &self,
+        tokens: &[Token],
+        sum: Option<u128>,
+        payer: &Script,
+    ) -> Result<Vec<Output>> {
         let Some(sum) = sum else {
             let outputs = token::merged(tokens, self.shares[0].to)?;
-            ensure!(!outputs.is_empty(), Funds, "the token's cells are all empty");
+            ensure!(
+                !outputs.is_empty(),
+                Funds,
+                "the token's cells are all empty"
+            );
             return Ok(outputs);
         };
         let token = &tokens[0];
@@ -114,5 +139,8 @@ fn cells_for(amount: u128, held: &[(Cell, Token)]) -> Result<usize> {
         }
     }
     let short = amount - sum;
-    Err(error!(Funds, "{short} short: there is only {sum} of the token"))
+    Err(error!(
+        Funds,
+        "{short} short: there is only {sum} of the token"
+    ))
 }
