@@ -25,6 +25,7 @@ mod replacements;
 mod reruns;
 mod restoring;
 mod shared_signing;
+mod snapshots;
 mod support;
 mod taking_back;
 mod terminal;

@@ -92,15 +92,8 @@ fn signature_prints_only_hex_and_verify_rejects_anything_else() {
 }
 
 #[test]
-fn sets_and_completions_are_listed() {
+fn completions_are_printed_for_each_shell() {
     let user = User::offline();
-    assert_eq!(user.json("sets")["sets"].as_array().unwrap().len(), 50);
-    assert_has(
-        &user.text("sets"),
-        "sphincs-shake-128f-simple           32      17088  single (the default set)",
-    );
-    user.run("gen-key key.json --set sphincs-1")
-        .fails(2, "slh-dsa-shake-256s");
     for shell in ["bash", "zsh", "fish"] {
         assert_has(
             &user.text(&format!("completions {shell}")),
