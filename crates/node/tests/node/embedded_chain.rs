@@ -87,16 +87,13 @@ fn it_runs_the_real_secp256k1_script() {
     let to = wallet.destination(secp_lock(&[1; 20]), false).unwrap();
     let from = Sources::of(vec![from]);
     let amount = 100 * CKB;
-    let mut draft = wallet
-        .plan(&Transfer { from, to, amount })
-        .unwrap()
-        .drafts
-        .remove(0);
+    let planned = wallet.preview(&Transfer { from, to, amount }).unwrap();
+    let mut draft = planned.plan().drafts[0].clone();
     assert_fails(
         draft.sign(&SecpKey::generate().unwrap()),
         "owns none of the inputs",
     );
-    assert_fails(wallet.verify(&draft), "not signed");
+    assert_fails(draft.finish(), "not signed");
     draft.sign(&key).unwrap();
 
     let signed = draft.finish().unwrap();

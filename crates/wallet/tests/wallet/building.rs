@@ -81,13 +81,13 @@ fn the_fee_is_the_signed_size_for_every_set() {
         let (wallet, from, to) = payer(&chain, key.public_key(), &[100 * CKB; 3]);
         let mut draft = wallet.transfer(&from, &to, 150 * CKB).unwrap();
         draft.sign(&key).unwrap();
-        let checked = wallet.verify(&draft).unwrap();
+        let signed = draft.finish().unwrap();
         assert_eq!(
-            (checked.size(), draft.fee()),
+            (signed.data().serialized_size_in_block(), draft.fee()),
             (draft.size(), draft.size() as u64),
             "{set}"
         );
-        chain.submit(checked.transaction()).unwrap();
+        chain.submit(&signed).unwrap();
     }
 }
 
@@ -163,9 +163,7 @@ fn a_small_cell_is_topped_up_or_its_shortfall_is_named() {
         }
         let mut draft = wallet.convert(&fund(&chain, &from, capacity), &from, &to, &[])?;
         draft.sign(&secp_key).unwrap();
-        chain
-            .submit(wallet.verify(&draft).unwrap().transaction())
-            .unwrap();
+        chain.submit(&draft.finish().unwrap()).unwrap();
         Ok::<_, ckb_sphincs_core::Error>((outputs(&draft), draft.fee()))
     };
     let (_, fee) = convert(100 * CKB, &[]).unwrap();
@@ -246,7 +244,12 @@ fn a_sweep_fills_a_transaction_to_the_nodes_limit_and_then_splits() {
     }
     let [mut full] = wallet.sweep(&from, &to).unwrap().drafts.try_into().unwrap();
     full.sign(&key).unwrap();
-    assert_eq!(wallet.verify(&full).unwrap().size(), 512_000 - room % 44);
+    let signed = full.finish().unwrap();
+    assert_eq!(
+        signed.data().serialized_size_in_block(),
+        512_000 - room % 44
+    );
+    EmbeddedChain::clone(&chain).submit(&signed).unwrap();
 
     fund(&chain, &from[0], 61 * CKB);
     let [first, second] = wallet.sweep(&from, &to).unwrap().drafts.try_into().unwrap();

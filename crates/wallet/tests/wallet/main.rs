@@ -31,6 +31,8 @@ use ckb_sphincs_wallet::orders::Order;
 use ckb_sphincs_wallet::{Destination, Holder, LockChoice, LockCode, Sources, Wallet};
 use ckb_types::packed::{OutPoint, Script};
 
+use self::plans::Plans;
+
 /// A chain with a lock deployed, and a key for it.
 struct Lab {
     chain: Arc<EmbeddedChain>,

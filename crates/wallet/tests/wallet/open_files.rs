@@ -3,14 +3,15 @@
 use ckb_sphincs_core::asset::dao;
 use ckb_sphincs_testkit::assets::{plain, token};
 use ckb_sphincs_wallet::orders::{Plan, Request, Which};
+use ckb_sphincs_wallet::payment::Remark;
 
 use super::*;
 
-fn build(lab: &Lab, order: &dyn Order) -> Plan {
+fn build(lab: &Lab, order: &dyn Order) -> (Plan, Vec<Remark>) {
     let build = lab.wallet.begin_file(order, None).unwrap();
-    let plan = build.plan.clone();
+    let built = (build.plan().clone(), build.remarks().to_vec());
     build.finish("tx.json", |_| Ok(())).unwrap();
-    plan
+    built
 }
 
 #[test]
@@ -24,9 +25,9 @@ fn a_dao_cell_can_be_built_again_and_all_says_what_it_leaves() {
         from: lab.sources(),
         which: Which::One(first),
     };
-    assert_eq!(build(&lab, &one).conflicts.len(), 0);
-    assert_eq!(build(&lab, &one).conflicts.len(), 1);
-    let all = build(&lab, &super::dao::request(&lab));
+    assert!(build(&lab, &one).1.is_empty());
+    assert!(matches!(build(&lab, &one).1[..], [Remark::Conflicts(_)]));
+    let (all, _) = build(&lab, &super::dao::request(&lab));
     assert_has(
         &all.notes
             .iter()
@@ -46,11 +47,12 @@ fn all_of_a_token_says_what_it_leaves() {
     }
     assert_eq!(
         build(&lab, &tokens::order(&lab, &script, Some(5)))
+            .0
             .notes
             .len(),
         0
     );
-    let all = build(&lab, &tokens::order(&lab, &script, None));
+    let (all, _) = build(&lab, &tokens::order(&lab, &script, None));
     assert_has(
         &all.notes
             .iter()

@@ -92,8 +92,7 @@ fn one_payment_spends_under_both_releases_also_through_a_file() {
         to: lab.to(&payee),
         amount: 1500 * CKB,
     };
-    let draft = lab.wallet.plan(&order).unwrap().drafts.remove(0);
-    let text = lab.wallet.export(draft).unwrap().to_text().unwrap();
+    let text = lab.wallet.export(&order).unwrap();
     assert_has(&text, "\"version\": 2");
     let mut file = TxFile::parse(&text).unwrap();
 
@@ -104,7 +103,7 @@ fn one_payment_spends_under_both_releases_also_through_a_file() {
         "neither released nor recorded",
     );
     file.draft.sign(&lab.key).unwrap();
-    let payment = lab.wallet.import(file, false).unwrap();
+    let payment = lab.wallet.payments().import(&file, None, false).unwrap();
     payment
         .check()
         .unwrap()

@@ -55,8 +55,9 @@ impl Exchange {
             .check()?
             .send()?
             .follow(depth)?;
-        let (status, review) = followed.transactions()[0].clone();
-        followed.close().map(|()| (status, review.is_some()))
+        let (status, review) = followed.transactions().remove(0);
+        let is_own = review.is_some();
+        followed.close().map(|()| (status, is_own))
     }
 
     #[track_caller]

@@ -8,9 +8,10 @@ use ckb_sphincs_core::asset::dao::{Terms, cycle_end, has_reached};
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::review::Review;
 use ckb_sphincs_core::since::epoch_to_text;
-use ckb_sphincs_node::{Home, RpcChain, SystemClock};
+use ckb_sphincs_node::{Home, MemoryStore, RpcChain, SystemClock};
 use ckb_sphincs_wallet::chain::{Admission, Index, Ledger, Pool, Search};
 use ckb_sphincs_wallet::orders::Transfer;
+use ckb_sphincs_wallet::store::Store;
 use ckb_sphincs_wallet::{Holder, LockChoice, Wallet};
 use ckb_types::bytes::Bytes;
 use ckb_types::core::TransactionView;
@@ -104,8 +105,11 @@ fn mutate(value: &mut Value, rng: &mut ChaCha8Rng) {
 /// Reads all that a node can be asked, and turns it into a review and a file.
 fn read_everything(world: &World, url: &str, lock: &Script) -> ckb_sphincs_core::Result<()> {
     let chain = Arc::new(RpcChain::new(url, Duration::from_secs(2))?);
+    let mut wallet = Wallet::new(chain.clone(), MemoryStore::default(), SystemClock::new())?;
     let home = Home::new(&world.path("home"));
-    let mut wallet = Wallet::new(chain.clone(), home, SystemClock::new())?;
+    for deployment in home.deployments(wallet.network())? {
+        wallet.registry_mut().insert(deployment);
+    }
     (wallet.patience, wallet.allow_stale_node) = (Duration::ZERO, true);
     let _ = wallet.staleness()?.map(|it| it.to_string());
     let pending = world.node.state().pool[0].clone();
@@ -125,9 +129,9 @@ fn read_everything(world: &World, url: &str, lock: &Script) -> ckb_sphincs_core:
         to: wallet.destination(world.secp.clone(), false)?,
         amount: 100 * CKB,
     };
-    let draft = wallet.plan(&order)?.drafts.remove(0);
-    Review::of(&draft, wallet.registry())?.to_string();
-    wallet.export(draft)?.to_text().map(drop)
+    let build = wallet.begin_file(&order, None)?;
+    Review::of(&build.plan().drafts[0], wallet.registry())?.to_string();
+    build.finish("tx.json", |file| file.to_text().map(drop))
 }
 
 #[test]
