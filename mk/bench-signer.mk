@@ -63,7 +63,7 @@ $(SIGNER_PYTHON)/installed: | host-tools
 SOFT_SHA2 := --features soft-sha2 --config 'build.rustflags=["--cfg", "sha2_256_backend=\"soft\""]'
 signer_soft_sha2 = $(if $(filter sha,$(SIGNER_WITHOUT)),$(SOFT_SHA2))
 
-.PHONY: bench-signer
+.PHONY: bench-signer bench-signer-docs
 bench-signer: toolchain $(SIGNER_PYTHON)/installed ## time the signer beside its peers [SIGNER_SETS="haraka 128f"] [SIGNER_WITHOUT="sha avx512"]
 	$(if $(filter-out sha avx512 vaes,$(SIGNER_WITHOUT)),$(error SIGNER_WITHOUT takes sha, avx512 and vaes))
 	@$(MAKE) -s $(PARALLEL) $(SIGNER_LIBS)
@@ -71,3 +71,12 @@ bench-signer: toolchain $(SIGNER_PYTHON)/installed ## time the signer beside its
 		--target-dir target/signer-bench$(if $(signer_soft_sha2),-soft) $(signer_soft_sha2) -- \
 		$(SIGNER_PEERS) $(SIGNER_PYTHON)/bin/python build/bench/signer$(SIGNER_SUFFIX).json \
 		"$(SIGNER_WITHOUT)" $(SIGNER_SETS)
+
+SIGNER_PAGE := docs/reference/benchmarks/signer.md
+
+# The page keeps its title, and the rest is the benchmark's output from its first line on.
+bench-signer-docs: ## time every set, and rewrite docs/reference/benchmarks/signer.md
+	@mkdir -p build/bench
+	$(MAKE) -s bench-signer SIGNER_SETS= SIGNER_WITHOUT= >build/bench/signer.txt
+	@{ sed '/^CPU: /,$$d' $(SIGNER_PAGE); sed -n '/^CPU: /,$$p' build/bench/signer.txt; } >build/bench/signer.md
+	@cp build/bench/signer.md $(SIGNER_PAGE)
