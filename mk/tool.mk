@@ -10,7 +10,7 @@ NODE_SETS := sphincs-shake-128f-simple sphincs-sha2-192f-robust sphincs-haraka-1
   slh-dsa-shake-256f
 
 .PHONY: test-limited-use test-faults test-node test-node-if-present test-install check-core
-.PHONY: bench-sweep bench-migrate bench-treasury node-programs
+.PHONY: docs bench-sweep bench-migrate bench-treasury node-programs
 
 node-programs:
 	@$(WITH_NODE) mk/install-node.sh "$(PROGRAM_CACHE)"
@@ -53,6 +53,9 @@ bench-treasury: node-programs ## CPU time and memory of 1,000 recipients, 1,000 
 	cargo build --locked --release -p $(TOOL)
 	BENCHED_PROGRAM="$$(realpath "$${CARGO_TARGET_DIR:-target}")/release/$(TOOL)" $(WITH_NODE) \
 	  $(TOOL_TESTS) --ignored --nocapture node::treasury::benchmark_treasury
+
+docs: toolchain ## rewrite docs/reference/commands.md from the tool's help
+	REWRITE_DOCS=1 cargo test --locked -p $(TOOL) --bin $(TOOL) reference::
 
 test-install: toolchain ## install the tool from git and from its packages, and run each demo
 	mk/test-install.sh

@@ -30,7 +30,7 @@ pub struct Global {
     )]
     #[arg(default_value = "http://127.0.0.1:8114")]
     pub ckb_rpc: String,
-    /// How long the node may take to answer one request
+    /// How long the node may take to answer one request, or its indexer to catch up
     #[arg(long, global = true, value_name = "SECONDS", default_value_t = 30)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=86_400))]
     pub rpc_timeout: u64,

@@ -4,6 +4,8 @@ mod commands;
 mod context;
 mod input;
 mod output;
+#[cfg(test)]
+mod reference;
 mod sender;
 
 use std::process::ExitCode;

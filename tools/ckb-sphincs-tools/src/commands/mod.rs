@@ -57,10 +57,15 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Deploy, convert and spend on a chain in memory, with no node
+    ///
+    /// It also tries a forgery, and migrates a small wallet.
     Demo(CodeArgs),
     /// List the parameter sets
     Sets,
     /// Make a key file and its recovery phrase
+    ///
+    /// The phrase is shown only once. In a terminal, and without --json, the tool asks for three of
+    /// its words back before it writes the file.
     #[command(alias = "gen_key")]
     GenKey(GenKey),
     /// Rebuild a key file from a recovery phrase
@@ -77,18 +82,31 @@ pub enum Command {
     #[command(alias = "public_key")]
     PublicKey(ShowPublicKey),
     /// Sign 32 bytes
+    ///
+    /// It prints only the signature. Never sign bytes that someone hands you: they can be a
+    /// transaction's message. `sign-message` is safe with any message.
     Signature(Signature),
     /// Check a signature
+    ///
+    /// It exits with 0 only for a valid signature.
     Verify(Verify),
     /// Prove that an address is yours, by signing a message
     #[command(alias = "sign_message")]
     SignMessage(SignMessage),
-    /// Check such a proof; needs no node
+    /// Check a proof from `sign-message`; needs no node
+    ///
+    /// It exits with 0 only for a valid proof.
     #[command(alias = "verify_message")]
     VerifyMessage(VerifyMessage),
     /// Show the address of a key or a multisig
+    ///
+    /// It first checks that the lock's code is live and passes a rehearsal. For a multisig, it only
+    /// warns if no node answers.
     Address(Address),
     /// Show what a key, a multisig or an address holds
+    ///
+    /// It shows what can be spent under each lock, what is pending, the tokens and the DAO deposits.
+    /// It lists every other cell with the reason why it cannot be spent as plain CKB.
     Balance(BalanceArgs),
     /// List what came to a key, a multisig or an address, and what went
     History(History),
@@ -102,7 +120,7 @@ pub enum Command {
     /// Move a cell from a SPHINCS+ lock under the default secp256k1 lock
     #[command(visible_alias = "cc_to_secp")]
     CcToSecp(ToSecp),
-    /// Send CKB or a token from a SPHINCS+ key
+    /// Send CKB or a token from a SPHINCS+ key or a multisig
     Transfer(Box<TransferArgs>),
     /// Write a watch-only list of a recovery phrase's accounts
     Accounts(Accounts),
@@ -112,6 +130,9 @@ pub enum Command {
     #[command(subcommand)]
     Dao(DaoCommand),
     /// Put a lock's code on the chain and record it
+    ///
+    /// It shows the cost and tests the code before it asks. If the code is already deployed, it
+    /// spends nothing.
     Deploy(DeployArgs),
     /// Record, list and verify code that is on the chain
     #[command(subcommand)]
@@ -123,7 +144,10 @@ pub enum Command {
     #[command(subcommand)]
     Tx(TxCommand),
     /// Print a shell's completion script
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 impl Command {

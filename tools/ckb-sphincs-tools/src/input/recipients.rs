@@ -20,7 +20,7 @@ use crate::output::ui::Ui;
 #[derive(Args)]
 #[command(group(ArgGroup::new("how_much").required(true).args(["amount", "all", "csv"])))]
 pub struct PaymentArgs {
-    /// The recipient; to pay several, repeat it, each time with its --amount
+    /// The recipient. To pay several, repeat it: the nth --amount goes to the nth --to.
     #[arg(long, value_name = "ADDRESS", required_unless_present = "csv")]
     pub to: Vec<String>,
     /// The amount: CKB with up to 8 decimals, or with --token, a number of its base units

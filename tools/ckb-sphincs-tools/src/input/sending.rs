@@ -23,11 +23,11 @@ impl FeeCap {
 
 #[derive(Args)]
 pub struct FeeArgs {
-    /// Pay exactly this for each transaction
+    /// Pay exactly this fee for each transaction; one below the node's minimum is refused
     #[arg(long, value_name = "SHANNONS", conflicts_with = "fee_rate")]
     #[arg(value_parser = parse_shannons)]
     pub fee: Option<u64>,
-    /// Pay this for 1,000 bytes [default: the node's minimum, and at least 1000]
+    /// Pay this fee for each 1,000 bytes [default: the node's minimum, and at least 1000]
     #[arg(long, value_name = "SHANNONS")]
     #[arg(value_parser = parse_shannons)]
     pub fee_rate: Option<u64>,
@@ -49,10 +49,10 @@ pub struct SendArgs {
     /// Do not ask before sending; required without a terminal
     #[arg(long, short)]
     pub yes: bool,
-    /// Do everything but send
+    /// Sign, check and show the transaction, and send nothing
     #[arg(long)]
     pub dry_run: bool,
-    /// How long to wait for the commit
+    /// How long to wait for a block, or for another run
     #[arg(long, value_name = "SECONDS", default_value_t = 600)]
     pub timeout: u64,
 }
