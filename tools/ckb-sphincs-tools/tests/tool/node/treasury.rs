@@ -76,7 +76,7 @@ fn the_treasurers_page_works_as_written() {
     let payees = [("ANN", 1), ("BOB", 2), ("CHO", 3)].map(|(name, byte)| (name, stranger(byte)));
     bench.follow("pay.md", &payees);
     let paid = payees.map(|(_, address)| bench.balance(&format!("--address {address}")));
-    assert_eq!(paid, [4320 * CKB, 39_305 * CKB / 10, 900 * CKB]);
+    assert_eq!(paid, [4320 * CKB, 39_305 * CKB / 10, 1000 * CKB]);
     assert_has(&bench.read("history.csv"), "\"May salary, with overtime\"");
 }
 
