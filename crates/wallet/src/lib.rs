@@ -33,11 +33,11 @@ pub use self::checks::{Destination, scripts};
 pub use self::code::{CodeStatus, Codes, KindHint, LockChoice, LockCode, LockName, deployments};
 pub use self::funds::{
     AccountEvent, AddressChange, Balance, DEFAULT_ACCOUNT_GAP, Event, EventKind, Find, Funds,
-    Holder, Holdings, LIMITED_USE_ACCOUNT_GAP, MemoLine, Phase, Reason, Receiving, Sources, Stake,
-    TokenChange, depth_of,
+    Holder, Holdings, LIMITED_USE_ACCOUNT_GAP, MemoLine, Pending, PendingToken, Phase, Reason,
+    Receiving, Sources, Stake, TokenChange, depth_of,
 };
 pub use self::orders::Planner;
 pub use self::payment::abandon;
 pub use self::ports::{chain, clock, store};
 pub use self::view::Staleness;
-pub use self::wallet::Wallet;
+pub use self::wallet::{Statement, StatementRow, Wallet, Whose};

@@ -2,6 +2,7 @@
 
 mod deployments;
 mod payments;
+mod statement;
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -17,6 +18,7 @@ use ckb_sphincs_core::registry::Registry;
 use ckb_sphincs_core::signer::Signer;
 use ckb_types::packed::{Byte32, Script};
 
+pub use self::statement::{Statement, StatementRow, Whose};
 use crate::chain::{Chain, ChainInfo};
 use crate::checks::{self, Destination, Destinations};
 use crate::clock::Clock;

@@ -3,10 +3,9 @@
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::asset::Asset;
-use ckb_sphincs_core::cell::total;
 use ckb_sphincs_core::text::counted;
 use ckb_sphincs_wallet::report::BalanceReport;
-use ckb_sphincs_wallet::{Balance, Wallet};
+use ckb_sphincs_wallet::{Balance, Statement, StatementRow, Wallet, Whose};
 use clap::Args;
 use serde_json::{Value, json};
 
@@ -15,6 +14,7 @@ use crate::context::Context;
 use crate::input::holders::{HolderOrAddress, ListArg};
 use crate::output::advice;
 use crate::output::report::{self, shannons};
+use crate::output::{payment, pending};
 
 #[derive(Args)]
 pub struct BalanceArgs {
@@ -30,48 +30,73 @@ pub struct BalanceArgs {
 pub fn run(context: &Context, args: &BalanceArgs) -> Result<()> {
     let wallet = context.wallet()?;
     let network = wallet.network();
-    let list = args.list.accounts.as_deref().map(lists::read).transpose()?;
-    let (accounts, balances): (Vec<u32>, Vec<Balance>) = match &list {
-        Some(list) => (wallet
-            .list_balances(list, &args.of.holder.choice.choice())?
-            .into_iter())
-        .unzip(),
-        None => (Vec::new(), balances(&wallet, &args.of)?),
-    };
-    let mut described: Vec<(String, Value)> = balances.iter().map(describe).collect();
-    for ((text, row), account) in described.iter_mut().zip(accounts) {
-        (*text, row["account"]) = (format!("account {account}: {text}"), account.into());
-    }
+    let statement = statement(&wallet, args)?;
+
+    let mut described = Vec::from_iter(statement.rows.iter().map(describe_row));
     if args.cells {
-        for ((text, row), cells) in described.iter_mut().zip(cells::list(&wallet, &balances)?) {
-            *text += &cells.0;
-            row["cells"] = cells.1;
+        let balances = Vec::from_iter(statement.balances());
+        let cells = cells::list(&wallet, &balances)?;
+        for ((text, row), (cells_text, cells)) in described.iter_mut().zip(cells) {
+            *text += &cells_text;
+            row["cells"] = cells;
         }
     }
-    let (text, rows): (String, Vec<Value>) = described.into_iter().unzip();
-    let spendable = total(balances.iter().flat_map(|it| &it.holdings.spendable));
-    let held = total(balances.iter().flat_map(|it| it.holdings.cells()));
-    let frozen = balances.iter().filter(|it| it.remedy.is_some());
-    let frozen = total(frozen.flat_map(|it| it.holdings.cells()));
-    let report = json!({
-        "genesis_hash": network.0,
-        "spendable": shannons(spendable),
-        "total": shannons(held),
-        "frozen": shannons(frozen),
-        "addresses": rows,
-    });
-    let mut text = format!(
-        "{text}Spendable on {network}: {} of {}",
+    let (mut text, rows): (String, Vec<Value>) = described.into_iter().unzip();
+
+    let spendable = statement.spendable();
+    let held = statement.total();
+    let frozen = statement.frozen();
+    text += &format!(
+        "Spendable on {network}: {} of {}\n",
         Ckb(spendable),
         Ckb(held)
     );
     if frozen > 0 {
         text += &format!(
-            "\nBut {} is FROZEN until its lock's code is on the chain again.",
+            "But {} is FROZEN until its lock's code is on the chain again.\n",
             Ckb(frozen)
         );
     }
+    text += &pending::summary(&statement);
+    if !statement.lost.is_empty() {
+        let payments = counted(statement.lost.len(), "payment");
+        text += &format!("Not counted is what the node has lost, {payments}:\n");
+        text.extend(statement.lost.iter().map(payment::unfinished_lines));
+    }
+    let report = json!({
+        "genesis_hash": network.0,
+        "spendable": shannons(spendable),
+        "total": shannons(held),
+        "frozen": shannons(frozen),
+        "pending": pending::json(&statement.pending),
+        "expected": shannons(statement.expected),
+        "whole_pool": statement.is_pool_whole,
+        "lost": statement.lost,
+        "addresses": rows,
+    });
     context.ui.report(&text, &report)
+}
+
+fn statement(wallet: &Wallet, args: &BalanceArgs) -> Result<Statement> {
+    let choice = args.of.holder.choice.choice();
+    if let Some(path) = &args.list.accounts {
+        wallet.statement(Whose::Accounts(&lists::read(path)?, &choice))
+    } else if let Some(address) = &args.of.address {
+        wallet.statement(Whose::Address(&wallet.network().parse_address(address)?))
+    } else {
+        wallet.statement(Whose::Holder(&args.of.holder.read()?, &choice))
+    }
+}
+
+fn describe_row(row: &StatementRow) -> (String, Value) {
+    let (mut text, mut report) = describe(&row.balance);
+    if let Some(account) = row.account {
+        text = format!("account {account}: {text}");
+        report["account"] = account.into();
+    }
+    text += &pending::lines(&row.pending, "  pending: ");
+    report["pending"] = pending::json(&row.pending);
+    (text, report)
 }
 
 pub fn balances(wallet: &Wallet, args: &HolderOrAddress) -> Result<Vec<Balance>> {

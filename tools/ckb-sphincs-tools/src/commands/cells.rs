@@ -12,7 +12,7 @@ use ckb_sphincs_wallet::{Balance, Wallet};
 use serde_json::{Value, json};
 
 /// For each balance, its cells as text and as JSON, the largest spendable one first.
-pub fn list(wallet: &Wallet, balances: &[Balance]) -> Result<Vec<(String, Value)>> {
+pub fn list(wallet: &Wallet, balances: &[&Balance]) -> Result<Vec<(String, Value)>> {
     let all: Vec<&Cell> = balances.iter().flat_map(|it| it.holdings.cells()).collect();
     let out_points = all.iter().map(|cell| &cell.out_point);
     let depths: HashMap<_, _> = out_points.zip(wallet.funds().depths(&all)?).collect();
@@ -63,5 +63,5 @@ pub fn list(wallet: &Wallet, balances: &[Balance]) -> Result<Vec<(String, Value)
         let (text, rows): (String, Vec<Value>) = free.chain(left).unzip();
         (text, rows.into())
     };
-    Ok(balances.iter().map(of_balance).collect())
+    Ok(balances.iter().copied().map(of_balance).collect())
 }

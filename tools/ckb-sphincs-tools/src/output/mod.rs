@@ -2,6 +2,7 @@
 
 pub mod advice;
 pub mod payment;
+pub mod pending;
 mod progress;
 pub mod report;
 pub mod stdout;

@@ -11,7 +11,8 @@ use ckb_sphincs_core::{Result, ensure};
 use ckb_types::H256;
 use ckb_types::packed::{Byte32, OutPoint, Script};
 
-use self::movement::{Movement, token_changes};
+use self::movement::Movement;
+pub(super) use self::movement::token_changes;
 use super::{Funds, Holder, dao};
 use crate::chain::{Mention, Search};
 use crate::code::{LockChoice, token_facts};

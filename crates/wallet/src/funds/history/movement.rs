@@ -90,7 +90,7 @@ impl Movement {
     }
 }
 
-pub(super) fn token_changes(spent: &[Cell], made: &[Cell], facts: &Facts) -> Vec<TokenChange> {
+pub fn token_changes(spent: &[Cell], made: &[Cell], facts: &Facts) -> Vec<TokenChange> {
     let mut sides = BTreeMap::<H256, (Standard, [u128; 2])>::new();
     for (side, cells) in [spent, made].into_iter().enumerate() {
         let assets: Vec<Asset> = cells.iter().map(|cell| Asset::of(cell, facts)).collect();
