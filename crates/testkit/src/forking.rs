@@ -1,5 +1,5 @@
-//! The embedded chain with a pool whose transactions can build on each other, with
-//! reorganisations, and with a run that can be killed between any two of its steps.
+//! A wallet's chain, store and clock, for a run that can be killed between any two of its steps,
+//! and for things that happen to the chain while it waits.
 
 use std::cell::{Cell as Slot, RefCell};
 use std::rc::Rc;
@@ -22,9 +22,8 @@ type Event = Box<dyn FnOnce(&Net)>;
 
 #[derive(Default)]
 pub struct Net {
-    committed: RefCell<EmbeddedChain>,
-    /// The same, with the pool's transactions too.
-    ahead: RefCell<EmbeddedChain>,
+    /// It is paused from the first `rewind` on.
+    pub chain: RefCell<EmbeddedChain>,
     pub store: MemoryStore,
     /// The run dies before its next write or send, once so many have been done.
     pub steps_left: Slot<Option<usize>>,
@@ -39,28 +38,33 @@ pub struct Net {
 pub struct Link(pub Rc<Net>);
 
 impl Net {
+    /// Makes a block, unless the pool is empty.
     pub fn mine(&self) {
-        self.committed.replace(self.ahead.borrow().clone());
+        let chain = self.chain.borrow();
+        if chain.pooled().unwrap() != Some(Vec::new()) {
+            chain.mine(1);
+        }
     }
 
     /// Mines, and then makes empty blocks.
     pub fn bury(&self, blocks: usize) {
-        (0..blocks).for_each(|_| self.ahead.borrow().skip_epochs(0));
         self.mine();
+        self.chain.borrow().mine(blocks as u64);
     }
 
     pub fn snapshot(&self) -> EmbeddedChain {
-        self.committed.borrow().clone()
+        self.chain.borrow().behind(0)
     }
 
     /// Goes back to an earlier chain, with an empty pool.
     pub fn rewind(&self, chain: &EmbeddedChain) {
-        self.ahead.replace(chain.clone());
-        self.mine();
+        let chain = chain.behind(0);
+        chain.pause();
+        self.chain.replace(chain);
     }
 
     pub fn clear_pool(&self) {
-        self.rewind(&self.snapshot());
+        self.chain.borrow().clear_pool();
     }
 
     fn step(&self) {
@@ -74,52 +78,52 @@ impl Net {
 
 impl Ledger for Link {
     fn info(&self) -> Result<ChainInfo> {
-        self.0.committed.borrow().info()
+        self.0.chain.borrow().info()
+    }
+    fn sync_state(&self) -> Result<Option<SyncState>> {
+        self.0.chain.borrow().sync_state()
     }
     fn secp_dep(&self) -> Result<CellDep> {
-        self.0.committed.borrow().secp_dep()
+        self.0.chain.borrow().secp_dep()
     }
     fn dao_dep(&self) -> Result<CellDep> {
-        self.0.committed.borrow().dao_dep()
+        self.0.chain.borrow().dao_dep()
     }
     fn live_cell(&self, out_point: &OutPoint) -> Result<Option<Cell>> {
-        self.0.committed.borrow().live_cell(out_point)
+        self.0.chain.borrow().live_cell(out_point)
     }
     fn transactions(&self, hashes: &[Byte32]) -> Result<Vec<Option<TransactionView>>> {
-        self.0.ahead.borrow().transactions(hashes)
+        self.0.chain.borrow().transactions(hashes)
     }
     fn tip(&self) -> Result<HeaderView> {
-        self.0.committed.borrow().tip()
+        self.0.chain.borrow().tip()
     }
     fn headers(&self, numbers: &[u64]) -> Result<Vec<HeaderView>> {
-        self.0.committed.borrow().headers(numbers)
+        self.0.chain.borrow().headers(numbers)
     }
     fn inclusion(&self, tx_hash: &Byte32) -> Result<Inclusion> {
-        self.0.committed.borrow().inclusion(tx_hash)
+        self.0.chain.borrow().inclusion(tx_hash)
     }
 }
 
 impl Index for Link {
     fn cells(&self, searches: &[Search]) -> Result<Vec<ListedCell>> {
-        self.0.committed.borrow().cells(searches)
+        self.0.chain.borrow().cells(searches)
     }
     fn are_used(&self, searches: &[Search]) -> Result<Vec<bool>> {
-        self.0.committed.borrow().are_used(searches)
+        self.0.chain.borrow().are_used(searches)
     }
     fn history(&self, lock: &Script, limit: usize) -> Result<Vec<Mention>> {
-        self.0.committed.borrow().history(lock, limit)
+        self.0.chain.borrow().history(lock, limit)
+    }
+    fn spends(&self, searches: &[(Script, u64)]) -> Result<Vec<Mention>> {
+        self.0.chain.borrow().spends(searches)
     }
 }
 
 impl Pool for Link {
     fn cell_states(&self, out_points: &[OutPoint]) -> Result<Vec<CellState>> {
-        let [ahead, committed] = [&self.0.ahead, &self.0.committed]
-            .map(|chain| chain.borrow().cell_states(out_points).unwrap());
-        let state = |both| match both {
-            (CellState::Gone, CellState::Live) => CellState::SpentInPool,
-            (ahead, _) => ahead,
-        };
-        Ok(ahead.into_iter().zip(committed).map(state).collect())
+        self.0.chain.borrow().cell_states(out_points)
     }
 
     fn send(&self, tx: &TransactionView) -> Result<Admission> {
@@ -127,21 +131,21 @@ impl Pool for Link {
         if self.0.refuses.get() {
             return Ok(Admission::Refused(error!(Rejected, "the pool is full")));
         }
-        let admission = self.0.ahead.borrow().send(tx);
+        let admission = self.0.chain.borrow().send(tx);
         self.0.step();
         admission
     }
 
     fn status(&self, hash: &Byte32) -> Result<TxStatus> {
-        let status = self.0.committed.borrow().status(hash)?;
-        Ok(match (status, self.0.ahead.borrow().status(hash)?) {
-            (TxStatus::Unknown, TxStatus::Committed(_)) => TxStatus::Pending,
-            (status, _) => status,
-        })
+        self.0.chain.borrow().status(hash)
     }
 
-    fn replacement(&self, _: &TransactionView) -> Result<Option<Replacement>> {
-        Ok(Some(Replacement::default()))
+    fn replacement(&self, tx: &TransactionView) -> Result<Option<Replacement>> {
+        self.0.chain.borrow().replacement(tx)
+    }
+
+    fn pooled(&self) -> Result<Option<Vec<Byte32>>> {
+        self.0.chain.borrow().pooled()
     }
 }
 

@@ -7,9 +7,11 @@
 pub mod assets;
 mod chain;
 pub mod dev_node;
+pub mod embedded_node;
 mod fixtures;
 pub mod forking;
 pub mod mock_node;
+mod open_lock;
 mod run;
 pub mod server;
 pub mod store;
@@ -19,4 +21,5 @@ pub use ckb_sdk::constants;
 
 pub use self::chain::{ChainExt, memory_wallet};
 pub use self::fixtures::*;
+pub use self::open_lock::OpenLock;
 pub use self::run::Run;

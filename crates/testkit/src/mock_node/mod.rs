@@ -1,18 +1,18 @@
-//! A node on a loopback port: the embedded chain with a pool, an indexer and faults on request.
+//! A node on a loopback port: the embedded chain under a made-up tip, with faults on request.
 
-pub mod honest;
 mod methods;
-mod pool;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
+use crate::embedded_node::reply_to;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_node::EmbeddedChain;
+use ckb_sphincs_wallet::chain::{Ledger, Pool};
 use ckb_types::core::TransactionView;
-use ckb_types::packed::{Byte32, OutPoint, Script};
-use serde_json::{Value, json};
+use ckb_types::packed::{Byte32, OutPoint};
+use serde_json::Value;
 
 use super::server;
 pub use super::server::Fault;
@@ -26,30 +26,25 @@ type Hook = Box<dyn FnMut(&Value, &mut Value) -> Fault + Send>;
 
 #[derive(Default)]
 pub struct State {
+    /// It is paused, so that only `paused` below decides when to commit.
     pub chain: EmbeddedChain,
-    pub pool: Vec<TransactionView>,
     /// Transactions stay in the pool until `mine`.
     pub paused: bool,
     /// Hashes of the transactions that were offered, in order.
     pub offered: Vec<Byte32>,
     /// So many offers vanish on the way, with their connection.
     pub offers_to_lose: usize,
-    pub dropped: HashMap<Byte32, String>,
     pub reward_blocks: HashMap<OutPoint, u64>,
     /// Cells that every search returns, as a search by prefix might.
     pub strays: Vec<Cell>,
     /// As with `index_tx_pool = true`.
     pub hides_pool_inputs: bool,
-    /// As with a `min_rbf_rate` that is not above `min_fee_rate`.
-    pub never_replaces: bool,
     /// The longest batch, and what happens to a longer one.
     pub batch_limit: Option<(usize, fn() -> Fault)>,
     /// The time of the tip, since 1970.
     pub tip_time: Duration,
     /// How many requests have come, a batch counting as one.
     pub requests: usize,
-    /// What came through the pool: each transaction, and the locks that it touches.
-    history: Vec<(Byte32, Vec<Script>)>,
     hooks: HashMap<String, Hook>,
 }
 
@@ -60,7 +55,9 @@ pub struct MockNode {
 
 impl MockNode {
     pub fn start() -> Self {
-        let state = Arc::new(Mutex::new(State::default()));
+        let state = State::default();
+        state.chain.pause();
+        let state = Arc::new(Mutex::new(state));
         let url = server::start(Self::replier(state.clone()));
         Self { url, state }
     }
@@ -99,14 +96,25 @@ impl MockNode {
     }
 
     pub fn mine(&self) {
-        let mut state = self.state();
-        for tx in std::mem::take(&mut state.pool) {
-            state.commit(&tx);
-        }
+        self.state().chain.mine(1);
     }
 }
 
 impl State {
+    /// The transactions in the pool, in the order of their arrival.
+    pub fn pool(&self) -> Vec<TransactionView> {
+        let hashes = self.chain.pooled().unwrap().unwrap();
+        let pool = self.chain.transactions(&hashes).unwrap();
+        pool.into_iter().flatten().collect()
+    }
+
+    /// Takes the newest out of the pool, as if it had never arrived.
+    pub fn take_pooled(&self) -> TransactionView {
+        let tx = self.pool().pop().unwrap();
+        self.chain.remove(&tx.hash());
+        tx
+    }
+
     fn reply(&mut self, request: &Value) -> Result<Value, Fault> {
         if let Some(batch) = request.as_array() {
             if let Some((_, fault)) = self.batch_limit.filter(|it| batch.len() > it.0) {
@@ -130,12 +138,6 @@ impl State {
                 Some(fault) => Err(fault),
             }
         });
-        match answer {
-            Ok(result) => Ok(json!({ "id": request["id"], "result": result })),
-            Err(Fault::Error(code, message)) => {
-                Ok(json!({ "id": request["id"], "error": { "code": code, "message": message } }))
-            }
-            Err(fault) => Err(fault),
-        }
+        reply_to(request, answer)
     }
 }

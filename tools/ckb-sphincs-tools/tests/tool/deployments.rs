@@ -153,7 +153,7 @@ fn a_spent_code_cell_is_reported_and_a_copy_takes_its_place() {
         .input(CellInput::new(cell, 0))
         .output(output(&secp_lock(&[1; 20]), 499_999 * CKB))
         .output_data(Bytes::new());
-    world.node.state().chain.submit(&spend.build()).unwrap();
+    world.node.state().chain.commit(&spend.build()).unwrap();
 
     assert_eq!(
         world.json("deployment list")["deployments"][0]["status"],

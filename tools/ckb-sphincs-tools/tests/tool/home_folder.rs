@@ -46,7 +46,7 @@ fn a_damaged_record_stops_the_payment() {
     let world = World::funded();
     let (line, record) = unsettled(&world);
     // The first attempt is still on its way, and is relayed late.
-    let late = world.node.state().pool.remove(0);
+    let late = world.node.state().take_pooled();
     let good = fs::read_to_string(&record).unwrap();
     let attempt = format!("{:#x}", late.hash());
     for damaged in [
@@ -63,7 +63,7 @@ fn a_damaged_record_stops_the_payment() {
         world.run(&line).fails(3, "cannot be ruled out");
     }
     fs::write(&record, good).unwrap();
-    world.node.state().chain.submit(&late).unwrap();
+    world.node.state().chain.commit(&late).unwrap();
     assert_resumes(&world, &line);
 }
 
@@ -121,11 +121,11 @@ fn a_record_of_the_first_release_is_honoured() {
     world.run(&line).fails(3, "still may be");
 
     // It has no checksum, so an anchor that is not live proves nothing.
-    let late = world.node.state().pool.remove(0);
+    let late = world.node.state().take_pooled();
     fs::write(&record, released.replace(":0\"", ":1\"")).unwrap();
     world.run(&line).fails(3, "does not know the attempt");
     fs::write(&record, released).unwrap();
-    world.node.state().chain.submit(&late).unwrap();
+    world.node.state().chain.commit(&late).unwrap();
     assert_resumes(&world, &line);
     assert!(!record.exists());
 }

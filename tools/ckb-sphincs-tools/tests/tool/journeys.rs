@@ -13,7 +13,6 @@ use ckb_types::packed::{OutPoint, Script};
 use serde_json::{Value, json};
 
 use crate::support::assets::*;
-use crate::support::mock_node::honest;
 use crate::support::user::User;
 use crate::support::*;
 
@@ -37,7 +36,7 @@ impl Deref for Journey {
 impl Journey {
     fn start() -> Self {
         let (chain, sudt) = (Arc::new(EmbeddedChain::new()), sdk_binary("simple_udt"));
-        let user = User::new(&honest::serve(chain.clone()));
+        let user = User::new(&embedded_node::serve(chain.clone()));
         let [lock_code, token_code] = [embedded(SINGLE).binary, sudt.clone()].map(|binary| {
             let (output, data) = code(binary, None);
             chain.issue(output, data, &[])

@@ -64,7 +64,7 @@ fn a_spent_record_does_not_choose_a_strangers_copy_for_receiving() {
         .input(CellInput::new(own, 0))
         .output(output(&world.secp, 499_999 * CKB))
         .output_data(Bytes::new());
-    world.node.state().chain.submit(&spend.build()).unwrap();
+    world.node.state().chain.commit(&spend.build()).unwrap();
     world.refuses(ADDRESS, "only in a cell that can be spent");
 }
 

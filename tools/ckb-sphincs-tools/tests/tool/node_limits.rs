@@ -5,8 +5,7 @@ use std::time::Duration;
 use ckb_sphincs_node::RpcChain;
 use ckb_sphincs_wallet::chain::{CellState, Index, Pool, Search};
 use ckb_types::bytes::Bytes;
-use ckb_types::core::TransactionView;
-use ckb_types::packed::{CellInput, OutPoint};
+use ckb_types::packed::OutPoint;
 use serde_json::json;
 
 use crate::support::mock_node::{Fault, MockNode};
@@ -114,11 +113,12 @@ fn many_searches_share_requests_and_keep_their_order() {
 #[test]
 fn the_pool_is_asked_only_about_the_doubtful_ones_of_many_cells() {
     let node = MockNode::start();
-    let issue = |_| (node.state().chain).issue(output(&secp_lock(&[]), CKB), Bytes::new(), &[]);
+    let open = OpenLock::deploy(&node.state().chain);
+    let issue = |_| open.fund(&node.state().chain, 0, 100 * CKB);
     let mut cells: Vec<_> = (0..120).map(issue).collect();
     cells.push(OutPoint::null());
-    let tx = TransactionView::new_advanced_builder().input(CellInput::new(cells[7].clone(), 0));
-    node.state().pool.push(tx.build());
+    let tx = open.spend(&cells[7..8], &[(1, 99 * CKB)]);
+    node.state().chain.submit(&tx).unwrap();
     let mut expected = vec![CellState::Live; 121];
     (expected[7], expected[120]) = (CellState::SpentInPool, CellState::Gone);
 

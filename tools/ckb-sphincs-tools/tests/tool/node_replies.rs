@@ -112,7 +112,7 @@ fn read_everything(world: &World, url: &str, lock: &Script) -> ckb_sphincs_core:
     }
     (wallet.patience, wallet.allow_stale_node) = (Duration::ZERO, true);
     let _ = wallet.staleness()?.map(|it| it.to_string());
-    let pending = world.node.state().pool[0].clone();
+    let pending = world.node.state().pool()[0].clone();
     chain.status(&pending.hash())?;
     let _ = chain.replacement(&pending)?.map(|it| it.min_fee(1000));
     chain.send(&pending)?;

@@ -3,8 +3,7 @@
 use std::time::{Duration, UNIX_EPOCH};
 
 use ckb_sphincs_node::RpcChain;
-use ckb_types::core::TransactionView;
-use ckb_types::packed::{CellInput, Script};
+use ckb_types::packed::Script;
 use serde_json::{Value, json};
 
 use crate::support::mock_node::Fault;
@@ -156,13 +155,14 @@ fn a_hidden_cell_that_is_spent_during_the_listing_gives_way_to_its_change() {
 
 #[test]
 fn a_busy_pool_is_read_only_if_the_indexer_hides_cells() {
-    let (world, lock) = World::new();
-    let strangers = (0..30).map(|it| secp_lock(&[it; 20]));
-    for lock in strangers.chain([lock.clone()]) {
-        let input = CellInput::new(world.fund(&lock, 100 * CKB), 0);
-        let tx = TransactionView::new_advanced_builder().input(input);
-        world.node.state().pool.push(tx.build());
+    let (world, _) = World::new();
+    let open = OpenLock::deploy(&world.node.state().chain);
+    for owner in 0..=30 {
+        let cell = world.fund(&open.lock(owner), 100 * CKB);
+        let tx = open.spend(&[cell], &[(31, 99 * CKB)]);
+        world.node.state().chain.submit(&tx).unwrap();
     }
+    let lock = open.lock(30);
     let (read, reads) = std::sync::mpsc::channel();
     world.node.on("get_transaction", move |_, _| {
         read.send(()).unwrap();

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use ckb_sphincs_wallet::chain::{Pool, TxStatus};
 use ckb_types::bytes::Bytes;
 use ckb_types::core::TransactionView;
 use ckb_types::prelude::*;
@@ -16,13 +17,13 @@ use crate::support::*;
 fn stuck(world: &World, line: &str) -> TransactionView {
     world.node.state().paused = true;
     (world.run(&format!("{line} --timeout 0"))).fails(3, "is not known to be committed");
-    world.node.state().pool.last().unwrap().clone()
+    world.node.state().pool().last().unwrap().clone()
 }
 
 /// A transaction of the same key that the node has yet to see.
 fn held_back(world: &World, line: &str) -> TransactionView {
     stuck(world, line);
-    world.node.state().pool.pop().unwrap()
+    world.node.state().take_pooled()
 }
 
 /// A URL for the node, where `before` happens just ahead of the first send and `after` just past it.
@@ -49,8 +50,8 @@ fn nothing() -> Step {
 /// A miner elsewhere has `tx`, and not what the pool has.
 fn commit_instead(tx: TransactionView) -> Step {
     Box::new(move |world| {
-        world.node.state().pool.clear();
-        world.node.state().commit(&tx);
+        world.node.state().chain.clear_pool();
+        world.node.state().chain.commit(&tx).unwrap();
     })
 }
 
@@ -76,7 +77,8 @@ fn a_higher_fee_replaces_a_transfer_a_conversion_and_a_sweep() {
         let report = world.json(&format!("{line} --fee-rate 1001"));
         let size = report["transactions"][0]["size"].as_u64().unwrap();
         assert_eq!(fee_of(&report), size + (size * 3).div_ceil(2));
-        assert!(world.node.state().dropped.contains_key(&first.hash()));
+        let status = world.node.state().chain.status(&first.hash()).unwrap();
+        assert!(matches!(status, TxStatus::Rejected(_)));
         assert_eq!(world.held(&world.secp).len(), earlier + 1);
     }
     assert!(world.held(&lock).is_empty());
@@ -99,7 +101,7 @@ fn an_exact_fee_is_not_raised_and_no_fee_passes_the_cap() {
 #[test]
 fn a_node_that_replaces_nothing_is_sent_nothing() {
     let world = World::funded();
-    world.node.state().never_replaces = true;
+    world.node.state().chain.set_replacement(false);
     stuck(&world, &world.transfer("--amount 100"));
     let line = world.transfer("--amount 100 --fee-rate 9000 --timeout 0");
     world.run(&line).fails(3, "does not replace it");
@@ -174,20 +176,22 @@ fn a_replacement_never_pushes_another_payment_out() {
         *is_listed |= text.contains("get_cells") && text.contains(&code);
         let is_for_code = request["method"] == "get_live_cell" && request["params"][1] == true;
         let other = other.lock().unwrap().take_if(|_| *is_listed && is_for_code);
-        shared.node.state().pool.extend(other);
+        if let Some(other) = other {
+            shared.node.state().chain.submit(&other).unwrap();
+        }
         shared.node.handler()(request)
     });
     let line = world.transfer(&format!(
         "--all --fee-rate 90000 --timeout 0 --ckb-rpc {url}"
     ));
     world.run(&line).fails(3, "another transaction spends cell");
-    assert_eq!(world.node.state().pool.len(), 2);
+    assert_eq!(world.node.state().pool().len(), 2);
 }
 
 /// A payment that the node has refused for a sweep that came just before it, and its command.
 fn contested(never_replaces: bool) -> (Arc<World>, String, TransactionView) {
     let world = Arc::new(World::funded());
-    world.node.state().never_replaces = never_replaces;
+    world.node.state().chain.set_replacement(!never_replaces);
     let line = world.transfer("--amount 100");
     let own = world.address("--key-file key.json");
     let sweep = held_back(
@@ -196,7 +200,7 @@ fn contested(never_replaces: bool) -> (Arc<World>, String, TransactionView) {
     );
     let payment = held_back(&world, &line);
     std::fs::remove_dir_all(pending_folder(&world)).unwrap();
-    let arrive: Step = Box::new(move |world| world.node.state().pool.push(sweep));
+    let arrive: Step = Box::new(move |world| world.node.state().chain.submit(&sweep).unwrap());
     let url = around_send(&world, arrive, nothing());
     (world.run(&format!("{line} --ckb-rpc {url}"))).fails(3, "can take such a transaction back");
     (world, line + " --timeout 0", payment)
@@ -238,7 +242,7 @@ fn a_payment_that_lost_its_cell_is_made_anew_once_the_winner_is_buried() {
     world.node.behave();
     set_tip_age(&world, 0);
     assert_eq!(world.json(&line)["transactions"][0]["resumed"], false);
-    assert_fails(world.node.state().chain.submit(&payment), "not live");
+    assert_fails(world.node.state().chain.commit(&payment), "not live");
     assert_eq!(world.held(&world.secp), [100 * CKB]);
 }
 

@@ -89,12 +89,12 @@ fn a_refusal_is_final_only_without_an_earlier_attempt() {
     // Were the first one kept as an attempt, the second would be unsettled.
     for _ in 0..2 {
         world.refuses(&line, "Full");
-        world.node.state().pool.clear();
+        world.node.state().chain.clear_pool();
     }
 
     world.node.behave();
     world.run(&line).fails(3, "still may be");
-    world.node.state().pool.clear();
+    world.node.state().chain.clear_pool();
     refuse_sends();
     world.run(&line).fails(3, "may still commit");
 }
@@ -107,13 +107,13 @@ fn a_rerun_conflicts_with_an_attempt_that_the_node_forgot() {
     world
         .run(&world.transfer("--amount 100 --timeout 0"))
         .fails(3, "still may be");
-    let forgotten = world.node.state().pool.remove(0);
+    let forgotten = world.node.state().take_pooled();
 
     // Coin selection alone would now take this cell, and both attempts could commit.
     world.fund(&lock, 5000 * CKB);
     world.node.state().paused = false;
     world.json(&world.transfer("--amount 100 --fee-rate 2000"));
-    assert_fails(world.node.state().chain.submit(&forgotten), "not live");
+    assert_fails(world.node.state().chain.commit(&forgotten), "not live");
     assert_eq!(world.held(&world.secp), [100 * CKB]);
 }
 

@@ -110,7 +110,7 @@ fn a_higher_fee_replaces_a_payment_and_a_lost_one_is_sent_again() {
         (&replaced["status"], &replaced["rival"]),
         (&json!("replaced"), &second)
     );
-    world.node.state().pool.clear();
+    world.node.state().chain.clear_pool();
     assert_has(&world.text("tx status --id a"), "Dropped");
     assert_eq!(hash(world.json(&line)), second);
     world.node.mine();

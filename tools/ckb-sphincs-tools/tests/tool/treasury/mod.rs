@@ -12,7 +12,6 @@ use ckb_sphincs_node::EmbeddedChain;
 use ckb_types::packed::OutPoint;
 
 use crate::support::assets::{code, plain};
-use crate::support::mock_node::honest;
 use crate::support::user::User;
 use crate::support::*;
 
@@ -37,7 +36,7 @@ impl std::ops::Deref for Office {
 impl Office {
     fn new() -> Self {
         let chain = Arc::new(EmbeddedChain::new());
-        let user = User::new(&honest::serve(chain.clone()));
+        let user = User::new(&embedded_node::serve(chain.clone()));
         user.save_key("key.json", &key("sphincs-shake-128f-simple", 1));
         let (output, data) = code(embedded(SINGLE).binary, None);
         let cell = cell_flags("", &chain.issue(output, data, &[]));
