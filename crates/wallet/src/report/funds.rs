@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{CellReport, CodeReport, Decimal, PlaceReport, StakeReport, TokenReport};
 use crate::cause::Remedy;
-use crate::funds::{Balance, Stake};
+use crate::funds::{Balance, Pending, PendingToken, Stake};
 use crate::orders::{Migrate, Plan, Summary};
 
 /// What one address holds.
@@ -100,6 +100,44 @@ impl MigrationReport {
             left: plan.left.iter().map(Into::into).collect(),
             remaining: Decimal(total(plan.left.iter().map(|(cell, _)| cell))),
             remaining_tokens: plan.left_tokens.iter().map(Into::into).collect(),
+        }
+    }
+}
+
+/// What the pool is bringing to some addresses, and taking from them.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct PendingReport {
+    pub incoming: Decimal,
+    pub outgoing: Decimal,
+    pub change: Decimal,
+    pub tokens: Vec<PendingTokenReport>,
+    pub transactions: Vec<H256>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct PendingTokenReport {
+    pub type_hash: H256,
+    pub standard: String,
+    pub incoming: Decimal<u128>,
+    pub outgoing: Decimal<u128>,
+}
+
+impl From<&Pending> for PendingReport {
+    fn from(pending: &Pending) -> Self {
+        let token = |token: &PendingToken| PendingTokenReport {
+            type_hash: token.type_hash.clone(),
+            standard: token.standard.to_string(),
+            incoming: Decimal(token.incoming),
+            outgoing: Decimal(token.outgoing),
+        };
+        Self {
+            incoming: Decimal(pending.incoming),
+            outgoing: Decimal(pending.outgoing),
+            change: Decimal(pending.change),
+            tokens: pending.tokens.iter().map(token).collect(),
+            transactions: pending.transactions.clone(),
         }
     }
 }

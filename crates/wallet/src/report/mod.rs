@@ -16,7 +16,7 @@ use serde::{Serialize, Serializer};
 
 pub use self::cells::{CellReport, StakeReport, TokenReport, TransactionReport};
 pub use self::code::{AddressReport, CodeReport, DeploymentReport, PlaceReport};
-pub use self::funds::{BalanceReport, DaoReport, MigrationReport};
+pub use self::funds::{BalanceReport, DaoReport, MigrationReport, PendingReport};
 pub use self::history::EventReport;
 
 /// A number that is serialised as a string, as many parsers round numbers above 2^53.

@@ -4,7 +4,7 @@ use ckb_sphincs_core::Result;
 use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::asset::Asset;
 use ckb_sphincs_core::text::counted;
-use ckb_sphincs_wallet::report::BalanceReport;
+use ckb_sphincs_wallet::report::{BalanceReport, PendingReport};
 use ckb_sphincs_wallet::{Balance, Statement, StatementRow, Wallet, Whose};
 use clap::Args;
 use serde_json::{Value, json};
@@ -68,7 +68,7 @@ pub fn run(context: &Context, args: &BalanceArgs) -> Result<()> {
         "spendable": shannons(spendable),
         "total": shannons(held),
         "frozen": shannons(frozen),
-        "pending": pending::json(&statement.pending),
+        "pending": PendingReport::from(&statement.pending),
         "expected": shannons(statement.expected),
         "whole_pool": statement.is_pool_whole,
         "lost": statement.lost,
@@ -95,7 +95,7 @@ fn describe_row(row: &StatementRow) -> (String, Value) {
         report["account"] = account.into();
     }
     text += &pending::lines(&row.pending, "  pending: ");
-    report["pending"] = pending::json(&row.pending);
+    report["pending"] = json!(PendingReport::from(&row.pending));
     (text, report)
 }
 

@@ -2,10 +2,7 @@
 
 use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::text::counted;
-use ckb_sphincs_wallet::{Pending, PendingToken, Statement};
-use serde_json::{Value, json};
-
-use super::report::shannons;
+use ckb_sphincs_wallet::{Pending, Statement};
 
 /// One line for each amount that is not zero.
 pub fn lines(pending: &Pending, prefix: &str) -> String {
@@ -41,22 +38,4 @@ pub fn summary(statement: &Statement) -> String {
                  from this home folder may be missing.\n";
     }
     text
-}
-
-pub fn json(pending: &Pending) -> Value {
-    let token = |token: &PendingToken| {
-        json!({
-            "type_hash": token.type_hash,
-            "standard": token.standard.to_string(),
-            "incoming": token.incoming.to_string(),
-            "outgoing": token.outgoing.to_string(),
-        })
-    };
-    json!({
-        "incoming": shannons(pending.incoming),
-        "outgoing": shannons(pending.outgoing),
-        "change": shannons(pending.change),
-        "tokens": pending.tokens.iter().map(token).collect::<Value>(),
-        "transactions": pending.transactions,
-    })
 }
