@@ -209,6 +209,14 @@ impl Backlog {
         inputs: &[OutPoint],
     ) -> Vec<TransactionView> {
         let mut parents: HashSet<Byte32> = inputs.iter().map(OutPoint::tx_hash).collect();
+        for entry in self.entries.iter().rev() {
+            if let Fate::Pooled(hash) = &entry.fate
+                && parents.contains(hash)
+            {
+                let inputs = entry.record.attempt(hash).into_iter().flat_map(|it| &it.inputs);
+                parents.extend(inputs.map(OutPoint::tx_hash));
+            }
+        }
         let mut resends = Vec::new();
         for (at, tx) in self.resendable.iter().rev() {
             if is_wanted(&self.entries[*at].record) || parents.contains(&tx.hash()) {

@@ -70,14 +70,12 @@ impl Run<'_> {
         if self.purpose != Purpose::File {
             self.take_over_lost(&backlog);
         }
-        let is_made = !self.parts.is_empty() && !self.takes_all;
-        let is_underway = self.parts.iter().any(|part| !part.is_committed());
-        if is_made || (is_underway && order.needs_blocks()) {
+        if !self.parts.is_empty() && !self.takes_all {
             return Ok(());
         }
         self.engine.view().ensure_current()?;
-        if self.open_attempt.is_none() {
-            self.rule_out_lost_id(&backlog, &order.locks(), !earlier.is_empty())?;
+        if named.is_none_or(|entry| entry.record.live().next().is_none()) {
+            self.rule_out_lost_id(&backlog, &order.locks(), named.is_some())?;
         }
         self.plan(order, &backlog, rival.unwrap_or_default())
     }
@@ -144,14 +142,13 @@ impl Run<'_> {
             if !self.identity.matches(record) || !is_unsettled(record) || are_other_ids {
                 continue;
             }
-            let is_in_file = record.stage == Stage::Open && record.newest().file.is_some();
+            let is_from_file = record.attempts.iter().any(|it| it.file.is_some());
             let is_rerun = self.id.is_none()
                 && record.id.is_none()
-                && !is_in_file
-                && self.purpose != Purpose::File;
+                && self.purpose != Purpose::File
+                && (!is_from_file || record.stage == Stage::Undone);
             if record.stage == Stage::Cancelled {
-                let has_won = entry.fate.at_node().is_some() && !entry.is_cancelled_at_node();
-                if is_rerun && record.is_watched && !has_won && !self.takes_all {
+                if is_rerun && record.is_watched && !self.takes_all {
                     return Err(Halt::wait(entry.delayed(Delay::Cancelling)));
                 }
                 continue;

@@ -38,6 +38,7 @@ impl Run<'_> {
             }
             let attempt = Attempt {
                 memos: self.plan.drafts[at].memos().clone(),
+                file: self.file.clone(),
                 ..Attempt::sent(&tx)
             };
             self.broadcast(&tx, attempt, review)?;

@@ -244,7 +244,6 @@ impl Engine<'_> {
             return Err(Problem::OtherPayment(hash.into()).into());
         }
         let tx = self.view().transaction(hash)?;
-        let mut changes = ChangeSet::default();
         if let Some(named) = self.journal().with_id(id)? {
             // Its earlier attempts are void, and it was made anew in a run that the store has lost.
             let is_its = Identity::of_transaction(Vec::new(), &tx).pays_as(&named);
@@ -253,15 +252,17 @@ impl Engine<'_> {
                 Refused,
                 "{id} already names another payment"
             );
-            changes.removed.push(std::mem::replace(&mut record, named));
+            record = named;
         } else {
             record.id = Some(id.as_str().into());
             record.keys.retain(|key| *key != found_key());
         }
         record.add(Attempt::sent(&tx));
         record.stage = Stage::Reported;
-        changes.saved.push(record);
-        self.apply_once(changes)
+        self.apply_once(ChangeSet {
+            saved: vec![record],
+            ..ChangeSet::default()
+        })
     }
 
     /// Says that these found transactions, or else all, had no id. Returns those that were found.

@@ -143,11 +143,12 @@ impl<'w> Engine<'w> {
         Ok(files)
     }
 
-    /// A signed file as a payment, once its inputs and destinations have passed this chain's
+    /// The signed file called `name` as a payment, once its inputs and destinations have passed this chain's
     /// checks. An `id` is tied to it, unless either has another already. After an error of kind
     /// `Unsettled`, import the same file again.
     pub fn import(
         self,
+        name: &str,
         file: &TxFile,
         id: Option<&PaymentId>,
         allow_unknown_lock: bool,
@@ -163,7 +164,10 @@ impl<'w> Engine<'w> {
         file.check_locks(self.codes.registry)?;
         let payer = payer_hash(&payer_of(&file.draft.groups()[0].owner));
         let identity = Identity::of_transaction(payer, &tx);
-        let prepare = |run: &mut Run| run.prepare_file(&file.draft, &tx, allow_unknown_lock);
+        let prepare = |run: &mut Run| {
+            run.file = Some(name.into());
+            run.prepare_file(&file.draft, &tx, allow_unknown_lock)
+        };
         Ok(Run::begin(self, self.purpose, &identity, id, prepare)?.at(Signed(())))
     }
 }
@@ -329,6 +333,7 @@ impl Run<'_> {
         if entry.fate.at_node() == Some(&tx.hash()) {
             record.add(Attempt {
                 memos: draft.memos().clone(),
+                file: self.file.clone(),
                 ..Attempt::sent(tx)
             });
         }

@@ -107,7 +107,19 @@ impl Run<'_> {
             return Vec::new();
         }
         let is_wanted = |it: &Record| it.is_of(&self.identity.payer) && !self.frees(it);
-        [backlog.pooled(is_wanted), self.resends.clone()].concat()
+        // After a reorganisation, a pool can keep a transaction whose parent it has lost for good.
+        let lost = backlog.entries.iter().filter(|entry| entry.is_lost());
+        let lost = lost.flat_map(|entry| &entry.record.attempts);
+        let mut stranded: HashSet<Byte32> = lost.map(|it| it.hash.clone()).collect();
+        stranded.retain(|hash| self.resends.iter().all(|tx| tx.hash() != *hash));
+        let mut underway = backlog.pooled(is_wanted);
+        underway.retain(|tx| {
+            let is_stranded = tx.input_pts_iter().any(|it| stranded.contains(&it.tx_hash()));
+            stranded.extend(is_stranded.then(|| tx.hash()));
+            !is_stranded
+        });
+        underway.extend_from_slice(&self.resends);
+        underway
     }
 
     /// Their outputs that nothing spends. A cell in the DAO is of no use before it is in a block.

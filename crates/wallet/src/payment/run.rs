@@ -32,6 +32,8 @@ pub(super) struct Run<'w> {
     /// Whether it goes on with what earlier runs have left.
     pub takes_all: bool,
     pub is_cancelling: bool,
+    /// The name of the transaction file that it sends.
+    pub file: Option<String>,
     pub plan: Plan,
     pub remarks: Vec<Remark>,
     /// The earlier payments that a new attempt joins.
@@ -121,6 +123,7 @@ impl<'w> Run<'w> {
                 id: id.cloned(),
                 takes_all: false,
                 is_cancelling: false,
+                file: None,
                 plan: Plan::default(),
                 remarks: Vec::new(),
                 joinable: Vec::new(),

@@ -12,6 +12,7 @@ use crate::store::Record;
 /// So many looks may miss a transaction, and send it again. A node takes those of an undone block
 /// back into its pool within moments.
 const MAX_MISSES: u32 = 8;
+const LOOKS_PER_PARENT_CHECK: u64 = 8;
 
 impl Run<'_> {
     /// Waits until each part is `depth` blocks deep, or with 0, until the node has it.
@@ -24,8 +25,12 @@ impl Run<'_> {
             _ => view.progress(&format!("Waiting for {depth} confirmations")),
         }
         let mut deadline = view.start_waiting();
+        let mut looks = 0;
         loop {
-            let failure = self.look().err();
+            looks += 1;
+            let with_parents = looks % LOOKS_PER_PARENT_CHECK == 0;
+            let looked = self.look().and_then(|()| self.resend_lost_parts(with_parents));
+            let failure = looked.err();
             if let Some(part) = self.parts.iter().find(|part| self.was_cancelled(part)) {
                 let hash = &part.entry.record.attempts[0].hash;
                 return Err(Problem::Cancelled(hash.into()).into());
@@ -88,17 +93,21 @@ impl Run<'_> {
                 part.misses = 0;
             }
         }
-        self.resend_lost_parts()
+        Ok(())
     }
 
-    /// Whoever has the payer's lock instead is about to send them.
-    fn resend_lost_parts(&mut self) -> Result<()> {
-        let lost = self
-            .parts
-            .iter()
-            .filter(|it| it.entry.fate.at_node().is_none());
-        let lost: Vec<Record> = lost.map(|part| part.entry.record.clone()).collect();
-        if lost.is_empty() {
+    /// Sends again each part that the node has lost. A pool can also keep a transaction and lose its
+    /// parent, in a reorganisation, which takes longer to find out. Whoever has the payer's lock
+    /// instead is about to send them.
+    fn resend_lost_parts(&mut self, with_parents: bool) -> Result<()> {
+        let is_suspect = |part: &&Part| match part.entry.fate {
+            Fate::Committed { .. } => false,
+            Fate::Pooled(_) => with_parents,
+            _ => true,
+        };
+        let suspects = self.parts.iter().filter(is_suspect);
+        let suspects: Vec<Record> = suspects.map(|part| part.entry.record.clone()).collect();
+        if suspects.is_empty() {
             return Ok(());
         }
         let lock = match self.payer_lock {
@@ -108,11 +117,13 @@ impl Run<'_> {
         if self.payer_lock.is_none() && lock.is_none() {
             return Ok(());
         }
-        let is_lost = |record: &Record| lost.iter().any(|it| it.uid == record.uid);
         for part in &mut self.parts {
-            part.misses += u32::from(is_lost(&part.entry.record));
+            part.misses += u32::from(part.entry.fate.at_node().is_none());
         }
-        self.resends = Backlog::load(self.engine, Vec::new())?.resends(is_lost, &[]);
+        let is_suspect = |record: &Record| suspects.iter().any(|it| it.uid == record.uid);
+        let attempts = suspects.iter().flat_map(Record::live);
+        let inputs = Vec::from_iter(attempts.flat_map(|it| it.inputs.clone()));
+        self.resends = Backlog::load(self.engine, Vec::new())?.resends(is_suspect, &inputs);
         self.resend().map(drop)
     }
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use ckb_sphincs_core::Result;
+use ckb_sphincs_node::files;
 use clap::Args;
 use serde_json::json;
 
@@ -36,7 +37,7 @@ pub fn run(context: &Context, args: &TxSend) -> Result<()> {
     file.draft.finish()?;
     let wallet = sender.wallet(args.cap.fees())?;
     let engine = sender.engine(&wallet);
-    let payment = engine.import(&file, id, args.allow_unknown_lock)?;
+    let payment = engine.import(&files::name(&args.file), &file, id, args.allow_unknown_lock)?;
     if payment.is_cancellation() {
         return report_winner(sender.send(payment)?);
     }
