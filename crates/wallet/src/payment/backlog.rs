@@ -95,7 +95,8 @@ impl Entry {
         let mut cells = Vec::new();
         for attempt in self.record.attempts.iter().filter(holds) {
             cells.extend(&attempt.inputs);
-            cells.push(&self.record.anchor);
+            // An imported attempt may not know its inputs.
+            cells.extend(attempt.inputs.is_empty().then_some(&self.record.anchor));
         }
         cells
     }

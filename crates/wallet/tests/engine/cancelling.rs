@@ -25,7 +25,7 @@ fn a_cancellation_beats_a_payment_in_the_pool_a_lost_one_and_a_file() {
         assert_eq!(world.status(&hash).state, State::Cancelling);
         let again = world.cancel(&hash, 0).unwrap();
         assert_eq!((&again.hash, again.is_resumed), (&report.hash, true));
-        assert_eq!(world.paid(), []);
+        assert_eq!(world.paid().len(), 0);
         assert_eq!(world.cancel(&hash, 1).unwrap().status.state, State::Cancelled);
         assert_eq!(world.status(&hash).tx_hash, report.hash);
         for _ in 0..2 {

@@ -27,11 +27,11 @@ fn a_replacement_that_a_backup_lacks_is_the_payment() {
         world.wallet.fees.rate = Some(9000);
         let replacement = world.submit(name, 500).hash;
         world.wallet.fees.rate = None;
-        world.mine(27);
         world.rig.store.replace(backup);
         if is_accounted {
             assert_eq!(account(&world), std::slice::from_ref(&replacement));
         }
+        world.mine(27);
         let rerun = world.submit(name, 500);
         assert_eq!((&rerun.hash, rerun.is_resumed), (&replacement, true));
         assert_eq!(world.record(&replacement).attempts.len(), 2);

@@ -79,7 +79,7 @@ fn a_note_can_be_cancelled_and_one_with_a_wrong_anchor_is_not_replaced() {
     fails(world.run("", &world.order(500), 0), ErrorKind::Unsettled, "a cell that it does not spend");
     world.rig.store.replace(backup);
     world.cancel(&hash, 0).unwrap();
-    assert_eq!(world.paid(), []);
+    assert_eq!(world.paid().len(), 0);
 }
 
 #[test]

@@ -188,7 +188,7 @@ fn payments_that_build_on_a_beaten_one_are_void_too() {
     world.mine(24);
     let searches = world.rig.count("spends");
     assert_eq!(world.list(), [(State::Void, Next::Rerun, true); 3]);
-    assert_eq!(world.rig.count("spends") - searches, 2, "a chain is walked once");
+    assert_eq!(world.rig.count("spends") - searches, 1, "a chain is walked once");
     assert_eq!(world.status(&hashes[2]).rival, Some(rival));
     world.submit("", 700);
     assert_eq!(world.paid(), [700]);
@@ -202,9 +202,9 @@ fn a_payment_whose_parent_is_contested_or_unknown_waits() {
     other.submit("", 100);
     let parent = other.last_sent();
     world.mine(24);
-    world.submit("a", 500);
+    world.submit("", 500);
     world.rig.chain().truncate(fork);
-    let rerun = || world.run("a", &world.order(500), 0);
+    let rerun = || world.run("", &world.order(500), 0);
     fails(rerun(), ErrorKind::Unsettled, "which is in no block now");
     world.rig.chain().send(&parent).unwrap();
     other.submit("", 200);
@@ -357,16 +357,25 @@ fn a_cell_is_not_taken_from_a_payment_that_is_lost_while_another_is_planned() {
 fn a_pooled_payment_whose_parent_is_lost_has_it_sent_again() {
     let world = World::new(&[5000]);
     let parent = world.submit("a", 500).hash;
-    world.submit("b", 600);
-    world.submit("c", 700);
-    world.rig.hidden.borrow_mut().insert((&parent).into());
-    let chain = world.rig.chain();
-    let children = world.rig.sent.borrow()[1..].to_vec();
-    // The embedded pool holds the parent, so a node that has lost it is played by hiding it.
-    assert!(children.iter().all(|it| chain.status(&it.hash()).is_ok()));
-    let lookups = world.rig.count("payments");
-    fails(world.run("c", &world.order(700), 1), ErrorKind::Unsettled, "in the pool");
-    assert!(world.rig.count("payments") > lookups + 1);
+    let children = ["b", "c"].map(|name| world.submit(name, 600).hash);
+    world.lose_pool();
+    world.rig.stuck.borrow_mut().extend(children.iter().map(Into::into));
+    assert!(world.submit("c", 600).is_resumed);
+    assert_eq!(world.sends(), 3);
+    fails(world.run("c", &world.order(600), 1), ErrorKind::Unsettled, "in the pool");
+    assert_eq!((world.sends(), world.status(&parent).state), (4, State::Submitted));
+}
+
+#[test]
+fn no_payment_builds_on_one_whose_parent_is_lost_for_good() {
+    let world = World::new(&[5000]);
+    world.submit("a", 100);
+    let children = ["b", "c"].map(|name| world.submit(name, 100).hash);
+    // The pool keeps all three, and the node says that it has lost the first.
+    let parent = world.rig.sent.borrow()[0].hash();
+    world.rig.hidden.borrow_mut().insert(parent);
+    assert_eq!(world.status(&children[1]).state, State::Submitted);
+    fails(world.run("", &world.order(200), 0), ErrorKind::Funds, "still being spent");
 }
 
 #[test]

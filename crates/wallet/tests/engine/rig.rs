@@ -33,6 +33,8 @@ pub struct Parts {
     pub answers: RefCell<VecDeque<Result<Admission>>>,
     /// The transactions whose status the node gives as unknown.
     pub hidden: RefCell<HashSet<Byte32>>,
+    /// Those that it gives as pending, as a pool can that has lost their parent.
+    pub stuck: RefCell<HashSet<Byte32>>,
     /// A transaction that the node shows, and lists as the only spend, although it is in no block.
     pub invented: RefCell<Option<TransactionView>>,
     pub sent: RefCell<Vec<TransactionView>>,
@@ -167,6 +169,9 @@ impl Pool for Rig {
         let chain = self.call("status")?;
         if self.hidden.borrow().contains(hash) {
             return Ok(TxStatus::Unknown);
+        }
+        if self.stuck.borrow().contains(hash) {
+            return Ok(TxStatus::Pending);
         }
         chain.status(hash)
     }

@@ -10,7 +10,7 @@ use crate::world::*;
 /// A world in which a transaction has room for one input.
 fn cramped(cells: &[u64]) -> World {
     let world = World::new(cells);
-    world.rig.max_tx_size.set(Some(400));
+    world.rig.max_tx_size.set(Some(390));
     let cells = world.cells;
     World { cells, ..World::on(world.rig, 1) }
 }

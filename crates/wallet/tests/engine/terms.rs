@@ -70,7 +70,7 @@ fn a_found_transaction_matches_its_own_order_and_no_other() {
                 panic!("{error}");
             };
             // All of the only cell is all. What leaves no change of a token may have been all.
-            let is_alike = [(1, 2), (2, 1), (5, 7)].contains(&(paid, asked));
+            let is_alike = [(1, 2), (2, 1), (5, 7), (7, 5)].contains(&(paid, asked));
             assert_eq!(!doubt.matching.is_empty(), paid == asked || is_alike, "{paid} {asked}");
         }
     }

@@ -7,7 +7,6 @@ use std::time::Duration;
 
 pub use ckb_sphincs_core::tx_file::TxFile;
 pub use ckb_sphincs_core::{Error, ErrorKind, Result, error};
-pub use ckb_sphincs_node::MemoryStore;
 use ckb_sphincs_testkit::assets::plain;
 pub use ckb_sphincs_testkit::{CKB, assert_has, secp_lock};
 pub use ckb_sphincs_wallet::chain::{Admission, Ledger, Pool, SyncState};
