@@ -214,7 +214,11 @@ impl Backlog {
             if let Fate::Pooled(hash) = &entry.fate
                 && parents.contains(hash)
             {
-                let inputs = entry.record.attempt(hash).into_iter().flat_map(|it| &it.inputs);
+                let inputs = entry
+                    .record
+                    .attempt(hash)
+                    .into_iter()
+                    .flat_map(|it| &it.inputs);
                 parents.extend(inputs.map(OutPoint::tx_hash));
             }
         }

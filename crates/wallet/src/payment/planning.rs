@@ -114,7 +114,9 @@ impl Run<'_> {
         stranded.retain(|hash| self.resends.iter().all(|tx| tx.hash() != *hash));
         let mut underway = backlog.pooled(is_wanted);
         underway.retain(|tx| {
-            let is_stranded = tx.input_pts_iter().any(|it| stranded.contains(&it.tx_hash()));
+            let is_stranded = tx
+                .input_pts_iter()
+                .any(|it| stranded.contains(&it.tx_hash()));
             stranded.extend(is_stranded.then(|| tx.hash()));
             !is_stranded
         });

@@ -29,7 +29,9 @@ impl Run<'_> {
         loop {
             looks += 1;
             let with_parents = looks % LOOKS_PER_PARENT_CHECK == 0;
-            let looked = self.look().and_then(|()| self.resend_lost_parts(with_parents));
+            let looked = self
+                .look()
+                .and_then(|()| self.resend_lost_parts(with_parents));
             let failure = looked.err();
             if let Some(part) = self.parts.iter().find(|part| self.was_cancelled(part)) {
                 let hash = &part.entry.record.attempts[0].hash;

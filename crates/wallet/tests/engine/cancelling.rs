@@ -21,15 +21,25 @@ fn a_cancellation_beats_a_payment_in_the_pool_a_lost_one_and_a_file() {
             world.lose_pool();
         }
         let report = world.cancel(&hash, 0).unwrap();
-        assert_eq!((report.status.state, report.is_resumed), (State::Cancelling, false));
+        assert_eq!(
+            (report.status.state, report.is_resumed),
+            (State::Cancelling, false)
+        );
         assert_eq!(world.status(&hash).state, State::Cancelling);
         let again = world.cancel(&hash, 0).unwrap();
         assert_eq!((&again.hash, again.is_resumed), (&report.hash, true));
         assert_eq!(world.paid().len(), 0);
-        assert_eq!(world.cancel(&hash, 1).unwrap().status.state, State::Cancelled);
+        assert_eq!(
+            world.cancel(&hash, 1).unwrap().status.state,
+            State::Cancelled
+        );
         assert_eq!(world.status(&hash).tx_hash, report.hash);
         for _ in 0..2 {
-            fails(world.run("a", &world.order(500), 0), ErrorKind::Refused, &format!("{}, was cancelled", hex(&hash)));
+            fails(
+                world.run("a", &world.order(500), 0),
+                ErrorKind::Refused,
+                &format!("{}, was cancelled", hex(&hash)),
+            );
             fails(world.send("", &file), ErrorKind::Refused, "was cancelled");
             world.mine(24);
             world.submit("", 100);
@@ -45,7 +55,11 @@ fn a_cancellation_that_is_undone_is_sent_again_and_the_payment_never() {
     let cancellation = world.cancel(&hash, 0).unwrap().hash;
     world.lose_pool();
     assert_eq!(world.list(), [(State::Cancelling, Next::Resend, false)]);
-    fails(world.run("a", &world.order(500), 0), ErrorKind::Refused, "was cancelled");
+    fails(
+        world.run("a", &world.order(500), 0),
+        ErrorKind::Refused,
+        "was cancelled",
+    );
     assert_eq!(world.cancel(&hash, 0).unwrap().hash, cancellation);
     world.wallet.fees.rate = Some(9000);
     assert_ne!(world.cancel(&hash, 0).unwrap().hash, cancellation);
@@ -60,7 +74,11 @@ fn an_equal_order_waits_until_a_cancellation_is_final() {
     let hash = world.submit("", 500).hash;
     world.cancel(&hash, 0).unwrap();
     world.mine(23);
-    fails(world.run("", &world.order(500), 0), ErrorKind::Unsettled, "it is being cancelled");
+    fails(
+        world.run("", &world.order(500), 0),
+        ErrorKind::Unsettled,
+        "it is being cancelled",
+    );
     world.submit("a", 500);
     world.mine(1);
     assert!(!world.submit("", 500).is_resumed);
@@ -81,10 +99,15 @@ fn the_payment_can_win_and_is_then_kept_like_any_other() {
         let tx = world.last_sent();
         match when {
             "before" => world.mine(1),
-            call => world.rig.at(call, 1, move |rig| rig.chain().commit(&tx).unwrap()),
+            call => world
+                .rig
+                .at(call, 1, move |rig| rig.chain().commit(&tx).unwrap()),
         }
         let report = world.cancel(&hash, 1).unwrap();
-        assert_eq!((&report.hash, report.status.state), (&hash, State::Committed));
+        assert_eq!(
+            (&report.hash, report.status.state),
+            (&hash, State::Committed)
+        );
         assert_eq!(report.asked, when != "before");
         world.rig.chain().truncate(fork);
         world.submit("", 100);
@@ -104,8 +127,16 @@ fn a_refused_cancellation_leaves_the_payment_as_it_was() {
     fails(world.cancel(&hash, 0), ErrorKind::Unsettled, "too cheap");
     assert_eq!(world.state_of("a"), Some(State::Submitted));
     world.rig.chain().set_replacement(false);
-    fails(world.cancel(&hash, 0), ErrorKind::Refused, "does not replace it");
-    fails(world.cancel(&H256::default(), 0), ErrorKind::Input, "not in the records");
+    fails(
+        world.cancel(&hash, 0),
+        ErrorKind::Refused,
+        "does not replace it",
+    );
+    fails(
+        world.cancel(&H256::default(), 0),
+        ErrorKind::Input,
+        "not in the records",
+    );
     let unknown = world.wallet.payments().cell_to_cancel(&Which::Id(id("b")));
     fails(unknown, ErrorKind::Input, "no payment has id \"b\"");
 }
@@ -113,7 +144,12 @@ fn a_refused_cancellation_leaves_the_payment_as_it_was() {
 #[test]
 fn a_waiting_run_learns_that_it_was_cancelled() {
     let world = World::new(&[5000]);
-    let sent = world.begin("", &world.order(500)).unwrap().check().unwrap().send();
+    let sent = world
+        .begin("", &world.order(500))
+        .unwrap()
+        .check()
+        .unwrap()
+        .send();
     world.cancel(&world.last_sent().hash().into(), 0).unwrap();
     world.rig.at("sleep", 2, |rig| rig.chain().mine(1));
     let error = fails(sent.unwrap().follow(0), ErrorKind::Refused, "was cancelled");
@@ -124,19 +160,40 @@ fn a_waiting_run_learns_that_it_was_cancelled() {
 fn a_cancellation_minds_the_payments_around_it() {
     let world = World::new(&[5000]);
     let [first, second, third] = [500, 600, 700].map(|ckb| world.submit("", ckb).hash);
-    fails(world.cancel(&second, 0), ErrorKind::Refused, "later payments spend its change");
+    fails(
+        world.cancel(&second, 0),
+        ErrorKind::Refused,
+        "later payments spend its change",
+    );
     world.fund(1000);
     let apart = world.submit("", 100).hash;
     world.lose_pool();
-    assert_has(&world.cancel(&second, 0).unwrap().remarks, &format!("{} spends this one's change", hex(&third)));
+    assert_has(
+        &world.cancel(&second, 0).unwrap().remarks,
+        &format!("{} spends this one's change", hex(&third)),
+    );
     assert_eq!(world.status(&first).state, State::Submitted);
     assert_eq!(world.status(&apart).state, State::Dropped);
 
     // The third has no cell left to spend.
-    assert!(world.wallet.payments().cell_to_cancel(&which(&third)).unwrap().is_none());
-    fails(world.cancel(&third, 1), ErrorKind::Unsettled, "still may be");
+    assert!(
+        world
+            .wallet
+            .payments()
+            .cell_to_cancel(&which(&third))
+            .unwrap()
+            .is_none()
+    );
+    fails(
+        world.cancel(&third, 1),
+        ErrorKind::Unsettled,
+        "still may be",
+    );
     assert_eq!(world.status(&third).state, State::Cancelling);
-    assert_eq!(world.list()[2], (State::Cancelling, Next::CancelAgain, false));
+    assert_eq!(
+        world.list()[2],
+        (State::Cancelling, Next::CancelAgain, false)
+    );
     world.mine(25);
     assert_eq!(world.list().len(), 1);
     assert_eq!(world.paid(), [500]);
@@ -149,9 +206,16 @@ fn cancelling_a_void_payment_takes_it_off_the_list() {
     world.lose_to_rival();
     world.mine(24);
     let report = world.cancel(&hash, 1).unwrap();
-    assert_eq!((report.status.state, report.asked, world.sends()), (State::Void, true, 1));
+    assert_eq!(
+        (report.status.state, report.asked, world.sends()),
+        (State::Void, true, 1)
+    );
     assert!(!world.record(&hash).is_watched);
-    fails(world.run("a", &world.order(500), 0), ErrorKind::Refused, "was cancelled");
+    fails(
+        world.run("a", &world.order(500), 0),
+        ErrorKind::Refused,
+        "was cancelled",
+    );
 }
 
 #[test]
@@ -174,7 +238,10 @@ fn a_cancellation_can_be_signed_elsewhere() {
     world.lose_pool();
     assert_eq!(build().unwrap().plan().drafts.len(), 1);
     world.send("", &file).unwrap();
-    assert_eq!((world.paid(), world.status(&hash).state), (vec![], State::Cancelled));
+    assert_eq!(
+        (world.paid(), world.status(&hash).state),
+        (vec![], State::Cancelled)
+    );
     assert!(build().unwrap().earlier().is_some());
 }
 
@@ -184,7 +251,11 @@ fn a_cancellation_spends_the_cell_that_can_best_pay_for_it() {
         let world = World::new(&[100, 5000]);
         let order = world.from_cells(world.order(500), &[0, 1]);
         let hash = world.run(name, &order, 0).unwrap().hash;
-        let cell = world.wallet.payments().cell_to_cancel(&which(&hash)).unwrap();
+        let cell = world
+            .wallet
+            .payments()
+            .cell_to_cancel(&which(&hash))
+            .unwrap();
         assert_eq!(cell.unwrap().out_point, world.cells[expected]);
         world.cancel(&hash, 0).unwrap();
         let mut dearer = World::on(world.rig.clone(), 1);
@@ -199,8 +270,20 @@ fn a_dao_request_is_cancelled_by_its_plain_cell_and_a_claim_not_at_all() {
     use ckb_sphincs_wallet::orders::{Claim, Which::All};
     let world = World::new(&[5000]);
     let from = || world.sources();
-    world.run("", &Deposit { from: from(), amount: 4000 * CKB }, 0).unwrap();
-    let request = Request { from: from(), which: All };
+    world
+        .run(
+            "",
+            &Deposit {
+                from: from(),
+                amount: 4000 * CKB,
+            },
+            0,
+        )
+        .unwrap();
+    let request = Request {
+        from: from(),
+        which: All,
+    };
     assert!(world.begin("", &request).unwrap().plan().drafts.is_empty());
     world.mine(1);
     let hash = world.run("", &request, 0).unwrap().hash;
@@ -209,9 +292,16 @@ fn a_dao_request_is_cancelled_by_its_plain_cell_and_a_claim_not_at_all() {
     world.run("", &request, 0).unwrap();
     world.mine(1);
     world.rig.chain().skip_epochs(181);
-    let claim = Claim { from: from(), which: All };
+    let claim = Claim {
+        from: from(),
+        which: All,
+    };
     let hash = world.crash("", &claim);
-    fails(world.cancel(&hash, 0), ErrorKind::Refused, "only cells in the Nervos DAO");
+    fails(
+        world.cancel(&hash, 0),
+        ErrorKind::Refused,
+        "only cells in the Nervos DAO",
+    );
     // Its earnings count towards the fee that it pays.
     let mut rerun = World::on(world.rig.clone(), 1);
     rerun.wallet.fees.rate = Some(1000);
@@ -239,5 +329,9 @@ fn a_payment_can_be_written_off_unless_the_node_has_it() {
     assert_eq!(world.record(&named).stage, Stage::Cancelled);
     world.rig.chain().truncate(world.tip() - 1);
     write_off(&named).unwrap();
-    fails(world.run("a", &world.order(600), 0), ErrorKind::Refused, "was cancelled");
+    fails(
+        world.run("a", &world.order(600), 0),
+        ErrorKind::Refused,
+        "was cancelled",
+    );
 }

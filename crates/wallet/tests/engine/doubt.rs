@@ -15,7 +15,11 @@ fn doubt<T>(result: Result<T>) -> Doubt {
 }
 
 fn account(world: &World) -> Vec<H256> {
-    world.wallet.payments().find_spends(&[world.lock()]).unwrap()
+    world
+        .wallet
+        .payments()
+        .find_spends(&[world.lock()])
+        .unwrap()
 }
 
 #[test]
@@ -74,11 +78,20 @@ fn an_unknown_id_is_in_doubt_until_every_spend_is_accounted_for() {
         before.mine(30 * u64::from(is_mined));
         let world = before.elsewhere();
         world.fund(4000);
-        assert_eq!(doubt(world.preview("w", &world.order(500))).matching, std::slice::from_ref(&w));
+        assert_eq!(
+            doubt(world.preview("w", &world.order(500))).matching,
+            std::slice::from_ref(&w)
+        );
         assert_eq!(world.state_of("w"), None);
         let found = doubt(world.run("new", &world.order(700), 0));
-        assert_eq!((found.unknown, found.matching), (vec![w.clone(), v.clone()], vec![]));
-        assert_eq!(found.addresses, [world.wallet.network().address(&world.lock()).unwrap()]);
+        assert_eq!(
+            (found.unknown, found.matching),
+            (vec![w.clone(), v.clone()], vec![])
+        );
+        assert_eq!(
+            found.addresses,
+            [world.wallet.network().address(&world.lock()).unwrap()]
+        );
         assert_eq!(doubt(world.wallet.status_of(&id("w"))).unknown.len(), 2);
         doubt(world.build("new", &world.order(700), None));
 
@@ -90,16 +103,38 @@ fn an_unknown_id_is_in_doubt_until_every_spend_is_accounted_for() {
         let payments = world.wallet.payments();
         payments.tie(&w, &id("w")).unwrap();
         payments.tie(&w, &id("w")).unwrap();
-        fails(payments.tie(&w, &id("x")), ErrorKind::Refused, "already another payment's");
-        fails(payments.tie(&v, &id("w")), ErrorKind::Refused, "already names another");
-        assert_eq!(doubt(world.wallet.status_of(&id("v"))).unknown, std::slice::from_ref(&v));
+        fails(
+            payments.tie(&w, &id("x")),
+            ErrorKind::Refused,
+            "already another payment's",
+        );
+        fails(
+            payments.tie(&v, &id("w")),
+            ErrorKind::Refused,
+            "already names another",
+        );
+        assert_eq!(
+            doubt(world.wallet.status_of(&id("v"))).unknown,
+            std::slice::from_ref(&v)
+        );
         world.mine(30);
         for _ in 0..2 {
             assert_eq!(world.submit("w", 500).hash, w);
-            fails(world.run("w", &world.order(501), 0), ErrorKind::Refused, "other recipients");
+            fails(
+                world.run("w", &world.order(501), 0),
+                ErrorKind::Refused,
+                "other recipients",
+            );
         }
-        assert_eq!(payments.dismiss(Some(std::slice::from_ref(&w))).unwrap(), []);
-        fails(payments.dismiss(Some(&[H256::default()])), ErrorKind::Input, "not in the records");
+        assert_eq!(
+            payments.dismiss(Some(std::slice::from_ref(&w))).unwrap(),
+            []
+        );
+        fails(
+            payments.dismiss(Some(&[H256::default()])),
+            ErrorKind::Input,
+            "not in the records",
+        );
         assert_eq!(payments.dismiss(None).unwrap(), [v]);
         assert_eq!(world.state_of("v"), None);
         world.submit("v", 600);
@@ -118,7 +153,10 @@ fn a_payment_with_no_id_or_a_generated_one_meets_no_hurdle() {
     let fresh = PaymentId::generate().unwrap();
     assert_ne!(fresh.as_str(), PaymentId::generate().unwrap().as_str());
     assert!(world.wallet.status_of(&fresh).unwrap().is_none());
-    let planned = world.wallet.begin_shared(&world.order(500), Some(&fresh)).unwrap();
+    let planned = world
+        .wallet
+        .begin_shared(&world.order(500), Some(&fresh))
+        .unwrap();
     let hash = finish(planned.sign(&world.key).unwrap(), 0).unwrap().hash;
     assert_eq!(world.submit(fresh.as_str(), 500).hash, hash);
 }
@@ -133,7 +171,10 @@ fn a_spend_in_a_hidden_pool_is_waited_for() {
     world.rig.store.replace(backup);
     world.fund(4000);
     assert!(doubt(world.run("w", &world.order(500), 0)).is_in_hidden_pool);
-    assert_has(&doubt(world.wallet.status_of(&id("w"))).to_string(), "The pool has a spend");
+    assert_has(
+        &doubt(world.wallet.status_of(&id("w"))).to_string(),
+        "The pool has a spend",
+    );
     world.rig.at("sleep", 1, |rig| rig.chain().mine(1));
     assert_eq!(doubt(world.run("w", &world.order(500), 0)).matching, [hash]);
 }
@@ -168,7 +209,11 @@ fn an_id_that_was_made_anew_after_the_backup_is_not_made_again() {
     let found = doubt(world.run("w", &world.order(500), 0));
     assert_eq!(found.matching, std::slice::from_ref(&anew));
     let rival = account(&world).remove(0);
-    fails(world.wallet.payments().tie(&rival, &id("w")), ErrorKind::Refused, "already names");
+    fails(
+        world.wallet.payments().tie(&rival, &id("w")),
+        ErrorKind::Refused,
+        "already names",
+    );
     world.wallet.payments().tie(&anew, &id("w")).unwrap();
     assert_eq!(world.submit("w", 500).hash, anew);
     assert_eq!(world.paid(), [500]);
@@ -180,7 +225,10 @@ fn a_file_under_a_lost_id_is_in_doubt_too() {
     let first = before.build("w", &before.order(500), None).unwrap();
     before.send("", &first).unwrap();
     before.mine(1);
-    let second = before.elsewhere().build("", &before.order(500), None).unwrap();
+    let second = before
+        .elsewhere()
+        .build("", &before.order(500), None)
+        .unwrap();
     let world = before.elsewhere();
     assert_eq!(doubt(world.send("w", &second)).matching, [hash_of(&first)]);
     account(&world);
@@ -200,7 +248,11 @@ fn only_blocks_that_cannot_be_undone_are_looked_at_once() {
     assert_eq!(next_block(), world.tip() - 24);
     let writes = world.rig.count("apply");
     world.submit("b", 500);
-    assert_eq!(world.rig.count("apply") - writes, 2, "the attempt and its report");
+    assert_eq!(
+        world.rig.count("apply") - writes,
+        2,
+        "the attempt and its report"
+    );
     assert_eq!(world.rig.count("pooled"), 0);
     let kept = next_block();
     world.mine(1);
@@ -215,7 +267,11 @@ fn a_long_list_of_spends_is_cut_short() {
     let world = World::new(&[5000]);
     let other = world.elsewhere();
     (0..11).for_each(|_| drop(other.submit("", 100)));
-    let error = fails(world.run("a", &world.order(500), 0), ErrorKind::Unsettled, "by 11 transactions");
+    let error = fails(
+        world.run("a", &world.order(500), 0),
+        ErrorKind::Unsettled,
+        "by 11 transactions",
+    );
     assert_has(&error.to_string(), " and 1 more");
     assert!(!error.to_string().contains("same recipients"));
 }

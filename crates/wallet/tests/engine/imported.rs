@@ -11,7 +11,14 @@ fn edit(world: &World, hash: &H256, change: impl FnOnce(&mut Record)) {
         saved: vec![record],
         ..ChangeSet::default()
     };
-    assert_eq!(world.rig.store().apply(world.wallet.network(), &changes).unwrap(), Applied::Done);
+    assert_eq!(
+        world
+            .rig
+            .store()
+            .apply(world.wallet.network(), &changes)
+            .unwrap(),
+        Applied::Done
+    );
 }
 
 /// A note has hashes and an anchor, and nothing else.
@@ -30,13 +37,27 @@ fn a_note_keeps_its_anchor_and_its_rerun_spends_that() {
     edit(&world, &hash, as_note);
     world.lose_pool();
     assert_eq!(world.list(), [(State::Dropped, Next::Rerun, false)]);
-    fails(world.run("", &world.order(100), 0), ErrorKind::Funds, &hex(&hash));
+    fails(
+        world.run("", &world.order(100), 0),
+        ErrorKind::Funds,
+        &hex(&hash),
+    );
     world.fund(5000);
     world.wallet.fees.rate = Some(2000);
     let rerun = world.submit("", 500).hash;
     let record = world.record(&rerun);
-    assert_eq!((record.attempts.len(), record.payer.len(), record.terms.is_some()), (2, 32, true));
-    assert_eq!(Vec::from_iter(world.last_sent().input_pts_iter()), world.cells);
+    assert_eq!(
+        (
+            record.attempts.len(),
+            record.payer.len(),
+            record.terms.is_some()
+        ),
+        (2, 32, true)
+    );
+    assert_eq!(
+        Vec::from_iter(world.last_sent().input_pts_iter()),
+        world.cells
+    );
 }
 
 #[test]
@@ -60,8 +81,16 @@ fn a_note_with_no_checksum_is_never_void() {
     });
     world.lose_to_rival();
     world.mine(30);
-    fails(world.run("", &world.order(500), 0), ErrorKind::Unsettled, "does not know the attempt");
-    world.wallet.payments().write_off(&Which::Transaction(hash)).unwrap();
+    fails(
+        world.run("", &world.order(500), 0),
+        ErrorKind::Unsettled,
+        "does not know the attempt",
+    );
+    world
+        .wallet
+        .payments()
+        .write_off(&Which::Transaction(hash))
+        .unwrap();
     assert!(!world.submit("", 500).is_resumed);
 }
 
@@ -71,12 +100,22 @@ fn a_note_can_be_cancelled_and_one_with_a_wrong_anchor_is_not_replaced() {
     let hash = world.crash("", &world.order(500));
     edit(&world, &hash, as_note);
     let busy = world.begin("", &world.order(100)).unwrap();
-    fails(world.cancel(&hash, 0), ErrorKind::Refused, "still using this key");
+    fails(
+        world.cancel(&hash, 0),
+        ErrorKind::Refused,
+        "still using this key",
+    );
     drop(busy);
     let backup = world.rig.store().backup();
-    edit(&world, &hash, |record| record.anchor = world.cells[1].clone());
+    edit(&world, &hash, |record| {
+        record.anchor = world.cells[1].clone()
+    });
     world.wallet.fees.rate = Some(9000);
-    fails(world.run("", &world.order(500), 0), ErrorKind::Unsettled, "a cell that it does not spend");
+    fails(
+        world.run("", &world.order(500), 0),
+        ErrorKind::Unsettled,
+        "a cell that it does not spend",
+    );
     world.rig.store.replace(backup);
     world.cancel(&hash, 0).unwrap();
     assert_eq!(world.paid().len(), 0);
@@ -120,7 +159,11 @@ fn an_open_file_may_pay_anyone() {
         record.keys.clear();
         record.attempts[0].transaction = None;
     });
-    fails(world.build("", &world.order_to(2, 100), None), ErrorKind::Refused, "the open file");
+    fails(
+        world.build("", &world.order_to(2, 100), None),
+        ErrorKind::Refused,
+        "the open file",
+    );
     let other = World::on(world.rig.clone(), 2);
     other.fund(1000);
     other.build("", &other.order(100), None).unwrap();

@@ -16,7 +16,10 @@ fn the_next_payment_shows_a_lost_one_and_sends_it_again_after_consent() {
         let checked = world.begin("", &world.order(100)).unwrap().check().unwrap();
         assert_eq!(world.sends(), 2);
         for hash in &lost {
-            assert_has(&said(checked.remarks()), &format!("lost the payment {hash:#x}"));
+            assert_has(
+                &said(checked.remarks()),
+                &format!("lost the payment {hash:#x}"),
+            );
         }
         checked.send().unwrap().follow(0).unwrap().close().unwrap();
         assert_eq!(world.list(), [(State::Submitted, Next::Wait, false); 3]);
@@ -33,7 +36,10 @@ fn an_equal_order_is_the_rerun_of_a_payment_that_was_undone() {
     world.submit("", 100);
     world.rig.chain().truncate(fork);
     let rerun = world.submit("", 500);
-    assert_eq!((&rerun.hash, rerun.is_resumed, rerun.asked), (&first, true, true));
+    assert_eq!(
+        (&rerun.hash, rerun.is_resumed, rerun.asked),
+        (&first, true, true)
+    );
     // The other was sent again beside it, and is still its order's to claim.
     assert!(world.submit("", 100).is_resumed);
     assert!(!world.submit("", 500).is_resumed);
@@ -84,7 +90,10 @@ fn a_lost_payment_is_made_with_a_higher_fee_unless_another_builds_on_it() {
     assert_has(&said(kept.remarks()), "later payments spend its change");
     let dearer = world.submit("b", 600);
     assert_ne!(dearer.hash, child);
-    assert_eq!(world.last_sent().input_pts_iter().next().unwrap().tx_hash(), (&parent).into());
+    assert_eq!(
+        world.last_sent().input_pts_iter().next().unwrap().tx_hash(),
+        (&parent).into()
+    );
     assert_eq!(world.sends(), 4);
     assert_eq!(world.paid(), [500, 600]);
 }
@@ -118,15 +127,31 @@ fn a_payment_that_lost_another_cell_than_its_anchor_is_made_anew_on_the_anchor()
     let first = world.submit("a", 1500).hash;
     world.lose_pool();
     let other = world.elsewhere();
-    other.run("", &world.from_cells(other.order_to(9, 800), &[1]), 0).unwrap();
+    other
+        .run("", &world.from_cells(other.order_to(9, 800), &[1]), 0)
+        .unwrap();
     world.mine(1);
     assert_eq!(world.list(), [(State::Dropped, Next::Rerun, true)]);
-    let error = fails(world.run("", &world.order(900), 0), ErrorKind::Funds, &hex(&first));
+    let error = fails(
+        world.run("", &world.order(900), 0),
+        ErrorKind::Funds,
+        &hex(&first),
+    );
     assert_has(&error.to_string(), "with id \"a\"");
-    assert_has(&said(world.preview("", &world.order(100)).unwrap().remarks()), "cannot be sent again");
-    fails(world.run("a", &world.from_cells(world.order(1500), &[2]), 0), ErrorKind::Unsettled, "must include");
+    assert_has(
+        &said(world.preview("", &world.order(100)).unwrap().remarks()),
+        "cannot be sent again",
+    );
+    fails(
+        world.run("a", &world.from_cells(world.order(1500), &[2]), 0),
+        ErrorKind::Unsettled,
+        "must include",
+    );
     assert_ne!(world.submit("a", 1500).hash, first);
-    assert_eq!(world.last_sent().input_pts_iter().next(), Some(world.cells[0].clone()));
+    assert_eq!(
+        world.last_sent().input_pts_iter().next(),
+        Some(world.cells[0].clone())
+    );
     assert_eq!(world.paid(), [1500]);
 }
 
@@ -139,7 +164,11 @@ fn a_payment_is_made_anew_only_once_24_blocks_follow_a_signed_rival() {
         let other = world.elsewhere();
         let rival = other.run("", &other.order_to(9, 70), 0).unwrap().hash;
         let rerun = || world.run(name, &world.order(500), 0);
-        fails(rerun(), ErrorKind::Unsettled, "another transaction is spending");
+        fails(
+            rerun(),
+            ErrorKind::Unsettled,
+            "another transaction is spending",
+        );
         assert_eq!(world.list(), [(State::Dropped, Next::Wait, true)]);
         world.mine(24);
         let error = fails(rerun(), ErrorKind::Unsettled, "has just spent its cell");
@@ -168,9 +197,17 @@ fn a_void_payment_stops_no_order_and_its_errors_are_final() {
     world.crash("", &world.order(900));
     world.lose_to_rival();
     world.mine(24);
-    fails(world.run("", &world.order(900), 0), ErrorKind::Funds, "short");
+    fails(
+        world.run("", &world.order(900), 0),
+        ErrorKind::Funds,
+        "short",
+    );
     world.fund(5000);
-    world.wallet.payments().find_spends(&[world.lock()]).unwrap();
+    world
+        .wallet
+        .payments()
+        .find_spends(&[world.lock()])
+        .unwrap();
     assert!(!world.submit("a", 900).is_resumed);
 }
 
@@ -183,12 +220,20 @@ fn payments_that_build_on_a_beaten_one_are_void_too() {
     world.mine(23);
     let hashes = [500, 600, 700].map(|ckb| world.submit("", ckb).hash);
     world.rig.chain().truncate(fork);
-    fails(world.run("", &world.order(700), 0), ErrorKind::Unsettled, &format!("output of {}, which the node has lost", hex(&hashes[1])));
+    fails(
+        world.run("", &world.order(700), 0),
+        ErrorKind::Unsettled,
+        &format!("output of {}, which the node has lost", hex(&hashes[1])),
+    );
     let rival = world.lose_to_rival();
     world.mine(24);
     let searches = world.rig.count("spends");
     assert_eq!(world.list(), [(State::Void, Next::Rerun, true); 3]);
-    assert_eq!(world.rig.count("spends") - searches, 1, "a chain is walked once");
+    assert_eq!(
+        world.rig.count("spends") - searches,
+        1,
+        "a chain is walked once"
+    );
     assert_eq!(world.status(&hashes[2]).rival, Some(rival));
     world.submit("", 700);
     assert_eq!(world.paid(), [700]);
@@ -208,7 +253,11 @@ fn a_payment_whose_parent_is_contested_or_unknown_waits() {
     fails(rerun(), ErrorKind::Unsettled, "which is in no block now");
     world.rig.chain().send(&parent).unwrap();
     other.submit("", 200);
-    fails(rerun(), ErrorKind::Unsettled, "another transaction is spending");
+    fails(
+        rerun(),
+        ErrorKind::Unsettled,
+        "another transaction is spending",
+    );
 }
 
 #[test]
@@ -222,7 +271,10 @@ fn a_node_cannot_void_a_payment_by_hiding_it_or_by_inventing_a_rival() {
     fails(rerun(), ErrorKind::Unsettled, "does not know the attempt");
     assert_eq!(world.rig.count("sleep"), 0);
     let invented = tx.as_advanced_builder().output(tx.output(0).unwrap());
-    world.rig.invented.replace(Some(invented.output_data([0u8; 0].pack()).build()));
+    world
+        .rig
+        .invented
+        .replace(Some(invented.output_data([0u8; 0].pack()).build()));
     fails(rerun(), ErrorKind::Unsettled, "does not know the attempt");
     assert_eq!(world.paid(), [500]);
 }
@@ -232,7 +284,11 @@ fn a_node_that_hides_a_parent_does_not_make_it_its_childs_rival() {
     let world = World::new(&[5000]);
     let hashes = ["a", "b"].map(|name| world.submit(name, 500).hash);
     world.mine(30);
-    world.rig.hidden.borrow_mut().extend(hashes.iter().map(Into::into));
+    world
+        .rig
+        .hidden
+        .borrow_mut()
+        .extend(hashes.iter().map(Into::into));
     assert_eq!(world.state_of("b"), Some(State::Dropped));
 }
 
@@ -242,11 +298,17 @@ fn a_node_that_lags_erases_nothing() {
     let file = world.build("", &world.order_to(2, 100), None).unwrap();
     world.fund(4000);
     world.submit("", 500);
-    let ahead = world.rig.chain.replace(Rc::new(world.rig.chain().behind(2)));
+    let ahead = world
+        .rig
+        .chain
+        .replace(Rc::new(world.rig.chain().behind(2)));
     world.fund(300);
     world.mine(30);
     world.submit("", 100);
-    assert_eq!(world.wallet.payments().open_files().unwrap()[0].tx_hash, hash_of(&file));
+    assert_eq!(
+        world.wallet.payments().open_files().unwrap()[0].tx_hash,
+        hash_of(&file)
+    );
     world.rig.chain.replace(ahead);
     world.lose_pool();
     assert!(world.submit("", 500).is_resumed);
@@ -270,13 +332,25 @@ fn a_waiting_run_sends_again_and_counts_anew() {
     });
     let mut world = world;
     world.wallet.patience *= 10;
-    let sent = world.begin("", &world.order(500)).unwrap().check().unwrap().send();
+    let sent = world
+        .begin("", &world.order(500))
+        .unwrap()
+        .check()
+        .unwrap()
+        .send();
     let settled = sent.unwrap().follow(3).unwrap();
-    assert_eq!((settled.reorganisations(), settled.transactions()[0].0.depth), (11, 3));
+    assert_eq!(
+        (settled.reorganisations(), settled.transactions()[0].0.depth),
+        (11, 3)
+    );
     assert_has(&world.progress.borrow(), "Waiting for 3 confirmations");
     drop(settled);
     world.rig.behave();
-    let error = fails(world.run("", &world.order(500), 4), ErrorKind::Unsettled, "has 3 of 4");
+    let error = fails(
+        world.run("", &world.order(500), 4),
+        ErrorKind::Unsettled,
+        "has 3 of 4",
+    );
     assert!(error.tx_hash().is_some());
     assert_eq!(world.paid(), [500]);
 }
@@ -290,19 +364,36 @@ fn a_waiting_run_gives_up_on_a_node_that_keeps_dropping_it() {
         }
         Ok(())
     });
-    fails(world.run("", &world.order(500), 1), ErrorKind::Unsettled, "dropped it (full)");
+    fails(
+        world.run("", &world.order(500), 1),
+        ErrorKind::Unsettled,
+        "dropped it (full)",
+    );
     assert_eq!(world.sends(), 10);
     world.rig.behave();
-    fails(world.run("", &world.order(500), 1), ErrorKind::Unsettled, "in the pool, with 0 of 1");
+    fails(
+        world.run("", &world.order(500), 1),
+        ErrorKind::Unsettled,
+        "in the pool, with 0 of 1",
+    );
 }
 
 #[test]
 fn a_waiting_run_leaves_sending_to_the_run_that_has_the_key() {
     let world = World::new(&[5000, 4000]);
-    let sent = world.begin("", &world.order(500)).unwrap().check().unwrap().send();
+    let sent = world
+        .begin("", &world.order(500))
+        .unwrap()
+        .check()
+        .unwrap()
+        .send();
     let _other = world.begin("", &world.order(100)).unwrap();
     world.lose_pool();
-    fails(sent.unwrap().follow(0), ErrorKind::Unsettled, "does not have it");
+    fails(
+        sent.unwrap().follow(0),
+        ErrorKind::Unsettled,
+        "does not have it",
+    );
     assert_eq!(world.sends(), 1);
     assert!(world.rig.now.get() >= world.wallet.patience);
 }
@@ -317,8 +408,17 @@ fn a_waiting_run_follows_another_runs_replacement() {
         other.mine(1);
     });
     let report = world.run("a", &world.order(500), 1).unwrap();
-    assert_eq!((report.hash, report.is_resumed), (world.last_sent().hash().into(), true));
-    assert_eq!(world.record(&world.last_sent().hash().into()).attempts.len(), 2);
+    assert_eq!(
+        (report.hash, report.is_resumed),
+        (world.last_sent().hash().into(), true)
+    );
+    assert_eq!(
+        world
+            .record(&world.last_sent().hash().into())
+            .attempts
+            .len(),
+        2
+    );
 }
 
 #[test]
@@ -334,7 +434,9 @@ fn a_block_that_is_undone_while_it_is_looked_at_counts_for_nothing() {
         rig.chain().commit(&tx).unwrap();
     });
     assert_eq!(world.status(&hash).depth, 1);
-    world.rig.at("status", 2, move |rig| rig.chain().truncate(fork));
+    world
+        .rig
+        .at("status", 2, move |rig| rig.chain().truncate(fork));
     assert_eq!(world.status(&hash).state, State::Dropped);
 }
 
@@ -345,7 +447,9 @@ fn a_cell_is_not_taken_from_a_payment_that_is_lost_while_another_is_planned() {
         let fork = world.tip();
         world.submit("", 500);
         world.mine(is_committed.into());
-        world.rig.at("cells", 1, move |rig| rig.chain().truncate(fork));
+        world
+            .rig
+            .at("cells", 1, move |rig| rig.chain().truncate(fork));
         // Its change was on its way a moment ago, so this run may fail.
         let _ = world.run("", &world.order(600), 0);
         world.submit("", 100);
@@ -359,11 +463,22 @@ fn a_pooled_payment_whose_parent_is_lost_has_it_sent_again() {
     let parent = world.submit("a", 500).hash;
     let children = ["b", "c"].map(|name| world.submit(name, 600).hash);
     world.lose_pool();
-    world.rig.stuck.borrow_mut().extend(children.iter().map(Into::into));
+    world
+        .rig
+        .stuck
+        .borrow_mut()
+        .extend(children.iter().map(Into::into));
     assert!(world.submit("c", 600).is_resumed);
     assert_eq!(world.sends(), 3);
-    fails(world.run("c", &world.order(600), 1), ErrorKind::Unsettled, "in the pool");
-    assert_eq!((world.sends(), world.status(&parent).state), (4, State::Submitted));
+    fails(
+        world.run("c", &world.order(600), 1),
+        ErrorKind::Unsettled,
+        "in the pool",
+    );
+    assert_eq!(
+        (world.sends(), world.status(&parent).state),
+        (4, State::Submitted)
+    );
 }
 
 #[test]
@@ -375,22 +490,38 @@ fn no_payment_builds_on_one_whose_parent_is_lost_for_good() {
     let parent = world.rig.sent.borrow()[0].hash();
     world.rig.hidden.borrow_mut().insert(parent);
     assert_eq!(world.status(&children[1]).state, State::Submitted);
-    fails(world.run("", &world.order(200), 0), ErrorKind::Funds, "still being spent");
+    fails(
+        world.run("", &world.order(200), 0),
+        ErrorKind::Funds,
+        "still being spent",
+    );
 }
 
 #[test]
 fn a_payment_waits_for_change_only_while_others_spend_the_cells() {
     let world = World::new(&[1000]);
     world.submit("", 500);
-    fails(world.run("", &world.order(600), 0), ErrorKind::Funds, "short");
+    fails(
+        world.run("", &world.order(600), 0),
+        ErrorKind::Funds,
+        "short",
+    );
     assert_eq!(world.rig.count("sleep"), 0);
     world.lose_pool();
-    let error = fails(world.run("", &world.order(600), 0), ErrorKind::Funds, "short");
+    let error = fails(
+        world.run("", &world.order(600), 0),
+        ErrorKind::Funds,
+        "short",
+    );
     assert!(error.cause::<Problem>().is_none());
 
     let world = World::new(&[1000]);
     world.elsewhere().submit("", 500);
-    fails(world.run("", &world.order(200), 0), ErrorKind::Funds, "still being spent");
+    fails(
+        world.run("", &world.order(200), 0),
+        ErrorKind::Funds,
+        "still being spent",
+    );
     world.rig.at("sleep", 2, |rig| rig.chain().mine(1));
     world.submit("", 200);
     assert_eq!(world.paid(), [200, 500]);
@@ -401,7 +532,10 @@ fn committed_cells_are_spent_before_change_in_the_pool() {
     let world = World::new(&[5000, 1000]);
     world.submit("", 500);
     world.submit("", 100);
-    assert_eq!(Vec::from_iter(world.last_sent().input_pts_iter()), world.cells[1..]);
+    assert_eq!(
+        Vec::from_iter(world.last_sent().input_pts_iter()),
+        world.cells[1..]
+    );
     // Change that another store's payment spends is not free.
     let world = World::new(&[5000]);
     let backup = {
@@ -410,5 +544,9 @@ fn committed_cells_are_spent_before_change_in_the_pool() {
     };
     world.submit("", 600);
     world.rig.store.replace(backup);
-    fails(world.run("", &world.order(100), 0), ErrorKind::Funds, "still being spent");
+    fails(
+        world.run("", &world.order(100), 0),
+        ErrorKind::Funds,
+        "still being spent",
+    );
 }

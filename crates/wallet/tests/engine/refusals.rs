@@ -14,7 +14,11 @@ fn refused() -> Result<Admission> {
 fn a_refused_first_send_is_final_and_frees_its_id() {
     let world = World::new(&[5000]);
     answer(&world, refused());
-    let error = fails(world.run("a", &world.order(500), 0), ErrorKind::Rejected, "full");
+    let error = fails(
+        world.run("a", &world.order(500), 0),
+        ErrorKind::Rejected,
+        "full",
+    );
     assert_eq!((error.tx_hash(), world.state_of("a")), (None, None));
     world.submit("a", 700);
     assert_eq!(world.paid(), [700]);
@@ -24,13 +28,21 @@ fn a_refused_first_send_is_final_and_frees_its_id() {
 fn a_refusal_is_looked_up_before_it_is_believed() {
     let world = World::new(&[5000, 4000]);
     answer(&world, refused());
-    world.rig.at("sent", 1, |rig| drop(rig.chain().send(&rig.sent.borrow()[0])));
+    world.rig.at("sent", 1, |rig| {
+        drop(rig.chain().send(&rig.sent.borrow()[0]))
+    });
     assert!(!world.submit("a", 500).is_resumed);
     assert!(!world.progress.borrow().contains("not replaced"));
 
     answer(&world, refused());
-    world.rig.at("sent", 1, |rig| rig.fail("status", error!(Node, "down")));
-    fails(world.run("b", &world.order(600), 0), ErrorKind::Unsettled, "not taken (full)");
+    world
+        .rig
+        .at("sent", 1, |rig| rig.fail("status", error!(Node, "down")));
+    fails(
+        world.run("b", &world.order(600), 0),
+        ErrorKind::Unsettled,
+        "not taken (full)",
+    );
     world.rig.behave();
     assert_eq!(world.state_of("b"), Some(State::Dropped));
 }
@@ -46,7 +58,11 @@ fn a_refused_replacement_is_withdrawn_and_the_earlier_attempt_stands() {
     assert_eq!(world.record(&first).attempts.len(), 1);
     world.lose_pool();
     answer(&world, refused());
-    let error = fails(world.run("a", &world.order(500), 0), ErrorKind::Unsettled, "may still commit: full");
+    let error = fails(
+        world.run("a", &world.order(500), 0),
+        ErrorKind::Unsettled,
+        "may still commit: full",
+    );
     assert_eq!(error.tx_hash(), Some(&first));
     assert_eq!(world.record(&first).attempts.len(), 1);
 }
@@ -54,8 +70,15 @@ fn a_refused_replacement_is_withdrawn_and_the_earlier_attempt_stands() {
 #[test]
 fn a_contested_or_unanswered_send_is_unsettled() {
     let world = World::new(&[5000]);
-    answer(&world, Ok(Admission::Contested(error!(Rejected, "conflict"))));
-    let error = fails(world.run("", &world.order(500), 0), ErrorKind::Unsettled, "can take such a");
+    answer(
+        &world,
+        Ok(Admission::Contested(error!(Rejected, "conflict"))),
+    );
+    let error = fails(
+        world.run("", &world.order(500), 0),
+        ErrorKind::Unsettled,
+        "can take such a",
+    );
     let hash = error.tx_hash().unwrap();
     assert_eq!(world.list(), [(State::Dropped, Next::Resend, false)]);
     assert_eq!(world.submit("", 500).hash, *hash);
@@ -63,7 +86,11 @@ fn a_contested_or_unanswered_send_is_unsettled() {
     answer(&world, Err(error!(Node, "no answer")));
     assert!(!world.submit("", 600).is_resumed);
     (0..20).for_each(|_| answer(&world, Err(error!(Node, "no answer"))));
-    fails(world.run("", &world.order(700), 0), ErrorKind::Unsettled, "not taken (no answer)");
+    fails(
+        world.run("", &world.order(700), 0),
+        ErrorKind::Unsettled,
+        "not taken (no answer)",
+    );
     assert_eq!(world.paid(), [500, 600]);
 }
 
@@ -73,10 +100,18 @@ fn a_refusal_of_a_second_send_is_not_final() {
     let hash = world.submit("a", 500).hash;
     world.lose_pool();
     answer(&world, refused());
-    fails(world.run("b", &world.order(600), 0), ErrorKind::Refused, &format!("change of {}", hex(&hash)));
+    fails(
+        world.run("b", &world.order(600), 0),
+        ErrorKind::Refused,
+        &format!("change of {}", hex(&hash)),
+    );
     assert_eq!(world.state_of("b"), None);
     (0..10).for_each(|_| answer(&world, refused()));
-    fails(world.run("a", &world.order(500), 0), ErrorKind::Unsettled, "not taken (full)");
+    fails(
+        world.run("a", &world.order(500), 0),
+        ErrorKind::Unsettled,
+        "not taken (full)",
+    );
     // A payment from other cells goes ahead.
     world.fund(4000);
     answer(&world, refused());
@@ -88,10 +123,18 @@ fn a_refusal_of_a_second_send_is_not_final() {
 fn nothing_is_sent_over_another_payment_that_came_during_the_question() {
     for is_mined in [false, true] {
         let world = World::new(&[5000]);
-        let checked = world.begin("a", &world.order(500)).unwrap().check().unwrap();
+        let checked = world
+            .begin("a", &world.order(500))
+            .unwrap()
+            .check()
+            .unwrap();
         world.elsewhere().submit("", 100);
         world.mine(is_mined.into());
-        let message = if is_mined { "look it up in an explorer" } else { "another transaction spends" };
+        let message = if is_mined {
+            "look it up in an explorer"
+        } else {
+            "another transaction spends"
+        };
         fails(checked.send(), ErrorKind::Refused, message);
         assert_eq!((world.sends(), world.list()), (0, vec![]));
     }
@@ -105,8 +148,14 @@ fn a_replacement_pushes_only_its_own_attempt_out() {
     world.wallet.fees.rate = Some(9000);
     let checked = world.begin("", &world.sweep()).unwrap().check().unwrap();
     let other = world.elsewhere();
-    other.run("", &world.from_cells(other.order_to(9, 70), &[1]), 0).unwrap();
-    fails(checked.send(), ErrorKind::Unsettled, "another transaction spends");
+    other
+        .run("", &world.from_cells(other.order_to(9, 70), &[1]), 0)
+        .unwrap();
+    fails(
+        checked.send(),
+        ErrorKind::Unsettled,
+        "another transaction spends",
+    );
     assert_eq!(world.sends(), 1);
 }
 
@@ -117,7 +166,11 @@ fn what_came_back_during_the_question_is_not_sent_again() {
         world.submit("a", 500);
         let lost = world.last_sent();
         world.lose_pool();
-        let checked = world.begin("b", &world.order(600)).unwrap().check().unwrap();
+        let checked = world
+            .begin("b", &world.order(600))
+            .unwrap()
+            .check()
+            .unwrap();
         world.rig.chain().send(&lost).unwrap();
         world.mine(is_mined.into());
         checked.send().unwrap().follow(0).unwrap().close().unwrap();
@@ -145,21 +198,36 @@ fn every_error_is_unsettled_while_an_attempt_can_commit() {
     for name in ["", "a"] {
         let world = World::new(&[5000]);
         world.rig.fail("cells", error!(Node, "down"));
-        fails(world.run(name, &world.order(500), 0), ErrorKind::Node, "down");
+        fails(
+            world.run(name, &world.order(500), 0),
+            ErrorKind::Node,
+            "down",
+        );
         world.rig.behave();
         let hash = world.crash(name, &world.order(500));
         world.rig.fail("status", error!(Node, "down"));
-        let error = fails(world.run(name, &world.order(500), 0), ErrorKind::Unsettled, "cannot be looked up: down");
+        let error = fails(
+            world.run(name, &world.order(500), 0),
+            ErrorKind::Unsettled,
+            "cannot be looked up: down",
+        );
         assert_eq!(error.tx_hash(), Some(&hash));
         let error = fails(world.run("", &world.order(600), 0), ErrorKind::Node, "down");
         assert!(!error.to_string().contains("looked up"));
 
         world.rig.behave();
         let payment = world.begin(name, &world.order(500)).unwrap();
-        assert_eq!(payment.explain(error!(Refused, "no")).kind(), ErrorKind::Unsettled);
+        assert_eq!(
+            payment.explain(error!(Refused, "no")).kind(),
+            ErrorKind::Unsettled
+        );
         let sent = payment.check().unwrap().send().unwrap();
         world.rig.fail("status", error!(Node, "down"));
-        fails(sent.follow(0), ErrorKind::Unsettled, "cannot be looked up (down)");
+        fails(
+            sent.follow(0),
+            ErrorKind::Unsettled,
+            "cannot be looked up (down)",
+        );
     }
 }
 
@@ -168,10 +236,15 @@ fn a_store_that_cannot_be_read_is_never_taken_for_empty() {
     for name in ["", "a"] {
         for reads in 1..=3 {
             let world = World::new(&[5000]);
-            world.rig.at("payments", reads, |rig| rig.fail("payments", error!(File, "damaged")));
+            world.rig.at("payments", reads, |rig| {
+                rig.fail("payments", error!(File, "damaged"))
+            });
             let error = world.run(name, &world.order(500), 0).unwrap_err();
             assert_has(&error.to_string(), "damaged");
-            assert!(error.kind() == ErrorKind::Unsettled || reads == 3, "{error}");
+            assert!(
+                error.kind() == ErrorKind::Unsettled || reads == 3,
+                "{error}"
+            );
             assert_eq!(world.sends(), 0);
         }
     }
@@ -182,14 +255,22 @@ fn an_attempt_that_cannot_be_written_down_is_not_sent() {
     for call in ["apply", "applied"] {
         let world = World::new(&[5000]);
         let mut failure = Some(error!(File, "full"));
-        world.rig.hook(move |_, it| failure.take_if(|_| it == call).map_or(Ok(()), Err));
+        world
+            .rig
+            .hook(move |_, it| failure.take_if(|_| it == call).map_or(Ok(()), Err));
         fails(world.run("", &world.order(500), 0), ErrorKind::File, "full");
         assert_eq!((world.sends(), world.list()), (0, vec![]));
     }
     let world = World::new(&[5000]);
     answer(&world, refused());
-    world.rig.at("sent", 1, |rig| rig.fail("apply", error!(File, "full disk")));
-    let error = fails(world.run("", &world.order(500), 0), ErrorKind::Unsettled, "may still send it");
+    world.rig.at("sent", 1, |rig| {
+        rig.fail("apply", error!(File, "full disk"))
+    });
+    let error = fails(
+        world.run("", &world.order(500), 0),
+        ErrorKind::Unsettled,
+        "may still send it",
+    );
     assert!(error.tx_hash().is_some());
 }
 
@@ -198,10 +279,16 @@ fn a_payment_that_cannot_be_closed_is_reported_again() {
     for name in ["", "a"] {
         let world = World::new(&[5000]);
         world.rig.chain().resume();
-        world.rig.at("sent", 1, |rig| rig.fail("apply", error!(File, "full")));
+        world
+            .rig
+            .at("sent", 1, |rig| rig.fail("apply", error!(File, "full")));
         let outcome = world.run(name, &world.order(500), 1);
         if name.is_empty() {
-            let error = fails(outcome, ErrorKind::Unsettled, "cannot be written down (full)");
+            let error = fails(
+                outcome,
+                ErrorKind::Unsettled,
+                "cannot be written down (full)",
+            );
             assert_eq!(error.tx_hash(), Some(&world.last_sent().hash().into()));
         } else {
             outcome.unwrap();
@@ -216,8 +303,16 @@ fn two_keys_that_begin_one_id_at_once_pay_it_once() {
     let world = World::new(&[5000]);
     let other = World::on(world.rig.clone(), 2);
     other.fund(5000);
-    let checked = world.begin("a", &world.order(500)).unwrap().check().unwrap();
+    let checked = world
+        .begin("a", &world.order(500))
+        .unwrap()
+        .check()
+        .unwrap();
     other.submit("a", 500);
-    fails(checked.send(), ErrorKind::Unsettled, "another run has just used this id");
+    fails(
+        checked.send(),
+        ErrorKind::Unsettled,
+        "another run has just used this id",
+    );
     assert_eq!(world.paid(), [500]);
 }

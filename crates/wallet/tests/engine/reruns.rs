@@ -20,7 +20,15 @@ fn a_run_that_is_killed_before_any_call_pays_once() {
                 }
                 Ok(())
             });
-            let run = || world.begin(name, &order).unwrap().check().unwrap().send().map(drop);
+            let run = || {
+                world
+                    .begin(name, &order)
+                    .unwrap()
+                    .check()
+                    .unwrap()
+                    .send()
+                    .map(drop)
+            };
             let has_ended = catch_unwind(AssertUnwindSafe(run)).is_ok();
             world.rig.behave();
             world.submit("", 100);
@@ -45,8 +53,14 @@ fn an_equal_order_is_a_rerun_until_the_payment_is_reported() {
     let record = world.record(&first);
     assert!(!record.is_watched && record.attempts[0].transaction.is_none());
     let rerun = world.submit("", 500);
-    assert_eq!((&rerun.hash, rerun.is_resumed, rerun.asked), (&first, true, false));
-    assert_eq!((rerun.status.block, rerun.status.depth), (Some(world.tip() - 29), 30));
+    assert_eq!(
+        (&rerun.hash, rerun.is_resumed, rerun.asked),
+        (&first, true, false)
+    );
+    assert_eq!(
+        (rerun.status.block, rerun.status.depth),
+        (Some(world.tip() - 29), 30)
+    );
     assert_eq!(world.record(&first).keys, []);
     let new = world.submit("", 500);
     assert!(!new.is_resumed && new.asked);
@@ -66,7 +80,11 @@ fn a_payment_is_listed_until_it_is_24_deep_on_a_current_node() {
     assert_eq!(world.list().len(), 1);
     assert_eq!(world.submit("a", 500).hash, hash);
     assert!(world.record(&hash).is_watched);
-    fails(world.run("b", &world.order(1), 0), ErrorKind::Refused, "still syncing");
+    fails(
+        world.run("b", &world.order(1), 0),
+        ErrorKind::Refused,
+        "still syncing",
+    );
     world.set_stale(false);
     world.submit("a", 500);
     assert!(!world.record(&hash).is_watched);
@@ -78,19 +96,31 @@ fn an_id_is_for_ever_for_every_key_and_for_no_other_terms() {
     let hash = world.submit("a", 500).hash;
     assert_ne!(world.submit("b", 500).hash, hash);
     assert_eq!(world.status(&hash).id.as_deref(), Some("a"));
-    let error = fails(world.run("a", &world.order(501), 0), ErrorKind::Refused, "id \"a\" names");
+    let error = fails(
+        world.run("a", &world.order(501), 0),
+        ErrorKind::Refused,
+        "id \"a\" names",
+    );
     assert_eq!(error.tx_hash(), None);
     let mut other = World::on(world.rig.clone(), 2);
     other.wallet.fees.rate = Some(9000);
     assert_eq!(other.submit("a", 500).hash, hash);
     world.lose_pool();
-    let error = fails(other.run("a", &other.order(500), 0), ErrorKind::Unsettled, "another key");
+    let error = fails(
+        other.run("a", &other.order(500), 0),
+        ErrorKind::Unsettled,
+        "another key",
+    );
     assert_eq!(error.tx_hash(), Some(&hash));
     assert_eq!(world.submit("a", 500).hash, hash);
     assert_eq!(world.paid(), [500, 500]);
     assert_eq!(world.state_of("c"), None);
     let trial = Trial(world.order(500));
-    fails(world.run("c", &trial, 0), ErrorKind::Input, "only a transfer");
+    fails(
+        world.run("c", &trial, 0),
+        ErrorKind::Input,
+        "only a transfer",
+    );
 }
 
 #[test]
@@ -101,7 +131,11 @@ fn a_payment_that_is_made_is_reported_while_another_run_has_the_key() {
     assert!(world.submit("a", 500).is_resumed);
     world.mine(1);
     assert!(world.submit("a", 500).is_resumed);
-    fails(world.run("b", &world.order(500), 0), ErrorKind::Refused, "still using this key");
+    fails(
+        world.run("b", &world.order(500), 0),
+        ErrorKind::Refused,
+        "still using this key",
+    );
     assert_has(&world.progress.borrow(), "Waiting for another run");
     assert!(world.preview("b", &world.order(500)).is_ok());
     let other_key = World::on(world.rig.clone(), 2);
@@ -114,7 +148,11 @@ fn a_living_run_keeps_its_payment_from_an_equal_order() {
     let world = World::new(&[5000]);
     let send = |name| world.begin(name, &world.order(500))?.check()?.send();
     let alive = send("").unwrap();
-    fails(send(""), ErrorKind::Refused, "still making an equal payment");
+    fails(
+        send(""),
+        ErrorKind::Refused,
+        "still making an equal payment",
+    );
     let named = send("a").unwrap();
     alive.follow(0).unwrap().close().unwrap();
     assert!(!world.submit("", 500).is_resumed);
@@ -154,7 +192,11 @@ fn adding_or_dropping_an_id_does_not_pay_twice() {
             if is_lost {
                 world.lose_pool();
             }
-            let error = fails(world.run(second, &world.order(500), 0), ErrorKind::Refused, &hex(&hash));
+            let error = fails(
+                world.run(second, &world.order(500), 0),
+                ErrorKind::Refused,
+                &hex(&hash),
+            );
             assert!(matches!(error.cause(), Some(Problem::EqualUnsettled(it)) if it.is_sent));
             assert!(!world.submit(second, 501).is_resumed);
             assert!(world.submit(first, 500).is_resumed);
@@ -181,12 +223,18 @@ fn a_higher_fee_replaces_only_ones_own_attempt() {
     let second = world.submit("a", 500);
     assert_has(&second.remarks, "replaces an earlier attempt");
     let status = world.status(&first);
-    assert_eq!((status.state, status.rival), (State::Replaced, Some(second.hash.clone())));
+    assert_eq!(
+        (status.state, status.rival),
+        (State::Replaced, Some(second.hash.clone()))
+    );
     assert_eq!(world.status(&second.hash).state, State::Submitted);
 
     let child = world.submit("b", 600).hash;
     world.wallet.fees.rate = Some(9000);
-    assert_has(&world.submit("a", 500).remarks, "later payments spend its change");
+    assert_has(
+        &world.submit("a", 500).remarks,
+        "later payments spend its change",
+    );
     // The last one can be replaced, although its input is not committed.
     assert_ne!(world.submit("b", 600).hash, child);
     assert_eq!(world.paid(), [500, 600]);
@@ -242,11 +290,17 @@ fn the_receipt_has_the_block_and_only_this_runs_review() {
     assert!(first.earlier().is_none() && !first.is_cancellation());
     let receipt = first.receipts().remove(0);
     let review = receipt.review.unwrap();
-    assert_eq!((receipt.block, &review.tx_hash), (world.tip(), &receipt.tx_hash));
+    assert_eq!(
+        (receipt.block, &review.tx_hash),
+        (world.tip(), &receipt.tx_hash)
+    );
     assert_eq!(review.fee, review.size as u64);
     assert!(review.cycles > Some(1_000_000));
     assert!(pay().unwrap().receipts()[0].review.is_none());
-    assert_has(&world.progress.borrow(), "Signing\nRunning the scripts locally\nSending 0x");
+    assert_has(
+        &world.progress.borrow(),
+        "Signing\nRunning the scripts locally\nSending 0x",
+    );
     assert_has(&world.progress.borrow(), "Waiting for its block");
     assert_eq!(world.progress.borrow().matches("Signing").count(), 1);
 }

@@ -77,7 +77,13 @@ impl Rig {
     }
 
     pub fn fail(&self, name: &'static str, error: Error) {
-        self.hook(move |_, call| if call == name { Err(error.clone()) } else { Ok(()) });
+        self.hook(move |_, call| {
+            if call == name {
+                Err(error.clone())
+            } else {
+                Ok(())
+            }
+        });
     }
 
     pub fn behave(&self) {
@@ -120,8 +126,17 @@ impl Ledger for Rig {
     }
     fn transactions(&self, hashes: &[Byte32]) -> Result<Vec<Option<TransactionView>>> {
         let found = self.call("transactions")?.transactions(hashes)?;
-        let invented = |hash: &Byte32| self.invented.borrow().clone().filter(|it| it.hash() == *hash);
-        Ok(found.into_iter().zip(hashes).map(|(tx, hash)| tx.or(invented(hash))).collect())
+        let invented = |hash: &Byte32| {
+            self.invented
+                .borrow()
+                .clone()
+                .filter(|it| it.hash() == *hash)
+        };
+        Ok(found
+            .into_iter()
+            .zip(hashes)
+            .map(|(tx, hash)| tx.or(invented(hash)))
+            .collect())
     }
     fn tip(&self) -> Result<HeaderView> {
         self.call("tip")?.tip()

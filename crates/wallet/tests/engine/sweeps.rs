@@ -12,7 +12,10 @@ fn cramped(cells: &[u64]) -> World {
     let world = World::new(cells);
     world.rig.max_tx_size.set(Some(390));
     let cells = world.cells;
-    World { cells, ..World::on(world.rig, 1) }
+    World {
+        cells,
+        ..World::on(world.rig, 1)
+    }
 }
 
 fn mine_while_waiting(world: &World) {
@@ -52,7 +55,11 @@ fn a_sweep_takes_change_in_the_pool_and_with_an_id_is_made_once() {
     let rerun = world.run("all", &world.sweep(), 0).unwrap();
     assert_eq!((rerun.hash, rerun.transactions), (hash, 1));
     let world = cramped(&[1000, 900]);
-    fails(world.run("all", &world.sweep(), 0), ErrorKind::Refused, "this needs 2");
+    fails(
+        world.run("all", &world.sweep(), 0),
+        ErrorKind::Refused,
+        "this needs 2",
+    );
 }
 
 #[test]
@@ -73,15 +80,26 @@ fn dust_does_not_keep_a_lost_sweep_from_being_sent_again() {
     world.rig.chain().clear_pool();
     world.crash("", &world.sweep());
     world.mine(1);
-    fails(world.run("", &world.sweep(), 0), ErrorKind::Funds, &format!("{} is committed", hex(&first)));
+    fails(
+        world.run("", &world.sweep(), 0),
+        ErrorKind::Funds,
+        &format!("{} is committed", hex(&first)),
+    );
 }
 
 #[test]
 fn each_part_is_sent_once_the_one_before_is_committed() {
     let world = cramped(&[1000, 900, 800]);
     world.rig.at("sleep", 1, |rig| rig.chain().mine(1));
-    let error = fails(world.run("", &world.sweep(), 1), ErrorKind::Unsettled, "1 of 3 transactions are committed");
-    assert_eq!((world.sends(), error.tx_hash()), (2, Some(&world.last_sent().hash().into())));
+    let error = fails(
+        world.run("", &world.sweep(), 1),
+        ErrorKind::Unsettled,
+        "1 of 3 transactions are committed",
+    );
+    assert_eq!(
+        (world.sends(), error.tx_hash()),
+        (2, Some(&world.last_sent().hash().into()))
+    );
     world.lose_pool();
     mine_while_waiting(&world);
     assert_eq!(world.run("", &world.sweep(), 1).unwrap().transactions, 3);
@@ -109,7 +127,9 @@ fn a_sweep_is_not_done_when_a_smaller_attempt_wins() {
             world.fund(500);
         }
         world.wallet.fees.rate = Some(9000);
-        world.rig.at("sent", 1, move |rig| rig.chain().commit(&first).unwrap());
+        world
+            .rig
+            .at("sent", 1, move |rig| rig.chain().commit(&first).unwrap());
         let outcome = world.run("", &world.sweep(), 1);
         if is_smaller {
             fails(outcome, ErrorKind::Unsettled, "left cells behind");
@@ -129,7 +149,10 @@ fn a_higher_fee_replaces_one_part_and_follows_the_others() {
     world.crash("", &world.sweep());
     world.wallet.fees.rate = Some(9000);
     let payment = world.begin("", &world.sweep()).unwrap();
-    assert_eq!((payment.transactions().len(), payment.plan().drafts.len()), (1, 1));
+    assert_eq!(
+        (payment.transactions().len(), payment.plan().drafts.len()),
+        (1, 1)
+    );
     finish(payment, 0).unwrap();
     assert_eq!(world.paid(), [499, 999]);
 }
@@ -141,7 +164,10 @@ fn void_sweeps_leave_the_list_with_the_next() {
     world.fund(900);
     world.crash("", &world.sweep());
     world.lose_to_rival();
-    world.elsewhere().run("", &world.order_to(9, 1500), 0).unwrap();
+    world
+        .elsewhere()
+        .run("", &world.order_to(9, 1500), 0)
+        .unwrap();
     world.mine(25);
     assert_eq!(world.list().len(), 2);
     world.run("", &world.sweep(), 0).unwrap();

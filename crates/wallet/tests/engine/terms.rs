@@ -25,7 +25,11 @@ fn with_token() -> (World, H256) {
 fn list(world: &World, rows: &[(u8, u64)], token: Option<&H256>) -> Payout {
     let address = |number| world.wallet.network().address(&payee(number)).unwrap();
     let line = |(to, amount): &(u8, u64)| format!("{},{amount},note {to}\n", address(*to));
-    let unit = if token.is_some() { Unit::Token } else { Unit::Ckb };
+    let unit = if token.is_some() {
+        Unit::Token
+    } else {
+        Unit::Ckb
+    };
     let rows = read_csv(&rows.iter().map(line).collect::<String>(), unit).unwrap();
     Payout {
         from: world.sources(),
@@ -71,7 +75,11 @@ fn a_found_transaction_matches_its_own_order_and_no_other() {
             };
             // All of the only cell is all. What leaves no change of a token may have been all.
             let is_alike = [(1, 2), (2, 1), (5, 7), (7, 5)].contains(&(paid, asked));
-            assert_eq!(!doubt.matching.is_empty(), paid == asked || is_alike, "{paid} {asked}");
+            assert_eq!(
+                !doubt.matching.is_empty(),
+                paid == asked || is_alike,
+                "{paid} {asked}"
+            );
         }
     }
 }
@@ -85,22 +93,35 @@ fn stored_hashes_keep_their_values() {
     let name = format!("50000000000 from {from} to {to}");
     let payer = world.key.lock_arg();
     assert_eq!(record.payer, data_hash(&payer).0);
-    assert_eq!(record.terms, Some(data_hash(format!("50000000000 to {to}").as_bytes())));
-    assert_eq!(record.keys[0], data_hash(&[&payer, name.as_bytes()].concat()));
+    assert_eq!(
+        record.terms,
+        Some(data_hash(format!("50000000000 to {to}").as_bytes()))
+    );
+    assert_eq!(
+        record.keys[0],
+        data_hash(&[&payer, name.as_bytes()].concat())
+    );
 }
 
 #[test]
 fn an_order_with_no_terms_is_known_by_its_first_output() {
     for amount in [1000, 1001] {
         let world = World::new(&[5000]);
-        let deposit = |ckb| Deposit { from: world.sources(), amount: ckb * CKB };
+        let deposit = |ckb| Deposit {
+            from: world.sources(),
+            amount: ckb * CKB,
+        };
         let hash = world.crash("", &deposit(1000));
         world.lose_pool();
         let mut other = world.elsewhere();
         other.wallet.fees.rate = Some(9000);
         other.run("", &deposit(amount), 0).unwrap();
         world.mine(25);
-        let state = if amount == 1000 { State::Replaced } else { State::Void };
+        let state = if amount == 1000 {
+            State::Replaced
+        } else {
+            State::Void
+        };
         assert_eq!(world.status(&hash).state, state);
     }
 }
@@ -109,11 +130,22 @@ fn an_order_with_no_terms_is_known_by_its_first_output() {
 fn memos_are_kept_and_the_order_of_payees_is_no_part_of_a_payment() {
     let world = World::new(&[5000, 4000]);
     let hash = world.crash("", &list(&world, &[(1, 500), (2, 300)], None));
-    assert_eq!(world.run("", &list(&world, &[(2, 300), (1, 500)], None), 0).unwrap().hash, hash);
-    let file = world.elsewhere().build("", &list(&world, &[(3, 100)], None), None).unwrap();
+    assert_eq!(
+        world
+            .run("", &list(&world, &[(2, 300), (1, 500)], None), 0)
+            .unwrap()
+            .hash,
+        hash
+    );
+    let file = world
+        .elsewhere()
+        .build("", &list(&world, &[(3, 100)], None), None)
+        .unwrap();
     world.elsewhere().send("", &file).unwrap();
     world.send("", &file).unwrap();
     world.mine(1);
     let history = format!("{:?}", world.wallet.history(&[world.lock()]).unwrap());
-    ["note 1", "note 2", "note 3"].iter().for_each(|memo| assert_has(&history, memo));
+    ["note 1", "note 2", "note 3"]
+        .iter()
+        .for_each(|memo| assert_has(&history, memo));
 }

@@ -138,7 +138,9 @@ impl World {
     /// An empty name is no id.
     pub fn begin(&self, name: &str, order: &dyn Order) -> Result<Payment<'_, Signed>> {
         let id = name.parse().ok();
-        self.wallet.begin_shared(order, id.as_ref())?.sign(&self.key)
+        self.wallet
+            .begin_shared(order, id.as_ref())?
+            .sign(&self.key)
     }
 
     pub fn run(&self, name: &str, order: &dyn Order, depth: u64) -> Result<Report> {
@@ -160,10 +162,18 @@ impl World {
 
     pub fn preview(&self, name: &str, order: &dyn Order) -> Result<Payment<'_, Planned>> {
         let id = name.parse().ok();
-        self.wallet.payments().previewing().begin(order, id.as_ref())
+        self.wallet
+            .payments()
+            .previewing()
+            .begin(order, id.as_ref())
     }
 
-    pub fn build(&self, name: &str, order: &dyn Order, replaces: Option<&TxFile>) -> Result<TxFile> {
+    pub fn build(
+        &self,
+        name: &str,
+        order: &dyn Order,
+        replaces: Option<&TxFile>,
+    ) -> Result<TxFile> {
         let replaces = replaces.map(hash_of);
         let id = name.parse().ok();
         let payments = self.wallet.payments();
@@ -184,7 +194,9 @@ impl World {
 
     pub fn import(&self, name: &str, file: &TxFile) -> Result<Payment<'_, Signed>> {
         let id = name.parse().ok();
-        self.wallet.payments().import("pay.json", file, id.as_ref(), false)
+        self.wallet
+            .payments()
+            .import("pay.json", file, id.as_ref(), false)
     }
 
     pub fn send(&self, name: &str, file: &TxFile) -> Result<Report> {
@@ -220,11 +232,13 @@ impl World {
     }
 
     pub fn set_stale(&self, is_stale: bool) {
-        self.rig.chain().set_sync_state(is_stale.then_some(SyncState {
-            tip_block: 0,
-            tip_time: self.rig.now.get(),
-            is_syncing: true,
-        }));
+        self.rig
+            .chain()
+            .set_sync_state(is_stale.then_some(SyncState {
+                tip_block: 0,
+                tip_time: self.rig.now.get(),
+                is_syncing: true,
+            }));
     }
 
     pub fn last_sent(&self) -> TransactionView {
@@ -259,7 +273,8 @@ impl World {
     }
 
     pub fn record(&self, hash: &H256) -> Record {
-        let found = (self.rig.store()).payments(self.wallet.network(), Query::Attempt(&hash.into()));
+        let found =
+            (self.rig.store()).payments(self.wallet.network(), Query::Attempt(&hash.into()));
         found.unwrap().remove(0)
     }
 }
