@@ -103,7 +103,11 @@ fn one_payment_spends_under_both_releases_also_through_a_file() {
         "neither released nor recorded",
     );
     file.draft.sign(&lab.key).unwrap();
-    let payment = lab.wallet.payments().import(&file, None, false).unwrap();
+    let payment = lab
+        .wallet
+        .payments()
+        .import("tx.json", &file, None, false)
+        .unwrap();
     payment
         .check()
         .unwrap()
