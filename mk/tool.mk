@@ -10,7 +10,7 @@ NODE_SETS := sphincs-shake-128f-simple sphincs-sha2-192f-robust sphincs-haraka-1
   slh-dsa-shake-256f
 
 .PHONY: test-limited-use test-faults test-node test-node-if-present test-install check-core
-.PHONY: docs bench-sweep bench-migrate bench-treasury node-programs
+.PHONY: docs bench-sweep bench-migrate bench-treasury bench-store node-programs old-homes
 
 node-programs:
 	@$(WITH_NODE) mk/install-node.sh "$(PROGRAM_CACHE)"
@@ -33,10 +33,18 @@ test-node-if-present: ## test-node, where ckb and ckb-cli are installed
 test-limited-use: ## the tool with real limited-use keys, which take minutes
 	$(TOOL_TESTS) --ignored --test-threads 1 limited_use::full_size
 
-test-faults: ## fail each file system call of each command that writes
+test-faults: ## fail file system calls of each command that writes; FAULT_CALLS=all fails every one
 	@$(SETUP) need-packages strace
 	@if strace -qq -o /dev/null --inject=fsync:error=EIO true; then $(TOOL_TESTS) --ignored faults::; \
 	  else echo "SKIPPED the fault tests: strace may not trace programs here" >&2; fi
+
+RELEASES := ffae296 5d56ba8
+
+old-homes: ## have the earlier releases write the fixtures anew, and fail on an imported home
+	mk/build-releases.sh $(BUILD)/releases $(RELEASES)
+	export OLD_PROGRAMS="$$(realpath $(BUILD)/releases)"; \
+	  $(TOOL_TESTS) --ignored old_homes::making::write_ && \
+	  $(TOOL_TESTS) --ignored old_homes::making::earlier_
 
 bench-sweep: node-programs ## time and memory of sweeping 2,000 cells on a ckb dev chain
 	@$(SETUP) need-packages time
@@ -48,7 +56,7 @@ bench-migrate: node-programs ## CPU time and memory of planning a migration of 5
 	BENCHED_PROGRAM="$$(realpath "$${CARGO_TARGET_DIR:-target}")/release/$(TOOL)" $(WITH_NODE) \
 	  $(TOOL_TESTS) --ignored --nocapture node::migration::benchmark_migration
 
-bench-treasury: node-programs ## CPU time and memory of 1,000 recipients, 1,000 accounts and a million ids
+bench-treasury: node-programs ## CPU time and memory of 1,000 recipients and 1,000 accounts
 	@$(SETUP) need-packages time
 	cargo build --locked --release -p $(TOOL)
 	BENCHED_PROGRAM="$$(realpath "$${CARGO_TARGET_DIR:-target}")/release/$(TOOL)" $(WITH_NODE) \
@@ -56,6 +64,12 @@ bench-treasury: node-programs ## CPU time and memory of 1,000 recipients, 1,000 
 
 docs: toolchain ## rewrite docs/reference/commands.md from the tool's help
 	REWRITE_DOCS=1 cargo test --locked -p $(TOOL) --bin $(TOOL) reference::
+
+bench-store: ## CPU time and memory of a payment among a million ids, and of importing 100,000
+	@$(SETUP) need-packages time
+	cargo build --locked --release -p $(TOOL)
+	BENCHED_PROGRAM="$$(realpath "$${CARGO_TARGET_DIR:-target}")/release/$(TOOL)" \
+	  $(TOOL_TESTS) --ignored --nocapture --test-threads 1 many_ids::
 
 test-install: toolchain ## install the tool from git and from its packages, and run each demo
 	mk/test-install.sh

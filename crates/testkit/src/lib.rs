@@ -11,6 +11,7 @@ pub mod embedded_node;
 mod fixtures;
 pub mod forking;
 pub mod mock_node;
+pub mod old_homes;
 mod open_lock;
 mod run;
 pub mod server;

@@ -21,6 +21,7 @@ use ckb_types::packed::{Byte32, OutPoint, Transaction};
 use ckb_types::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::files;
 use crate::store::error::{At, Problem, unless_absent};
 
 const MAX_LEN: u64 = 32 << 20;
@@ -31,8 +32,8 @@ fn load<F: Format, T>(path: &Path, check: impl FnOnce(F) -> Result<T>) -> Result
     let file = unless_absent(path, File::open(path))?.ok_or_else(vanished)?;
     let mut bytes = Vec::with_capacity(4 << 10);
     file.take(MAX_LEN).read_to_end(&mut bytes).at(path)?;
-    // An editor may have saved it with a byte order mark, or as UTF-16.
-    let value = F::from_text(&encoding_rs::UTF_8.decode(&bytes).0).and_then(check);
+    let text = files::decode(&bytes).map_err(|_| error!(File, "is damaged: it is not text"));
+    let value = text.and_then(|text| F::from_text(&text)).and_then(check);
     value.map_err(|cause| {
         let cause = cause.to_string();
         let is_sentence = ["is ", "has ", "was "]

@@ -3,6 +3,8 @@
 mod conformance;
 mod damage;
 mod home;
+mod import;
+mod old_conflicts;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,6 +12,7 @@ use std::path::{Path, PathBuf};
 use ckb_sphincs_core::Error;
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_node::{Home, StoreError, StoreProblem as Problem};
+use ckb_sphincs_testkit::old_homes::copy_over;
 use ckb_sphincs_wallet::store::{Applied, ChangeSet, Query, Record, Store};
 use tempfile::TempDir;
 
@@ -79,19 +82,4 @@ fn problem<'a>(error: &'a Error, path: &Path) -> &'a Problem {
     let message = error.to_string();
     assert!(message.starts_with(path.to_str().unwrap()), "{message}");
     &error.cause::<StoreError>().unwrap().problem
-}
-
-/// Copies a folder over another, as `rsync` does: a folder takes the place of a file.
-fn copy_over(from: &Path, to: &Path) {
-    if !from.is_dir() {
-        fs::copy(from, to).unwrap();
-        return;
-    }
-    if to.is_file() {
-        fs::remove_file(to).unwrap();
-    }
-    fs::create_dir_all(to).unwrap();
-    for entry in from.read_dir().unwrap().map(Result::unwrap) {
-        copy_over(&entry.path(), &to.join(entry.file_name()));
-    }
 }

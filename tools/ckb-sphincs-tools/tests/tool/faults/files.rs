@@ -1,9 +1,7 @@
 //! The commands that write one file: exit 0 if it is written, and exit 1 if nothing has changed.
 
 use super::*;
-use crate::home_folder::records;
 use crate::shared_signing::{build, team};
-use crate::support::world::World;
 use crate::support::*;
 
 /// `is_done` says whether the content is the whole new file.
@@ -29,9 +27,10 @@ fn check_each_call(user: &User, line: &str, file: &Path, is_done: impl Fn(&Run, 
         after
             .0
             .retain(|path, content| before.0.get(path) != Some(content));
-        if line.starts_with("tx build") {
-            check_open_file(&mut after, &run, is_changed, &context);
-        }
+        // The tests of the records look after the home folder.
+        after
+            .0
+            .retain(|path, _| !path.starts_with(user.path("home")));
         for (path, content) in after.0 {
             let name = path.file_name().unwrap().to_str().unwrap();
             assert!(
@@ -53,32 +52,18 @@ fn check_each_call(user: &User, line: &str, file: &Path, is_done: impl Fn(&Run, 
 
     let (run, calls) = traced(user, line, &[]);
     check(run.ok(), "no fault");
-    check(traced(user, line, &PLAIN_MOUNT).0.ok(), "a plain mount");
-    for call in calls.iter().filter(|it| it.can_be_aimed_at()) {
-        check(with_fault(user, line, call, "error=EIO"), &call.line);
-        if call.changes_the_disk() {
-            check(with_fault(user, line, call, KILL), &call.line);
-        }
+    // The records cannot do without locks.
+    let needs_locks = line.starts_with("tx build");
+    let mut plain_mount = PLAIN_MOUNT.to_vec();
+    plain_mount.retain(|it| !needs_locks || !it.starts_with("flock"));
+    check(traced(user, line, &plain_mount).0.ok(), "a plain mount");
+    let own = calls
+        .iter()
+        .filter(|it| it.can_be_aimed_at() && !it.is_on_the_store());
+    for (call, fault) in own.flat_map(Call::faults).chain(faults(&calls, 2)) {
+        check(with_fault(user, line, call, fault), &call.line);
     }
     check(on_a_full_disk(user, line), "a full disk");
-}
-
-/// Takes the note of an open file out of `new`. It is whole, and a warning says if it is missing.
-fn check_open_file(new: &mut Snapshot, run: &Run, is_built: bool, context: &str) {
-    let is_note = |path: &Path| {
-        path.parent().unwrap().ends_with("files") && path.extension().is_some_and(|it| it == "json")
-    };
-    let notes = new.0.extract_if(.., |path, _| is_note(path));
-    let notes = Vec::from_iter(notes.map(|(_, content)| content));
-    for note in &notes {
-        let note: serde_json::Value = serde_json::from_slice(note).expect(context);
-        assert!(is_built && note["file"] == "new.json", "{context}");
-    }
-    let is_warned = run.stderr.contains("may spend the same cells");
-    assert!(
-        run.code != Some(0) || notes.len() == 1 || is_warned,
-        "{context}"
-    );
 }
 
 fn is_key(text: &str, is_encrypted: bool) -> bool {
@@ -171,28 +156,25 @@ fn the_files_of_a_multisig_are_whole_or_unchanged() {
 
 #[test]
 #[ignore = "needs strace"]
-fn a_deployment_record_is_whole_and_its_new_folders_are_synced() {
-    let world = World::bare("sphincs-shake-128f-simple");
-    let cell = cell_name(&world.code_cell(embedded(SINGLE).binary));
-    let line = format!("deployment add --tx-hash {cell}");
-    let (run, calls) = traced(&world, &line, &[]);
-    run.ok();
-    let record = records(&world, "deployments").remove(0);
-    for folder in record.ancestors().skip(1).take(4) {
-        let named = format!("<{}>", folder.canonicalize().unwrap().display());
-        assert!(
-            calls
-                .iter()
-                .any(|it| it.name == "fsync" && it.line.contains(&named)),
-            "{named}"
-        );
-    }
+fn lists_and_imported_multisigs_are_whole_or_absent() {
+    let (world, ..) = team("--threshold 2");
+    let file = world.path("new.json");
+    let key = world.text("public-key --key-file key.json");
+    let create = format!("multisig create --threshold 1 --public-key {key} --out one.json");
+    let address = world.json(&create)["address"].take();
+    let line = format!(
+        "multisig import --address {} --public-key {key} --threshold 1 --out new.json",
+        address.as_str().unwrap()
+    );
+    let expected = world.read("one.json");
+    check_each_call(&world, &line, &file, |_, text| text == expected);
 
-    let (_, calls) = traced(&world, "deployment list", &[]);
-    let opening = calls.iter().find(|it| it.line.contains("-0.json")).unwrap();
-    with_fault(&world, "deployment list", opening, "error=ENOENT").fails(1, "is gone");
-
-    let expected = fs::read_to_string(&record).unwrap();
-    fs::remove_dir_all(world.path("home")).unwrap();
-    check_each_call(&world, &line, &record, |_, text| text == expected);
+    world.write(
+        "phrase.txt",
+        format!("{}about ", "abandon ".repeat(11)).repeat(3),
+    );
+    let derive = "accounts --phrase-file phrase.txt --set slh-dsa-sha2-128f --count 2";
+    let expected = world.text(derive);
+    let line = format!("{derive} --out new.json");
+    check_each_call(&world, &line, &file, |_, text| text.trim() == expected);
 }

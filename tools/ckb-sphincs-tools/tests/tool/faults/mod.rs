@@ -2,16 +2,24 @@
 //!
 //! A first run under strace lists the calls. The command is then run again for each of them, and
 //! strace makes that one fail, or kills the program there.
+//!
+//! A command that uses the database makes hundreds of calls, so they are taken at a stride.
+//! `FAULT_SEED` moves its start, and `FAULT_CALLS=all` takes every call.
 
 #![cfg(target_os = "linux")]
 
 mod files;
+mod import;
 mod payments;
+mod records;
+mod trial;
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 use tempfile::NamedTempFile;
 
 use crate::support::Run;
@@ -21,6 +29,7 @@ const PASSPHRASES: [(&str, &str); 2] = [
     ("CKB_SPHINCS_PASSPHRASE", "old"),
     ("CKB_SPHINCS_NEW_PASSPHRASE", "new"),
 ];
+const ERROR: &str = "error=EIO";
 const KILL: &str = "signal=KILL";
 /// What the mounts answer that have no unnamed files, syncs, locks, links or exclusive renames.
 const PLAIN_MOUNT: [&str; 4] = [
@@ -30,11 +39,14 @@ const PLAIN_MOUNT: [&str; 4] = [
     "renameat2:error=EINVAL",
 ];
 /// Calls whose results Rust ignores, or that only look like those on files.
-const LEFT_OUT: [&str; 5] = ["close", "fcntl", "execve", "getcwd", "mmap"];
+const LEFT_OUT: [&str; 6] = ["close", "F_GETFD", "F_SETFD", "execve", "getcwd", "mmap"];
 /// Calls after which the disk can look different to the next run.
-const CHANGING: [&str; 9] = [
+const CHANGING: [&str; 12] = [
     "write",
+    "pwrite",
+    "copy_file_range",
     "fsync",
+    "fdatasync",
     "ftruncate",
     "mkdir",
     "link",
@@ -70,6 +82,50 @@ impl Call {
         };
         CHANGING.iter().any(is_it)
     }
+
+    /// A kill before a call that changes nothing is the same as one before the next that does.
+    fn faults(&self) -> Vec<(&Self, &'static str)> {
+        let mut faults = vec![(self, ERROR)];
+        if self.changes_the_disk() {
+            faults.push((self, KILL));
+        }
+        faults
+    }
+
+    /// Whether it is on the home folder.
+    fn is_on_the_store(&self) -> bool {
+        self.line.contains("/home/0x")
+    }
+
+    /// Emptying the journal is what commits a change.
+    fn commits(&self) -> bool {
+        self.name == "ftruncate" && self.line.contains("-journal")
+    }
+}
+
+/// About `count` of the calls, at a stride.
+fn strided<'a>(calls: impl Iterator<Item = &'a Call>, count: usize) -> Vec<&'a Call> {
+    let calls = Vec::from_iter(calls.filter(|it| it.can_be_aimed_at()));
+    if std::env::var("FAULT_CALLS").is_ok_and(|it| it == "all") {
+        return calls;
+    }
+    let seed = std::env::var("FAULT_SEED").map_or(1, |it| it.parse().unwrap());
+    let mut random = ChaCha8Rng::seed_from_u64(seed ^ calls.len() as u64);
+    let stride = calls.len().div_ceil(count).max(1);
+    let start = random.random_range(0..stride);
+    calls.into_iter().skip(start).step_by(stride).collect()
+}
+
+/// The faults to try: about `count` errors and as many kills where the disk changes, and as many
+/// errors in the other calls on the home folder.
+fn faults(calls: &[Call], count: usize) -> Vec<(&Call, &'static str)> {
+    let on_the_store = || calls.iter().filter(|it| it.is_on_the_store());
+    let mut chosen = strided(on_the_store().filter(|it| it.changes_the_disk()), count);
+    chosen.extend(strided(
+        on_the_store().filter(|it| !it.changes_the_disk()),
+        count,
+    ));
+    chosen.into_iter().flat_map(Call::faults).collect()
 }
 
 /// Runs `line` with these injections, and returns its calls on the user's files as well.
@@ -104,7 +160,8 @@ fn traced(user: &User, line: &str, injections: &[&str]) -> (Run, Vec<Call>) {
         // Resolving a path takes one of these for each of its parts.
         let is_repeat =
             name.starts_with("readlink") && calls.last().is_some_and(|it| it.name == name);
-        if is_ours && !is_repeat && !LEFT_OUT.contains(&name) {
+        let is_left_out = |word: &&str| name == *word || name == "fcntl" && line.contains(word);
+        if is_ours && !is_repeat && !LEFT_OUT.iter().any(is_left_out) {
             let (name, line) = (name.into(), line.into());
             calls.push(Call {
                 name,
@@ -143,7 +200,12 @@ fn on_a_full_disk(user: &User, line: &str) -> Run {
         PROGRAM,
     ]);
     shell.envs(PASSPHRASES).args(line.split_whitespace());
-    Run::of(&mut shell).fails(1, "too large")
+    let run = Run::of(&mut shell);
+    let is_clear = ["too large", "free space"]
+        .iter()
+        .any(|it| run.stderr.contains(it));
+    assert!(run.code != Some(0) && is_clear, "{line}: {}", run.stderr);
+    run
 }
 
 /// Every file below a folder.

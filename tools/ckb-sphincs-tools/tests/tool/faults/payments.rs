@@ -1,147 +1,210 @@
-//! The commands that pay: run until one exits 0, each pays exactly once.
+//! The commands that send: run until one exits with 0, each pays exactly once.
 
-use ckb_types::packed::Script;
+use ckb_sphincs_wallet::secp::SecpKey;
+use ckb_types::packed::{OutPoint, Script};
 
+use super::trial::Trial;
 use super::*;
-use crate::home_folder::records;
-use crate::support::world::World;
+use crate::support::assets::plain;
+use crate::support::scene::{Scene, payee, transfer};
+use crate::support::world::SECP_KEY;
 use crate::support::*;
 
-/// Has `prepare` set up a payment to `payee` for each fault, and return its command line.
-fn check_each_call(
-    world: &World,
-    payee: &Script,
-    is_wanted: impl Fn(&Call) -> bool,
-    faults: impl Fn(&Call) -> Vec<&'static str>,
-    prepare: impl Fn() -> String,
-) {
-    let (run, calls) = traced(world, &prepare(), &[]);
-    run.ok();
-    let calls: Vec<_> = calls
-        .iter()
-        .filter(|it| it.can_be_aimed_at() && is_wanted(it))
-        .collect();
-    assert!(calls.iter().any(|it| it.name.starts_with("unlink")));
-    for (call, fault) in calls
-        .into_iter()
-        .flat_map(|it| faults(it).into_iter().map(move |fault| (it, fault)))
-    {
-        let paid = world.held(payee).len();
-        let line = prepare();
-        let offered = world.node.state().offered.len();
-        let run = with_fault(world, &line, call, fault);
-        let context = format!(
-            "{fault} in {}: exit {:?}: {}",
-            call.line, run.code, run.stderr
+/// `count` is that of [`faults`].
+fn pays_once(scene: &Scene, line: &str, count: usize) {
+    let trial = Trial::new(scene, line, &[]);
+    assert_ne!(trial.before, trial.after, "{line}");
+    let mut chosen = faults(&trial.calls, count);
+    // The disk's answer to a commit is where a failed call can have done its work.
+    let syncs = trial.calls.windows(2).filter(|it| it[0].commits());
+    chosen.extend(
+        strided(syncs.map(|it| &it[1]), 3)
+            .into_iter()
+            .map(|it| (it, ERROR)),
+    );
+    recover_from(&trial, chosen);
+}
+
+fn recover_from(trial: &Trial, faults: Vec<(&Call, &str)>) {
+    trial.run(faults, |run, context| {
+        let is_told =
+            run.stderr.contains("committed") || run.stderr.contains("the code is in cell");
+        assert!(
+            run.code != Some(1) || !trial.has_sent() || is_told,
+            "{context}"
         );
-        let has_sent = world.node.state().offered.len() > offered;
-        assert!(run.code != Some(1) || !has_sent, "{context}");
-        let is_reported = run.stdout.contains("Committed");
         // A kill between the report and the exit leaves the user with the report.
-        let is_over = run.code == Some(0)
-            || run.code.is_none() && is_reported && records(world, "pending").is_empty();
-        if !is_over {
-            world.run(&line).ok();
+        let is_reported = run.code.is_none() && !run.stdout.is_empty();
+        if run.code != Some(0) && !(is_reported && trial.outcome() == trial.after) {
+            trial.rerun(context);
         }
-        assert_eq!(world.held(payee).len(), paid + 1, "{context}");
-        assert!(records(world, "pending").is_empty(), "{context}");
-    }
+    });
 }
 
-fn error_and_kill(call: &Call) -> Vec<&'static str> {
-    let is_step =
-        call.changes_the_disk() && (call.name != "fsync" || call.line.contains("/pending"));
-    ["error=EIO", KILL][..1 + usize::from(is_step)].to_vec()
+fn fund(scene: &Scene, lock: &Script, ckb: u64) -> OutPoint {
+    let (output, data) = plain(lock, ckb);
+    scene.chain.issue(output, data, &[])
 }
 
-fn rich() -> World {
-    let (world, lock) = World::new();
-    world.fund(&lock, 100_000 * CKB);
-    world.json(&world.transfer("--amount 100"));
-    world
+/// Also writes `secp.key`.
+fn fund_secp(scene: &Scene, ckb: u64) -> OutPoint {
+    scene.write("secp.key", SECP_KEY);
+    let arg = SecpKey::parse(SECP_KEY).unwrap().lock_arg();
+    fund(scene, &secp_lock(&arg), ckb)
+}
+
+/// Leaves a payment that the node has lost.
+pub fn lose(scene: &Scene, line: &str) {
+    scene.chain.pause();
+    scene.json(&format!("{line} --no-wait"));
+    scene.chain.clear_pool();
+    scene.chain.resume();
 }
 
 #[test]
 #[ignore = "needs strace"]
 fn a_transfer_pays_once() {
-    let world = rich();
-    let line = world.transfer("--amount 100");
-    check_each_call(
-        &world,
-        &world.secp,
-        |_| true,
-        error_and_kill,
-        || line.clone(),
-    );
-
-    let offered = world.node.state().offered.len();
-    on_a_full_disk(&world, &line);
-    assert_eq!(world.node.state().offered.len(), offered);
-    traced(&world, &line, &PLAIN_MOUNT[..1]).0.ok();
+    pays_once(&Scene::recorded(), &transfer("ann", 100), 8);
 }
 
+#[test]
+#[ignore = "needs strace"]
+fn so_does_one_with_an_id() {
+    pays_once(&Scene::recorded(), &(transfer("ann", 100) + " --id w"), 3);
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn so_does_one_that_first_sends_a_lost_payment_again() {
+    let scene = Scene::recorded();
+    lose(&scene, &transfer("bob", 100));
+    pays_once(&scene, &transfer("ann", 100), 2);
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_full_disk_is_named_and_nothing_is_sent() {
+    let scene = Scene::recorded();
+    let line = transfer("ann", 100);
+    let (run, _) = traced(&scene, &line, &["pwrite64:error=ENOSPC"]);
+    run.fails(1, "records.sqlite cannot be written, as the disk is full");
+    assert_eq!(scene.arrivals("ann"), 0);
+    scene.json(&line);
+    assert_eq!(scene.arrivals("ann"), 1);
+}
+
+/// No error in reading the earlier attempt may pass for its absence.
 #[test]
 #[ignore = "needs strace"]
 fn a_rerun_after_a_commit_never_pays_again() {
-    let world = rich();
-    let line = world.transfer("--amount 100 --timeout 0");
-    let errors = |call: &Call| match call.name.starts_with("open") && call.line.contains(".json") {
-        true => vec!["error=EIO", "error=ESTALE", "error=EACCES"],
-        false => vec!["error=EIO"],
-    };
-    let is_journal = |call: &Call| call.line.contains("/pending");
-    check_each_call(&world, &world.secp, is_journal, errors, || {
-        world.node.state().paused = true;
-        world.run(&line).fails(3, "still may be");
-        world.node.state().paused = false;
-        world.node.mine();
-        line.clone()
-    });
+    let scene = Scene::recorded();
+    let line = transfer("ann", 100) + " --timeout 0";
+    scene.chain.pause();
+    assert_eq!(scene.run(&line).code, Some(3));
+    scene.chain.resume();
+    let trial = Trial::new(&scene, &line, &[]);
+    let mut chosen = faults(&trial.calls, 8);
+    let is_on_database = |it: &&Call| it.line.contains("records.sqlite\"") && it.is_on_the_store();
+    for call in strided(trial.calls.iter().filter(is_on_database), 6) {
+        chosen.extend(["error=ENOENT", "error=ESTALE", "error=EACCES"].map(|it| (call, it)));
+    }
+    recover_from(&trial, chosen);
+    assert_eq!(scene.arrivals("ann"), 1);
 }
 
-/// The conversions share the transfer's journal, so only its steps are tried again.
 #[test]
 #[ignore = "needs strace"]
 fn a_conversion_is_made_once() {
-    let (world, lock) = World::new();
-    world.json(&world.to_secp(&world.fund(&lock, 500 * CKB)));
-    world.json(&world.to_sphincs(&world.fund(&world.secp, 500 * CKB)));
-    let is_step = |call: &Call| call.changes_the_disk() && call.line.contains(".json");
-    let error = |_: &Call| vec!["error=EIO"];
-    check_each_call(&world, &world.secp, is_step, error, || {
-        world.to_secp(&world.fund(&lock, 500 * CKB))
-    });
-    check_each_call(&world, &lock, is_step, error, || {
-        world.to_sphincs(&world.fund(&world.secp, 500 * CKB))
-    });
+    let scene = Scene::recorded();
+    let cell = cell_flags("", &scene.cells[0]);
+    let arg = "07".repeat(20);
+    let line = format!("cc_to_secp {cell} --key_file key.json --lock_arg 0x{arg} --yes");
+    pays_once(&scene, &line, 2);
+    let cell = cell_flags("", &fund_secp(&scene, 500));
+    let line = format!("cc_to_sphincsplus {cell} --key_file key.json --prikey-file secp.key --yes");
+    pays_once(&scene, &line, 2);
 }
 
 #[test]
 #[ignore = "needs strace"]
-fn a_deploy_is_paid_for_once_and_ends_up_recorded() {
-    let world = World::bare("sphincs-shake-128f-simple");
-    world.fund(&world.secp, 100_000_000 * CKB);
-    let line = "deploy --prikey-file secp.key --yes";
-    let (run, calls) = traced(&world, line, &[]);
-    run.ok();
-    let is_step = |call: &&Call| {
-        call.changes_the_disk() && call.can_be_aimed_at() && call.line.contains(".json")
-    };
-    for call in calls.iter().filter(is_step) {
-        fs::remove_dir_all(world.path("home")).unwrap();
-        let offered = world.node.state().offered.len();
-        let run = with_fault(&world, line, call, "error=EIO");
-        let context = format!("{}: exit {:?}: {}", call.line, run.code, run.stderr);
-        if world.node.state().offered.len() > offered && run.code != Some(0) {
-            assert!(
-                run.stderr.contains("the code is in cell") || run.stdout.contains("Committed"),
-                "{context}"
-            );
-        }
-        if run.code != Some(0) {
-            world.run(line).ok();
-        }
-        assert_eq!(world.node.state().offered.len(), offered + 1, "{context}");
-        assert_eq!(records(&world, "deployments").len(), 1, "{context}");
+fn a_migration_moves_its_amount_once() {
+    let scene = Scene::recorded();
+    fund_secp(&scene, 5000);
+    let line = "migrate --amount 500 --key-file key.json --prikey-file secp.key --yes";
+    pays_once(&scene, line, 2);
+    pays_once(
+        &scene,
+        "migrate --key-file key.json --prikey-file secp.key --yes",
+        2,
+    );
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn each_step_of_the_dao_is_taken_once() {
+    let scene = Scene::recorded();
+    for step in ["deposit --amount 500", "request --all", "claim --all"] {
+        pays_once(&scene, &format!("dao {step} --key-file key.json --yes"), 1);
+        scene.chain.skip_epochs(200);
     }
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_sweep_is_made_once() {
+    let scene = Scene::recorded();
+    scene.write(
+        "phrase.txt",
+        format!("{}about ", "abandon ".repeat(11)).repeat(3),
+    );
+    let set = "--set sphincs-shake-128f-simple";
+    scene.json(&format!(
+        "accounts --phrase-file phrase.txt {set} --count 2 --out list.json"
+    ));
+    for account in read_json(scene.path("list.json"))["accounts"]
+        .as_array()
+        .unwrap()
+    {
+        let lock = scene
+            .network()
+            .parse_address(account["address"].as_str().unwrap());
+        fund(&scene, &lock.unwrap(), 500);
+    }
+    let to = payee("cold");
+    let line = format!("sweep --accounts list.json --phrase-file phrase.txt --to {to} --yes");
+    pays_once(&scene, &line, 2);
+}
+
+/// It is the first write, so this also makes the database.
+#[test]
+#[ignore = "needs strace"]
+fn a_deploy_is_paid_for_once_and_ends_up_recorded() {
+    let scene = Scene::new();
+    fund_secp(&scene, 1_000_000);
+    pays_once(
+        &scene,
+        "deploy --lock all-in-one --prikey-file secp.key --yes",
+        4,
+    );
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_file_is_sent_once() {
+    let scene = Scene::recorded();
+    let terms = format!("--to {} --amount 100", payee("ann"));
+    scene.json(&format!(
+        "tx build --key-file key.json {terms} --out tx.json"
+    ));
+    scene.json("tx sign tx.json --key-file key.json --yes");
+    pays_once(&scene, "tx send tx.json --id w --yes", 2);
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_cancelled_payment_never_arrives() {
+    let scene = Scene::recorded();
+    lose(&scene, &(transfer("ann", 100) + " --id w"));
+    pays_once(&scene, "tx cancel --id w --key-file key.json --yes", 2);
+    assert_eq!(scene.arrivals("ann"), 0);
 }

@@ -3,7 +3,6 @@
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::phrase::Phrase;
 use ckb_sphincs_core::sphincs::ParamSet;
-use ckb_sphincs_core::system::data_hash;
 use ckb_types::core::TransactionBuilder;
 use serde_json::Value;
 
@@ -152,23 +151,4 @@ fn benchmark_treasury() {
     );
     assert_eq!(shannons(&balance["total"]), 600_000 * CKB);
     timed("their history", "history --accounts list.json");
-
-    let pay = format!(
-        "transfer --key-file key.json --to {} --amount 100 --yes --no-wait",
-        bench.secp_address()
-    );
-    let genesis = balance["genesis_hash"].as_str().unwrap();
-    for (before, id) in [(0, "first"), (1_000_000u32, "last")] {
-        // Other ids are only ever seen as names in a folder, so empty files stand in for them.
-        for number in 0..before {
-            let name = data_hash(&number.to_le_bytes()).to_string();
-            let folder = bench.path(&format!("home/{genesis}/ids/{}", &name[..3]));
-            std::fs::create_dir_all(&folder).unwrap();
-            std::fs::File::create(folder.join(name + ".json")).unwrap();
-        }
-        timed(
-            &format!("a payment after {before} ids"),
-            &format!("{pay} --id {id}"),
-        );
-    }
 }
