@@ -16,7 +16,7 @@ use clap::{ArgGroup, Args};
 use serde_json::{Value, json};
 
 use crate::input::holders::KeyArg;
-use crate::input::phrases::{self, SeedArgs};
+use crate::input::phrases::{self, PhraseArgs};
 use crate::input::secrets::{self, NEW_PASSPHRASE, PASSPHRASE};
 use crate::output::stdout;
 use crate::output::ui::Ui;
@@ -61,11 +61,8 @@ pub struct Recover {
     /// The key to restore, from a backup sheet. It gives the set, and its account is looked for
     #[arg(long, value_name = "KEY", value_parser = parse_public_key)]
     pub public_key: Option<PublicKey>,
-    /// Read the phrase from this file and not from a prompt or standard input
-    #[arg(long, value_name = "FILE")]
-    pub phrase_file: Option<PathBuf>,
     #[command(flatten)]
-    pub seed: SeedArgs,
+    pub phrase: PhraseArgs,
 }
 
 #[derive(Args)]
@@ -157,8 +154,7 @@ pub fn recover(ui: &Ui, args: &Recover) -> Result<()> {
         .zip(args.set)
         .is_none_or(|(one, other)| one == other);
     ensure!(agree, Input, "--set and --public-key name different sets");
-    let (phrase, set) = phrases::read(ui, args.phrase_file.as_deref(), args.set.or(keys_set))?;
-    let phrase = phrases::with_seed_passphrase(ui, phrase, &args.seed)?;
+    let (phrase, set) = args.phrase.read_with_set(ui, args.set.or(keys_set))?;
     ui.note_choice_of(Some(set));
     let derive = || match (&args.public_key, args.account) {
         (Some(key), Some(account)) => phrase.find(key, [account], &ui.watcher()),

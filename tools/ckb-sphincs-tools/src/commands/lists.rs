@@ -18,7 +18,7 @@ use serde_json::json;
 use super::address;
 use crate::context::Context;
 use crate::input::holders::{LockChoice, PublicNetwork};
-use crate::input::phrases::{self, SeedArgs};
+use crate::input::phrases::PhraseArgs;
 use crate::input::secrets;
 use crate::input::sending::{FeeArgs, SendArgs, WaitArgs};
 use crate::output::report::left_cells;
@@ -26,11 +26,8 @@ use crate::sender::Sender;
 
 #[derive(Args)]
 pub struct Accounts {
-    /// Read the phrase from this file and not from a prompt or standard input
-    #[arg(long, value_name = "FILE")]
-    pub phrase_file: Option<PathBuf>,
     #[command(flatten)]
-    pub seed: SeedArgs,
+    pub phrase: PhraseArgs,
     /// The keys' parameter set [default: the one named beside the words]
     #[arg(long, value_name = "NAME")]
     pub set: Option<ParamSet>,
@@ -62,11 +59,8 @@ pub struct SweepAccounts {
     /// A list from `accounts`
     #[arg(long, value_name = "FILE")]
     pub accounts: PathBuf,
-    /// Read the phrase from this file and not from a prompt or standard input
-    #[arg(long, value_name = "FILE")]
-    pub phrase_file: Option<PathBuf>,
     #[command(flatten)]
-    pub seed: SeedArgs,
+    pub phrase: PhraseArgs,
     /// The recipient
     #[arg(long, value_name = "ADDRESS")]
     pub to: String,
@@ -118,8 +112,7 @@ pub fn write(context: &Context, args: &Accounts) -> Result<()> {
 
 fn derive(context: &Context, args: &Accounts) -> Result<(AccountList, Option<Receiving>)> {
     let ui = &context.ui;
-    let (phrase, set) = phrases::read(ui, args.phrase_file.as_deref(), args.set)?;
-    let phrase = phrases::with_seed_passphrase(ui, phrase, &args.seed)?;
+    let (phrase, set) = args.phrase.read_with_set(ui, args.set)?;
     let len = args.count.unwrap_or_default();
     AccountList::check_len(set, len)?;
     ui.note_choice_of(Some(set));
@@ -158,10 +151,10 @@ pub fn sweep(context: &Context, args: &SweepAccounts) -> Result<()> {
     let wallet = sender.wallet(args.fee.fees())?;
     let to = wallet.recipient(&args.to, args.allow_unknown_lock)?;
     let set = list.accounts()[0].key.set();
-    let phrase = phrases::read_words(ui, args.phrase_file.as_deref(), Some(set))?;
+    let phrase = args.phrase.read(ui, Some(set))?;
     let order = Gather {
         list: &list,
-        phrase: &phrases::with_seed_passphrase(ui, phrase, &args.seed)?,
+        phrase: &phrase,
         choice: args.choice.choice(),
         to,
         watcher: ui.watcher(),

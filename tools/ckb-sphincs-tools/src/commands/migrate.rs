@@ -5,21 +5,29 @@ use std::collections::HashSet;
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::cell::total;
+use ckb_sphincs_core::provenance::Build;
 use ckb_sphincs_core::review::Place;
 use ckb_sphincs_core::text::counted;
+use ckb_sphincs_node::key_files;
 use ckb_sphincs_wallet::orders::{Migrate, Plan, Summary, Transfer, Trial};
 use ckb_sphincs_wallet::report::MigrationReport;
+use ckb_sphincs_wallet::secp::SecpRoot;
+use ckb_sphincs_wallet::{Destination, Holder, Wallet};
 use clap::Args;
 use serde_json::json;
 
-use super::payments::rehearse;
 use crate::context::Context;
 use crate::input::cells::TypeDeps;
 use crate::input::holders::NewOwner;
 use crate::input::secp_wallet::{self, SecpArgs};
+use crate::input::secrets;
 use crate::input::sending::{FeeArgs, SendArgs};
 use crate::output::report::left_cells;
+use crate::output::ui::Ui;
 use crate::sender::Sender;
+
+const KEY_IS_ELSEWHERE: &str = "with a public key alone, the tool cannot tell that you can sign \
+     for it: first move a little with --amount, and spend it with `tx build` and `tx sign`";
 
 #[derive(Args)]
 pub struct MigrateArgs {
@@ -45,9 +53,7 @@ pub fn run(context: &Context, args: &MigrateArgs) -> Result<()> {
     let sender = Sender::new(context, &args.send)?;
     let holder = args.owner.read()?;
     let wallet = sender.wallet(args.fee.fees())?;
-    let deployment = wallet.target(&holder, &args.owner.choice.choice())?;
-    let root = secp_wallet::read(&context.ui, &args.secp)?;
-    let to = rehearse(context, &wallet, &holder, &deployment, &args.owner)?;
+    let (root, to) = both_ends(&context.ui, &wallet, &args.secp, &holder, &args.owner)?;
     let keys = wallet.funds().discover(&root, args.secp.gap)?;
     if let Some(Ckb(amount)) = args.amount {
         let from = wallet.secp_sources(&keys.lock_args())?;
@@ -93,14 +99,45 @@ pub fn run(context: &Context, args: &MigrateArgs) -> Result<()> {
         "{tense} under secp256k1: {} in {cells}.\n",
         Ckb(report.remaining.0)
     );
-    last_lines.extend(
-        plan.left_tokens
-            .iter()
-            .map(|token| format!("  In those cells: {token}\n")),
-    );
+    for token in &plan.left_tokens {
+        last_lines += &format!("  In those cells: {token}\n");
+    }
     sender
         .send_checked(payment, &shown)?
         .finish(&last_lines, json!(report))
+}
+
+/// The secp256k1 wallet to move from, and the new owner's address once it has passed a rehearsal.
+pub fn both_ends(
+    ui: &Ui,
+    wallet: &Wallet,
+    secp: &SecpArgs,
+    holder: &Holder,
+    owner: &NewOwner,
+) -> Result<(SecpRoot, Destination)> {
+    let deployment = wallet.target(holder, &owner.choice.choice())?;
+    let root = secp_wallet::read(ui, secp)?;
+    if let Some(typed) = &owner.public_key {
+        ui.relying_on(typed);
+        ui.warn(KEY_IS_ELSEWHERE);
+    }
+    let to = match &owner.key_file {
+        Some(path) => {
+            let key = secrets::unlock(ui, &key_files::read(path)?)?;
+            wallet.rehearse(&key, &deployment)?
+        }
+        None => wallet.rehearse_absent(holder, &deployment)?,
+    };
+    ui.note(match wallet.registry().provenance(&deployment).build {
+        Build::Unreleased => {
+            "The code accepts a right signature and refuses wrong ones. It is NOT A RELEASED \
+             BUILD, so that proves little."
+        }
+        _ => {
+            "Rehearsal passed: the deployed code accepts a right signature and refuses wrong ones."
+        }
+    });
+    Ok((root, to))
 }
 
 fn addresses(count: usize) -> String {

@@ -1,31 +1,27 @@
 //! `cc-to-sphincsplus`, `cc-to-secp` and `transfer`.
 
 use ckb_sphincs_core::amount::Ckb;
-use ckb_sphincs_core::deployment::Deployment;
-use ckb_sphincs_core::provenance::Build;
 use ckb_sphincs_core::signer::Signer;
 use ckb_sphincs_core::system::secp_lock;
 use ckb_sphincs_core::text::parse_hex_array;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_sphincs_node::key_files;
 use ckb_sphincs_wallet::orders::{CellOwner, Convert, Order, Sweep, Transfer, Trial};
-use ckb_sphincs_wallet::{Destination, Holder, Wallet};
+use ckb_sphincs_wallet::{Holder, Wallet};
 use ckb_types::packed::Script;
 use clap::{ArgGroup, Args};
 use serde_json::json;
 
+use super::migrate::both_ends;
 use crate::context::Context;
 use crate::input::cells::{CellArgs, CodeCellArgs, TypeDeps};
 use crate::input::holders::{KeyArg, NewOwner, Spender};
 use crate::input::recipients::{PaymentArgs, Recipients};
-use crate::input::secp_wallet::{self, SecpArgs};
+use crate::input::secp_wallet::SecpArgs;
 use crate::input::secrets::{self, LockedKey};
 use crate::input::sending::{FeeArgs, IdArg, SendArgs, WaitArgs};
 use crate::output::report::left_cells;
 use crate::sender::Sender;
-
-const KEY_IS_ELSEWHERE: &str = "with a public key alone, the tool cannot tell that you can sign \
-     for it: first move a little with --amount, and spend it with `tx build` and `tx sign`";
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("cells").required(true).args(["tx_hash", "all", "amount"])))]
@@ -88,9 +84,7 @@ pub fn to_sphincs(context: &Context, args: &ToSphincs) -> Result<()> {
     let sender = Sender::new(context, &args.send)?;
     let holder = args.owner.read()?;
     let wallet = sender.wallet(args.fee.fees())?;
-    let deployment = wallet.target(&holder, &args.owner.choice.choice())?;
-    let root = secp_wallet::read(&context.ui, &args.secp)?;
-    let to = rehearse(context, &wallet, &holder, &deployment, &args.owner)?;
+    let (root, to) = both_ends(&context.ui, &wallet, &args.secp, &holder, &args.owner)?;
     let keys = match args.cell.out_point() {
         Some(cell) => wallet.funds().discover_for(&cell, &root, args.secp.gap)?,
         None => wallet.funds().discover(&root, args.secp.gap)?,
@@ -102,14 +96,8 @@ pub fn to_sphincs(context: &Context, args: &ToSphincs) -> Result<()> {
     }
     let Some(cell) = args.cell.out_point() else {
         let source = from.accounts()[0].lock().clone();
-        return pay(
-            context,
-            sender,
-            &wallet,
-            &Sweep { from, to },
-            &source,
-            &keys.signers(),
-        );
+        let order = Sweep { from, to };
+        return pay(context, sender, &wallet, &order, &source, &keys.signers());
     };
     let order = Convert {
         cell,
@@ -118,37 +106,6 @@ pub fn to_sphincs(context: &Context, args: &ToSphincs) -> Result<()> {
         type_deps: args.type_deps.cell_dep.clone(),
     };
     sender.pay(&wallet, &order, &keys.signers())
-}
-
-/// The new owner's address, once its key, or stand-ins for keys that are elsewhere, can spend from there.
-pub fn rehearse(
-    context: &Context,
-    wallet: &Wallet,
-    holder: &Holder,
-    deployment: &Deployment,
-    args: &NewOwner,
-) -> Result<Destination> {
-    let ui = &context.ui;
-    if let Some(typed) = &args.public_key {
-        ui.relying_on(typed);
-        ui.warn(KEY_IS_ELSEWHERE);
-    }
-    let to = match &args.key_file {
-        Some(path) => {
-            wallet.rehearse(&secrets::unlock(ui, &key_files::read(path)?)?, deployment)?
-        }
-        None => wallet.rehearse_absent(holder, deployment)?,
-    };
-    ui.note(match wallet.registry().provenance(deployment).build {
-        Build::Unreleased => {
-            "The code accepts a right signature and refuses wrong ones. It is NOT A RELEASED \
-             BUILD, so that proves little."
-        }
-        _ => {
-            "Rehearsal passed: the deployed code accepts a right signature and refuses wrong ones."
-        }
-    });
-    Ok(to)
 }
 
 pub fn to_secp(context: &Context, args: &ToSecp) -> Result<()> {
@@ -166,7 +123,8 @@ pub fn to_secp(context: &Context, args: &ToSecp) -> Result<()> {
 }
 
 pub fn transfer(context: &Context, args: &TransferArgs) -> Result<()> {
-    let (sender, payment) = (Sender::new(context, &args.send)?, &args.payment);
+    let payment = &args.payment;
+    let sender = Sender::new(context, &args.send)?;
     let sender = sender.tracking(args.name.id.as_ref(), &args.wait);
     let (holder, files) = args.spender.read()?;
     let wallet = sender.wallet(payment.fee.fees())?;
@@ -175,14 +133,9 @@ pub fn transfer(context: &Context, args: &TransferArgs) -> Result<()> {
     let keys = files.iter().map(|file| secrets::unlock(&context.ui, file));
     let keys = keys.collect::<Result<Vec<_>>>()?;
     let source = from.accounts()[0].lock().clone();
-    pay(
-        context,
-        sender,
-        &wallet,
-        &*to.order(from, payment)?,
-        &source,
-        &secrets::signers(&keys),
-    )
+    let order = to.order(from, payment)?;
+    let signers = secrets::signers(&keys);
+    pay(context, sender, &wallet, &*order, &source, &signers)
 }
 
 /// An order that takes all also reports what it leaves at `source` and the payer's other addresses.

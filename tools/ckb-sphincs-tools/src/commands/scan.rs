@@ -1,7 +1,5 @@
 //! `scan`.
 
-use std::path::PathBuf;
-
 use ckb_sphincs_core::sphincs::ParamSet;
 use ckb_sphincs_core::text::key_to_text;
 use ckb_sphincs_core::{Result, public_key};
@@ -11,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::balance::describe;
 use crate::context::Context;
-use crate::input::phrases::{self, SeedArgs};
+use crate::input::phrases::PhraseArgs;
 
 const NOTHING_FOUND: &str = "No key of this phrase has been used on this chain. That can mean:
   - another chain, or a lock that is neither released nor recorded here (`deployment add`);
@@ -23,11 +21,8 @@ const NOTHING_FOUND: &str = "No key of this phrase has been used on this chain. 
 
 #[derive(Args)]
 pub struct Scan {
-    /// Read the phrase from this file and not from a prompt or standard input
-    #[arg(long, value_name = "FILE")]
-    pub phrase_file: Option<PathBuf>,
     #[command(flatten)]
-    pub seed: SeedArgs,
+    pub phrase: PhraseArgs,
     /// Try only this set; may be repeated [default: those that take the phrase, but for the slow
     /// limited-use sets]
     #[arg(long, value_name = "NAME")]
@@ -41,8 +36,7 @@ pub struct Scan {
 pub fn run(context: &Context, args: &Scan) -> Result<()> {
     let ui = &context.ui;
     let wallet = context.wallet()?;
-    let phrase = phrases::read_words(ui, args.phrase_file.as_deref(), args.set.first().copied())?;
-    let phrase = phrases::with_seed_passphrase(ui, phrase, &args.seed)?;
+    let phrase = args.phrase.read(ui, args.set.first().copied())?;
     let sets = if args.set.is_empty() {
         phrase.sets()
     } else {
@@ -68,11 +62,11 @@ fn report(find: &Find, args: &Scan) -> (String, Value) {
     let account = find.account;
     let mut command =
         format!("ckb-sphincs-tools recover {set}-{account}.json --set {set} --account {account}");
-    if let Some(path) = &args.phrase_file {
+    if let Some(path) = &args.phrase.phrase_file {
         let path = ckb_sphincs_node::files::name(path).replace('\'', r"'\''");
         command += &format!(" --phrase-file '{path}'");
     }
-    if args.seed.seed_passphrase {
+    if args.phrase.seed_passphrase {
         command += " --seed-passphrase";
     }
     let (text, addresses): (String, Vec<Value>) = find.balances.iter().map(describe).unzip();

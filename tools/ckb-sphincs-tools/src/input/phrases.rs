@@ -1,7 +1,7 @@
 //! Recovery phrases on the terminal: showing a new one, asking it back, and reading an old one.
 
 use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ckb_sphincs_core::phrase::{Phrase, complete};
 use ckb_sphincs_core::sphincs::ParamSet;
@@ -17,7 +17,10 @@ const SEED_PASSPHRASE: &str = "CKB_SPHINCS_SEED_PASSPHRASE";
 const TRIES: usize = 3;
 
 #[derive(Args)]
-pub struct SeedArgs {
+pub struct PhraseArgs {
+    /// Read the phrase from this file and not from a prompt or standard input
+    #[arg(long, value_name = "FILE")]
+    pub phrase_file: Option<PathBuf>,
     /// Ask for Quantum Purse's seed passphrase, unless CKB_SPHINCS_SEED_PASSPHRASE holds it
     #[arg(long)]
     pub seed_passphrase: bool,
@@ -59,24 +62,37 @@ pub fn ask_back(ui: &Ui, words: &str) -> Result<()> {
     Ok(())
 }
 
-/// A phrase from a file, a pipe or the keyboard, with the set that was given or is named beside it.
-pub fn read(ui: &Ui, path: Option<&Path>, mut set: Option<ParamSet>) -> Result<(Phrase, ParamSet)> {
-    if set.is_none() && path.is_none() && io::stdin().is_terminal() {
-        set = Some(ui.ask("The set's name:")?.parse()?);
+impl PhraseArgs {
+    /// A phrase from a file, a pipe or the keyboard. With no set, an empty line ends a typed one.
+    pub fn read(&self, ui: &Ui, set: Option<ParamSet>) -> Result<Phrase> {
+        let phrase = read_words(ui, self.phrase_file.as_deref(), set)?;
+        self.with_seed_passphrase(ui, phrase)
     }
-    let phrase = read_words(ui, path, set)?;
-    let set = match set {
-        Some(set) => Some(set),
-        None => phrase
-            .set()
-            .map_err(|it| it.about("the set beside the phrase needs --set"))?,
-    };
-    let set = set.ok_or_else(|| error!(Input, "no set is named beside the phrase: pass --set"))?;
-    Ok((phrase, set))
+
+    /// The same with its set: the one that was given, or the one that is named beside the words.
+    pub fn read_with_set(&self, ui: &Ui, mut set: Option<ParamSet>) -> Result<(Phrase, ParamSet)> {
+        if set.is_none() && self.phrase_file.is_none() && io::stdin().is_terminal() {
+            set = Some(ui.ask("The set's name:")?.parse()?);
+        }
+        let phrase = read_words(ui, self.phrase_file.as_deref(), set)?;
+        if set.is_none() {
+            let named = phrase.set();
+            set = named.map_err(|it| it.about("the set beside the phrase needs --set"))?;
+        }
+        let set =
+            set.ok_or_else(|| error!(Input, "no set is named beside the phrase: pass --set"))?;
+        Ok((self.with_seed_passphrase(ui, phrase)?, set))
+    }
+
+    fn with_seed_passphrase(&self, ui: &Ui, phrase: Phrase) -> Result<Phrase> {
+        if !self.seed_passphrase {
+            return Ok(phrase);
+        }
+        phrase.with_seed_passphrase(&secret(ui, "Seed passphrase", SEED_PASSPHRASE)?)
+    }
 }
 
-/// The same with no need for a set. Without one, an empty line ends a phrase that is typed.
-pub fn read_words(ui: &Ui, path: Option<&Path>, set: Option<ParamSet>) -> Result<Phrase> {
+fn read_words(ui: &Ui, path: Option<&Path>, set: Option<ParamSet>) -> Result<Phrase> {
     let parse = |text: &str| Phrase::parse(text).inspect_err(|_| suggest(ui, text));
     match path {
         Some(path) => files::load_secret(path, "phrase", parse),
@@ -87,14 +103,6 @@ pub fn read_words(ui: &Ui, path: Option<&Path>, set: Option<ParamSet>) -> Result
             let bytes = files::read_from(io::stdin(), files::SMALL_FILE)?;
             parse(&files::decode(&bytes).map_err(|cause| cause.about("standard input"))?)
         }
-    }
-}
-
-pub fn with_seed_passphrase(ui: &Ui, phrase: Phrase, args: &SeedArgs) -> Result<Phrase> {
-    if args.seed_passphrase {
-        phrase.with_seed_passphrase(&secret(ui, "Seed passphrase", SEED_PASSPHRASE)?)
-    } else {
-        Ok(phrase)
     }
 }
 

@@ -21,7 +21,7 @@ use super::build::write_file;
 use crate::commands::lists;
 use crate::context::Context;
 use crate::input::holders::{check_key_count, read_multisig};
-use crate::input::phrases::{self, SeedArgs};
+use crate::input::phrases::PhraseArgs;
 use crate::input::secp_wallet::{self, SecpArgs};
 use crate::input::secrets::{self, LockedKey};
 use crate::input::sending::{FeeArgs, SendArgs, WaitArgs};
@@ -60,6 +60,7 @@ pub fn hash_of(file: &TxFile) -> H256 {
 }
 
 #[derive(Args)]
+#[command(mut_arg("phrase_file", |arg| arg.requires("accounts")))]
 #[command(group(ArgGroup::new("public").multiple(true).args(["key_file", "public_key", "multisig"])))]
 pub struct TxCancel {
     #[command(flatten)]
@@ -85,11 +86,8 @@ pub struct TxCancel {
     /// For a transaction of `sweep`, its list of accounts
     #[arg(long, value_name = "FILE", conflicts_with = "public")]
     accounts: Option<PathBuf>,
-    /// Read the accounts' phrase from this file and not from a prompt or standard input
-    #[arg(long, value_name = "FILE", requires = "accounts")]
-    phrase_file: Option<PathBuf>,
     #[command(flatten)]
-    seed: SeedArgs,
+    phrase: PhraseArgs,
     #[command(flatten)]
     secp: SecpArgs,
     #[command(flatten)]
@@ -143,8 +141,7 @@ pub fn cancel(context: &Context, args: &TxCancel) -> Result<()> {
     if let Some(path) = &args.accounts {
         let list = lists::read(path)?;
         let set = list.accounts()[0].key.set();
-        let phrase = phrases::read_words(ui, args.phrase_file.as_deref(), Some(set))?;
-        let phrase = phrases::with_seed_passphrase(ui, phrase, &args.seed)?;
+        let phrase = args.phrase.read(ui, Some(set))?;
         let key = AccountKey::owning(&cell.output.lock(), &list, &phrase, ui.watcher())?;
         let from = wallet.sources(&key.holder(), &LockChoice::default())?;
         return send(Some(&from), &[&key]);
