@@ -180,7 +180,10 @@ struct Table(csv::Writer<Vec<u8>>);
 
 impl Table {
     fn new(more: &[&str]) -> Self {
-        let mut writer = csv::Writer::from_writer(Vec::new());
+        // This has cells with a semicolon quoted, as some spreadsheets part columns there too.
+        let mut writer = csv::WriterBuilder::new()
+            .comment(Some(b';'))
+            .from_writer(Vec::new());
         let header = ["time", "block", "tx_hash", "kind", "asset", "amount"]
             .iter()
             .chain(more);

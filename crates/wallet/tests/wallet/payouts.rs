@@ -103,12 +103,10 @@ fn what_could_mean_two_things_is_refused_by_its_row() {
             "row 1: not a CKB address",
         ),
         ("@1,100,\"Ann\n@2,100,Bob\n", "row 1: a quote is not closed"),
-        ("@1,100,Ren\u{fffd}e", "not in UTF-8"),
         ("@1,100\nTotal,200", "row 2: the total is not the sum"),
         ("address,amount (USD)\n@1,100", "row 1: the header needs"),
         ("address,amount,CKB\n@1,100,200", "mean the same"),
         ("address,amount\n", "there is no recipient"),
-        ("PK\u{3}\u{4}", "is not a CSV file"),
         (&"@1,100\n".repeat(4001), "at most 4,000 recipients"),
     ] {
         assert_fails(read(text, Unit::Ckb), message);

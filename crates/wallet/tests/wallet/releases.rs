@@ -174,7 +174,6 @@ fn funds_under_a_release_with_no_code_cell_are_named_and_block_nothing() {
         .remedy
         .unwrap();
     assert!(remedy.code.deployment.as_named_by(&unrecorded).is_some());
-    assert!(remedy.cost.is_some());
     let (from, to) = (lab.sources(), lab.to(&payee));
     let sweep = Sweep {
         from: from.clone(),

@@ -65,10 +65,10 @@ fn payout(lab: &Lab, rows: &[(&Script, &str)]) -> Payout {
 
 #[test]
 fn a_payment_to_another_address_of_the_signer_is_rehearsed_with_that_key() {
-    let mut lab = Lab::new();
+    let lab = Lab::with("slh-dsa-sha2-128f", LockKind::AllInOne);
     lab.issue(plain(&lab.lock, 1000));
-    let other = lab.deploy(&embedded(LockKind::AllInOne));
-    let own = other.lock(&lab.holder().owners(&other)[0]);
+    let code = lab.wallet.registry().code_of(&lab.lock).unwrap();
+    let own = code.lock(&lab.holder().owners(&code)[1]);
     let sign = |to: &Script, is_faulty| {
         let key = Watched {
             key: &lab.key,

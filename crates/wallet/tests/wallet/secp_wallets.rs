@@ -108,7 +108,7 @@ fn each_wrong_file_password_or_phrase_has_its_own_message() {
         SecpRoot::from_phrase(&sphincs, ""),
         "SPHINCS+ recovery phrase",
     );
-    assert_fails(Phrase::parse(PHRASE), "--secp-phrase-file");
+    assert_fails(Phrase::parse(PHRASE), "72 words, and this has 12");
     assert_fails(SecpRoot::from_phrase(&PHRASE[5..], ""), "this has 11");
     assert_fails(
         SecpRoot::from_phrase(&PHRASE.replace("quick", "qqq"), ""),

@@ -79,7 +79,7 @@ fn only_a_known_standard_is_split_and_its_code_can_be_named() {
     let (script, code_cell) = lab.sudt(1);
     lab.issue(token(&lab.lock, &script, 10, b""));
     let mut order = order(&lab, &script, Some(4));
-    assert_fails(lab.pay(&order), "--cell-dep");
+    assert_fails(lab.pay(&order), "the token's code was not found");
     order.type_deps.push(dep(&code_cell));
     lab.pay(&order).unwrap();
     let balance = lab.wallet.funds().balance_of(lab.lock.clone()).unwrap();

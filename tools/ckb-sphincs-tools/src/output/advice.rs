@@ -50,7 +50,7 @@ fn for_wallet(cause: &Cause) -> Option<String> {
         Cause::NoIndexer { .. } => "start it with `ckb run --indexer`",
         Cause::NotEmbedded(_) => "build it with `make lock SET=...` and pass --bin",
         Cause::SetForAllInOne => "leave out --set",
-        Cause::WhichMigrationCell(_) => "choose one of its cells with --name",
+        Cause::WhichMigrationCell(_) => "choose one with --name",
         Cause::AlreadyDeployed { .. } => "to pay for another copy, pass --again",
         Cause::NoSuchDeployment(_) => "name its cell with --tx-hash",
         Cause::NoSuchRecord => "see `deployment list`",
@@ -194,6 +194,7 @@ fn kind_flag(kind: LockKind) -> String {
 #[cfg(test)]
 mod tests {
     use ckb_sphincs_core::address::Network;
+    use ckb_sphincs_core::phrase::Phrase;
     use ckb_sphincs_core::registry::Registry;
 
     use super::*;
@@ -213,6 +214,26 @@ mod tests {
             built,
         ] {
             assert!(commands.iter().any(|it| it == expected), "{expected}");
+        }
+    }
+
+    #[test]
+    fn advice_follows_the_facts_whatever_is_put_before_them() {
+        let phrase = Phrase::parse(&("abandon ".repeat(11) + "about"))
+            .err()
+            .unwrap();
+        let cases = [
+            (phrase, "`migrate --secp-phrase-file`"),
+            (Cause::NoTokenCode.into(), "with --cell-dep"),
+            (Cause::NoTypeCode.into(), "with --cell-dep"),
+        ];
+        for (error, advice) in cases {
+            let error = error.about("a.txt");
+            let text = message(&error);
+            assert!(
+                text.starts_with(&error.to_string()) && text.ends_with(advice),
+                "{text}"
+            );
         }
     }
 

@@ -222,7 +222,7 @@ fn a_ckb_cli_migration_file_is_checked_against_the_chain() {
         json!({ "cell_recipes": recipes, "dep_group_recipes": [] }).to_string(),
     );
     let add = "deployment add --migration migration.json";
-    world.refuses(add, "--name: [lock, stale, elsewhere]");
+    world.refuses(add, "[lock, stale, elsewhere]: choose one with --name");
     world.refuses(&format!("{add} --name stale"), "expected data hash");
     world.refuses(&format!("{add} --name elsewhere"), "on another chain");
     assert_eq!(

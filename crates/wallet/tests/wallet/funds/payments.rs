@@ -168,7 +168,7 @@ fn a_type_scripts_code_is_found_among_the_given_deps_or_the_parents() {
         deps(&[&code], &[&other]).unwrap(),
         [other.clone(), code.clone()]
     );
-    assert_fails_as(deps(&[&other], &[]), Refused, "--cell-dep");
+    assert_fails_as(deps(&[&other], &[]), Refused, "type script was not found");
     ledger.edit(&other.out_point(), |it| it.is_unreachable = true);
     assert_fails_as(deps(&[&other, &code], &[]), Node, "connection lost");
 }

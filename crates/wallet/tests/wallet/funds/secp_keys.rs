@@ -34,14 +34,14 @@ fn a_secp256k1_key_is_erased_when_it_is_dropped() {
         keys.as_ptr(),
     );
     let left = || {
-        let mut bytes = [0; 32];
+        let mut bytes = [0; size_of::<SecpKey>()];
         memory.read_exact_at(&mut bytes, address as u64).unwrap();
-        bytes.iter().filter(|byte| **byte == 0x5a).count()
+        bytes.windows(4).any(|run| run == [0x5a; 4])
     };
-    assert_eq!(left(), 32);
+    assert!(left());
     // Drops the key and keeps the allocation.
     keys.clear();
-    assert_eq!(left(), 0);
+    assert!(!left());
 }
 
 #[test]

@@ -162,7 +162,8 @@ fn damage_is_told_from_a_wrong_passphrase_and_never_quoted() {
     for (content, message) in [
         (Vec::new(), "empty or cut short"),
         (user.read("key.json")[..200].into(), "empty or cut short"),
-        (vec![0xff; 99], "not JSON"),
+        (vec![0xff; 99], "holds raw bytes"),
+        (vec![b'x'; 99], "not JSON"),
         (vec![b' '; (1 << 20) + 1], "over the limit"),
     ] {
         user.write("bad.json", content);

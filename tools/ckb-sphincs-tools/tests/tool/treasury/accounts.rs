@@ -55,7 +55,7 @@ fn a_list_is_made_apart_watched_and_swept() {
     );
     office.refuses(
         &format!("{sweep} other.txt"),
-        "does not give the key of account 6",
+        "does not give the key of account 5",
     );
     let swept = office.json(&format!("{sweep} phrase.txt"));
     assert_eq!(

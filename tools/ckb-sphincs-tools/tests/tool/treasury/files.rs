@@ -59,7 +59,7 @@ fn a_csv_goes_to_a_signer_with_its_memos_and_comes_back_in_the_history() {
             "asset,amount,fee,to,memo".into(),
             "CKB,1000.00000000,,,".into(),
             format!("CKB,-100.00000000,,{ann},\"'=1+1, \"\"Ann\"\"\""),
-            format!("CKB,-100.00000000,,{ann},\" [2JZoë\""),
+            format!("CKB,-100.00000000,,{ann}, [2JZoë"),
             format!("CKB,-200.{},{fee},{bob},", 50_000_000 + fee_of(&sent)),
         ]
     );
