@@ -25,7 +25,7 @@ pub trait ChainExt: Chain {
     }
 }
 
-impl<T: Chain> ChainExt for T {}
+impl<T: Chain + ?Sized> ChainExt for T {}
 
 /// A wallet with an empty store in memory. It never waits.
 pub fn memory_wallet<'a>(chain: Arc<impl Chain + 'a>) -> Wallet<'a> {

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::net::TcpListener;
+use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
@@ -19,6 +20,7 @@ use crate::{ChainExt, Run};
 
 /// Funded by the dev chain's genesis block.
 pub const RICH_KEY: &str = "d00c06bfd800d27397002dca6fb0993d5ba6399b4238b2f29ee9deb97593d2bc";
+const SPEC: &str = "specs/dev.toml";
 const PATIENCE: Duration = Duration::from_secs(600);
 
 pub struct DevNode {
@@ -30,7 +32,7 @@ pub struct DevNode {
     process: Child,
     miner: Option<JoinHandle<()>>,
     stopped: Arc<AtomicBool>,
-    _folder: TempDir,
+    folder: TempDir,
 }
 
 impl DevNode {
@@ -46,6 +48,15 @@ impl DevNode {
     }
 
     pub fn without_miner(edits: &[(&str, &str)]) -> Self {
+        Self::launch(edits, None)
+    }
+
+    /// Another node with the same genesis block. It has no miner, and no link to this one.
+    pub fn twin(&self) -> Self {
+        Self::launch(&[], Some(self.folder.path().join(SPEC)))
+    }
+
+    fn launch(edits: &[(&str, &str)], spec: Option<PathBuf>) -> Self {
         let folder = TempDir::new().unwrap();
         let listeners = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
         let [rpc, p2p] = listeners.map(|it| it.local_addr().unwrap().port().to_string());
@@ -67,12 +78,15 @@ impl DevNode {
             &miner_arg,
         ];
         Run::of(ckb().args(init)).ok();
+        if let Some(spec) = spec {
+            fs::copy(spec, folder.path().join(SPEC)).unwrap();
+        }
         let usual = [
             ("/ip4/0.0.0.0/", "/ip4/127.0.0.1/"),
             ("\nmodules = [", "\nmodules = [\"IntegrationTest\", "),
         ];
         for (old, new) in usual.iter().chain(edits) {
-            let files = ["ckb.toml", "specs/dev.toml"].map(|name| folder.path().join(name));
+            let files = ["ckb.toml", SPEC].map(|name| folder.path().join(name));
             let mut files = files.iter().map(|it| (it, fs::read_to_string(it).unwrap()));
             let (file, text) = files.find(|(_, text)| text.contains(old)).expect(old);
             fs::write(file, text.replace(old, new)).unwrap();
@@ -94,7 +108,7 @@ impl DevNode {
             mining: Arc::default(),
             miner: None,
             stopped: Arc::default(),
-            _folder: folder,
+            folder,
         };
         wait_until("the node answers", || {
             let has_exited = node.process.try_wait().unwrap().is_some();
@@ -161,7 +175,7 @@ pub struct Caller {
 }
 
 impl Caller {
-    fn new(url: &str) -> Self {
+    pub fn new(url: &str) -> Self {
         let client = reqwest::blocking::Client::builder().no_proxy();
         Self {
             client: client.timeout(PATIENCE).build().unwrap(),
@@ -169,7 +183,7 @@ impl Caller {
         }
     }
 
-    fn post(&self, request: &Value) -> Value {
+    pub fn post(&self, request: &Value) -> Value {
         let response = self.client.post(&self.url).json(request).send();
         response.unwrap().json().unwrap()
     }

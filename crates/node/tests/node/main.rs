@@ -1,8 +1,10 @@
 //! The node client, the embedded chain and the files.
 
 mod embedded_chain;
+mod embedded_pool;
 mod key_files;
 mod rpc;
+mod spends;
 mod store;
 mod text_files;
 

@@ -5,6 +5,7 @@ mod dao;
 mod edited_files;
 mod funds;
 mod gifts;
+mod large_pool;
 mod migration;
 mod open_files;
 mod paying_once;

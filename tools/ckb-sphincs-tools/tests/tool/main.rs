@@ -23,6 +23,7 @@ mod node_links;
 mod node_replies;
 mod node_states;
 mod old_homes;
+mod once;
 mod replacements;
 mod reruns;
 mod restoring;

@@ -4,10 +4,11 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
 use ckb_sphincs_core::address::Network;
-use ckb_sphincs_wallet::chain::Ledger;
+use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_wallet::chain::{Chain, Search};
 use ckb_sphincs_wallet::secp::SecpKey;
 use ckb_types::bytes::Bytes;
-use ckb_types::core::TransactionBuilder;
+use ckb_types::core::{TransactionBuilder, TransactionView};
 use ckb_types::packed::{CellInput, CellOutput, OutPoint, Script, WitnessArgs};
 use ckb_types::prelude::*;
 use serde_json::Value;
@@ -63,39 +64,9 @@ impl Bench {
 
     /// Makes cells with the rich key, signing without the wallet, which only makes plain ones.
     pub fn issue(&self, cells: Vec<(CellOutput, Bytes)>, base: TransactionBuilder) -> OutPoint {
-        let wallet = memory_wallet(self.node.chain.clone());
-        let rich = secp_lock(&SecpKey::parse(RICH_KEY).unwrap().lock_arg());
-        let source = wallet.holdings([&rich]).unwrap().spendable.remove(0);
-        let spent: u64 = cells.iter().map(|(it, _)| u64::from(it.capacity())).sum();
-        let change = (output(&rich, source.capacity() - spent - CKB), Bytes::new());
-        let mut tx = base
-            .cell_dep(self.node.chain.secp_dep().unwrap())
-            .input(CellInput::new(source.out_point, 0));
-        for (output, data) in cells.into_iter().chain([change]) {
-            tx = tx.output(output).output_data(data);
-        }
-        let witness = |lock: Vec<u8>| {
-            WitnessArgs::new_builder()
-                .lock(Some(Bytes::from(lock)))
-                .build()
-                .as_bytes()
-        };
-        let hash = tx.clone().build().hash();
-        let group = ckb_sphincs_core::lock::Group {
-            tx_hash: &hash.clone().into(),
-            witnesses: &[&witness(vec![0; 65])],
-            input_count: 1,
-            inputs: &[0],
-        };
-        let message = secp256k1::Message::from_digest(
-            ckb_sphincs_core::lock::single::message(&group).unwrap(),
-        );
-        let signature =
-            secp256k1::SECP256K1.sign_ecdsa_recoverable(&message, &RICH_KEY.parse().unwrap());
-        let (recovery_id, compact) = signature.serialize_compact();
-        let signature = [&compact[..], &[i32::from(recovery_id) as u8]].concat();
-        self.node.commit(&[tx.witness(witness(signature)).build()]);
-        OutPoint::new(hash, 0)
+        let tx = paid_by_rich_key(&*self.node.chain, cells, base);
+        self.node.commit(std::slice::from_ref(&tx));
+        OutPoint::new(tx.hash(), 0)
     }
 
     pub fn fund(&self, lock: &Script, capacity: u64) -> OutPoint {
@@ -155,4 +126,47 @@ impl Bench {
         )
         .ok();
     }
+}
+
+pub fn rich_lock() -> Script {
+    secp_lock(&SecpKey::parse(RICH_KEY).unwrap().lock_arg())
+}
+
+/// A signed transaction that makes `cells` from the largest cell of the rich key.
+pub fn paid_by_rich_key(
+    chain: &dyn Chain,
+    cells: Vec<(CellOutput, Bytes)>,
+    base: TransactionBuilder,
+) -> TransactionView {
+    let rich = rich_lock();
+    let held = chain.cells(&[Search::exact(&rich)]).unwrap().into_iter();
+    let source = held.map(|it| it.cell).max_by_key(Cell::capacity).unwrap();
+    let spent: u64 = cells.iter().map(|(it, _)| u64::from(it.capacity())).sum();
+    let change = (output(&rich, source.capacity() - spent - CKB), Bytes::new());
+    let mut tx = base
+        .cell_dep(chain.secp_dep().unwrap())
+        .input(CellInput::new(source.out_point, 0));
+    for (output, data) in cells.into_iter().chain([change]) {
+        tx = tx.output(output).output_data(data);
+    }
+    let witness = |lock: Vec<u8>| {
+        WitnessArgs::new_builder()
+            .lock(Some(Bytes::from(lock)))
+            .build()
+            .as_bytes()
+    };
+    let hash = tx.clone().build().hash();
+    let group = ckb_sphincs_core::lock::Group {
+        tx_hash: &hash.clone().into(),
+        witnesses: &[&witness(vec![0; 65])],
+        input_count: 1,
+        inputs: &[0],
+    };
+    let message =
+        secp256k1::Message::from_digest(ckb_sphincs_core::lock::single::message(&group).unwrap());
+    let signature =
+        secp256k1::SECP256K1.sign_ecdsa_recoverable(&message, &RICH_KEY.parse().unwrap());
+    let (recovery_id, compact) = signature.serialize_compact();
+    let signature = [&compact[..], &[i32::from(recovery_id) as u8]].concat();
+    tx.witness(witness(signature)).build()
 }
