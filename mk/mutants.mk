@@ -3,9 +3,9 @@
 STRIDE := 1
 ONLY :=
 
-.PHONY: mutate mutate-c mutate-kernels mutate-rust
+.PHONY: mutate mutate-c mutate-kernels mutate-rust mutate-engine
 
-mutate: mutate-c mutate-kernels mutate-rust ## all three kinds of mutants
+mutate: mutate-c mutate-kernels mutate-rust mutate-engine ## all four kinds of mutants
 
 mutate-c: ## break each check in the C in turn; the tests must notice [ONLY=<regex>]
 	@$(SETUP) need-packages clang-19
@@ -33,3 +33,7 @@ $(MUTANTS_ROOT)/bin/cargo-mutants:
 mutate-rust: toolchain $(MUTANTS_ROOT)/bin/cargo-mutants ## mutate the libraries' messages, fees, coin selection and key files [MUTANTS_FLAGS='-f fee.rs']
 	@$(SETUP) need-packages git perl
 	mk/mutate-rust.sh $(MUTANTS_ROOT)/bin/cargo-mutants $(BUILD)/mutants-rust $(MUTANTS_FLAGS)
+
+mutate-engine: toolchain $(MUTANTS_ROOT)/bin/cargo-mutants ## mutate the payment engine [ONLY=<regex>]
+	@$(SETUP) need-packages git
+	mk/mutate-engine.sh $(MUTANTS_ROOT)/bin/cargo-mutants $(BUILD)/mutants-engine '$(value ONLY)'
