@@ -222,7 +222,10 @@ impl Run<'_> {
                 Some(self.rival_on_anchor(backlog, entry)?)
             }
             (Fate::Unclear, None) => return Err(entry.short_of(1).into()),
-            _ => return Err(Halt::wait(entry.short_of(1))),
+            _ => {
+                self.engine.view().ensure_current()?;
+                return Err(Halt::wait(entry.short_of(1)));
+            }
         };
         if rival.is_some() {
             self.join(entry);

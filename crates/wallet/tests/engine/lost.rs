@@ -175,6 +175,7 @@ fn a_payment_is_made_anew_only_once_24_blocks_follow_a_signed_rival() {
         assert_eq!(error.tx_hash(), Some(&hash));
         world.mine(1);
         world.set_stale(true);
+        fails(rerun(), ErrorKind::Unsettled, "still syncing");
         assert_eq!(world.status(&hash).state, State::Dropped);
         world.set_stale(false);
         world.submit("", 100);
