@@ -66,7 +66,7 @@ def parse(number, listed):
     body, is_plain = span, False
     if function:
         start, end = offsets(function["span"])
-        name = re.compile(r"^\s*(pub\S* )?fn ", re.M).search(source, start).end()
+        name = re.compile(r"\bfn \w+[<(]").search(source, start).end()
         body = source.index("{", name), end
         is_plain = not function["return_type"].startswith("-> impl")
     replacement = listed["replacement"]

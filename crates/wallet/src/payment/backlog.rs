@@ -10,7 +10,7 @@ use ckb_types::packed::{Byte32, OutPoint};
 use super::Engine;
 use super::assess::{Fate, Obstacle, Sighting, assess};
 use super::identity::possible_terms;
-use super::sighting::sight;
+use super::sighting::{Rivals, sight};
 use crate::chain::{CellState, TxStatus};
 use crate::store::{Attempt, ChangeSet, Record, Stage};
 
@@ -41,7 +41,8 @@ impl Entry {
                 _ => None,
             });
         Self {
-            is_changed: record != stored,
+            // A node that is behind misses payments that are safely made.
+            is_changed: record != stored && (sighting.is_current || fate.at_node().is_some()),
             record,
             fate,
             rejection,
@@ -59,11 +60,15 @@ impl Entry {
     }
 
     pub fn of(engine: Engine, record: Record) -> Result<Self> {
-        Ok(Self::of_all(engine, vec![record])?.remove(0))
+        Ok(Self::traced(engine, vec![record], Rivals::Always)?.remove(0))
     }
 
     pub fn of_all(engine: Engine, records: Vec<Record>) -> Result<Vec<Self>> {
-        let sightings = sight(engine, &records)?;
+        Self::traced(engine, records, Rivals::UnlessVoid)
+    }
+
+    fn traced(engine: Engine, records: Vec<Record>, rivals: Rivals) -> Result<Vec<Self>> {
+        let sightings = sight(engine, &records, rivals)?;
         let both = records.into_iter().zip(sightings);
         Ok(both.map(|(record, seen)| Self::new(record, seen)).collect())
     }
@@ -115,6 +120,13 @@ fn advance(record: &mut Record, fate: &Fate) {
     if record.stage == Stage::Found {
         return;
     }
+    if let Fate::Committed { hash, .. } = fate
+        && record.stage == Stage::Cancelled
+        && !record.is_cancellation(hash)
+    {
+        // The cancellation came too late, and nobody has been told.
+        record.stage = Stage::Open;
+    }
     if fate.is_final() {
         return record.finish();
     }
@@ -147,8 +159,13 @@ impl Backlog {
     /// With the records in `more` too, whether or not they are watched.
     pub fn load(engine: Engine, more: Vec<Record>) -> Result<Self> {
         let mut records = engine.journal().watched()?;
-        let mut seen: HashSet<_> = records.iter().map(|it| it.uid).collect();
-        records.extend(more.into_iter().filter(|it| seen.insert(it.uid)));
+        for record in more {
+            match records.iter_mut().find(|it| it.uid == record.uid) {
+                // The caller may know more of an imported record than the store does.
+                Some(watched) => watched.terms = watched.terms.take().or(record.terms),
+                None => records.push(record),
+            }
+        }
         let mut backlog = Self {
             entries: Entry::of_all(engine, records)?,
             resendable: Vec::new(),

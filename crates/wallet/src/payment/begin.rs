@@ -1,11 +1,10 @@
 //! Beginning an order: finding the earlier payment that it repeats, and deciding what is left to do.
 
 use ckb_sphincs_core::{Result, ensure};
-use ckb_types::packed::{Byte32, Script};
+use ckb_types::packed::Byte32;
 
 use super::assess::Fate;
 use super::backlog::{Backlog, Entry};
-use super::doubt::Survey;
 use super::identity::Identity;
 use super::run::{Halt, Purpose, Run, Step, store_in_doubt};
 use super::{Delay, Engine, PaymentId, Problem, Remark};
@@ -45,6 +44,12 @@ impl Run<'_> {
             .with_keys(&self.identity.keys)
             .map_err(store_in_doubt)?;
         related.retain(|record| self.identity.matches(record) && is_unsettled(record));
+        for note in related
+            .iter_mut()
+            .filter(|it| it.terms.is_none() && it.payer.is_empty())
+        {
+            note.terms = self.identity.terms.clone();
+        }
         if self.id.is_none() {
             let own = related.iter().rfind(|it| it.id.is_none());
             self.open_attempt = own.map(|it| it.newest().hash.clone());
@@ -153,24 +158,21 @@ impl Run<'_> {
                 }
                 continue;
             }
-            match (self.engine.journal().try_run_lock(record)?, is_rerun) {
-                (Some(lock), true) => {
-                    self.run_lock = Some(lock);
-                    equals.push(entry);
-                }
-                (None, true) => {
-                    return Err(Halt::wait(Problem::EqualRunAlive(entry.hash().into())));
-                }
-                // A living run makes a payment of its own. What takes all cannot be made twice.
-                (None, false) => continue,
-                (Some(_), false) if order.takes_all() => continue,
-                (Some(_), false) if matches!(entry.fate, Fate::Void(_)) => continue,
-                (Some(_), false) => {
-                    self.ensure_still_unsettled(entry)?;
-                    return Err(Problem::EqualUnsettled(entry.as_other()).into());
-                }
+            // What takes all cannot be made twice.
+            if !is_rerun && order.takes_all() {
+                continue;
             }
+            let Some(lock) = self.engine.journal().try_run_lock(record)? else {
+                return Err(Halt::wait(Problem::EqualRunAlive(entry.hash().into())));
+            };
             self.ensure_still_unsettled(entry)?;
+            // Nobody was paid, so any equal order may make good a payment that has no id.
+            let is_spare = matches!(entry.fate, Fate::Void(_)) && record.id.is_none();
+            if !is_rerun && !is_spare {
+                return Err(Problem::EqualUnsettled(entry.as_other()).into());
+            }
+            self.run_lock = Some(lock).filter(|_| self.purpose == Purpose::Send);
+            equals.push(entry);
             if !self.takes_all {
                 break;
             }
@@ -244,40 +246,23 @@ impl Run<'_> {
         self.adopt(entry);
         Ok(None)
     }
-
-    /// Before the first attempt under an id that can commit.
-    pub(super) fn rule_out_lost_id(
-        &self,
-        backlog: &Backlog,
-        locks: &[Script],
-        has_record: bool,
-    ) -> Step {
-        let Some(id) = self.id.as_ref().filter(|id| !id.is_generated()) else {
-            return Ok(());
-        };
-        let survey = Survey::take(self.engine, backlog, locks)?;
-        if self.purpose != Purpose::Preview {
-            survey.save_checkpoints(self.engine)?;
-        }
-        match survey.doubt(self.engine, id, &self.identity, has_record)? {
-            None => Ok(()),
-            // Its block will name it.
-            Some(doubt) if doubt.is_in_hidden_pool => Err(Halt::wait(Problem::InDoubt(doubt))),
-            Some(doubt) => Err(Problem::InDoubt(doubt).into()),
-        }
-    }
 }
 
 fn is_unsettled(record: &Record) -> bool {
     matches!(record.stage, Stage::Open | Stage::Undone | Stage::Cancelled)
 }
 
-/// A loop that reruns an id must not undo its cancellation.
+/// A loop that reruns an id must not undo its cancellation. Until that has won, the payment can.
 pub(super) fn refuse_if_cancelled(entry: &Entry) -> Result<()> {
-    let has_lost = entry.fate.at_node().is_none() && entry.record.stage == Stage::Cancelled;
-    if has_lost || entry.is_cancelled_at_node() {
-        let hash = &entry.record.attempts[0].hash;
-        return Err(Problem::Cancelled(hash.into()).into());
+    let is_cancelled = match entry.fate.at_node() {
+        Some(_) => entry.is_cancelled_at_node(),
+        None => entry.record.stage == Stage::Cancelled,
+    };
+    match entry.fate {
+        _ if !is_cancelled => Ok(()),
+        Fate::Committed { .. } | Fate::Void(_) => {
+            Err(Problem::Cancelled((&entry.record.attempts[0].hash).into()).into())
+        }
+        _ => Err(entry.delayed(Delay::Cancelling).into()),
     }
-    Ok(())
 }

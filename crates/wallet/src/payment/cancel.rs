@@ -201,7 +201,7 @@ impl Run<'_> {
     fn cancel_on_record(&mut self, entry: &Entry) {
         let mut entry = entry.clone();
         if !matches!(entry.fate, Fate::Committed { .. }) {
-            entry.record.stage = Stage::Cancelled;
+            entry.record.cancel();
             if let Fate::Void(_) = entry.fate {
                 entry.record.finish();
             }

@@ -4,217 +4,108 @@
 //! A spend that it does not know is *found*, and stands in the way of any new id that pays the
 //! same, until the user has said which payment it is.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use ckb_sphincs_core::cell::Cell;
-use ckb_sphincs_core::system::data_hash;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_types::H256;
-use ckb_types::core::TransactionView;
-use ckb_types::packed::{Byte32, OutPoint, Script};
+use ckb_types::packed::{Byte32, Script};
 
-use super::backlog::{Backlog, unspent_outputs};
-use super::identity::Identity;
-use super::{Doubt, Engine, FINAL_DEPTH, PaymentId, Problem};
-use crate::chain::{CellState, Search};
-use crate::store::{Attempt, ChangeSet, Checkpoint, Record, Stage};
+use super::backlog::Backlog;
+use super::identity::{Identity, found_key};
+use super::run::{Halt, Purpose, Run, Step};
+use super::survey::Survey;
+use super::{Doubt, Engine, PaymentId, Problem};
+use crate::store::{Attempt, ChangeSet, Record, Stage};
 
-/// A larger pool is not read, as if the node kept it to itself.
-const MAX_POOL: usize = 5000;
-
-/// How the chain's spends of some addresses compare with the store.
-#[derive(Default)]
-pub(super) struct Survey {
-    /// A record for each spend that the store does not know.
-    found: Vec<Record>,
-    /// The addresses that those spend from.
-    locks: Vec<Script>,
-    is_in_hidden_pool: bool,
-    /// Those that have changed.
-    checkpoints: Vec<Checkpoint>,
-}
-
-/// Every found record has this key, until its user has said which payment it is.
-fn found_key() -> H256 {
-    data_hash(b"found")
-}
-
-impl Survey {
-    pub fn take(engine: Engine, backlog: &Backlog, locks: &[Script]) -> Result<Self> {
-        let mut survey = Self::default();
-        // The pool first, so that what commits meanwhile is seen on the chain.
-        survey.read_pool(engine, backlog, locks)?;
-        survey.read_chain(engine, backlog, locks)?;
-        Ok(survey)
-    }
-
-    fn read_pool(&mut self, engine: Engine, backlog: &Backlog, locks: &[Script]) -> Result<()> {
-        let view = engine.view();
-        let searches: Vec<Search> = locks.iter().map(Search::exact).collect();
-        let listed = view.chain.cells(&searches)?.into_iter().map(|it| it.cell);
-        let change = unspent_outputs(&backlog.pooled(|_| true));
-        let mut own = owned(listed.chain(change), locks);
-        let at_node = backlog.entries.iter().filter_map(|entry| {
-            let attempt = entry.record.attempt(entry.fate.at_node()?)?;
-            Some(&attempt.inputs)
-        });
-        let explained: HashSet<&OutPoint> = at_node.flatten().collect();
-        let others = own.keys().filter(|cell| !explained.contains(cell));
-        let states = view.chain.cell_states(&Vec::from_iter(others.cloned()))?;
-        if states.iter().all(|state| *state == CellState::Live) {
-            return Ok(());
-        }
-        let Some(hashes) = view.chain.pooled()?.filter(|it| it.len() <= MAX_POOL) else {
-            self.is_in_hidden_pool = true;
+impl Run<'_> {
+    /// Comes before the first attempt under an id that can commit. If the id's terms are on record,
+    /// only a spend with those terms can be its own.
+    pub(super) fn rule_out_lost_id(
+        &self,
+        backlog: &Backlog,
+        locks: &[Script],
+        has_record: bool,
+    ) -> Step {
+        let Some(id) = self.id.as_ref().filter(|id| !id.is_generated()) else {
             return Ok(());
         };
-        let pool = Vec::from_iter(view.chain.transactions(&hashes)?.into_iter().flatten());
-        own.extend(owned(pool.iter().flat_map(Cell::outputs_of), locks));
-        for tx in &pool {
-            let spent = tx
-                .input_pts_iter()
-                .filter_map(|cell| own.get(&cell).cloned());
-            let spent = Vec::from_iter(spent);
-            if !spent.is_empty() && engine.journal().with_attempt(&tx.hash())?.is_none() {
-                self.add(tx, spent)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn read_chain(&mut self, engine: Engine, backlog: &Backlog, locks: &[Script]) -> Result<()> {
-        let view = engine.view();
-        let stored = engine.journal().checkpoints()?.into_iter();
-        let stored: HashMap<Script, u64> = stored.map(|it| (it.lock, it.next_block)).collect();
-        let start = |lock: &Script| (lock.clone(), stored.get(lock).copied().unwrap_or(0));
-        let starts: Vec<(Script, u64)> = locks.iter().map(start).collect();
-        let first_shallow = view.chain.tip()?.number().saturating_sub(FINAL_DEPTH);
-
-        let records = backlog
-            .entries
-            .iter()
-            .map(|it| &it.record)
-            .chain(&self.found);
-        let known: HashSet<&Byte32> = (records.flat_map(|it| &it.attempts))
-            .map(|attempt| &attempt.hash)
-            .collect();
-        let mut unknown = Vec::new();
-        for mention in view.chain.spends(&starts)? {
-            let hash = mention.tx_hash;
-            if !known.contains(&hash) && engine.journal().with_attempt(&hash)?.is_none() {
-                unknown.push(hash);
-            }
-        }
-        view.each_transaction(&unknown, |tx| {
-            if tx.is_cellbase() {
-                return Ok(());
-            }
-            let inputs = view.proven_cells(&Vec::from_iter(tx.input_pts_iter()))?;
-            match Vec::from_iter(owned(inputs, locks).into_values()) {
-                spent if spent.is_empty() => Ok(()),
-                spent => self.add(&tx, spent),
-            }
-        })?;
-
-        for (lock, start) in starts {
-            let is_accounted = !self.locks.contains(&lock);
-            let next_block = if is_accounted {
-                first_shallow.max(start)
-            } else {
-                start
-            };
-            if stored.get(&lock) != Some(&next_block) {
-                self.checkpoints.push(Checkpoint { lock, next_block });
-            }
-        }
-        Ok(())
-    }
-
-    fn add(&mut self, tx: &TransactionView, spent: Vec<Script>) -> Result<()> {
-        let identity = Identity::of_transaction(Vec::new(), tx);
-        let mut record = Record::new(&identity, None, Attempt::sent(tx))?;
-        record.keys.push(found_key());
-        record.stage = Stage::Found;
-        record.is_watched = false;
-        record.attempts[0].transaction = None;
-        self.found.push(record);
-        for lock in spent {
-            if !self.locks.contains(&lock) {
-                self.locks.push(lock);
-            }
-        }
-        Ok(())
-    }
-
-    /// Spares the next survey what this one has seen, and tells [`check_unused`] where to look.
-    pub fn save_checkpoints(&self, engine: Engine) -> Result<()> {
-        if !self.checkpoints.is_empty() {
+        let engine = self.engine;
+        let own = Survey::take(engine, backlog, locks)?;
+        // An id holds for every key, and the lost run may have had another.
+        let mut other_locks = known_locks(engine)?;
+        other_locks.retain(|lock| !locks.contains(lock));
+        let mut others = Survey::take(engine, backlog, &other_locks)?;
+        let checkpoints = [&own.checkpoints[..], &others.checkpoints].concat();
+        if self.purpose != Purpose::Preview && !checkpoints.is_empty() {
             engine.journal().try_apply(ChangeSet {
-                checkpoints: self.checkpoints.clone(),
+                checkpoints,
                 ..ChangeSet::default()
             })?;
         }
-        Ok(())
-    }
 
-    /// What stands in the way of paying `id`. If its terms are on record, only a spend with those
-    /// terms can be its own.
-    pub fn doubt(
-        &self,
-        engine: Engine,
-        id: &PaymentId,
-        identity: &Identity,
-        has_record: bool,
-    ) -> Result<Option<Doubt>> {
-        let earlier = engine.journal().with_keys(identity.possible_terms())?;
-        let found = earlier.iter().filter(|it| it.stage == Stage::Found);
-        let matching = found.chain(&self.found).filter(|it| identity.pays_as(it));
-        let mut doubt = self.describe(engine, id)?;
-        doubt.matching = hashes(matching);
-        let is_unaccounted = !has_record && !doubt.unknown.is_empty();
-        let is_in_doubt = is_unaccounted || !doubt.matching.is_empty() || doubt.is_in_hidden_pool;
-        Ok(is_in_doubt.then_some(doubt))
-    }
-
-    fn describe(&self, engine: Engine, id: &PaymentId) -> Result<Doubt> {
-        let address = |lock| engine.view().network().address(lock);
-        Ok(Doubt {
-            id: id.as_str().into(),
-            unknown: hashes(&self.found),
-            addresses: self.locks.iter().map(address).collect::<Result<_>>()?,
-            matching: Vec::new(),
-            is_in_hidden_pool: self.is_in_hidden_pool,
-        })
+        others.found.retain(|it| self.identity.pays_as(it));
+        let mut earlier = engine.journal().with_keys(self.identity.possible_terms())?;
+        earlier.retain(|it| it.is_found() && !self.frees(it));
+        let suspects = earlier.iter().chain(&own.found).chain(&others.found);
+        let matching = hashes(suspects.filter(|it| self.identity.pays_as(it)));
+        let is_unaccounted = !has_record && !own.found.is_empty();
+        if !is_unaccounted && matching.is_empty() && !own.is_in_hidden_pool {
+            return Ok(());
+        }
+        let mut doubt = describe(engine, id, &own, matching)?;
+        if !others.found.is_empty() {
+            let of_others = describe(engine, id, &others, Vec::new())?;
+            doubt.unknown.extend(of_others.unknown);
+            doubt.addresses.extend(of_others.addresses);
+        }
+        if doubt.is_in_hidden_pool {
+            // Its block will name it.
+            return Err(Halt::wait(Problem::InDoubt(doubt)));
+        }
+        Err(Problem::InDoubt(doubt).into())
     }
 }
 
-fn owned(cells: impl IntoIterator<Item = Cell>, locks: &[Script]) -> HashMap<OutPoint, Script> {
-    let cells = cells.into_iter().map(|it| (it.out_point, it.output.lock()));
-    cells.filter(|(_, lock)| locks.contains(lock)).collect()
+/// Fails if a spend of any address that has paid under an id could be this one's. `void` is its
+/// record, if it has one.
+pub(super) fn ensure_unpaid(engine: Engine, id: &PaymentId, void: Option<&Record>) -> Result<()> {
+    if id.is_generated() {
+        return Ok(());
+    }
+    let backlog = Backlog::load(engine, Vec::new())?;
+    let mut survey = Survey::take(engine, &backlog, &known_locks(engine)?)?;
+    (survey.found).extend(engine.journal().with_keys(&[found_key()])?);
+    let mut matching = Vec::new();
+    if let Some(void) = void {
+        (survey.found).retain(|it| Identity::of_record(it).pays_as(void));
+        matching = hashes(&survey.found);
+    }
+    if survey.found.is_empty() && !survey.is_in_hidden_pool {
+        return Ok(());
+    }
+    Err(Problem::InDoubt(describe(engine, id, &survey, matching)?).into())
+}
+
+fn known_locks(engine: Engine) -> Result<Vec<Script>> {
+    let checkpoints = engine.journal().checkpoints()?;
+    Ok(checkpoints.into_iter().map(|it| it.lock).collect())
+}
+
+fn describe(engine: Engine, id: &PaymentId, survey: &Survey, matching: Vec<H256>) -> Result<Doubt> {
+    let address = |lock| engine.view().network().address(lock);
+    Ok(Doubt {
+        id: id.as_str().into(),
+        unknown: hashes(&survey.found),
+        addresses: survey.locks.iter().map(address).collect::<Result<_>>()?,
+        matching,
+        is_in_hidden_pool: survey.is_in_hidden_pool,
+    })
 }
 
 fn hashes<'r>(records: impl IntoIterator<Item = &'r Record>) -> Vec<H256> {
     let mut seen = HashSet::new();
     let hashes = records.into_iter().map(|it| H256::from(&it.newest().hash));
     hashes.filter(|hash| seen.insert(hash.clone())).collect()
-}
-
-/// Fails if a spend of any address that has paid under an id could be that of this unknown one.
-pub(super) fn check_unused(engine: Engine, id: &PaymentId) -> Result<()> {
-    if id.is_generated() {
-        return Ok(());
-    }
-    let checkpoints = engine.journal().checkpoints()?;
-    let locks: Vec<Script> = checkpoints.into_iter().map(|it| it.lock).collect();
-    let mut survey = Survey::default();
-    if !locks.is_empty() {
-        survey = Survey::take(engine, &Backlog::load(engine, Vec::new())?, &locks)?;
-    }
-    (survey.found).extend(engine.journal().with_keys(&[found_key()])?);
-    if survey.found.is_empty() && !survey.is_in_hidden_pool {
-        return Ok(());
-    }
-    Err(Problem::InDoubt(survey.describe(engine, id)?).into())
 }
 
 impl Engine<'_> {
@@ -240,13 +131,14 @@ impl Engine<'_> {
         if record.id.as_deref() == Some(id.as_str()) {
             return Ok(());
         }
-        if record.stage != Stage::Found {
+        if !record.is_found() {
             return Err(Problem::OtherPayment(hash.into()).into());
         }
         let tx = self.view().transaction(hash)?;
         if let Some(named) = self.journal().with_id(id)? {
             // Its earlier attempts are void, and it was made anew in a run that the store has lost.
-            let is_its = Identity::of_transaction(Vec::new(), &tx).pays_as(&named);
+            let is_its =
+                record.stage == Stage::Found && Identity::of_record(&record).pays_as(&named);
             ensure!(
                 is_its && named.live().next().is_none(),
                 Refused,
@@ -254,8 +146,7 @@ impl Engine<'_> {
             );
             record = named;
         } else {
-            record.id = Some(id.as_str().into());
-            record.keys.retain(|key| *key != found_key());
+            record.name(id);
         }
         record.add(Attempt::sent(&tx));
         record.stage = Stage::Reported;
@@ -275,7 +166,12 @@ impl Engine<'_> {
             }
             found.retain(|it| hashes.contains(&H256::from(&it.newest().hash)));
         }
-        found.iter_mut().for_each(Record::mark_reported);
+        for record in &mut found {
+            record.keys.retain(|key| *key != found_key());
+            if record.stage == Stage::Found {
+                record.mark_reported();
+            }
+        }
         let dismissed = self::hashes(&found);
         self.apply_once(ChangeSet {
             saved: found,

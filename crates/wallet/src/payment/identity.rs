@@ -48,6 +48,15 @@ impl Identity {
         }
     }
 
+    pub fn of_record(record: &Record) -> Self {
+        Self {
+            payer: record.payer.clone(),
+            terms: record.terms.clone(),
+            keys: record.keys.clone(),
+            is_guessed: record.terms.is_none(),
+        }
+    }
+
     /// Whether a record is of an equal order.
     pub fn matches(&self, record: &Record) -> bool {
         let mut known_by = record.keys.iter().chain(&record.terms);
@@ -72,13 +81,19 @@ fn terms_among<'a>(terms: &'a Option<H256>, keys: &'a [H256]) -> &'a [H256] {
     terms.as_ref().map_or(keys, std::slice::from_ref)
 }
 
+/// The key of each record that [may have had an id](Record::is_found).
+pub(super) fn found_key() -> H256 {
+    data_hash(b"found")
+}
+
 pub(super) fn payer_hash(payer: &[u8]) -> Vec<u8> {
     data_hash(payer).0.to_vec()
 }
 
 /// Whether a transaction pays what a record's order asks for.
 pub(super) fn fulfils(tx: &TransactionView, record: &Record) -> bool {
-    let possible = possible_terms(tx);
+    let mut possible = possible_terms(tx);
+    possible.extend(first_output_hash(tx));
     let wanted = terms_among(&record.terms, &record.keys);
     wanted.iter().any(|terms| possible.contains(terms))
 }
@@ -115,8 +130,7 @@ pub(super) fn possible_terms(tx: &TransactionView) -> Vec<H256> {
         texts.extend(all_to(last, tx));
     }
     texts.extend(lists.into_iter().filter_map(amounts_to));
-    let hashes = texts.iter().map(|text| data_hash(text.as_bytes()));
-    hashes.chain(first_output_hash(tx)).collect()
+    texts.iter().map(|it| data_hash(it.as_bytes())).collect()
 }
 
 fn token_of(cell: &Cell) -> Option<H256> {

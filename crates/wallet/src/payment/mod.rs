@@ -32,6 +32,7 @@ mod run;
 mod sighting;
 mod status;
 mod steps;
+mod survey;
 mod wait;
 
 use ckb_sphincs_core::Result;

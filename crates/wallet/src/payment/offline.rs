@@ -273,24 +273,29 @@ impl Run<'_> {
             self.open_attempt = None;
         }
         let is_built_on = backlog.dependants(&entry.record).next().is_some();
-        let is_made = match &entry.fate {
-            Fate::Committed { .. } => true,
-            Fate::Pooled(hash) => *hash == tx.hash() || (is_built_on && !self.is_cancelling),
-            _ => is_built_on && !self.is_cancelling,
+        let keeps_its_place = is_built_on && !self.is_cancelling;
+        let is_made = match (&entry.fate, backlog.resend_of(&entry)) {
+            (Fate::Committed { .. }, _) => true,
+            (Fate::Pooled(hash), _) => *hash == tx.hash() || keeps_its_place,
+            (_, Some(lost)) => lost.hash() == tx.hash() || keeps_its_place,
+            (_, None) => false,
         };
         if is_made {
             self.adopt_file(entry, draft, tx)?;
         } else {
             self.check_file(&backlog, &entry, draft, allow_unknown)?;
+            self.joinable.push(entry.record);
             if is_newly_named {
                 let locks = draft.inputs().iter().map(|cell| cell.output.lock());
                 let locks = Vec::from_iter(HashSet::<Script>::from_iter(locks));
                 self.rule_out_lost_id(&backlog, &locks, false)?;
             }
-            self.joinable.push(entry.record);
             self.plan = draft.clone().into();
         }
-        if !self.is_cancelling {
+        if self.is_cancelling {
+            let is_its = |it: &Record| is_made && it.attempt(&tx.hash()).is_some();
+            self.resends = backlog.resends(is_its, &[]);
+        } else {
             self.take_over_lost(&backlog);
         }
         Ok(())
@@ -302,12 +307,27 @@ impl Run<'_> {
         let known = self.engine.journal().with_attempt(&attempt.hash);
         let known = known.map_err(store_in_doubt)?;
         let known = known.filter(|record| record.stage != Stage::Found);
-        let id = self.id.as_ref().map(|id| id.as_str().to_owned());
-        if let Some(known) = known.as_ref().filter(|it| id.is_none() || it.id == id) {
+        // A file from another store can come out as the very transaction of an order of this one.
+        let is_an_orders = |record: &Record| {
+            let is_direct = record
+                .attempts
+                .iter()
+                .all(|it| it.is_sent() && it.file.is_none());
+            is_direct && record.id.is_none() && record.terms.is_some()
+        };
+        if known.as_ref().is_some_and(is_an_orders) {
+            return Err(Problem::OtherPayment(attempt.hash.into()).into());
+        }
+        let id = self.id.clone();
+        let is_its_id = |it: &&Record| id.iter().all(|id| it.id.as_deref() == Some(id.as_str()));
+        if let Some(known) = known.as_ref().filter(is_its_id) {
             return Ok((known.clone(), false));
         }
         match (known, self.named_record()?) {
-            (Some(known), None) if known.id.is_none() => Ok((Record { id, ..known }, true)),
+            (Some(mut known), None) if known.id.is_none() => {
+                id.iter().for_each(|id| known.name(id));
+                Ok((known, true))
+            }
             (Some(_), _) => {
                 self.open_attempt = None;
                 Err(Problem::OtherPayment(attempt.hash.into()).into())
@@ -320,10 +340,14 @@ impl Run<'_> {
                 named.add(attempt);
                 Ok((named, false))
             }
-            (None, None) => Ok((
-                Record::new(&self.identity, self.id.as_ref(), attempt)?,
-                true,
-            )),
+            (None, None) => {
+                let mut record = Record::new(&self.identity, id.as_ref(), attempt)?;
+                // A file does not say under which id it was built.
+                if id.is_none() {
+                    record.mark_found();
+                }
+                Ok((record, true))
+            }
         }
     }
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::draft::Draft;
 use ckb_sphincs_core::system::DAO;
-use ckb_sphincs_core::{Error, ErrorKind, Result};
+use ckb_sphincs_core::{Error, ErrorKind, Result, error};
 use ckb_types::core::TransactionView;
 use ckb_types::packed::{Byte32, OutPoint, Script};
 
@@ -59,17 +59,23 @@ impl Run<'_> {
             planner.coins.unlisted.append(&mut change);
             outcome = self.plan_apart(&planner, order);
         }
+        let mut passed_over = planner.coins.passed_over.take();
+        passed_over.retain(|(cell, _)| !spent.contains(cell));
+        let is_held_up = self.parts.is_empty()
+            && !order.needs_blocks()
+            && passed_over.iter().all(|it| it.1 == Reason::Reserved)
+            && !passed_over.is_empty();
         let mut plan = match outcome {
+            Ok(plan) if plan.drafts.is_empty() && is_held_up => {
+                let error = error!(Funds, "there is nothing to move");
+                return Err(shortfall(error, &passed_over, others()));
+            }
             Ok(plan) => plan,
             // What is left may be too little to move, and the earlier run's part must go on.
             Err(error) if error.kind() == ErrorKind::Funds && self.has_part_underway() => {
                 Plan::default()
             }
-            Err(error) => {
-                let mut passed_over = planner.coins.passed_over.take();
-                passed_over.retain(|(cell, _)| !spent.contains(cell));
-                return Err(shortfall(error, &passed_over, others()));
-            }
+            Err(error) => return Err(shortfall(error, &passed_over, others())),
         };
         self.check_plan(&plan, &planner.rival)?;
         let moving = underway
@@ -80,7 +86,6 @@ impl Run<'_> {
             .retain(|(cell, _)| !moving.contains(&cell.out_point));
         self.plan = plan;
         if self.purpose == Purpose::File && !self.is_cancelling {
-            let passed_over = planner.coins.passed_over.take();
             self.compare_with_files(backlog, &passed_over)?;
         }
         Ok(())

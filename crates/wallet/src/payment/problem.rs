@@ -46,7 +46,7 @@ pub enum Problem {
     SameTransaction(H256),
     #[error("an equal payment is not settled, {0}: nothing was sent, as this may be its rerun")]
     EqualUnsettled(Other),
-    #[error("{0} has a payee in common with this one, and both could commit")]
+    #[error("{0} may have a payee in common with this one, and both could commit")]
     SamePayee(Other),
     #[error("{shortfall}. Other cells are held by {}", listed(.holders))]
     Reserved {
@@ -136,7 +136,7 @@ pub enum Delay {
     Unmade(H256),
     #[error("its cell {0} is gone, and the node does not know the attempt")]
     Unclear(String),
-    #[error("it is being cancelled, which counts once that is {FINAL_DEPTH} blocks deep")]
+    #[error("it is being cancelled, which is final once that is {FINAL_DEPTH} blocks deep")]
     Cancelling,
 }
 
@@ -147,8 +147,8 @@ pub enum Delay {
 pub enum Irreplaceable {
     #[error("this node does not replace it for a higher fee")]
     Barred,
-    #[error("later payments spend its change, and would fall with it")]
-    BuiltOn,
+    #[error("later payments spend its change, and would fall with it: {}", listed(.0))]
+    BuiltOn(Vec<Other>),
     #[error("it spends only cells in the Nervos DAO, and pays nobody else")]
     OnlyDao,
 }

@@ -7,7 +7,7 @@ use ckb_types::packed::{Byte32, OutPoint, Transaction};
 use ckb_types::prelude::*;
 
 use super::PaymentId;
-use super::identity::{Identity, first_output_hash};
+use super::identity::{Identity, first_output_hash, found_key};
 use crate::store::{Attempt, AttemptState, Record, Stage};
 
 impl Attempt {
@@ -80,7 +80,32 @@ impl Record {
             self.keys = identity.keys.clone();
         }
         self.terms = identity.terms.clone().or(self.terms.take());
-        self.id = self.id.take().or(id.map(|id| id.as_str().into()));
+        if let Some(id) = id {
+            self.name(id);
+        }
+    }
+
+    pub(super) fn name(&mut self, id: &PaymentId) {
+        self.id = Some(id.as_str().into());
+        self.keys.retain(|key| *key != found_key());
+    }
+
+    /// Whether it was made by another store, and so may have had an id that this one lacks.
+    pub(super) fn is_found(&self) -> bool {
+        self.keys.contains(&found_key())
+    }
+
+    pub(super) fn mark_found(&mut self) {
+        self.keys.push(found_key());
+    }
+
+    /// It is never sent again. If it commits all the same, it is an equal order's earlier attempt
+    /// only if nobody was told of it.
+    pub(super) fn cancel(&mut self) {
+        if !matches!(self.stage, Stage::Open | Stage::Cancelled) && self.terms.is_some() {
+            self.keys.clear();
+        }
+        self.stage = Stage::Cancelled;
     }
 
     /// Gives an order with no terms those of its transaction.
@@ -176,7 +201,7 @@ impl Record {
         if self.stage == Stage::Undone {
             self.stage = Stage::Reported;
         }
-        let keys_are_its_terms = self.id.is_some() && self.terms.is_none();
+        let keys_are_its_terms = self.is_found() || (self.id.is_some() && self.terms.is_none());
         if self.stage != Stage::Open && !keys_are_its_terms {
             self.keys.clear();
         }

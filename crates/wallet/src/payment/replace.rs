@@ -55,8 +55,8 @@ impl Run<'_> {
         if !self.offers_more_than(self.engine.view().knowing(&parents), tx)? {
             return Ok(None);
         }
-        if backlog.dependants(&entry.record).next().is_some() {
-            (self.remarks).push(Remark::NotReplaced(Irreplaceable::BuiltOn));
+        if let Some(reason) = built_on(backlog, entry) {
+            (self.remarks).push(Remark::NotReplaced(reason));
             return Ok(None);
         }
         self.rival_on_anchor(backlog, entry).map(Some)
@@ -85,8 +85,8 @@ impl Run<'_> {
             File,
             "its record names a cell that it does not spend"
         );
-        if backlog.dependants(&entry.record).next().is_some() {
-            return Ok(Err(Irreplaceable::BuiltOn));
+        if let Some(reason) = built_on(backlog, entry) {
+            return Ok(Err(reason));
         }
         let Some(replacement) = view.chain.replacement(tx)? else {
             return Ok(Err(Irreplaceable::Barred));
@@ -108,4 +108,9 @@ impl Run<'_> {
             replacement: None,
         })
     }
+}
+
+fn built_on(backlog: &Backlog, entry: &Entry) -> Option<Irreplaceable> {
+    let dependants = Vec::from_iter(backlog.dependants(&entry.record).map(Entry::as_other));
+    (!dependants.is_empty()).then_some(Irreplaceable::BuiltOn(dependants))
 }

@@ -115,6 +115,7 @@ impl<'w> Run<'w> {
         prepare: impl Fn(&mut Self) -> Step,
     ) -> Result<Self> {
         let mut deadline = engine.view().start_waiting();
+        let mut has_waited = false;
         loop {
             let mut run = Self {
                 engine,
@@ -141,6 +142,9 @@ impl<'w> Run<'w> {
                 Err(Halt::Wait(error)) => run.explain(error),
             };
             drop(run);
+            if !std::mem::replace(&mut has_waited, true) && !engine.view().patience.is_zero() {
+                engine.view().progress(&format!("Waiting ({error})"));
+            }
             if !deadline.tick() {
                 return Err(error);
             }
@@ -239,7 +243,7 @@ impl<'w> Run<'w> {
             }
         };
         if self.is_cancelling {
-            record.stage = Stage::Cancelled;
+            record.cancel();
             return Ok(record);
         }
         record.identify(&self.identity, self.id.as_ref());

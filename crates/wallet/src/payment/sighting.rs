@@ -13,8 +13,15 @@ use crate::store::Record;
 
 type Statuses = HashMap<Byte32, TxStatus>;
 
+/// When to look for what has spent a payment's cell, which can take a thousand requests.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Rivals {
+    Always,
+    UnlessVoid,
+}
+
 /// What the node shows of each record.
-pub(super) fn sight(engine: Engine, records: &[Record]) -> Result<Vec<Sighting>> {
+pub(super) fn sight(engine: Engine, records: &[Record], rivals: Rivals) -> Result<Vec<Sighting>> {
     let view = engine.view();
     let ask = |hashes: Vec<Byte32>| -> Result<Statuses> {
         let statuses = view.chain.statuses(&hashes)?;
@@ -60,7 +67,8 @@ pub(super) fn sight(engine: Engine, records: &[Record]) -> Result<Vec<Sighting>>
         if furthest(record, &statuses) == TxStatus::Unknown {
             sighting.cells = worst(record.needed_cells(), &states);
         }
-        if sighting.cells == CellState::Gone {
+        let is_wanted = rivals == Rivals::Always || record.live().next().is_some();
+        if sighting.cells == CellState::Gone && is_wanted {
             // One payment that cannot be traced must not stop all others.
             sighting.obstacle = tracer.obstacle(record).unwrap_or(Obstacle::Unclear);
         }

@@ -223,10 +223,14 @@ impl Engine<'_> {
     }
 
     pub(crate) fn status_of(self, id: &PaymentId) -> Result<Option<Status>> {
-        match self.journal().with_id(id)? {
-            Some(record) => Ok(Some(Entry::of(self, record)?.status())),
-            None => doubt::check_unused(self, id).map(|()| None),
+        let Some(record) = self.journal().with_id(id)? else {
+            return doubt::ensure_unpaid(self, id, None).map(|()| None);
+        };
+        let entry = Entry::of(self, record)?;
+        if let Fate::Void(_) = entry.fate {
+            doubt::ensure_unpaid(self, id, Some(&entry.record))?;
         }
+        Ok(Some(entry.status()))
     }
 
     /// Every payment of the chain that is not final, the oldest first.

@@ -26,6 +26,11 @@ fn a_cancellation_beats_a_payment_in_the_pool_a_lost_one_and_a_file() {
             (State::Cancelling, false)
         );
         assert_eq!(world.status(&hash).state, State::Cancelling);
+        fails(
+            world.run("a", &world.order(500), 0),
+            ErrorKind::Unsettled,
+            "is being cancelled",
+        );
         let again = world.cancel(&hash, 0).unwrap();
         assert_eq!((&again.hash, again.is_resumed), (&report.hash, true));
         assert_eq!(world.paid().len(), 0);
@@ -57,8 +62,8 @@ fn a_cancellation_that_is_undone_is_sent_again_and_the_payment_never() {
     assert_eq!(world.list(), [(State::Cancelling, Next::Resend, false)]);
     fails(
         world.run("a", &world.order(500), 0),
-        ErrorKind::Refused,
-        "was cancelled",
+        ErrorKind::Unsettled,
+        "is being cancelled",
     );
     assert_eq!(world.cancel(&hash, 0).unwrap().hash, cancellation);
     world.wallet.fees.rate = Some(9000);
@@ -334,4 +339,21 @@ fn a_payment_can_be_written_off_unless_the_node_has_it() {
         ErrorKind::Refused,
         "was cancelled",
     );
+}
+
+#[test]
+fn a_payment_that_beats_its_cancellation_unseen_is_not_made_again() {
+    for was_reported in [false, true] {
+        let world = World::new(&[5000]);
+        let hash = match was_reported {
+            true => world.submit("", 500).hash,
+            false => world.crash("", &world.order(500)),
+        };
+        let tx = world.last_sent();
+        world.cancel(&hash, 0).unwrap();
+        world.rig.chain().commit(&tx).unwrap();
+        world.mine(30);
+        world.submit("", 100);
+        assert_eq!(world.submit("", 500).is_resumed, !was_reported);
+    }
 }

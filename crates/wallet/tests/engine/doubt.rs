@@ -208,6 +208,10 @@ fn an_id_that_was_made_anew_after_the_backup_is_not_made_again() {
     world.rig.store.replace(backup);
     let found = doubt(world.run("w", &world.order(500), 0));
     assert_eq!(found.matching, std::slice::from_ref(&anew));
+    assert_eq!(
+        doubt(world.wallet.status_of(&id("w"))).matching,
+        found.matching
+    );
     let rival = account(&world).remove(0);
     fails(
         world.wallet.payments().tie(&rival, &id("w")),
@@ -274,4 +278,65 @@ fn a_long_list_of_spends_is_cut_short() {
     );
     assert_has(&error.to_string(), " and 1 more");
     assert!(!error.to_string().contains("same recipients"));
+}
+
+#[test]
+fn a_file_that_is_sent_with_no_id_may_have_had_one() {
+    for was_sent in [false, true] {
+        let before = World::new(&[5000, 4000]);
+        let file = before.build("may", &before.order(500), None).unwrap();
+        let hash = hash_of(&file);
+        if was_sent {
+            before.send("", &file).unwrap();
+        }
+        let world = before.elsewhere();
+        world.send("", &file).unwrap();
+        world.mine(30);
+        world.submit("other", 100);
+        let backup = world.rig.store().backup();
+        assert_eq!(
+            doubt(world.run("may", &world.order(500), 0)).matching,
+            std::slice::from_ref(&hash)
+        );
+        world.wallet.payments().tie(&hash, &id("may")).unwrap();
+        assert!(world.submit("may", 500).is_resumed);
+        world.rig.store.replace(backup);
+        world.wallet.payments().dismiss(None).unwrap();
+        assert!(!world.submit("june", 500).is_resumed);
+    }
+    // It does not stand in its own way.
+    let world = World::new(&[5000]);
+    let file = world
+        .elsewhere()
+        .build("", &world.order(500), None)
+        .unwrap();
+    world.send("", &file).unwrap();
+    world.lose_pool();
+    world.send("may", &file).unwrap();
+    assert_eq!(
+        (world.state_of("may"), world.state_of("june")),
+        (Some(State::Submitted), None)
+    );
+}
+
+#[test]
+fn a_lost_id_is_not_paid_again_with_another_key() {
+    let world = World::new(&[5000]);
+    world.submit("a", 100);
+    let backup = world.rig.store().backup();
+    let hash = world.submit("w", 500).hash;
+    world.mine(30);
+    world.rig.store.replace(backup);
+    let other = World::on(world.rig.clone(), 2);
+    other.fund(5000);
+    other.submit("v", 600);
+    let found = doubt(other.run("w", &other.order(500), 0));
+    assert_eq!(
+        (found.matching, found.unknown),
+        (vec![hash.clone()], vec![hash])
+    );
+    assert_eq!(
+        found.addresses,
+        [world.wallet.network().address(&world.lock()).unwrap()]
+    );
 }

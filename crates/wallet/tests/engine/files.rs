@@ -32,6 +32,7 @@ fn every_order_keeps_off_an_open_file() {
         &world.order_to(2, 100),
         &convert,
         &chosen,
+        &world.sweep(),
     ] {
         fails(
             world.run("", order, 0),
@@ -43,14 +44,6 @@ fn every_order_keeps_off_an_open_file() {
         world.build("", &world.order_to(2, 100), None),
         ErrorKind::Funds,
         "the open file",
-    );
-    assert!(
-        world
-            .begin("", &world.sweep())
-            .unwrap()
-            .plan()
-            .drafts
-            .is_empty()
     );
     world.fund(1000);
     let transfer = world.submit("", 500);
@@ -426,11 +419,17 @@ fn a_file_that_is_refused_or_not_written_is_as_it_was() {
     assert_eq!(world.list(), [(State::Built, Next::SendFile, false)]);
     world.send("", &file).unwrap();
     world.lose_pool();
-    world.rig.answers.borrow_mut().push_back(refusal());
+    let preview = world
+        .wallet
+        .payments()
+        .previewing()
+        .import("", &file, None, false);
+    assert_eq!(preview.unwrap().earlier().unwrap().state, State::Dropped);
+    (0..10).for_each(|_| world.rig.answers.borrow_mut().push_back(refusal()));
     fails(
         world.send("", &file),
         ErrorKind::Unsettled,
-        "may still commit",
+        "not taken (full)",
     );
     world.lose_to_rival();
     world.mine(24);
@@ -466,4 +465,33 @@ fn a_file_from_elsewhere_keeps_off_a_lost_payment_and_is_checked() {
         ErrorKind::Refused,
         "does not know its lock",
     );
+}
+
+#[test]
+fn a_file_from_elsewhere_is_not_taken_for_an_orders_own_transaction() {
+    let world = World::new(&[5000]);
+    let file = world
+        .elsewhere()
+        .build("", &world.order(500), None)
+        .unwrap();
+    assert_eq!(world.submit("", 500).hash, hash_of(&file));
+    fails(
+        world.send("", &file),
+        ErrorKind::Refused,
+        "already another payment's",
+    );
+}
+
+#[test]
+fn a_lost_file_that_a_payment_builds_on_can_be_sent() {
+    let world = World::new(&[5000]);
+    let fork = world.tip();
+    let file = world.build("", &world.order(500), None).unwrap();
+    world.elsewhere().send("", &file).unwrap();
+    world.mine(1);
+    world.submit("b", 600);
+    world.rig.chain().truncate(fork);
+    world.send("", &file).unwrap();
+    world.submit("b", 600);
+    assert_eq!(world.paid(), [500, 600]);
 }

@@ -171,3 +171,16 @@ fn an_open_file_may_pay_anyone() {
     world.lose_pool();
     assert!(world.submit("", 500).is_resumed);
 }
+
+#[test]
+fn a_note_knows_its_replacement_after_a_restore() {
+    let mut world = World::new(&[5000]);
+    let hash = world.crash("", &world.order(500));
+    edit(&world, &hash, as_note);
+    let backup = world.rig.store().backup();
+    world.wallet.fees.rate = Some(9000);
+    let replacement = world.submit("", 500).hash;
+    world.mine(30);
+    world.rig.store.replace(backup);
+    assert_eq!(world.submit("", 500).hash, replacement);
+}

@@ -193,23 +193,71 @@ fn a_payment_is_made_anew_only_once_24_blocks_follow_a_signed_rival() {
 }
 
 #[test]
-fn a_void_payment_stops_no_order_and_its_errors_are_final() {
-    let world = World::new(&[1000]);
-    world.crash("", &world.order(900));
+fn any_equal_order_makes_good_a_void_payment_that_has_no_id() {
+    for way in ["plain", "id", "file"] {
+        let world = World::new(&[1000]);
+        world.submit("", 900);
+        world.lose_to_rival();
+        world.mine(24);
+        fails(
+            world.run("", &world.order(900), 0),
+            ErrorKind::Funds,
+            "short",
+        );
+        world.fund(5000);
+        world
+            .wallet
+            .payments()
+            .find_spends(&[world.lock()])
+            .unwrap();
+        let expected = match way {
+            "file" => world
+                .build("", &world.order(900), None)
+                .map(|_| State::Built),
+            _ => Ok(world
+                .submit(way.trim_start_matches("plain"), 900)
+                .status
+                .state),
+        };
+        let searches = world.rig.count("spends");
+        assert_eq!(
+            Vec::from_iter(world.list().iter().map(|it| it.0)),
+            [expected.unwrap()]
+        );
+        assert_eq!(world.rig.count("spends"), searches);
+    }
+    let world = World::new(&[5000]);
+    world.submit("a", 900);
     world.lose_to_rival();
     world.mine(24);
     fails(
         world.run("", &world.order(900), 0),
-        ErrorKind::Funds,
-        "short",
+        ErrorKind::Refused,
+        "with id \"a\"",
     );
-    world.fund(5000);
-    world
-        .wallet
-        .payments()
-        .find_spends(&[world.lock()])
-        .unwrap();
-    assert!(!world.submit("a", 900).is_resumed);
+    // Once it is known to be void, only a question about itself looks for its rival.
+    let searches = world.rig.count("spends");
+    world.submit("", 100);
+    assert_eq!(world.rig.count("spends"), searches);
+}
+
+#[test]
+fn a_node_that_is_behind_marks_no_payment_as_undone() {
+    let world = World::new(&[5000]);
+    world.submit("", 500);
+    world.mine(1);
+    let ahead = world
+        .rig
+        .chain
+        .replace(Rc::new(world.rig.chain().behind(1)));
+    world.set_stale(true);
+    fails(
+        world.run("", &world.order(100), 0),
+        ErrorKind::Refused,
+        "still syncing",
+    );
+    world.rig.chain.replace(ahead);
+    assert!(!world.submit("", 500).is_resumed);
 }
 
 #[test]

@@ -144,24 +144,40 @@ fn a_payment_that_is_made_is_reported_while_another_run_has_the_key() {
 }
 
 #[test]
-fn a_living_run_keeps_its_payment_from_an_equal_order() {
-    let world = World::new(&[5000]);
-    let send = |name| world.begin(name, &world.order(500))?.check()?.send();
-    let alive = send("").unwrap();
-    fails(
-        send(""),
-        ErrorKind::Refused,
-        "still making an equal payment",
-    );
-    let named = send("a").unwrap();
-    alive.follow(0).unwrap().close().unwrap();
-    assert!(!world.submit("", 500).is_resumed);
-    drop(named);
-    // The rerun of an id is alive too.
-    world.lose_pool();
-    let _rerun = send("a").unwrap();
-    assert!(world.submit("", 500).is_resumed);
-    assert_eq!(world.paid(), [500; 3]);
+fn an_equal_order_waits_for_a_living_run_and_is_then_a_payment_of_its_own() {
+    for (first, second) in [("", ""), ("", "a"), ("a", "")] {
+        let world = World::new(&[5000]);
+        let send = |name| world.begin(name, &world.order(500))?.check()?.send();
+        let refused = || {
+            fails(
+                send(second),
+                ErrorKind::Refused,
+                "still making an equal payment",
+            )
+        };
+        let alive = send(first).unwrap();
+        refused();
+        assert_eq!(
+            world
+                .progress
+                .borrow()
+                .matches("Waiting (another run")
+                .count(),
+            1
+        );
+        drop(alive);
+        // A rerun is alive too, and a preview is not.
+        let preview = world.preview(first, &world.order(500)).unwrap();
+        world.lose_pool();
+        let rerun = send(first).unwrap();
+        refused();
+        rerun.follow(0).unwrap().close().unwrap();
+        assert!(!world.submit(second, 500).is_resumed);
+        assert_eq!(
+            (world.paid(), preview.plan().drafts.len()),
+            (vec![500; 2], 0)
+        );
+    }
 }
 
 #[test]

@@ -149,3 +149,15 @@ fn memos_are_kept_and_the_order_of_payees_is_no_part_of_a_payment() {
         .iter()
         .for_each(|memo| assert_has(&history, memo));
 }
+
+#[test]
+fn a_list_is_not_taken_for_another_with_the_same_first_payee() {
+    let world = World::new(&[5000]);
+    let [old, new] = [300, 301].map(|ckb| {
+        let order = list(&world, &[(1, 500), (2, ckb)], None);
+        world.elsewhere().build("", &order, None).unwrap()
+    });
+    world.elsewhere().send("", &old).unwrap();
+    world.mine(1);
+    fails(world.send("", &new), ErrorKind::Refused, "is spent");
+}

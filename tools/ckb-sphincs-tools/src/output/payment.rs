@@ -116,7 +116,9 @@ pub fn advice(error: &Error) -> Option<String> {
             "until it is, the same command reports this payment and makes no new one. Run it again"
         }
         Problem::OtherTerms(_) => "`tx status --id` shows that payment",
-        Problem::OtherPayment(_) => "see `tx status --tx-hash`",
+        Problem::OtherPayment(_) => {
+            "see `tx status --tx-hash`. If this file is another payment, build it again"
+        }
         Problem::SameTransaction(_) => "name another --fee",
         Problem::EqualUnsettled(other) => &format!(
             "first {}, or end it with `tx cancel --tx-hash {:#x}`",
@@ -166,6 +168,7 @@ fn for_delay(tx_hash: &H256, delay: &Delay) -> String {
     let give_up = format!("`tx abandon --force --tx-hash {tx_hash:#x}` lets it be paid anew");
     match delay {
         Delay::Pooled(_) => format!("{RERUN}, with a higher --fee-rate to speed it up"),
+        Delay::Cancelling => "`tx list` says what to do about it".into(),
         Delay::Orphaned(_) => format!("see to that one first, as `tx list` says. Then {RERUN}"),
         Delay::Unmade(parent) => format!(
             "{RERUN}. If an explorer shows that another transaction has spent an input of \
