@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::*;
 
 fn export(lab: &Lab, order: &dyn Order) -> Value {
-    serde_json::from_str(&lab.wallet.export(order).unwrap()).unwrap()
+    serde_json::from_str(&lab.export(order).unwrap()).unwrap()
 }
 
 /// What the signer sees after an edit by someone who also renews the hash and the checksum.

@@ -121,6 +121,19 @@ impl Lab {
             .collect()
     }
 
+    /// The text of a transaction file, built elsewhere so that it holds no cell back here.
+    fn export(&self, order: &dyn Order) -> Result<String> {
+        let mut elsewhere = memory_wallet(self.chain.clone());
+        *elsewhere.registry_mut() = self.wallet.registry().clone();
+        let mut text = String::new();
+        let build = elsewhere.begin_file(order, None)?;
+        build.finish("tx.json", |file| {
+            text = file.to_text()?.to_string();
+            Ok(())
+        })?;
+        Ok(text)
+    }
+
     fn pay(&self, order: &dyn Order) -> Result<Vec<Review>> {
         self.pay_with(order, &[&self.key])
     }

@@ -9,8 +9,6 @@ use ckb_types::packed::{CellDep, OutPoint};
 
 pub trait Plans {
     fn plan(&self, order: &dyn Order) -> Result<Plan>;
-    /// The text of the order's transaction file.
-    fn export(&self, order: &dyn Order) -> Result<String>;
     fn transfer(&self, from: &[Account], to: &Destination, amount: u64) -> Result<Draft>;
     fn sweep(&self, from: &[Account], to: &Destination) -> Result<Plan>;
     fn convert(
@@ -25,15 +23,6 @@ pub trait Plans {
 impl Plans for Wallet<'_> {
     fn plan(&self, order: &dyn Order) -> Result<Plan> {
         Ok(self.preview(order)?.plan().clone())
-    }
-
-    fn export(&self, order: &dyn Order) -> Result<String> {
-        let mut text = String::new();
-        self.begin_file(order, None)?.finish("tx.json", |file| {
-            text = file.to_text()?.to_string();
-            Ok(())
-        })?;
-        Ok(text)
     }
 
     fn transfer(&self, from: &[Account], to: &Destination, amount: u64) -> Result<Draft> {

@@ -8,7 +8,7 @@ use ckb_sphincs_core::ErrorKind;
 use ckb_sphincs_testkit::assets::plain;
 use ckb_sphincs_testkit::forking::{Link, Net};
 use ckb_sphincs_wallet::orders::{Sweep, Transfer};
-use ckb_sphincs_wallet::payment::{PaymentId, State, Status};
+use ckb_sphincs_wallet::payment::{PaymentId, Problem, State, Status};
 
 use super::*;
 
@@ -65,7 +65,7 @@ impl Exchange {
         self.run(name, &self.order(ckb), 0).unwrap().0
     }
 
-    /// With none of the new flags.
+    /// With no id, and waiting for the block.
     fn pay_plainly(&self, ckb: u64) -> Result<()> {
         self.net
             .events
@@ -121,15 +121,22 @@ fn a_run_that_is_killed_at_any_step_pays_once_and_swallows_no_equal_payment() {
             let it = Exchange::new(&[10_000]);
             it.net.steps_left.set(Some(steps));
             if catch_unwind(AssertUnwindSafe(|| it.submit(name, 500))).is_ok() {
-                assert!(steps >= 5);
+                assert!(steps >= 4);
                 break;
             }
-            match between {
-                "plain" => it.pay_plainly(500).unwrap(),
-                other => drop(it.submit(other, 500)),
-            }
+            let pay_equal = || match between {
+                "plain" => it.pay_plainly(500),
+                other => it.run(other, &it.order(500), 0).map(drop),
+            };
+            let early = pay_equal();
             it.net.bury(24);
             it.submit(name, 500);
+            // With an id on only one side, it could be the rerun, and so has to come after that.
+            if let Err(refusal) = early {
+                assert!(matches!(refusal.cause(), Some(Problem::EqualUnsettled(_))));
+                assert_ne!((name, between), ("a", "b"));
+                pay_equal().unwrap();
+            }
             assert_eq!(it.paid(), [500; 2], "{name}, {between}, step {steps}");
         }
     }
@@ -152,9 +159,13 @@ fn a_rerun_with_no_id_finds_the_payment_with_or_without_the_flags() {
     let plain = wallet.begin(&it.order(300)).unwrap().sign(key).unwrap();
     drop(plain.check().unwrap().send().unwrap());
     it.net.clear_pool();
-    it.submit("a", 300);
+    assert_fails(
+        it.run("a", &it.order(300), 0),
+        "an equal payment is not settled",
+    );
     it.net.bury(24);
     it.submit("", 300);
+    it.submit("a", 300);
     assert_eq!(it.paid(), [300, 300, 400, 500]);
 }
 
@@ -207,7 +218,6 @@ fn confirmations_start_anew_after_a_reorganisation() {
 fn payments_that_lose_their_cell_to_a_fork_are_made_anew_once_that_is_deep() {
     let it = Exchange::new(&[10_000]);
     let fork = it.net.snapshot();
-    // The first is not shared, so only the next one's run can note what it spends.
     it.pay_plainly(100).unwrap();
     it.submit("a", 500);
     let lost = it.submit("b", 600).tx_hash;

@@ -187,14 +187,18 @@ fn a_transaction_that_never_commits_is_never_a_success() {
         "unsettled"
     );
 
-    world.node.on("get_transaction", |params, reply| {
-        if params[1] == "0x1" {
-            reply["tx_status"] = json!({ "status": "rejected", "reason": "Expiry" });
+    let line = world.transfer("--amount 200 --timeout 1");
+    let world = std::sync::Arc::new(world);
+    let shared = world.clone();
+    let url = server::start(move |request| {
+        let reply = shared.node.handler()(request);
+        if request["method"] == "send_transaction" {
+            let state = shared.node.state();
+            state.chain.evict(state.offered.last().unwrap(), "Expiry");
         }
-        Fault::None
+        reply
     });
     // It was relayed before it was dropped, so this is no final failure either.
-    world
-        .run(&world.transfer("--amount 200"))
-        .fails(3, "dropped transaction");
+    let run = world.run(&format!("{line} --ckb-rpc {url}"));
+    run.fails(3, "the node dropped it (Expiry)");
 }

@@ -1,37 +1,32 @@
 //! Records in the home folder that are damaged, old, missing or not the tool's.
 
 use std::fs;
-use std::path::PathBuf;
 
 use ckb_sphincs_core::deployment::LockKind;
+use ckb_sphincs_wallet::store::{ChangeSet, Store};
+use ckb_types::prelude::*;
 
 use crate::support::mock_node::Fault;
 use crate::support::world::World;
 use crate::support::*;
 
-pub fn shelf(world: &World, name: &str) -> PathBuf {
-    let chain = world.path("home").read_dir().unwrap().next().unwrap();
-    chain.unwrap().path().join(name)
-}
-
-pub fn records(world: &World, name: &str) -> Vec<PathBuf> {
-    let paths = shelf(world, name)
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .map(|it| it.unwrap().path());
-    paths
-        .filter(|it| it.extension().unwrap() == "json")
-        .collect()
-}
-
-/// A payment that ended with exit 3, and its record.
-fn unsettled(world: &World) -> (String, PathBuf) {
+/// The command of a payment that ended with exit 3.
+fn unsettled(world: &World) -> String {
     let line = world.transfer("--amount 100 --timeout 0");
     world.node.state().paused = true;
     world.run(&line).fails(3, "still may be");
     world.node.state().paused = false;
-    (line, records(world, "pending").remove(0))
+    line
+}
+
+/// A file with one bit flipped in each copy of `value`.
+pub fn flipped(file: &[u8], value: &[u8]) -> Vec<u8> {
+    let mut damaged = file.to_vec();
+    for (at, window) in file.windows(value.len()).enumerate() {
+        damaged[at] ^= u8::from(window == value);
+    }
+    assert!(damaged != file);
+    damaged
 }
 
 #[track_caller]
@@ -43,26 +38,28 @@ fn assert_resumes(world: &World, line: &str) {
 
 #[test]
 fn a_damaged_record_stops_the_payment() {
+    /// Where SQLite keeps the schema's version.
+    const VERSION_BYTE: usize = 63;
     let world = World::funded();
-    let (line, record) = unsettled(&world);
+    let line = unsettled(&world);
     // The first attempt is still on its way, and is relayed late.
     let late = world.node.state().take_pooled();
-    let good = fs::read_to_string(&record).unwrap();
-    let attempt = format!("{:#x}", late.hash());
+    let anchor = late.input_pts_iter().next().unwrap();
+    let good = fs::read(world.database()).unwrap();
+    let mut newer = good.clone();
+    newer[VERSION_BYTE] = 9;
     for damaged in [
-        good.replace(":0\"", ":1\""),
-        good.replace(&attempt, &format!("0x{}", "07".repeat(32))),
-        good.replace(&format!("\"{attempt}\""), ""),
-        good.replace("\"version\": 1", "\"version\": 9"),
+        flipped(&good, anchor.as_slice()),
+        flipped(&good, late.hash().as_slice()),
+        newer,
         good[..good.len() / 2].into(),
-        "\0".repeat(good.len()),
-        String::new(),
+        vec![0; good.len()],
+        Vec::new(),
     ] {
-        assert_ne!(damaged, good);
-        fs::write(&record, damaged).unwrap();
+        fs::write(world.database(), damaged).unwrap();
         world.run(&line).fails(3, "cannot be ruled out");
     }
-    fs::write(&record, good).unwrap();
+    fs::write(world.database(), good).unwrap();
     world.node.state().chain.commit(&late).unwrap();
     assert_resumes(&world, &line);
 }
@@ -71,38 +68,38 @@ fn a_damaged_record_stops_the_payment() {
 #[test]
 fn so_does_one_that_cannot_be_read() {
     let world = World::funded();
-    let (line, record) = unsettled(&world);
+    let line = unsettled(&world);
     world.node.mine();
-    fs::rename(&record, world.path("away")).unwrap();
-    fs::create_dir(&record).unwrap();
+    let database = world.database();
+    fs::rename(&database, world.path("away")).unwrap();
+    world.run(&line).fails(3, "is missing");
+    fs::create_dir(&database).unwrap();
     world.run(&line).fails(3, "cannot be ruled out");
-    fs::remove_dir(&record).unwrap();
+    fs::remove_dir(&database).unwrap();
 
-    std::os::unix::fs::symlink(world.path("mount"), &record).unwrap();
+    std::os::unix::fs::symlink(world.path("mount"), &database).unwrap();
     world.run(&line).fails(3, "a link that leads nowhere");
     fs::rename(world.path("away"), world.path("mount")).unwrap();
     assert_resumes(&world, &line);
 }
 
 #[test]
-fn a_record_that_cannot_be_struck_out_is_reported() {
+fn a_payment_that_cannot_be_closed_is_reported() {
     let world = World::funded();
-    let (line, record) = unsettled(&world);
-    world.node.mine();
-    let (text, path) = (fs::read(&record).unwrap(), record.clone());
-    world.node.on("get_transaction", move |_, _| {
-        let _ = fs::remove_file(&path).and_then(|()| fs::create_dir(&path));
+    let line = world.transfer("--amount 100 --timeout 0");
+    let database = world.database();
+    let away = world.path("away");
+    world.node.on("send_transaction", move |_, _| {
+        fs::rename(&database, &away).unwrap();
         Fault::None
     });
     let run = world.run(&line);
     assert_eq!(run.code, Some(3));
     assert_has(&run.stdout, "Committed");
-    assert_has(&run.stderr, "its record cannot be removed");
+    assert_has(&run.stderr, "that cannot be written down");
 
     world.node.behave();
-    fs::remove_dir(&record)
-        .and_then(|()| fs::write(&record, text))
-        .unwrap();
+    fs::rename(world.path("away"), world.database()).unwrap();
     assert_resumes(&world, &line);
 }
 
@@ -111,23 +108,25 @@ fn a_record_that_cannot_be_struck_out_is_reported() {
 fn a_record_of_the_first_release_is_honoured() {
     const NAME: &str = "c772f5fe5541fcf876c98bfd767993081d58f9ee798ba292862f02f52b50a07e.json";
     let world = World::funded();
-    let (line, record) = unsettled(&world);
-    fs::remove_file(&record).unwrap();
-    let (record, released) = (
-        record.with_file_name(NAME),
-        include_str!("released/pending.json"),
-    );
-    fs::write(&record, released).unwrap();
+    let line = unsettled(&world);
+    let shelf = world.database().with_file_name("pending");
+    let start_with = |record: &str| {
+        fs::remove_dir_all(world.path("home")).unwrap();
+        fs::create_dir_all(&shelf).unwrap();
+        fs::write(shelf.join(NAME), record).unwrap();
+    };
+    let released = include_str!("released/pending.json");
+    start_with(released);
     world.run(&line).fails(3, "still may be");
 
     // It has no checksum, so an anchor that is not live proves nothing.
     let late = world.node.state().take_pooled();
-    fs::write(&record, released.replace(":0\"", ":1\"")).unwrap();
+    start_with(&released.replace(":0\"", ":1\""));
     world.run(&line).fails(3, "does not know the attempt");
-    fs::write(&record, released).unwrap();
+    start_with(released);
     world.node.state().chain.commit(&late).unwrap();
     assert_resumes(&world, &line);
-    assert!(!record.exists());
+    assert_eq!(world.json(&line)["transactions"][0]["resumed"], false);
 }
 
 #[test]
@@ -141,10 +140,13 @@ fn a_lost_deployment_record_does_not_lose_the_payment() {
             .unwrap()
     };
     world.fund(&lock(world.address("--key-file key.json")), 1000 * CKB);
-    let (line, _) = unsettled(&world);
+    let line = unsettled(&world);
     world.node.mine();
-    let deployment = records(&world, "deployments").remove(0);
-    fs::remove_file(deployment).unwrap();
+    let recorded = world.home().deployments(&world.network()).unwrap();
+    world.change_records(&ChangeSet {
+        removed_deployments: vec![recorded[0].out_point().clone()],
+        ..ChangeSet::default()
+    });
     assert_eq!(world.json(&line)["transactions"][0]["resumed"], true);
     assert_eq!(world.held(&world.secp), [100 * CKB, 500 * CKB]);
 }
@@ -152,20 +154,16 @@ fn a_lost_deployment_record_does_not_lose_the_payment() {
 #[test]
 fn what_other_programs_leave_among_the_records_is_passed_over() {
     let world = World::funded();
-    let record = records(&world, "deployments").remove(0);
-    let name = record.file_name().unwrap().to_str().unwrap();
     for stray in [
-        &format!("._{name}"),
-        "._x.json",
+        "._records.sqlite",
+        "records.sqlite.unfinished-a1B2c3",
         ".DS_Store",
-        "Thumbs.db",
-        &format!("{name}.unfinished-a1B2c3"),
+        "deployments/._x.json",
+        "deployments/Thumbs.db",
+        "deployments/x.json.unfinished-a1B2c3",
     ] {
-        fs::write(
-            record.with_file_name(stray),
-            b"\0\x05\x16\x07\0\x02\0\0Mac OS X",
-        )
-        .unwrap();
+        let path = world.database().with_file_name(stray);
+        fs::write(path, b"\0\x05\x16\x07\0\x02\0\0Mac OS X").unwrap();
     }
     assert_eq!(world.balance("--key-file key.json"), 1900 * CKB);
 }

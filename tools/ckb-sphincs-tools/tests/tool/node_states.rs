@@ -123,10 +123,15 @@ fn cells_that_the_indexer_hides_are_counted_and_their_change_is_waited_for() {
     let report = world.json(BALANCE);
     assert_eq!(shannons(&report["total"]), 1000 * CKB);
     assert_eq!(report["addresses"][0]["left"][0]["reason"], "being_spent");
-    world.refuses(
-        &world.transfer("--amount 200 --timeout 0"),
-        "still being spent",
-    );
+
+    let line = world.transfer("--amount 200 --timeout 0");
+    let first = world.node.state().offered[0].clone();
+    let planned = world.json(&format!("{line} --dry-run"));
+    let input = &planned["transactions"][0]["inputs"][0]["out_point"];
+    assert_eq!(*input, format!("{first:#x}:1"));
+    // Only change that is on record can be spent before its block.
+    world.forget(&first);
+    world.refuses(&line, "still being spent");
 }
 
 #[test]

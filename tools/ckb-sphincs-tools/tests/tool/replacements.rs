@@ -20,9 +20,9 @@ fn stuck(world: &World, line: &str) -> TransactionView {
     world.node.state().pool().last().unwrap().clone()
 }
 
-/// A transaction of the same key that the node has yet to see.
+/// A transaction of the same key on another machine, which the node has yet to see.
 fn held_back(world: &World, line: &str) -> TransactionView {
-    stuck(world, line);
+    world.forget(&stuck(world, line).hash());
     world.node.state().take_pooled()
 }
 
@@ -199,16 +199,10 @@ fn contested(never_replaces: bool) -> (Arc<World>, String, TransactionView) {
         &format!("transfer --key-file key.json --to {own} --all --yes"),
     );
     let payment = held_back(&world, &line);
-    std::fs::remove_dir_all(pending_folder(&world)).unwrap();
     let arrive: Step = Box::new(move |world| world.node.state().chain.submit(&sweep).unwrap());
     let url = around_send(&world, arrive, nothing());
     (world.run(&format!("{line} --ckb-rpc {url}"))).fails(3, "can take such a transaction back");
     (world, line + " --timeout 0", payment)
-}
-
-fn pending_folder(world: &World) -> std::path::PathBuf {
-    let mut chains = world.path("home").read_dir().unwrap();
-    chains.next().unwrap().unwrap().path().join("pending")
 }
 
 #[test]

@@ -1,5 +1,9 @@
 //! The same command again, after a run that could not tell whether it had paid.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
 use serde_json::json;
 
 use crate::support::mock_node::Fault;
@@ -96,7 +100,7 @@ fn a_refusal_is_final_only_without_an_earlier_attempt() {
     world.run(&line).fails(3, "still may be");
     world.node.state().chain.clear_pool();
     refuse_sends();
-    world.run(&line).fails(3, "may still commit");
+    world.run(&line).fails(3, "still may be: it was not taken");
 }
 
 #[test]
@@ -142,32 +146,40 @@ fn a_rerun_that_cannot_look_the_attempt_up_is_still_unsettled() {
     world.node.state().paused = true;
     let line = world.to_secp(&world.fund(&lock, 1000 * CKB)) + " --timeout 0";
     world.run(&line).fails(3, "still may be");
-    for method in ["get_live_cell", "get_transaction"] {
+    for method in ["get_transaction", "get_live_cell"] {
         world.node.on(method, |_, _| Fault::Close);
         world.run(&line).fails(3, "cannot be looked up");
         world.node.behave();
+        // Its cells are asked about only once the node has lost it.
+        world.node.state().chain.clear_pool();
     }
 }
 
 #[test]
 fn an_attempt_that_failed_before_its_send_is_forgotten() {
     let world = World::funded();
-    let pending = world.path("home").read_dir().unwrap().next().unwrap();
-    let pending = pending.unwrap().path().join("pending");
-    let is_written = move || {
-        let mut entries = pending.read_dir().into_iter().flatten();
-        entries.any(|entry| entry.unwrap().path().extension().unwrap() == "json")
-    };
-    let seen_by_node = is_written.clone();
-    world
-        .node
-        .on("get_live_cell", move |_, _| match seen_by_node() {
-            true => Fault::Close,
-            false => Fault::None,
-        });
-    world.refuses(&world.transfer("--amount 100"), "did not answer");
+    let line = world.transfer("--amount 100");
+    let lookups = Arc::new(AtomicUsize::new(0));
+    let counted = lookups.clone();
+    world.node.on("get_live_cell", move |_, _| {
+        counted.fetch_add(1, Relaxed);
+        Fault::None
+    });
+    world.json(&format!("{line} --dry-run"));
+
+    // The node fails at the last look at the cells, which a dry run does not take.
+    let mut left = lookups.load(Relaxed);
+    world.node.on("get_live_cell", move |_, _| {
+        let Some(fewer) = left.checked_sub(1) else {
+            return Fault::Close;
+        };
+        left = fewer;
+        Fault::None
+    });
+    assert_has(&world.refuses(&line, "did not answer").stderr, "Sending 0x");
     world.assert_nothing_sent();
-    assert!(!is_written());
+    world.node.behave();
+    assert_eq!(world.json("tx list")["payments"], json!([]));
 }
 
 #[test]
@@ -198,8 +210,15 @@ fn a_resent_file_is_not_blamed_on_another_transaction() {
 
     // One node has the spend, and the next does not know the transaction.
     forget_first_offer(&world);
-    let run = world.refuses("tx send pay.json --yes", "look it up in an explorer");
-    assert!(!run.stderr.contains("another transaction"));
+    let send_again = |code| {
+        let run = world.run("tx send pay.json --yes --timeout 0");
+        let said = run.fails(code, "look it up in an explorer").stderr;
+        assert!(!said.contains("another transaction"));
+    };
+    send_again(3);
+    let sent = world.node.state().offered[0].clone();
+    world.forget(&sent);
+    send_again(1);
 }
 
 #[test]
@@ -217,8 +236,8 @@ fn a_deploy_whose_unrecorded_cell_was_spent_names_the_way_out() {
         Fault::None
     });
     let said = world.refuses(line, "to deploy another copy").stderr;
-    let (_, path) = said.split_once("first delete ").unwrap();
-    std::fs::remove_file(path.split_once("): ").unwrap().0).unwrap();
+    let (_, way_out) = said.split_once("first run `").unwrap();
+    world.text(way_out.split_once('`').unwrap().0);
     world.node.behave();
     assert_eq!(world.json(line)["transactions"][0]["resumed"], false);
 }
@@ -240,14 +259,18 @@ fn a_sweep_that_fails_halfway_says_how_far_it_got() {
     // Room for one input.
     let limit = json!(format!("{:#x}", 17_410));
     world.node.set("tx_pool_info", "tx_size_limit", limit);
-    let mut lookups = 0;
-    world.node.on("get_transaction", move |params, _| {
-        lookups += usize::from(params[1] == "0x1");
-        match lookups > 1 {
-            true => Fault::Close,
-            false => Fault::None,
-        }
+    let sends = Arc::new(AtomicUsize::new(0));
+    let counted = sends.clone();
+    world.node.on("send_transaction", move |_, _| {
+        counted.fetch_add(1, Relaxed);
+        Fault::None
     });
+    world
+        .node
+        .on("get_transaction", move |_, _| match sends.load(Relaxed) {
+            0 | 1 => Fault::None,
+            _ => Fault::Close,
+        });
     let run = world.run(&world.transfer("--all --timeout 0"));
     run.fails(3, "1 of 2 transactions are committed");
 }

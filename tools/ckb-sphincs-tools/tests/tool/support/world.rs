@@ -1,17 +1,20 @@
 //! A user with a secp256k1 key and a SPHINCS+ key, and a mock node.
 
 use std::ops::Deref;
+use std::path::PathBuf;
 
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::deployment::{Deployment, LockKind};
 use ckb_sphincs_core::owner::Owner;
 use ckb_sphincs_core::sphincs::SecretKey;
+use ckb_sphincs_node::Home;
 use ckb_sphincs_testkit::ChainExt;
 use ckb_sphincs_wallet::chain::Ledger;
 use ckb_sphincs_wallet::secp::SecpKey;
+use ckb_sphincs_wallet::store::{Applied, ChangeSet, Query, Store};
 use ckb_types::bytes::Bytes;
-use ckb_types::packed::{CellOutput, OutPoint, Script};
+use ckb_types::packed::{Byte32, CellOutput, OutPoint, Script};
 
 use super::mock_node::MockNode;
 use super::user::User;
@@ -125,6 +128,36 @@ impl World {
             hex::encode(self.secp.args().raw_data()),
         );
         format!("cc_to_secp {cell} --key_file key.json --lock_arg 0x{arg} --yes")
+    }
+
+    pub fn network(&self) -> Network {
+        self.node.state().chain.info().unwrap().network
+    }
+
+    pub fn home(&self) -> Home {
+        Home::new(&self.path("home"))
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.path(&format!("home/{:#x}/records.sqlite", self.network().0))
+    }
+
+    pub fn change_records(&self, changes: &ChangeSet) {
+        let applied = self.home().apply(&self.network(), changes);
+        assert_eq!(applied.unwrap(), Applied::Done);
+    }
+
+    /// Removes a payment's record, as if another machine had made it with the same key.
+    pub fn forget(&self, tx_hash: &Byte32) {
+        let found = self
+            .home()
+            .payments(&self.network(), Query::Attempt(tx_hash));
+        let removed = found.unwrap();
+        assert_eq!(removed.len(), 1);
+        self.change_records(&ChangeSet {
+            removed,
+            ..ChangeSet::default()
+        });
     }
 
     #[track_caller]

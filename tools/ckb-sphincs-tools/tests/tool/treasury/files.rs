@@ -144,20 +144,25 @@ fn exactly_the_cells_that_are_named_are_spent() {
 fn files_keep_off_each_others_cells_until_they_are_sent_or_abandoned() {
     let office = Office::new();
     let [large, small] = office.fund_key([1000, 900]);
+    let line = |name: &str, byte| {
+        let to = payee(byte);
+        format!("tx build --key-file key.json --to {to} --amount 100 --json --out {name}")
+    };
     let build = |name: &str, byte| {
-        let flags = format!("--to {} --amount 100 --out {name} --json", payee(byte));
-        let run = office.run(&format!("tx build --key-file key.json {flags}"));
+        let run = office.run(&line(name, byte));
         (run.stderr.clone(), run.json())
     };
     assert_eq!(inputs(&build("a.json", 1).1), [&large]);
-    let (warning, second) = build("b.json", 1);
+    office.refuses(&line("b.json", 1), "pass --replaces a.json");
+    let (warning, second) = build("b.json --id second", 1);
     assert_eq!(
         (inputs(&second), &second["conflicts"]),
         (vec![&*small], &json!([]))
     );
     assert_has(&warning, "if both are sent, both are paid");
     assert_eq!(second["repeats"][0]["file"], "a.json");
-    let (warning, third) = build("c.json", 3);
+    office.refuses(&line("c.json", 3), "held by the open file a.json");
+    let (warning, third) = build(&format!("c.json --input {large}"), 3);
     assert_has(&warning, "also in the open file a.json");
     assert_eq!(third["conflicts"][0]["file"], "a.json");
     assert_has(
@@ -187,7 +192,7 @@ fn files_keep_off_each_others_cells_until_they_are_sent_or_abandoned() {
 #[test]
 fn files_under_one_id_rule_each_other_out() {
     let office = Office::new();
-    let [large, _] = office.fund_key([1000, 900]);
+    let [large, small] = office.fund_key([1000, 900]);
     let build = format!(
         "tx build --key-file key.json --to {} --amount 100",
         payee(1)
@@ -196,7 +201,10 @@ fn files_under_one_id_rule_each_other_out() {
     assert_eq!(office.json("tx status --id may")["status"], "built");
     let dearer = office.json(&format!("{build} --id may --fee-rate 2000 --out b.json"));
     assert_eq!(inputs(&dearer), [&large]);
-    office.json(&format!("{build} --out other.json"));
+    office.refuses(&format!("{build} --out other.json"), "a payee in common");
+    office.json(&format!(
+        "{build} --input {small} --home elsewhere --out other.json"
+    ));
     for file in ["a.json", "other.json"] {
         office.json(&format!("tx sign {file} --key-file key.json --yes"));
     }
@@ -238,6 +246,6 @@ fn a_memo_stays_text_and_a_row_with_none_keeps_its_payee() {
     );
     office.json(&format!("{PAY} --csv pay.csv"));
     let history = office.text("history --key-file key.json --csv");
-    assert_has(&history, &format!("{ann},\"5\u{3000}月;'=1+1\"\n"));
+    assert_has(&history, &format!("{ann},5\u{3000}月;'=1+1\n"));
     assert!(history.ends_with(&format!(",{ann},")), "{history}");
 }

@@ -1,24 +1,10 @@
 //! What a script sees of `--id`, `--no-wait` and `tx status`.
 
-use std::path::{Path, PathBuf};
-
 use serde_json::{Value, json};
 
+use crate::home_folder::flipped;
 use crate::support::world::World;
 use crate::support::*;
-
-fn only_file_in(folder: &Path) -> PathBuf {
-    let entries = std::fs::read_dir(folder)
-        .unwrap()
-        .map(|it| it.unwrap().path());
-    let mut entries = entries.filter(|it| it.extension().is_none_or(|it| it != "lock"));
-    let first = entries.next().unwrap();
-    if first.is_dir() {
-        only_file_in(&first)
-    } else {
-        first
-    }
-}
 
 #[test]
 fn a_payment_is_submitted_asked_about_and_run_again() {
@@ -126,15 +112,10 @@ fn a_damaged_record_or_an_id_with_a_stray_character_pays_nothing() {
         let mut command = world.command(&line);
         Run::of(command.args(["--id", id])).fails(2, "an id has");
     }
-    let chain = std::fs::read_dir(world.path("home"))
-        .unwrap()
-        .next()
-        .unwrap();
-    let record = only_file_in(&chain.unwrap().path().join("ids"));
-    let mut edited = read_json(&record);
-    edited["attempts"][0] = format!("0x{}", "11".repeat(32)).into();
-    for text in [edited.to_string(), String::new()] {
-        std::fs::write(&record, text).unwrap();
+    let good = std::fs::read(world.database()).unwrap();
+    let attempt = world.node.state().offered[0].raw_data();
+    for damaged in [flipped(&good, &attempt), Vec::new()] {
+        std::fs::write(world.database(), damaged).unwrap();
         world.run(&format!("{line} --id a")).fails(3, "is damaged");
     }
     assert_eq!(world.held(&world.secp), [100 * CKB]);
