@@ -5,7 +5,8 @@ use std::time::Duration;
 use ckb_sphincs_core::fee::Fees;
 use ckb_sphincs_core::review::Review;
 use ckb_sphincs_core::signer::Signer;
-use ckb_sphincs_core::{Result, error};
+use ckb_sphincs_core::{Error, ErrorKind, Result, error};
+use ckb_sphincs_node::StoreError;
 use ckb_sphincs_wallet::Wallet;
 use ckb_sphincs_wallet::orders::Order;
 use ckb_sphincs_wallet::payment::{
@@ -57,7 +58,7 @@ impl<'a> Sender<'a> {
     }
 
     pub fn wallet(self, fees: Fees) -> Result<Wallet<'a>> {
-        let mut wallet = self.context.wallet()?;
+        let mut wallet = self.context.wallet().map_err(in_doubt_if_unreadable)?;
         wallet.fees = fees;
         wallet.patience = Duration::from_secs(self.args.timeout);
         Ok(wallet)
@@ -155,6 +156,15 @@ impl Outcome<'_> {
         })?;
         payment.close()
     }
+}
+
+/// Records that cannot be opened may hold an attempt that can still commit.
+fn in_doubt_if_unreadable(error: Error) -> Error {
+    if error.cause::<StoreError>().is_none() {
+        return error;
+    }
+    let subject = "nothing was sent, as an earlier attempt at this payment cannot be ruled out";
+    error.with_kind(ErrorKind::Unsettled).about(subject)
 }
 
 fn describe(transactions: &[(Status, Option<&Review>)]) -> (String, Vec<Value>) {

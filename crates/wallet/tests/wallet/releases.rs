@@ -92,7 +92,7 @@ fn one_payment_spends_under_both_releases_also_through_a_file() {
         to: lab.to(&payee),
         amount: 1500 * CKB,
     };
-    let text = lab.wallet.export(&order).unwrap();
+    let text = lab.export(&order).unwrap();
     assert_has(&text, "\"version\": 2");
     let mut file = TxFile::parse(&text).unwrap();
 

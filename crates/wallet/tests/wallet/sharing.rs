@@ -222,7 +222,13 @@ fn payments_that_lose_their_cell_to_a_fork_are_made_anew_once_that_is_deep() {
     it.submit("a", 500);
     let lost = it.submit("b", 600).tx_hash;
     it.net.rewind(&fork);
-    it.pay_plainly(200).unwrap();
+    // With these records, a run would first send the lost payments again.
+    #[expect(clippy::arc_with_non_send_sync, reason = "a wallet takes its chain so")]
+    let mut elsewhere = memory_wallet(Arc::new(Link(it.net.clone())));
+    *elsewhere.registry_mut() = it.lab.wallet.registry().clone();
+    let rival = elsewhere.begin(&it.order(200)).unwrap().sign(&it.lab.key);
+    drop(rival.unwrap().check().unwrap().send().unwrap());
+    it.net.mine();
 
     it.net.bury(23);
     let early = it.run("b", &it.order(600), 0).unwrap_err();

@@ -31,6 +31,7 @@ fn the_review_says_until_when_a_payee_cannot_spend() {
             &review,
             &format!("TIME-LOCKED: cannot be spent until {moment}"),
         );
+        world.text(&format!("tx abandon {since}.json"));
     }
     world.text(&build(0));
     assert!(!world.text("tx show 0.json").contains("TIME-LOCKED"));

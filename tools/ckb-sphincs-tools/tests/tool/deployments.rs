@@ -1,6 +1,9 @@
 //! `deploy`, `deployment` and the rehearsal, against a mock node.
 
+use ckb_sphincs_core::deployment::LockKind;
 use ckb_sphincs_core::owner::Owner;
+use ckb_sphincs_wallet::LockCode;
+use ckb_sphincs_wallet::store::ChangeSet;
 use ckb_types::bytes::Bytes;
 use ckb_types::core::TransactionView;
 use ckb_types::packed::{CellInput, CellOutput, OutPoint, Script};
@@ -118,11 +121,17 @@ fn no_funds_move_under_code_that_is_missing_or_for_another_set() {
     world.refuses("address --key-file key.json", "no deployment");
 
     let cell = world.code_cell(embedded(SINGLE).binary);
-    let record = world.json(&format!("deployment add {}", cell_flags("", &cell)))["record"].clone();
+    world.json(&format!("deployment add {}", cell_flags("", &cell)));
     world.refuses(&convert, "fits a key of sphincs-shake-128f-robust");
     // Even a record that claims the key's set is not believed.
-    let record = record.as_str().unwrap();
-    world.write(record, world.read(record).replace("simple", "robust"));
+    let mislabelled = LockCode {
+        kind: LockKind::Single(world.key.set()),
+        ..embedded(SINGLE)
+    };
+    world.change_records(&ChangeSet {
+        saved_deployments: vec![mislabelled.deployed_at(cell.clone())],
+        ..ChangeSet::default()
+    });
     world.refuses(&convert, "the rehearsal failed");
     world.refuses("address --key-file key.json", "the rehearsal failed");
     let owner = Owner::Single(world.key.public_key().clone());

@@ -225,8 +225,14 @@ fn multisigs_that_could_not_be_spent_are_not_created() {
 fn a_file_never_replaces_a_transaction_in_the_pool() {
     let (world, lock) = World::new();
     world.fund(&lock, 1000 * CKB);
-    for (amount, name) in [(100, "first.json"), (200, "second.json")] {
-        build(&world, "--key-file key.json", amount, name);
+    build(&world, "--key-file key.json", 100, "first.json");
+    build(
+        &world,
+        "--key-file key.json --home elsewhere",
+        200,
+        "second.json",
+    );
+    for name in ["first.json", "second.json"] {
         world.text(&format!("tx sign {name} --key-file key.json --yes"));
     }
     world.node.state().paused = true;

@@ -219,6 +219,9 @@ fn a_transfer_leaves_alone_the_cells_of_one_in_the_pool() {
             .run(&world.transfer(&format!("--amount {amount} --timeout 0")))
             .fails(3, "still may be");
     }
+    // As when another machine has sent them, so that their change is not known here.
+    let sent = world.node.state().offered.clone();
+    sent.iter().for_each(|hash| world.forget(hash));
     world.refuses(
         &world.transfer("--amount 300 --timeout 0"),
         "other cells are still being spent",

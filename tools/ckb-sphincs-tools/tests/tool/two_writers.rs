@@ -46,7 +46,12 @@ fn a_signature_made_while_a_question_is_open_is_kept() {
 
     let mut slow = Screen::start(&signers, "tx sign pay.json --key-file 2.key");
     slow.wait_for("Sign? [y/N] ");
-    build(&world, "--multisig team.json", 200, "other.json");
+    build(
+        &world,
+        "--multisig team.json --replaces pay.json",
+        200,
+        "other.json",
+    );
     signers.write("pay.json", world.read("other.json"));
     slow.enter("y");
     assert_has(&slow.exits(1), "now holds another transaction");

@@ -105,6 +105,7 @@ fn payments_are_replaced_and_contested_and_are_made_once() {
 fn hidden_cells_are_counted_and_waited_for(bench: &Bench) {
     let ((pay, _), before) = (payer(bench, "hidden.json", [1000]), bench.secp_balance());
     let pause = bench.node.mining.lock().unwrap();
+    let elsewhere = bench.other_machine();
     let hash = stuck(bench, &format!("{pay} --amount 100"));
     let script = &bench.json("address --key-file hidden.json")["script"];
     let search = json!([{ "script": script, "script_type": "lock" }, "asc", "0x10"]);
@@ -113,7 +114,7 @@ fn hidden_cells_are_counted_and_waited_for(bench: &Bench) {
     });
     assert_eq!(bench.balance("--key-file hidden.json"), 1000 * CKB);
     bench.refuses(
-        &format!("{pay} --amount 200 --timeout 0"),
+        &format!("{pay} --amount 200 --timeout 0 {elsewhere}"),
         "still being spent",
     );
 

@@ -178,6 +178,7 @@ fn each_of_200_payments_is_made_once_through_kills_and_a_reorganisation() {
 #[ignore = "needs a node: make test-node"]
 fn payments_in_one_block_that_a_fork_rules_out_are_made_anew() {
     let bench = hot_wallet();
+    let elsewhere = bench.other_machine();
     let run = |number, flags| Run::of(&mut bench.command(&withdrawal(number, flags))).json();
     let (pause, fork) = (bench.node.mining.lock().unwrap(), tip(&bench.node));
     let submitted = [0, 1, 2].map(|number| run(number, "--no-wait"));
@@ -197,8 +198,9 @@ fn payments_in_one_block_that_a_fork_rules_out_are_made_anew() {
     assert_eq!(blocks[0], blocks[1]);
 
     assert!(reorganise(&bench.node, fork) >= 2);
+    // With these records, a run would first send the undone payments again.
     let from_key = format!(
-        "transfer --key-file key.json --to {} --amount 61 --yes",
+        "transfer --key-file key.json --to {} --amount 61 --yes {elsewhere}",
         payee(3)
     );
     bench.json(&from_key);

@@ -8,6 +8,7 @@ use ckb_sphincs_core::keyfile::KeyFile;
 use ckb_sphincs_core::sphincs::SecretKey;
 use ckb_sphincs_node::key_files;
 use ckb_sphincs_testkit::Run;
+use ckb_sphincs_testkit::old_homes::copy_over;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -48,6 +49,12 @@ impl User {
     /// Replaces a key file by one with a passphrase.
     pub fn encrypt_key(&self, name: &str, key: &SecretKey, passphrase: &str) {
         self.write(name, KeyFile::new(key, Some(passphrase)).unwrap().to_text());
+    }
+
+    /// Copies the home folder as it is now, and returns the flag that uses the copy.
+    pub fn other_machine(&self) -> &'static str {
+        copy_over(&self.path("home"), &self.path("elsewhere"));
+        "--home elsewhere"
     }
 
     /// Any program, with this user's folder and settings.

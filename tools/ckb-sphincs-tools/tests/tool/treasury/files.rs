@@ -246,6 +246,6 @@ fn a_memo_stays_text_and_a_row_with_none_keeps_its_payee() {
     );
     office.json(&format!("{PAY} --csv pay.csv"));
     let history = office.text("history --key-file key.json --csv");
-    assert_has(&history, &format!("{ann},5\u{3000}月;'=1+1\n"));
+    assert_has(&history, &format!("{ann},\"5\u{3000}月;'=1+1\"\n"));
     assert!(history.ends_with(&format!(",{ann},")), "{history}");
 }
