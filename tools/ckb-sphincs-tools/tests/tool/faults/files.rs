@@ -120,12 +120,11 @@ fn a_key_is_whole_under_one_passphrase_or_the_other() {
 fn the_files_of_a_multisig_are_whole_or_unchanged() {
     let (world, signers, _) = team("--threshold 2");
     let to = world.address_of(&world.secp);
+    let unbuilt = Snapshot::of(&world.path(""));
     build(&world, "--multisig team.json", 100, "pay.json");
-    world.text("tx abandon pay.json");
-    let (line, expected) = (
-        format!("tx build --multisig team.json --to {to} --amount 100 --out new.json"),
-        world.read("pay.json"),
-    );
+    let expected = world.read("pay.json");
+    unbuilt.restore(&world.path(""));
+    let line = format!("tx build --multisig team.json --to {to} --amount 100 --out new.json");
     check_each_call(&world, &line, &world.path("new.json"), |_, text| {
         text == expected
     });
@@ -159,15 +158,9 @@ fn the_files_of_a_multisig_are_whole_or_unchanged() {
 fn lists_and_imported_multisigs_are_whole_or_absent() {
     let (world, ..) = team("--threshold 2");
     let file = world.path("new.json");
-    let key = world.text("public-key --key-file key.json");
-    let create = format!("multisig create --threshold 1 --public-key {key} --out one.json");
-    let address = world.json(&create)["address"].take();
-    let line = format!(
-        "multisig import --address {} --public-key {key} --threshold 1 --out new.json",
-        address.as_str().unwrap()
-    );
-    let expected = world.read("one.json");
-    check_each_call(&world, &line, &file, |_, text| text == expected);
+    let expected = world.read("team.json");
+    let line = "multisig import team.json --out new.json";
+    check_each_call(&world, line, &file, |_, text| text == expected);
 
     world.write(
         "phrase.txt",

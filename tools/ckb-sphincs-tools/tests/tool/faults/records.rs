@@ -71,11 +71,9 @@ fn no_file_exists_without_its_record() {
                 return;
             }
             // A kill can leave the record of a file that was never written.
-            if trial.outcome() != trial.before {
-                assert!(run.code.is_none() || line == cancel, "{context}");
-                return;
+            if run.code.is_some() || trial.outcome() != trial.after {
+                trial.rerun(context);
             }
-            trial.rerun(context);
         });
         fs::remove_file(scene.path("tx.json")).unwrap();
     }

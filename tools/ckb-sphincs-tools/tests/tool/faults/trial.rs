@@ -2,7 +2,7 @@
 
 use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_node::EmbeddedChain;
-use ckb_sphincs_wallet::chain::{Ledger, Pool};
+use ckb_sphincs_wallet::chain::{Ledger, Pool, TxStatus};
 use ckb_sphincs_wallet::store::{Query, Record, Stage, Store};
 use ckb_types::packed::Byte32;
 
@@ -12,8 +12,10 @@ use crate::support::scene::Scene;
 /// What a command has come to.
 #[derive(Debug, PartialEq)]
 pub struct Outcome {
-    /// The newest block's hash stands for all that is committed.
-    tip: Byte32,
+    /// The chain makes one for each transaction.
+    blocks: u64,
+    /// That of each attempt at the payments.
+    statuses: Vec<TxStatus>,
     pool: Vec<Byte32>,
     payments: Vec<Record>,
     deployments: Vec<Deployment>,
@@ -58,9 +60,8 @@ impl<'a> Trial<'a> {
     }
 
     pub fn has_sent(&self) -> bool {
-        let chain = &self.scene.chain;
-        chain.tip().unwrap().hash() != self.before.tip
-            || chain.pooled().unwrap().unwrap() != self.before.pool
+        let pool = self.scene.chain.pooled().unwrap().unwrap();
+        self.scene.chain.tip().unwrap().number() != self.before.blocks || pool != self.before.pool
     }
 
     /// Tries the faults, and then a full disk and a mount that cannot sync. After each, `recover`
@@ -100,10 +101,14 @@ fn outcome(scene: &Scene, hashes: &[Byte32]) -> Outcome {
     let network = scene.network();
     let queries = hashes.iter().map(Query::Attempt).chain([Query::Watched]);
     let found = queries.flat_map(|query| home.payments(&network, query).unwrap());
+    let payments = Vec::from_iter(found.map(essence));
+    let attempts = payments.iter().flat_map(|it| &it.attempts);
+    let attempts = Vec::from_iter(attempts.map(|it| it.hash.clone()));
     Outcome {
-        tip: scene.chain.tip().unwrap().hash(),
+        blocks: scene.chain.tip().unwrap().number(),
+        statuses: scene.chain.statuses(&attempts).unwrap(),
         pool: scene.chain.pooled().unwrap().unwrap(),
-        payments: found.map(essence).collect(),
+        payments,
         deployments: home.deployments(&network).unwrap(),
     }
 }

@@ -168,7 +168,7 @@ fn write_the_second_releases_home() {
 }
 
 /// Neither release can pay, or say that an id is unused.
-fn assert_kept_out(scene: &Scene, words: &str) {
+fn assert_kept_out(scene: &Scene) {
     let cell = cell_flags("", &scene.cells[9]);
     let arg = "07".repeat(20);
     let terms = format!("--key-file key.json --to {} --amount 100", payee("new"));
@@ -201,7 +201,7 @@ fn assert_kept_out(scene: &Scene, words: &str) {
         let run = run_old(scene, release, &format!("{line} --json"));
         let output = run.stdout + &run.stderr;
         assert_eq!(run.code, Some(1), "{release:?} {line}: {output}");
-        assert_has(&output, words);
+        assert_has(&output, "update the tool");
         assert!(!output.contains("unused"), "{output}");
     }
     assert_eq!(scene.arrivals("new"), 0);
@@ -213,12 +213,13 @@ fn earlier_releases_fail_on_a_home_that_this_one_has_used() {
     let new = Scene::recorded();
     let imported = [Release::FIRST, Release::SECOND].map(Scene::left_by);
     for scene in imported.iter().chain([&new]) {
-        let terms = format!("--to {} --amount 100", payee("file"));
-        scene.json(&format!(
-            "tx build --key-file key.json {terms} --out file.json"
-        ));
+        scene.json("deployment list");
+        copy_over(
+            &Release::SECOND.folder().join("open.json"),
+            &scene.path("file.json"),
+        );
         scene.json("tx sign file.json --key-file key.json --yes --out signed.json");
-        assert_kept_out(scene, "update the tool");
+        assert_kept_out(scene);
     }
 }
 
