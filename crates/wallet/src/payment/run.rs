@@ -297,10 +297,15 @@ impl<'w> Run<'w> {
         let journal = self.engine.journal();
         let close_part = |part: &Part| {
             let has_won = part.is_committed() && !part.entry.is_cancelled_at_node();
-            journal.update(&part.entry.record, |record| match record.stage {
+            let closed = journal.update(&part.entry.record, |record| match record.stage {
                 Stage::Open | Stage::Undone => record.mark_reported(),
                 Stage::Cancelled if has_won => record.mark_reported(),
                 _ => {}
+            });
+            // A disk can fail a call and do its work. A rerun would then pay again.
+            closed.or_else(|cause| match journal.current(&part.entry.record) {
+                Ok(Some(stored)) if stored.stage == Stage::Reported => Ok(()),
+                _ => Err(cause),
             })
         };
         // This run has taken all that these were for.
