@@ -226,8 +226,8 @@ fn a_payment_that_lost_its_cell_is_made_anew_once_the_winner_is_buried() {
     world.run(&line).fails(3, "--allow-stale-node");
     set_tip_age(&world, 0);
     world.node.on("get_transactions", |_, page| {
-        for entry in page["objects"].as_array_mut().unwrap() {
-            entry["block_number"] = json!(format!("{:#x}", 1050 - 23));
+        if let Some(newest) = page["objects"].get_mut(0) {
+            newest["block_number"] = json!(format!("{:#x}", 1050 - 23));
         }
         Fault::None
     });
@@ -254,8 +254,8 @@ fn a_node_cannot_invent_the_transaction_that_took_the_cell() {
     let [hidden, shown] = [&attempt, &invented].map(|tx| json!(format!("{:#x}", tx.hash())));
     let listed = shown.clone();
     world.node.on("get_transactions", move |_, page| {
-        for entry in page["objects"].as_array_mut().unwrap() {
-            entry["tx_hash"] = listed.clone();
+        if let Some(newest) = page["objects"].get_mut(0) {
+            newest["tx_hash"] = listed.clone();
         }
         Fault::None
     });
