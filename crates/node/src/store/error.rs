@@ -22,10 +22,11 @@ pub struct StoreError {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Problem {
-    /// The database does not hold what was written to it.
+    /// The database does not hold what was written to it. SQLite says the same of a failed read.
     #[error(
-        "is damaged ({0}). Restore its folder from a backup. If there is none, move that folder \
-         away: its ids and unfinished payments are then forgotten"
+        "is damaged ({0}), or the disk misread it: try once more. Restore its folder from a backup \
+         if that fails too. If there is none, move the folder away: its ids and unfinished payments \
+         are then forgotten"
     )]
     Damaged(String),
     /// The database is gone, and the files that were made with it are there.

@@ -22,6 +22,8 @@ fn check_each_call(user: &User, line: &str, file: &Path, is_done: impl Fn(&Run, 
                 !is_changed || run.stderr.contains("is written, but"),
                 "{context}"
             ),
+            // The records could not be read, and may hold an earlier attempt.
+            Some(3) => assert!(!is_changed && line.starts_with("tx build"), "{context}"),
             code => assert_eq!(code, None, "{context}"),
         }
         after
@@ -159,7 +161,8 @@ fn lists_and_imported_multisigs_are_whole_or_absent() {
     let (world, ..) = team("--threshold 2");
     let file = world.path("new.json");
     let expected = world.read("team.json");
-    let line = "multisig import team.json --out new.json";
+    build(&world, "--multisig team.json", 100, "pay.json");
+    let line = "multisig import pay.json --out new.json";
     check_each_call(&world, line, &file, |_, text| text == expected);
 
     world.write(

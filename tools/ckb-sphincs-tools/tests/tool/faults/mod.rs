@@ -92,9 +92,10 @@ impl Call {
         faults
     }
 
-    /// Whether it is on the home folder.
+    /// Whether it is on the home folder, or is SQLite looking for links on the way there.
     fn is_on_the_store(&self) -> bool {
-        self.line.contains("/home/0x")
+        let words = ["/home/0x", "/home\"", "/home>", "lstat(", "NOFOLLOW)"];
+        words.iter().any(|it| self.line.contains(it))
     }
 
     /// Emptying the journal is what commits a change.

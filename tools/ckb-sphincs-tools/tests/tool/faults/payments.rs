@@ -27,8 +27,13 @@ fn pays_once(scene: &Scene, line: &str, count: usize) {
 
 fn recover_from(trial: &Trial, faults: Vec<(&Call, &str)>) {
     trial.run(faults, |run, context| {
-        let is_told =
-            run.stderr.contains("committed") || run.stderr.contains("the code is in cell");
+        // Exit 1 says that nothing was sent, unless the run tells what was.
+        let words = [
+            "committed",
+            "the code is in cell",
+            "as the node has lost it",
+        ];
+        let is_told = words.iter().any(|it| run.stderr.contains(it));
         assert!(
             run.code != Some(1) || !trial.has_sent() || is_told,
             "{context}"
@@ -78,7 +83,13 @@ fn so_does_one_with_an_id() {
 fn so_does_one_that_first_sends_a_lost_payment_again() {
     let scene = Scene::recorded();
     lose(&scene, &transfer("bob", 100));
-    pays_once(&scene, &transfer("ann", 100), 2);
+    // A rerun could otherwise choose the change of that one.
+    let input = cell_name(&scene.cells[0]);
+    pays_once(
+        &scene,
+        &format!("{} --input {input}", transfer("ann", 100)),
+        2,
+    );
 }
 
 #[test]
