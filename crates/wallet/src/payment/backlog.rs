@@ -250,13 +250,20 @@ impl Backlog {
         resends
     }
 
-    /// The later payments that spend an output of this one, and would fall with it.
-    pub fn dependants(&self, record: &Record) -> impl Iterator<Item = &Entry> {
-        self.entries.iter().filter(|entry| {
+    /// The later payments that build on this one and would fall with it, but for cancelled ones.
+    pub fn dependants(&self, record: &Record) -> Vec<&Entry> {
+        let mut falling: HashSet<&Byte32> = record.attempts.iter().map(|it| &it.hash).collect();
+        let mut dependants = Vec::new();
+        for entry in &self.entries {
             let sent = entry.record.attempts.iter().filter(|it| it.is_sent());
             let mut inputs = sent.flat_map(|attempt| &attempt.inputs);
-            inputs.any(|input| record.attempt(&input.tx_hash()).is_some())
-        })
+            if inputs.any(|input| falling.contains(&input.tx_hash())) {
+                falling.extend(entry.record.attempts.iter().map(|it| &it.hash));
+                dependants.push(entry);
+            }
+        }
+        dependants.retain(|entry| entry.record.stage != Stage::Cancelled);
+        dependants
     }
 
     /// The transactions in the pool of the payments that `is_wanted`, as far as the store has them.

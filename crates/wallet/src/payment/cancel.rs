@@ -181,7 +181,7 @@ impl Run<'_> {
             return Ok(());
         };
         let rival = self.rival_to_cancel(&backlog, entry, &cell.out_point)?;
-        let dependants = backlog.dependants(&entry.record).map(Entry::as_other);
+        let dependants = backlog.dependants(&entry.record).into_iter().map(Entry::as_other);
         self.remarks.extend(dependants.map(Remark::Dependant));
         if self.purpose != Purpose::File {
             self.resends = backlog.resends(|_| false, std::slice::from_ref(&cell.out_point));

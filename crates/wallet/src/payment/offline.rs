@@ -272,7 +272,7 @@ impl Run<'_> {
         if let Fate::Void(_) = entry.fate {
             self.open_attempt = None;
         }
-        let is_built_on = backlog.dependants(&entry.record).next().is_some();
+        let is_built_on = !backlog.dependants(&entry.record).is_empty();
         let keeps_its_place = is_built_on && !self.is_cancelling;
         let is_made = match (&entry.fate, backlog.resend_of(&entry)) {
             (Fate::Committed { .. }, _) => true,

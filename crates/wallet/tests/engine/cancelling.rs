@@ -357,3 +357,16 @@ fn a_payment_that_beats_its_cancellation_unseen_is_not_made_again() {
         assert_eq!(world.submit("", 500).is_resumed, !was_reported);
     }
 }
+
+#[test]
+fn a_chain_of_payments_is_cancelled_from_its_end() {
+    let world = World::new(&[5000]);
+    let [first, second] = [500, 600].map(|ckb| world.submit("", ckb).hash);
+    world.cancel(&second, 0).unwrap();
+    let third = world.submit("", 700).hash;
+    fails(world.cancel(&first, 0), ErrorKind::Refused, &hex(&third));
+    world.cancel(&third, 0).unwrap();
+    world.cancel(&first, 0).unwrap();
+    world.mine(25);
+    assert_eq!((world.paid(), world.list()), (vec![], vec![]));
+}
