@@ -44,10 +44,7 @@ impl Run<'_> {
             .with_keys(&self.identity.keys)
             .map_err(store_in_doubt)?;
         related.retain(|record| self.identity.matches(record) && is_unsettled(record));
-        for note in related
-            .iter_mut()
-            .filter(|it| it.terms.is_none() && it.payer.is_empty())
-        {
+        for note in related.iter_mut().filter(|it| it.terms.is_none()) {
             note.terms = self.identity.terms.clone();
         }
         if self.id.is_none() {

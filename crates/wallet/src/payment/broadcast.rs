@@ -111,15 +111,12 @@ impl Run<'_> {
                 None
             }
         };
-        let outcome = match refusal {
-            Some((error, is_final)) => self.when_refused(&mut part, tx, before, error, is_final),
-            None => Ok(()),
-        };
-        if outcome.as_ref().err().is_none_or(is_delay) {
-            self.open_attempt = None;
-            self.parts.push(part);
+        if let Some((error, is_final)) = refusal {
+            self.when_refused(&mut part, tx, before, error, is_final)?;
         }
-        outcome
+        self.open_attempt = None;
+        self.parts.push(part);
+        Ok(())
     }
 
     /// Whether a transaction is still to be sent. It may push only one of the payment's own
@@ -212,8 +209,4 @@ impl Run<'_> {
                 .with_tx_hash((&record.newest().hash).into()),
         }
     }
-}
-
-fn is_delay(error: &Error) -> bool {
-    matches!(error.cause(), Some(Problem::Delayed { .. }))
 }

@@ -13,7 +13,7 @@ use super::assess::Fate;
 use super::backlog::{Backlog, Entry};
 use super::identity::{Identity, payer_hash};
 use super::journal::{BRIEF_PATIENCE, Journal};
-use super::run::{Purpose, Run, Step};
+use super::run::{Halt, Purpose, Run, Step};
 use super::{Build, Engine, Irreplaceable, Payment, PaymentId, Planned, Problem, Remark, Status};
 use crate::checks::Destination;
 use crate::funds::Sources;
@@ -180,8 +180,18 @@ impl Run<'_> {
             self.cancel_on_record(entry);
             return Ok(());
         };
-        let rival = self.rival_to_cancel(&backlog, entry, &cell.out_point)?;
-        let dependants = backlog.dependants(&entry.record).into_iter().map(Entry::as_other);
+        let rival = match self.rival_to_cancel(&backlog, entry, &cell.out_point) {
+            Ok(rival) => rival,
+            // It may just have left the pool, for a block or for nowhere.
+            Err(error) if Entry::of(self.engine, record)?.fate != entry.fate => {
+                return Err(Halt::Wait(error));
+            }
+            Err(error) => return Err(error.into()),
+        };
+        let dependants = backlog
+            .dependants(&entry.record)
+            .into_iter()
+            .map(Entry::as_other);
         self.remarks.extend(dependants.map(Remark::Dependant));
         if self.purpose != Purpose::File {
             self.resends = backlog.resends(|_| false, std::slice::from_ref(&cell.out_point));

@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use ckb_script::ScriptGroupType;
-use ckb_sphincs_core::{ErrorKind, Result};
+use ckb_sphincs_core::Result;
 use ckb_types::core::TransactionView;
 use ckb_types::packed::{Byte32, OutPoint, Script};
 
@@ -66,8 +66,9 @@ impl<'w> Tracer<'w> {
                 }
             }
         }
-        let maker = record.anchor.tx_hash();
-        if lost.contains(&maker) && record.needed_cells().len() == 1 {
+        if let [anchor] = record.needed_cells()
+            && let Some(maker) = lost.take(&anchor.tx_hash())
+        {
             self.behind.insert(maker, found.clone());
         }
         Ok(found)
@@ -126,11 +127,7 @@ impl<'w> Tracer<'w> {
     fn is_signed(&self, tx: &TransactionView, lock: &Script) -> Result<bool> {
         let view = self.engine.view();
         let inputs = view.proven_cells(&Vec::from_iter(tx.input_pts_iter()))?;
-        let deps = match scripts::resolve_deps(tx.cell_deps(), |cell| view.chain.live_cell(cell)) {
-            // Its code has moved since.
-            Err(error) if error.kind() == ErrorKind::Refused => return Ok(false),
-            deps => deps?,
-        };
+        let deps = scripts::resolve_deps(tx.cell_deps(), |cell| view.chain.live_cell(cell))?;
         let group = ScriptGroupType::Lock;
         let limit = view.info.max_cycles;
         Ok(scripts::accepts(group, lock, tx, &inputs, &deps, limit))

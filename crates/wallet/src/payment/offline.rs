@@ -177,8 +177,7 @@ impl Run<'_> {
     pub(super) fn is_same_payment(&self, replaced: &Entry) -> bool {
         let record = &replaced.record;
         let are_other_ids = self.id.is_some() && record.id.is_some();
-        let is_equal = self.identity.pays_as(record) || self.identity.matches(record);
-        is_equal && !are_other_ids
+        self.identity.matches(record) && !are_other_ids
     }
 
     /// Makes the new file spend the anchor of the one that it replaces.
@@ -245,8 +244,8 @@ impl Run<'_> {
             };
             let is_equal = self.identity.matches(record);
             let is_alike = is_equal || (has_payee && record.is_of(&self.identity.payer));
-            let is_new = self.joinable.is_empty() && self.amended.is_empty();
-            if is_alike && is_new && self.id.is_none() {
+            let replaces_one = !self.amended.is_empty();
+            if is_alike && !replaces_one && self.id.is_none() {
                 return Err(Problem::SamePayee(entry.as_other()).into());
             }
             if is_equal {
@@ -273,11 +272,10 @@ impl Run<'_> {
             self.open_attempt = None;
         }
         let is_built_on = !backlog.dependants(&entry.record).is_empty();
-        let keeps_its_place = is_built_on && !self.is_cancelling;
         let is_made = match (&entry.fate, backlog.resend_of(&entry)) {
             (Fate::Committed { .. }, _) => true,
-            (Fate::Pooled(hash), _) => *hash == tx.hash() || keeps_its_place,
-            (_, Some(lost)) => lost.hash() == tx.hash() || keeps_its_place,
+            (Fate::Pooled(hash), _) => *hash == tx.hash() || is_built_on,
+            (_, Some(lost)) => lost.hash() == tx.hash() || is_built_on,
             (_, None) => false,
         };
         if is_made {

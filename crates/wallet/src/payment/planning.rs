@@ -116,7 +116,9 @@ impl Run<'_> {
         let lost = backlog.entries.iter().filter(|entry| entry.is_lost());
         let lost = lost.flat_map(|entry| &entry.record.attempts);
         let mut stranded: HashSet<Byte32> = lost.map(|it| it.hash.clone()).collect();
-        stranded.retain(|hash| self.resends.iter().all(|tx| tx.hash() != *hash));
+        for tx in &self.resends {
+            stranded.remove(&tx.hash());
+        }
         let mut underway = backlog.pooled(is_wanted);
         underway.retain(|tx| {
             let is_stranded = tx
@@ -153,7 +155,7 @@ impl Run<'_> {
     /// paid. One shannon more of fee makes it another.
     fn plan_apart(&self, planner: &Planner, order: &dyn Order) -> Result<Plan> {
         let mut planner = planner.clone();
-        let mut raised = 0;
+        let mut raises = 0..MAX_RAISE;
         loop {
             let plan = order.plan(&planner)?;
             let Some(first) = plan.drafts.first() else {
@@ -164,11 +166,10 @@ impl Run<'_> {
             if owner.is_none_or(|owner| self.joinable.iter().any(|it| it.uid == owner.uid)) {
                 return Ok(plan);
             }
-            if self.engine.fees.exact.is_some() || raised == MAX_RAISE {
+            if self.engine.fees.exact.is_some() || raises.next().is_none() {
                 return Err(Problem::SameTransaction(hash.into()).into());
             }
             planner.taken_fee = Some(first.fee());
-            raised += 1;
         }
     }
 

@@ -111,6 +111,11 @@ impl Run<'_> {
 }
 
 fn built_on(backlog: &Backlog, entry: &Entry) -> Option<Irreplaceable> {
-    let dependants = Vec::from_iter(backlog.dependants(&entry.record).into_iter().map(Entry::as_other));
+    let dependants = Vec::from_iter(
+        backlog
+            .dependants(&entry.record)
+            .into_iter()
+            .map(Entry::as_other),
+    );
     (!dependants.is_empty()).then_some(Irreplaceable::BuiltOn(dependants))
 }

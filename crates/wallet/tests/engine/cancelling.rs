@@ -1,6 +1,8 @@
 //! Ending a payment.
 
-use ckb_sphincs_wallet::orders::{Deposit, Request};
+use ckb_sphincs_testkit::assets::{code, sdk_binary, token};
+use ckb_sphincs_testkit::{dep, script_of};
+use ckb_sphincs_wallet::orders::{Deposit, Request, TokenTransfer};
 
 use crate::world::*;
 
@@ -369,4 +371,84 @@ fn a_chain_of_payments_is_cancelled_from_its_end() {
     world.cancel(&first, 0).unwrap();
     world.mine(25);
     assert_eq!((world.paid(), world.list()), (vec![], vec![]));
+}
+
+#[test]
+fn a_lost_payment_is_cancelled_by_a_plain_cell_and_no_other_is_sent_again() {
+    let world = World::new(&[200, 1000]);
+    let binary = sdk_binary("simple_udt");
+    let script = script_of(&binary, &[7; 32]);
+    let (output, data) = code(binary, None);
+    let deps = [dep(&world.rig.chain().issue(output, data, &[]))];
+    let (output, data) = token(&world.lock(), &script, 900, b"");
+    world.rig.chain().issue(output, data, &deps);
+    let other = world.submit("", 900).hash;
+    let order = TokenTransfer {
+        from: world.sources(),
+        to: world.order(0).to,
+        token: script.calc_script_hash().into(),
+        amount: Some(500),
+        type_deps: Vec::new(),
+    };
+    world.fund(3000);
+    let hash = world.run("", &order, 0).unwrap().hash;
+    let cell = world
+        .wallet
+        .payments()
+        .cell_to_cancel(&which(&hash))
+        .unwrap();
+    assert!(cell.unwrap().is_plain());
+    for _ in 0..2 {
+        world.lose_pool();
+        world.cancel(&hash, 0).unwrap();
+        assert_eq!(world.status(&other).state, State::Dropped);
+    }
+}
+
+#[test]
+fn a_cancellation_takes_the_lock_of_whoever_made_the_payment() {
+    let world = World::new(&[5000, 4000]);
+    let hash = world.submit("", 500).hash;
+    // As the list of accounts is, in a sweep.
+    edit(&world, &hash, |record| record.payer = vec![7; 32]);
+    let _busy = world.begin("", &world.order(100)).unwrap();
+    world.cancel(&hash, 0).unwrap();
+}
+
+#[test]
+fn a_cancellation_looks_again_if_the_payment_leaves_the_pool_meanwhile() {
+    let world = World::new(&[5000]);
+    let hash = world.submit("", 500).hash;
+    world.rig.at("transactions", 2, |rig| rig.chain().mine(1));
+    assert_eq!(
+        world.cancel(&hash, 0).unwrap().status.state,
+        State::Committed
+    );
+    let hash = world.submit("", 500).hash;
+    world.rig.chain().set_replacement(false);
+    let sleeps = world.rig.count("sleep");
+    fails(
+        world.cancel(&hash, 0),
+        ErrorKind::Refused,
+        "does not replace it",
+    );
+    assert_eq!(world.rig.count("sleep"), sleeps);
+}
+
+#[test]
+fn a_cancellation_that_was_sent_elsewhere_is_still_one() {
+    let world = World::new(&[5000]);
+    let hash = world.submit("", 500).hash;
+    let build = world
+        .wallet
+        .payments()
+        .begin_cancellation_file(&which(&hash), &world.sources());
+    let file = world.write(build.unwrap()).unwrap();
+    world
+        .rig
+        .chain()
+        .commit(&file.draft.finish().unwrap())
+        .unwrap();
+    world.send("", &file).unwrap();
+    assert_eq!(world.status(&hash).state, State::Cancelled);
 }

@@ -270,13 +270,13 @@ fn only_blocks_that_cannot_be_undone_are_looked_at_once() {
 fn a_long_list_of_spends_is_cut_short() {
     let world = World::new(&[5000]);
     let other = world.elsewhere();
-    (0..11).for_each(|_| drop(other.submit("", 100)));
+    (0..12).for_each(|_| drop(other.submit("", 100)));
     let error = fails(
         world.run("a", &world.order(500), 0),
         ErrorKind::Unsettled,
-        "by 11 transactions",
+        "by 12 transactions",
     );
-    assert_has(&error.to_string(), " and 1 more");
+    assert_has(&error.to_string(), " and 2 more");
     assert!(!error.to_string().contains("same recipients"));
 }
 
@@ -339,4 +339,19 @@ fn a_lost_id_is_not_paid_again_with_another_key() {
         found.addresses,
         [world.wallet.network().address(&world.lock()).unwrap()]
     );
+}
+
+#[test]
+fn accounting_tells_the_store_where_to_look_from_then_on() {
+    let world = World::new(&[5000]);
+    let other = world.elsewhere();
+    let hash = other.submit("", 100).hash;
+    account(&world);
+    let found = ckb_sphincs_core::system::data_hash(b"found");
+    assert!(world.record(&hash).keys.contains(&found));
+    world.wallet.payments().dismiss(None).unwrap();
+    assert_eq!(world.record(&hash).stage, Stage::Reported);
+    assert_eq!(world.state_of("w"), None);
+    other.submit("", 500);
+    doubt(world.wallet.status_of(&id("w")));
 }

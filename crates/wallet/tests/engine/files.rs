@@ -389,6 +389,7 @@ fn a_file_does_not_displace_an_attempt_that_others_build_on() {
         let first = world.build("a", &world.order(500), None).unwrap();
         world.wallet.fees.rate = Some(9000);
         let dearer = world.build("a", &world.order(500), None).unwrap();
+        world.wallet.fees.rate = None;
         world.send("", &first).unwrap();
         world.submit("b", 600);
         if is_lost {
@@ -494,4 +495,51 @@ fn a_lost_file_that_a_payment_builds_on_can_be_sent() {
     world.send("", &file).unwrap();
     world.submit("b", 600);
     assert_eq!(world.paid(), [500, 600]);
+}
+
+#[test]
+fn a_correction_spends_the_old_files_anchor_and_no_sent_payment_has_one() {
+    let world = World::new(&[5000, 4000]);
+    let old = world
+        .build("", &world.from_cells(world.order(900), &[1]), None)
+        .unwrap();
+    let new = world.build("", &world.order(950), Some(&old)).unwrap();
+    assert_eq!(new.draft.inputs()[0].out_point, world.cells[1]);
+    world.send("", &new).unwrap();
+    world.lose_pool();
+    fails(
+        world.build("", &world.order(990), Some(&new)),
+        ErrorKind::Refused,
+        "has been sent",
+    );
+}
+
+#[test]
+fn a_file_that_is_built_twice_is_still_only_built() {
+    let world = World::new(&[5000]);
+    let [first, second] = [(); 2].map(|()| world.build("a", &world.order(500), None).unwrap());
+    assert_eq!(
+        (hash_of(&second), open(&world)),
+        (hash_of(&first), vec![hash_of(&first)])
+    );
+}
+
+#[test]
+fn a_run_that_follows_a_file_sent_elsewhere_is_alive_and_names_the_file() {
+    let world = World::new(&[5000, 4000]);
+    let other = world.elsewhere();
+    let file = other.build("", &world.order(500), None).unwrap();
+    other.send("", &file).unwrap();
+    let alive = world.import("", &file).unwrap().check().unwrap().send();
+    fails(
+        world.run("", &world.order(500), 0),
+        ErrorKind::Refused,
+        "still making",
+    );
+    drop(alive);
+    fails(
+        world.run("", &world.order(500), 0),
+        ErrorKind::Refused,
+        "the payment in pay.json",
+    );
 }

@@ -1,25 +1,6 @@
 //! Records that earlier releases wrote, which know less of their payments.
 
-use ckb_sphincs_wallet::store::{Applied, ChangeSet};
-
 use crate::world::*;
-
-fn edit(world: &World, hash: &H256, change: impl FnOnce(&mut Record)) {
-    let mut record = world.record(hash);
-    change(&mut record);
-    let changes = ChangeSet {
-        saved: vec![record],
-        ..ChangeSet::default()
-    };
-    assert_eq!(
-        world
-            .rig
-            .store()
-            .apply(world.wallet.network(), &changes)
-            .unwrap(),
-        Applied::Done
-    );
-}
 
 /// A note has hashes and an anchor, and nothing else.
 fn as_note(record: &mut Record) {

@@ -599,3 +599,46 @@ fn committed_cells_are_spent_before_change_in_the_pool() {
         "still being spent",
     );
 }
+
+#[test]
+fn a_preview_knows_a_reported_payment_that_is_lost() {
+    let world = World::new(&[5000]);
+    let hash = world.submit("", 500).hash;
+    world.lose_pool();
+    let preview = world.preview("", &world.order(500)).unwrap();
+    assert_eq!(preview.earlier().unwrap().tx_hash, hash);
+}
+
+#[test]
+fn what_another_payer_sends_is_not_spent_before_its_block() {
+    let world = World::new(&[100]);
+    let other = World::on(world.rig.clone(), 2);
+    other.fund(5000);
+    let mut gift = other.order(1000);
+    gift.to = world.wallet.destination(world.lock(), false).unwrap();
+    other.run("", &gift, 0).unwrap();
+    fails(
+        world.run("", &world.order(500), 0),
+        ErrorKind::Funds,
+        "short",
+    );
+}
+
+#[test]
+fn a_file_is_void_once_the_strangers_transaction_that_it_builds_on_is() {
+    for is_built_here in [false, true] {
+        let world = World::new(&[5000]);
+        let other = world.elsewhere();
+        other.submit("", 100);
+        world.mine(1);
+        let builder = if is_built_here { &world } else { &other };
+        let file = builder.build("", &world.order(500), None).unwrap();
+        world.rig.chain().reorganise(1);
+        if !is_built_here {
+            world.send("", &file).unwrap();
+        }
+        world.lose_to_rival();
+        world.mine(24);
+        assert_eq!(world.status(&hash_of(&file)).state, State::Void);
+    }
+}

@@ -316,3 +316,42 @@ fn two_keys_that_begin_one_id_at_once_pay_it_once() {
     );
     assert_eq!(world.paid(), [500]);
 }
+
+#[test]
+fn a_payment_that_was_reported_makes_no_later_error_unsettled() {
+    let world = World::new(&[5000]);
+    world.submit("", 500);
+    world.rig.fail("status", error!(Node, "down"));
+    fails(world.run("", &world.order(500), 0), ErrorKind::Node, "down");
+}
+
+#[test]
+fn a_replacement_that_was_never_written_down_needs_no_taking_back() {
+    let mut world = World::new(&[5000]);
+    world.submit("a", 500);
+    world.wallet.fees.rate = Some(9000);
+    world.rig.fail("apply", error!(File, "full"));
+    let error = fails(
+        world.run("a", &world.order(500), 0),
+        ErrorKind::Unsettled,
+        "full",
+    );
+    assert!(error.cause::<Problem>().is_none(), "{error}");
+}
+
+#[test]
+fn a_payment_that_is_closed_although_the_disk_failed_asks_for_no_rerun() {
+    let world = World::new(&[5000]);
+    world.rig.at("sent", 1, |rig| {
+        rig.fail("applied", error!(File, "no sync"))
+    });
+    world.submit("", 500);
+}
+
+#[test]
+fn an_error_counts_committed_transactions_only_of_several() {
+    let world = World::new(&[5000]);
+    world.rig.chain().resume();
+    let error = world.run("", &world.order(500), 2).unwrap_err();
+    assert!(error.to_string().starts_with("transaction 0x"), "{error}");
+}

@@ -2,7 +2,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use ckb_sphincs_wallet::orders::Trial;
+use ckb_sphincs_wallet::Planner;
+use ckb_sphincs_wallet::orders::{Plan, Trial};
 
 use crate::world::*;
 
@@ -342,4 +343,73 @@ fn an_id_is_text_with_no_stray_character() {
         fails(text.parse::<PaymentId>(), ErrorKind::Input, "an id has");
     }
     assert_eq!(id(&"é".repeat(200)).as_str().chars().count(), 200);
+}
+
+/// An order of another program's, which names no address and always has one plan.
+struct Fixed(Transfer, Plan);
+
+impl Order for Fixed {
+    fn payer(&self) -> Vec<u8> {
+        self.0.payer()
+    }
+    fn names(&self) -> Vec<String> {
+        self.0.names()
+    }
+    fn terms(&self) -> Option<String> {
+        self.0.terms()
+    }
+    fn plan(&self, _: &Planner) -> Result<Plan> {
+        Ok(self.1.clone())
+    }
+}
+
+#[test]
+fn no_order_can_get_round_the_anchor_or_take_anothers_transaction() {
+    let mut world = World::new(&[5000, 4000]);
+    let apart = world.from_cells(world.order(500), &[1]);
+    let fixed = Fixed(
+        world.order(500),
+        world.preview("", &apart).unwrap().plan().clone(),
+    );
+    fails(
+        world.run("a", &fixed, 0),
+        ErrorKind::Input,
+        "only a transfer",
+    );
+    world.crash("", &world.order(500));
+    world.lose_pool();
+    world.wallet.fees.rate = Some(9000);
+    fails(
+        world.run("", &fixed, 0),
+        ErrorKind::Unsettled,
+        "is not settled",
+    );
+    world.submit("", 500);
+    world.run("", &fixed, 0).unwrap();
+    fails(
+        world.run("", &fixed, 0),
+        ErrorKind::Refused,
+        "the very transaction",
+    );
+}
+
+#[test]
+fn a_run_waits_for_the_key_as_long_as_it_may() {
+    let world = World::new(&[5000]);
+    let _other = world.begin("", &world.order(100)).unwrap();
+    fails(
+        world.run("", &world.order(500), 0),
+        ErrorKind::Refused,
+        "still using this key",
+    );
+    assert_eq!(world.rig.now.get(), world.wallet.patience);
+}
+
+#[test]
+fn a_final_id_is_found_by_nothing_else() {
+    let world = World::new(&[5000]);
+    let hash = world.submit("a", 500).hash;
+    world.mine(24);
+    world.submit("b", 500);
+    assert_eq!(world.record(&hash).keys, []);
 }

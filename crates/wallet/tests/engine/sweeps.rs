@@ -211,3 +211,27 @@ fn an_order_that_needs_blocks_is_planned_once_the_earlier_run_is_committed() {
     mine_while_waiting(&world);
     assert_eq!(world.run("", &order, 0).unwrap().transactions, 2);
 }
+
+#[test]
+fn a_sweep_lists_a_cell_that_another_payment_is_spending_unless_it_sends_that() {
+    for is_lost in [false, true] {
+        let world = World::new(&[1000]);
+        world.submit("", 500);
+        if is_lost {
+            world.lose_pool();
+        }
+        let payment = world.begin("", &world.sweep()).unwrap();
+        assert_eq!(payment.plan().left.len(), usize::from(!is_lost));
+    }
+}
+
+#[test]
+fn a_replacement_takes_no_change_from_the_pool() {
+    let mut world = World::new(&[1000]);
+    world.crash("", &world.sweep());
+    world.fund(900);
+    world.submit("", 500);
+    world.wallet.fees.rate = Some(9000);
+    let payment = world.begin("", &world.sweep()).unwrap();
+    assert_eq!(payment.plan().drafts[0].inputs().len(), 1);
+}

@@ -161,3 +161,17 @@ fn a_list_is_not_taken_for_another_with_the_same_first_payee() {
     world.mine(1);
     fails(world.send("", &new), ErrorKind::Refused, "is spent");
 }
+
+#[test]
+fn a_file_keeps_its_memos_where_it_was_built() {
+    let world = World::new(&[5000]);
+    let file = world
+        .build("", &list(&world, &[(3, 100)], None), None)
+        .unwrap();
+    world.elsewhere().send("", &file).unwrap();
+    world.mine(1);
+    assert_has(
+        &format!("{:?}", world.wallet.history(&[world.lock()]).unwrap()),
+        "note 3",
+    );
+}

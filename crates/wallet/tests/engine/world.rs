@@ -13,7 +13,7 @@ pub use ckb_sphincs_wallet::chain::{Admission, Ledger, Pool, SyncState};
 pub use ckb_sphincs_wallet::orders::{Order, Sweep, Transfer, WithInputs};
 pub use ckb_sphincs_wallet::payment::*;
 use ckb_sphincs_wallet::secp::SecpKey;
-pub use ckb_sphincs_wallet::store::{Query, Record, Stage, Store};
+pub use ckb_sphincs_wallet::store::{Applied, ChangeSet, Query, Record, Stage, Store};
 use ckb_sphincs_wallet::{Sources, Wallet};
 pub use ckb_types::H256;
 use ckb_types::core::TransactionView;
@@ -298,4 +298,21 @@ pub fn finish(payment: Payment<Signed>, depth: u64) -> Result<Report> {
         asked,
     };
     settled.close().map(|()| report)
+}
+
+pub fn edit(world: &World, hash: &H256, change: impl FnOnce(&mut Record)) {
+    let mut record = world.record(hash);
+    change(&mut record);
+    let changes = ChangeSet {
+        saved: vec![record],
+        ..ChangeSet::default()
+    };
+    assert_eq!(
+        world
+            .rig
+            .store()
+            .apply(world.wallet.network(), &changes)
+            .unwrap(),
+        Applied::Done
+    );
 }
