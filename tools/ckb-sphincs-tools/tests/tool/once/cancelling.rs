@@ -47,7 +47,8 @@ fn a_lost_payment_is_cancelled_and_its_id_is_refused_for_ever(stage: &Stage, ord
     let submitted = stage.attempt(&format!("{cancel} --no-wait")).ok();
     assert!(submitted.json["winner"].is_null());
     assert_eq!(stage.json("tx status --id w")["status"], "cancelling");
-    stage.mined(&line).exits(1);
+    // The payment can still win, so this is not yet a refusal.
+    stage.mined(&line).exits(3);
 
     stage.node.settle();
     assert_cancels(stage, &cancel);
@@ -195,7 +196,7 @@ fn a_payment_whose_change_is_spent_is_not_cancelled(stage: &Stage, order: &Order
     let second = stage.submit(&order.other.line);
     stage
         .mined(&cancel(order, &first))
-        .refused("spend its change");
+        .refused(&format!("{second:#x}"));
     assert_eq!(stage.status(&first), "submitted");
     assert_cancels(stage, &cancel(order, &second));
     order.payment.assert_arrives(stage, 1);

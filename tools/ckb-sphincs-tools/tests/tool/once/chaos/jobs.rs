@@ -276,7 +276,9 @@ impl Job {
         for _ in 0..MAX_RUNS {
             let flags = if random.random_bool(LAGGING_CHANCE) {
                 chaos.count("runs on the lagging node", 1);
-                format!("--timeout 3 --ckb-rpc {}", chaos.twin.url())
+                // No block comes there, but the key's lock may take a while.
+                let timeout = if line.contains("--no-wait") { 30 } else { 3 };
+                format!("--timeout {timeout} --ckb-rpc {}", chaos.twin.url())
             } else {
                 "--timeout 30".into()
             };
