@@ -60,7 +60,7 @@ pub fn run(context: &Context, args: &BalanceArgs) -> Result<()> {
     text += &pending::summary(&statement);
     if !statement.lost.is_empty() {
         let payments = counted(statement.lost.len(), "payment");
-        text += &format!("Not counted is what the node has lost, {payments}:\n");
+        text += &format!("These amounts leave out {payments} that the node has lost:\n");
         text.extend(statement.lost.iter().map(payment::unfinished_lines));
     }
     let report = json!({
