@@ -355,3 +355,17 @@ fn accounting_tells_the_store_where_to_look_from_then_on() {
     other.submit("", 500);
     doubt(world.wallet.status_of(&id("w")));
 }
+
+#[test]
+fn an_index_may_list_a_deposit_among_the_spends() {
+    let world = World::new(&[5000]);
+    let stranger = World::on(world.elsewhere().rig, 2);
+    stranger.fund(9000);
+    stranger.submit("", 100);
+    world.mine(1);
+    stranger.submit("", 100);
+    world.submit("a", 500);
+    world.mine(1);
+    world.rig.invented.replace(Some(stranger.last_sent()));
+    world.submit("b", 500);
+}

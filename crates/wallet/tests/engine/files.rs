@@ -543,3 +543,33 @@ fn a_run_that_follows_a_file_sent_elsewhere_is_alive_and_names_the_file() {
         "the payment in pay.json",
     );
 }
+
+#[test]
+fn a_payment_with_a_file_and_a_sent_attempt_is_named_by_the_one_that_counts() {
+    let mut world = World::new(&[5000]);
+    let first = world.build("a", &world.order(500), None).unwrap();
+    world.wallet.fees.rate = Some(2000);
+    let second = world.build("a", &world.order(500), None).unwrap();
+    give_up(&world, &second);
+    let holder = || {
+        world
+            .run("", &world.order_to(2, 100), 0)
+            .unwrap_err()
+            .to_string()
+    };
+    assert_has(
+        &holder(),
+        &format!("the open file pay.json ({})", hex(&hash_of(&first))),
+    );
+    let mut other = World::on(world.rig.clone(), 1);
+    other.wallet.fees.rate = Some(3000);
+    let sent = other.submit("a", 500).hash;
+    assert_eq!(world.status(&hash_of(&first)).id.as_deref(), Some("a"));
+    world.lose_pool();
+    assert_eq!(world.state_of("a"), Some(State::Dropped));
+    let preview = world.preview("", &world.order_to(2, 100)).unwrap();
+    assert_has(
+        &said(preview.remarks()),
+        &format!("the payment {}", hex(&sent)),
+    );
+}

@@ -413,3 +413,35 @@ fn a_final_id_is_found_by_nothing_else() {
     world.submit("b", 500);
     assert_eq!(world.record(&hash).keys, []);
 }
+
+#[test]
+fn a_key_that_has_no_part_is_an_error_only_if_it_is_alone() {
+    let world = World::new(&[5000]);
+    let stranger = World::on(world.rig.clone(), 2).key;
+    let planned = || world.wallet.begin(&world.order(500)).unwrap();
+    fails(planned().sign(&stranger), ErrorKind::Input, "owns none");
+    assert!(planned().sign_with(&[&stranger, &world.key]).is_ok());
+}
+
+#[test]
+fn a_run_says_that_it_waits_only_if_there_is_a_block_to_wait_for() {
+    let world = World::new(&[]);
+    let idle = world.begin("", &world.sweep()).unwrap().check().unwrap();
+    idle.send().unwrap().wait().unwrap().close().unwrap();
+    world.fund(5000);
+    world.submit("", 500);
+    assert!(!world.progress.borrow().contains("Waiting"));
+    // A payment that is in a block takes no lock to be reported.
+    world.mine(1);
+    let sent = world
+        .begin("", &world.order(100))
+        .unwrap()
+        .check()
+        .unwrap()
+        .send()
+        .unwrap();
+    world.mine(1);
+    let locks = world.rig.count("lock");
+    sent.wait().unwrap().close().unwrap();
+    assert_eq!(world.rig.count("lock"), locks);
+}
