@@ -6,7 +6,6 @@ mod common;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::LazyLock;
 use std::{env, fs};
 
 use ckb_sphincs_core::account_list::AccountList;
@@ -28,13 +27,24 @@ use ckb_types::prelude::*;
 use common::accepted;
 use serde_json::{Value, json};
 
-/// A home folder whose one record is the input.
-static HOME: LazyLock<PathBuf> = LazyLock::new(|| env::var_os("FUZZ_SCRATCH").unwrap().into());
-static FILE: LazyLock<PathBuf> = LazyLock::new(|| {
-    let folder = HOME.join(format!("{:#x}/deployments", Network::TESTNET.0));
-    fs::create_dir_all(&folder).unwrap();
-    folder.join("input.json")
-});
+/// The folder and the format of the records that the first release kept.
+const OLD_RECORDS: [(&str, &str); 2] = [
+    ("deployments", "ckb-sphincs-deployment"),
+    ("pending", "ckb-sphincs-pending"),
+];
+
+/// Imports a home folder whose one record is the input. That makes a database, which is too slow
+/// for inputs that do not even name the format.
+fn old_record(text: &str) {
+    for (shelf, _) in OLD_RECORDS.iter().filter(|it| text.contains(it.1)) {
+        let home = PathBuf::from(env::var_os("FUZZ_SCRATCH").unwrap());
+        let folder = home.join(format!("{:#x}/{shelf}", Network::TESTNET.0));
+        fs::remove_dir_all(&home).ok();
+        fs::create_dir_all(&folder).unwrap();
+        fs::write(folder.join("5a".repeat(32) + ".json"), text).unwrap();
+        accepted(deployments::load(&Home::new(&home), &Network::TESTNET));
+    }
+}
 
 fn small_files(text: &str) {
     // Unlocking would rebuild a damaged tree, which takes minutes here.
@@ -149,14 +159,10 @@ fn resealed(text: &str) -> Option<String> {
 }
 
 fn fuzz(bytes: &[u8]) {
-    // Truncating a file makes some file systems flush it.
-    fs::remove_file(&*FILE).ok();
-    fs::write(&*FILE, bytes).unwrap();
-    accepted(deployments::load(&Home::new(&HOME), &Network::TESTNET));
-
-    let Ok(text) = files::decode(bytes) else {
+    let Some(text) = accepted(files::decode(bytes)) else {
         return;
     };
+    old_record(&text);
     small_files(&text);
     transaction_file(resealed(&text).as_deref().unwrap_or(&text));
 }
