@@ -23,11 +23,11 @@ $(LUMOS):
 	npm install --silent --ignore-scripts --prefix $(BUILD)/lumos @ckb-lumos/hd@0.23.0
 
 test-node: node-programs $(LUMOS) $(NODE_SETS:%=$(BUILD)/tuned/%/sphincsplus_lock) ## the tool on a ckb dev chain; builds ckb if need be
-	$(WITH_NODE) $(TOOL_TESTS) --ignored --skip benchmark_ node::
+	$(WITH_NODE) $(TOOL_TESTS) --ignored --skip benchmark_ $(NODE_TEST_FLAGS) node::
 
-test-node-if-present: ## test-node, where ckb and ckb-cli are installed
+test-node-if-present: ## test-node without the long payment scenarios, where ckb and ckb-cli are installed
 	@export $(WITH_NODE); if command -v ckb >/dev/null && command -v ckb-cli >/dev/null; \
-	  then $(MAKE) test-node; \
+	  then $(MAKE) test-node NODE_TEST_FLAGS='--skip once::'; \
 	  else echo "SKIPPED the node tests: ckb and ckb-cli are not installed; 'make test-node' builds them" >&2; fi
 
 test-limited-use: ## the tool with real limited-use keys, which take minutes

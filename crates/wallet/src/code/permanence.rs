@@ -47,14 +47,14 @@ impl Codes<'_> {
 
     /// An address, with what this chain says of its lock's code.
     pub fn place(&self, lock: Script) -> Result<Place> {
-        let mut place = Place::of(lock, &self.registry)?;
+        let mut place = Place::of(lock, self.registry)?;
         self.locate([&mut place]);
         Ok(place)
     }
 
     /// A draft's review, with what this chain says of each lock's code.
     pub fn review_of(&self, draft: &Draft) -> Result<Review> {
-        let mut review = Review::of(draft, &self.registry)?;
+        let mut review = Review::of(draft, self.registry)?;
         for code in review.sources.iter().flat_map(|it| &it.code) {
             for dep in draft.unsigned().cell_deps_iter() {
                 self.add_lead(&code.deployment, dep.out_point());

@@ -109,8 +109,9 @@ fn linking_warning(drafts: &[Draft], at_least: usize) -> Option<Note> {
     let keys = keys.collect::<HashSet<_>>().len();
     (keys >= at_least).then(|| {
         format!(
-            "this run links the wallet's addresses on chain: anyone can see that the {keys} it \
-             spends from and the new one have one owner. It also publishes their public keys"
+            "this run links the wallet's addresses on chain: it spends from {keys} of them, and \
+             anyone can see that the new address has the same owner. It also publishes their public \
+             keys"
         )
         .into()
     })

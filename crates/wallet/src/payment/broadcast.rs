@@ -57,7 +57,7 @@ impl Run<'_> {
             let hash = tx.hash();
             view.progress(&format!("Sending {hash:#x} again, as the node has lost it"));
             // Its cells were free when it was chosen, which can be before a long question.
-            let refusal = match self.check_cells(&tx, &[hash.clone()]) {
+            let refusal = match self.check_cells(&tx, std::slice::from_ref(&hash)) {
                 Ok(false) => continue,
                 Ok(true) => match view.chain.send(&tx) {
                     Ok(Admission::Taken) => continue,

@@ -256,7 +256,7 @@ fn a_cancellation_can_be_signed_elsewhere() {
 fn a_cancellation_spends_the_cell_that_can_best_pay_for_it() {
     for (name, expected) in [("", 1), ("a", 0)] {
         let world = World::new(&[100, 5000]);
-        let order = world.from_cells(world.order(500), &[0, 1]);
+        let order = world.with_inputs(world.order(500), &[0, 1]);
         let hash = world.run(name, &order, 0).unwrap().hash;
         let cell = world
             .wallet

@@ -26,7 +26,7 @@ fn every_order_keeps_off_an_open_file() {
         to: world.order(0).to,
         type_deps: Vec::new(),
     };
-    let chosen = world.from_cells(world.order(100), &[0]);
+    let chosen = world.with_inputs(world.order(100), &[0]);
     for order in [
         &world.order(500) as &dyn Order,
         &world.order_to(2, 100),
@@ -169,9 +169,9 @@ fn a_file_with_the_same_terms_replaces_one_as_another_attempt() {
 fn a_correction_under_a_new_id_conflicts_with_the_old_file_in_every_attempt() {
     let world = World::new(&[5000, 4000]);
     let old = world
-        .build("may", &world.from_cells(world.order(900), &[1]), None)
+        .build("may", &world.with_inputs(world.order(900), &[1]), None)
         .unwrap();
-    let both = world.from_cells(world.order(900), &[0, 1]);
+    let both = world.with_inputs(world.order(900), &[0, 1]);
     let new = world.build("may-2", &both, Some(&old)).unwrap();
     assert_eq!(world.record(&hash_of(&new)).anchor, world.cells[1]);
     world.build("may-2", &world.order(900), Some(&old)).unwrap();
@@ -190,7 +190,7 @@ fn naming_an_open_files_cell_makes_two_files_of_which_one_commits() {
     let first = world.build("", &world.order(900), None).unwrap();
     let build = world
         .wallet
-        .begin_file(&world.from_cells(world.order(950), &[0]), None)
+        .begin_file(&world.with_inputs(world.order(950), &[0]), None)
         .unwrap();
     assert_has(&said(build.remarks()), "only one of them can commit");
     let second = world.write(build).unwrap();
@@ -211,7 +211,7 @@ fn a_file_frees_its_cells_once_any_of_them_is_spent() {
     world.build("", &world.order(1500), None).unwrap();
     let other = world.elsewhere();
     other
-        .run("", &world.from_cells(other.order_to(9, 800), &[1]), 0)
+        .run("", &world.with_inputs(other.order_to(9, 800), &[1]), 0)
         .unwrap();
     assert_eq!(open(&world).len(), 1);
     world.mine(1);
@@ -274,7 +274,7 @@ fn a_file_spends_only_committed_cells() {
         ErrorKind::Funds,
         "held by the payment",
     );
-    let chosen = world.from_cells(world.order_to(2, 100), &[0]);
+    let chosen = world.with_inputs(world.order_to(2, 100), &[0]);
     fails(
         world.build("", &chosen, None),
         ErrorKind::Funds,
@@ -365,7 +365,7 @@ fn an_id_is_tied_to_one_files_payment() {
     // Files from another machine count as attempts only if they spend the anchor.
     let other = world.elsewhere();
     let apart = other
-        .build("", &world.from_cells(world.order(500), &[2]), None)
+        .build("", &world.with_inputs(world.order(500), &[2]), None)
         .unwrap();
     fails(
         world.send("b", &apart),
@@ -376,7 +376,7 @@ fn an_id_is_tied_to_one_files_payment() {
     let mut other = world.elsewhere();
     other.wallet.fees.rate = Some(2000);
     let joined = other
-        .build("", &world.from_cells(world.order(500), &[1]), None)
+        .build("", &world.with_inputs(world.order(500), &[1]), None)
         .unwrap();
     world.send("b", &joined).unwrap();
     assert_eq!(world.status(&hash_of(&two)).state, State::Replaced);
@@ -501,7 +501,7 @@ fn a_lost_file_that_a_payment_builds_on_can_be_sent() {
 fn a_correction_spends_the_old_files_anchor_and_no_sent_payment_has_one() {
     let world = World::new(&[5000, 4000]);
     let old = world
-        .build("", &world.from_cells(world.order(900), &[1]), None)
+        .build("", &world.with_inputs(world.order(900), &[1]), None)
         .unwrap();
     let new = world.build("", &world.order(950), Some(&old)).unwrap();
     assert_eq!(new.draft.inputs()[0].out_point, world.cells[1]);

@@ -128,7 +128,7 @@ fn a_payment_that_lost_another_cell_than_its_anchor_is_made_anew_on_the_anchor()
     world.lose_pool();
     let other = world.elsewhere();
     other
-        .run("", &world.from_cells(other.order_to(9, 800), &[1]), 0)
+        .run("", &world.with_inputs(other.order_to(9, 800), &[1]), 0)
         .unwrap();
     world.mine(1);
     assert_eq!(world.list(), [(State::Dropped, Next::Rerun, true)]);
@@ -143,7 +143,7 @@ fn a_payment_that_lost_another_cell_than_its_anchor_is_made_anew_on_the_anchor()
         "cannot be sent again",
     );
     fails(
-        world.run("a", &world.from_cells(world.order(1500), &[2]), 0),
+        world.run("a", &world.with_inputs(world.order(1500), &[2]), 0),
         ErrorKind::Unsettled,
         "must include",
     );

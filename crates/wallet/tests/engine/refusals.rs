@@ -149,7 +149,7 @@ fn a_replacement_pushes_only_its_own_attempt_out() {
     let checked = world.begin("", &world.sweep()).unwrap().check().unwrap();
     let other = world.elsewhere();
     other
-        .run("", &world.from_cells(other.order_to(9, 70), &[1]), 0)
+        .run("", &world.with_inputs(other.order_to(9, 70), &[1]), 0)
         .unwrap();
     fails(
         checked.send(),

@@ -366,7 +366,7 @@ impl Order for Fixed {
 #[test]
 fn no_order_can_get_round_the_anchor_or_take_anothers_transaction() {
     let mut world = World::new(&[5000, 4000]);
-    let apart = world.from_cells(world.order(500), &[1]);
+    let apart = world.with_inputs(world.order(500), &[1]);
     let fixed = Fixed(
         world.order(500),
         world.preview("", &apart).unwrap().plan().clone(),

@@ -50,7 +50,7 @@ fn orders(world: &World, token: &H256) -> Vec<Box<dyn Order>> {
     vec![
         Box::new(world.order(500)),
         Box::new(world.sweep()),
-        Box::new(world.from_cells(world.sweep(), &[0])),
+        Box::new(world.with_inputs(world.sweep(), &[0])),
         Box::new(list(world, &[(2, 300), (1, 500)], None)),
         Box::new(tokens(Some(500))),
         Box::new(tokens(Some(900))),

@@ -128,7 +128,7 @@ impl World {
         Sweep { from, to }
     }
 
-    pub fn from_cells(&self, order: impl Order + 'static, cells: &[usize]) -> WithInputs {
+    pub fn with_inputs(&self, order: impl Order + 'static, cells: &[usize]) -> WithInputs {
         WithInputs {
             order: Box::new(order),
             inputs: cells.iter().map(|at| self.cells[*at].clone()).collect(),

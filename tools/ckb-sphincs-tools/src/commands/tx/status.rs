@@ -1,9 +1,12 @@
 //! `tx status` and `tx list`, which only look.
 
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::amount::Ckb;
+use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::text::parse_hex_array;
 use ckb_sphincs_core::{Error, Result};
 use ckb_sphincs_wallet::Wallet;
-use ckb_sphincs_wallet::payment::{PaymentId, Problem, Status};
+use ckb_sphincs_wallet::payment::{PaymentId, Problem, Status, Unfinished};
 use clap::{ArgGroup, Args};
 use serde_json::json;
 
@@ -45,9 +48,27 @@ fn status_of(context: &Context, wallet: &Wallet, id: &PaymentId) -> Result<Statu
 pub fn list(context: &Context) -> Result<()> {
     let wallet = context.wallet()?;
     let payments = wallet.payments().unfinished()?;
-    let mut text: String = payments.iter().map(unfinished_lines).collect();
+    let mut text = String::new();
+    for payment in &payments {
+        text += &unfinished_lines(payment);
+        text += &first_output(wallet.network(), payment)?;
+    }
     if payments.is_empty() {
         text = format!("Every payment on {} is final.", wallet.network());
     }
     context.ui.report(&text, &json!({ "payments": payments }))
+}
+
+/// The first output is a payee's, and so tells the user which payment this is.
+fn first_output(network: &Network, payment: &Unfinished) -> Result<String> {
+    let Some(cell) = payment.transaction.as_ref().and_then(|tx| Cell::of(tx, 0)) else {
+        return Ok(String::new());
+    };
+    let content = if cell.is_plain() {
+        Ckb(cell.capacity()).to_string()
+    } else {
+        "a token or another asset".into()
+    };
+    let address = network.address(&cell.output.lock())?;
+    Ok(format!("  Its first output is {content}, for {address}\n"))
 }

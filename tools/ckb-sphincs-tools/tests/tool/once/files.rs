@@ -146,7 +146,9 @@ fn a_file_is_listed_until_it_is_final(stage: &Stage, order: &Order) {
     assert_eq!(row["status"], "built");
     assert_eq!(row["file"], "pay.json");
     assert_eq!(row["next"], "send_file");
-    assert_has(&stage.text("tx list"), "tx send");
+    let listed = stage.text("tx list");
+    assert_has(&listed, "tx send");
+    assert_has(&listed, "Its first output is ");
     let balance = stage.json(&format!("balance {} --cells", order.holder));
     let open_file = &balance["addresses"][0]["cells"][0]["open_file"];
     assert_eq!(hash_of(&open_file["tx_hash"]), built);
