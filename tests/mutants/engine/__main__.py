@@ -14,13 +14,13 @@ from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from program import Tree, list_mutants
+from program import Mutant, Tree, list_mutants
 
 EXPLAINED = Path(__file__).with_name("equivalent.txt").resolve()
 TIMEOUT_SECONDS = 120
 
 
-def first_failure(programs, tests, mutant=None):
+def first_failure(programs: list[str], tests: list[str], mutant: int | None = None) -> str | None:
     """The name of a test that fails or hangs, or None."""
     environment = {**os.environ, "RUSTC_BOOTSTRAP": "1", "MUTANT": str(mutant)}
     for program in programs if tests else []:
@@ -37,7 +37,7 @@ def first_failure(programs, tests, mutant=None):
     return None
 
 
-def tests_by_mutant(programs):
+def tests_by_mutant(programs: list[str]) -> dict[int, list[str]]:
     """Which tests reach each mutant's function. All of them must pass."""
     reached = defaultdict(list)
     for program in programs:
@@ -51,7 +51,9 @@ def tests_by_mutant(programs):
     return reached
 
 
-def survivors_among(mutants, programs, reached):
+def survivors_among(
+    mutants: list[Mutant], programs: list[str], reached: dict[int, list[str]]
+) -> list[Mutant]:
     """The mutants are of one function, so the tests that killed one are tried first on the next."""
     killers, survivors = [], []
     for mutant in mutants:
@@ -68,7 +70,7 @@ def survivors_among(mutants, programs, reached):
     return survivors
 
 
-def main():
+def main() -> None:
     program, folder, *pattern = sys.argv[1:]
     os.chdir(folder)
     mutants = list_mutants(program)

@@ -39,26 +39,26 @@ class Mutant:
     can_be_compiled_in: bool
 
     @property
-    def short_name(self):
+    def short_name(self) -> str:
         """Without the line and the column, which change with every edit."""
         return re.sub(r"^.*?(\w+\.rs):\d+:\d+", r"\1", self.name)
 
-    def applied_to(self, source, start, end):
+    def applied_to(self, source: str, start: int, end: int) -> str:
         return source[start : self.span[0]] + self.replacement + source[self.span[1] : end]
 
 
-def list_mutants(program):
+def list_mutants(program: str) -> list[Mutant]:
     command = [program, "mutants", "--list", "--json", "--workspace", f"--file={ENGINE}/*"]
     listed = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
     return [parse(number, it) for number, it in enumerate(listed)]
 
 
-def parse(number, listed):
+def parse(number: int, listed: dict) -> Mutant:
     file = Path(listed["file"])
     source = file.read_text()
     lines = source.splitlines(keepends=True)
 
-    def offsets(span):
+    def offsets(span: dict) -> tuple:
         ends = span["start"], span["end"]
         return tuple(sum(map(len, lines[: it["line"] - 1])) + it["column"] - 1 for it in ends)
 
@@ -74,11 +74,11 @@ def parse(number, listed):
 
 
 class Tree:
-    def __init__(self, mutants):
+    def __init__(self, mutants: list[Mutant]) -> None:
         self.sources = {it.file: it.file.read_text() for it in mutants}
         LIBRARY.write_text(LIBRARY.read_text() + SWITCH)
 
-    def build_with_all(self, mutants):
+    def build_with_all(self, mutants: list[Mutant]) -> tuple[list[Mutant], list[str]]:
         """Leaves out those that do not compile. Returns the others, and the test programs."""
         while True:
             owners = {file: self.write(file, mutants) for file in self.sources}
@@ -90,8 +90,8 @@ class Tree:
                 sys.exit(f"the build fails outside the mutants: {errors}")
             mutants = [it for it in mutants if it.number not in faulty]
 
-    def write(self, file, mutants):
-        """Starts each function with a copy of its body for each mutant. Returns each line's mutant."""
+    def write(self, file: Path, mutants: list[Mutant]) -> dict[int, int]:
+        """Starts each function with a mutated body for each mutant. Returns each line's mutant."""
         source, text, done, owners = self.sources[file], "", 0, {}
         for mutant in sorted((it for it in mutants if it.file == file), key=lambda it: it.body):
             start, end = mutant.body
@@ -104,7 +104,7 @@ class Tree:
         file.write_text(text + source[done:])
         return owners
 
-    def build_with_only(self, mutant):
+    def build_with_only(self, mutant: Mutant) -> list[str]:
         """The test programs, or none if it does not compile."""
         for file, source in self.sources.items():
             text = mutant.applied_to(source, 0, len(source)) if file == mutant.file else source
@@ -113,7 +113,7 @@ class Tree:
         return build()[0]
 
 
-def build():
+def build() -> tuple[list[str], list[tuple[Path, int]]]:
     """The wallet's test programs, or else the file and line of each error."""
     run = subprocess.run(BUILD, capture_output=True, text=True)
     programs, errors = [], []
