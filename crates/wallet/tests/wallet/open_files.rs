@@ -55,7 +55,7 @@ fn all_of_a_token_says_what_it_leaves() {
     let some = build(&lab, &tokens::order(&lab, &script, Some(5)), "", None);
     assert_eq!(notes(&some.unwrap()), "");
     let all = tokens::order(&lab, &script, None);
-    assert_fails(build(&lab, &all, "", None), "has a payee in common");
+    assert_fails(build(&lab, &all, "", None), "a payee in common");
     let all = build(&lab, &all, "rest", None).unwrap();
     assert_has(&notes(&all), "it leaves 1 cell to open files");
 }
