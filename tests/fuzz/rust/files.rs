@@ -21,7 +21,7 @@ use ckb_sphincs_core::text::{parse_hex, to_hex};
 use ckb_sphincs_core::tx_file::TxFile;
 use ckb_sphincs_node::{Home, files};
 use ckb_sphincs_wallet::deployments;
-use ckb_sphincs_wallet::payees::{Unit, read_csv};
+use ckb_sphincs_wallet::payees::read_csv;
 use ckb_types::packed::{CellOutput, RawTransaction, Transaction};
 use ckb_types::prelude::*;
 use common::accepted;
@@ -71,8 +71,8 @@ fn small_files(text: &str) {
             proof.to_text()
         );
     }
-    for unit in [Unit::Ckb, Unit::Token] {
-        let rows = accepted(read_csv(text, unit)).unwrap_or_default();
+    for symbols in [vec![], vec!["USDI".into()]] {
+        let rows = accepted(read_csv(text, &symbols)).unwrap_or_default();
         assert!(rows.len() <= text.split(['\r', '\n']).count());
         rows.into_iter().for_each(|row| _ = accepted(row.amount));
     }

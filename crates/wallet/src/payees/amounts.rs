@@ -3,17 +3,59 @@
 use ckb_sphincs_core::text::printable;
 use ckb_sphincs_core::{Result, ensure};
 
-use super::{Unit, input};
+use super::input;
+use super::units::{Units, is_currency_sign};
 
 /// Marks that only ever group digits.
 const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '\u{2019}'];
+/// More than any amount has, with its grouping.
+const MAX_NUMBER_LEN: usize = 200;
+
+/// An amount as it was written, before its unit is looked up.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Written {
+    /// Digits with no grouping, and with a point only before decimals that are not all zero.
+    pub number: String,
+    /// Each unit that was named for it, as it was typed. All must mean one asset.
+    pub units: Vec<String>,
+}
+
+impl Written {
+    /// Refuses a total that is not the sum of those `amounts` that are in its unit.
+    pub(super) fn check_total(&self, amounts: &[&Self]) -> Result<()> {
+        let is_counted = |amount: &&Self| {
+            let is_shared =
+                |unit: &String| self.units.iter().any(|it| it.eq_ignore_ascii_case(unit));
+            self.units.is_empty() || amount.units.is_empty() || amount.units.iter().any(is_shared)
+        };
+        let decimals = |amount: &Self| amount.parts().1.len();
+        let decimals = (amounts.iter().copied().map(decimals)).fold(decimals(self), usize::max);
+        let scaled = |amount: &Self| {
+            let (whole, fraction) = amount.parts();
+            let zeros = "0".repeat(decimals - fraction.len());
+            format!("{whole}{fraction}{zeros}").parse::<u128>().ok()
+        };
+        let mut counted = amounts.iter().copied().filter(is_counted);
+        let sum = counted.try_fold(0u128, |sum, amount| sum.checked_add(scaled(amount)?));
+        ensure!(
+            sum.is_some() && sum == scaled(self),
+            Input,
+            "the total is not the sum of the rows above it"
+        );
+        Ok(())
+    }
+
+    fn parts(&self) -> (&str, &str) {
+        self.number.split_once('.').unwrap_or((&self.number, ""))
+    }
+}
 
 /// Reads a cell that can mean only one number. `may_group_by_point` says that the file may be from
 /// a country where 1.000 is a thousand.
-pub(super) fn parse(cell: &str, unit: Unit, may_group_by_point: bool) -> Result<u128> {
+pub(super) fn parse(cell: &str, may_group_by_point: bool) -> Result<Written> {
     let shown = printable(cell);
     ensure!(!cell.is_empty(), Input, "the amount is missing");
-    let (number, name) = split_unit(cell);
+    let (number, unit) = split_unit(cell);
     let refuse = |problem: &str| input(format!("the amount \"{shown}\" {problem}"));
     if number.contains(['e', 'E']) && number.parse::<f64>().is_ok() {
         return Err(refuse(
@@ -21,10 +63,9 @@ pub(super) fn parse(cell: &str, unit: Unit, may_group_by_point: bool) -> Result<
         ));
     }
     let marks: Vec<char> = number.chars().filter(|it| !it.is_ascii_digit()).collect();
-    if marks
-        .iter()
-        .any(|it| !SPACERS.contains(it) && !".,".contains(*it))
-    {
+    let is_mark = |it: &char| SPACERS.contains(it) || ".,".contains(*it);
+    let has_digit = number.contains(|it: char| it.is_ascii_digit());
+    if !has_digit || !marks.iter().all(is_mark) || number.len() > MAX_NUMBER_LEN {
         return Err(refuse("is not a number such as 1234.5"));
     }
     let last = marks.last().copied().filter(|it| ".,".contains(*it));
@@ -47,19 +88,33 @@ pub(super) fn parse(cell: &str, unit: Unit, may_group_by_point: bool) -> Result<
             "is ambiguous: write it with no grouping, as in 1234.5",
         ));
     }
-    let mut plain: String = whole.chars().filter(char::is_ascii_digit).collect();
-    // A column with a number format shows whole numbers as 500.00.
-    if !fraction.trim_end_matches('0').is_empty() {
-        plain += &format!(".{fraction}");
+    let mut number: String = whole.chars().filter(char::is_ascii_digit).collect();
+    if number.is_empty() {
+        number.push('0');
     }
-    let amount = unit.parse(format!("{plain} {name}").trim());
-    amount.map_err(|cause| cause.about(format!("the amount \"{shown}\"")))
+    // A column with a number format shows whole numbers as 500.00.
+    let fraction = fraction.trim_end_matches('0');
+    if !fraction.is_empty() {
+        number += &format!(".{fraction}");
+    }
+    let units = Vec::from_iter((!unit.is_empty()).then(|| unit.into()));
+    Ok(Written { number, units })
 }
 
-/// The number, and the letters after it.
+/// The number, and the unit after or before it.
 fn split_unit(cell: &str) -> (&str, &str) {
-    let number = cell.trim_end_matches(|it: char| it.is_ascii_alphabetic());
-    (number.trim_end(), &cell[number.len()..])
+    let is_of_unit = |it: char| it.is_alphabetic() || is_currency_sign(it);
+    if let Some((number, unit)) = cell.rsplit_once(char::is_whitespace)
+        && (unit.starts_with(is_of_unit) || unit.starts_with("0x"))
+    {
+        return (number.trim_end(), unit);
+    }
+    let number = cell.trim_end_matches(is_of_unit);
+    if number.len() < cell.len() {
+        return (number, &cell[number.len()..]);
+    }
+    let number = cell.trim_start_matches(is_of_unit);
+    (number.trim_start(), &cell[..cell.len() - number.len()])
 }
 
 /// Whether `mark` stands between groups of three digits, and nowhere else.
@@ -86,11 +141,11 @@ pub(super) fn may_group_by_point(cells: &[&str]) -> bool {
 }
 
 /// Whether two cells side by side may be one amount that was typed with a comma and no quotes.
-pub(super) fn may_be_split(amount: &str, next: &str, may_be_cents: bool) -> bool {
+pub(super) fn may_be_split(amount: &str, next: &str, may_be_cents: bool, units: Units) -> bool {
     let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit());
-    let next = split_unit(next.strip_suffix("CKB").map_or(next, str::trim_end));
-    let group = next.0.split('.').next().unwrap_or_default();
-    next.1.is_empty()
+    let (number, unit) = split_unit(next);
+    let group = number.split('.').next().unwrap_or_default();
+    (unit.is_empty() || units.is_asset(unit))
         && (is_grouped(&format!("{amount},{group}"), ',')
-            || may_be_cents && is_digits(amount) && is_digits(next.0) && next.0.len() <= 2)
+            || may_be_cents && is_digits(amount) && is_digits(number) && number.len() <= 2)
 }

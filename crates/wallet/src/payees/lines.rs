@@ -1,7 +1,13 @@
-//! A CSV file as numbered lines of cells.
+//! A list as numbered lines of cells.
 
+use super::headings::Heading;
+use super::units::Units;
+
+const DELIMITERS: [u8; 4] = *b"|\t;,";
 /// Those further to the right are not looked at.
 const MAX_COLUMNS: usize = 256;
+/// No title has so long a word, and no address is shorter.
+const ADDRESS_LIKE_LEN: usize = 40;
 
 pub(super) struct Line {
     /// As a spreadsheet numbers it.
@@ -10,7 +16,94 @@ pub(super) struct Line {
     pub cells: Vec<String>,
 }
 
-pub(super) fn lines(text: &str, delimiter: u8) -> impl Iterator<Item = Line> {
+impl Line {
+    pub fn cell(&self, at: usize) -> &str {
+        self.cells.get(at).map_or("", String::as_str)
+    }
+
+    pub fn has_address_like_word(&self) -> bool {
+        self.cells.iter().any(|cell| may_hold_address(cell))
+    }
+
+    /// Whether a cell after the first could be an amount.
+    pub fn has_number(&self) -> bool {
+        let mut cells = self.cells.iter().skip(1);
+        cells.any(|cell| cell.starts_with(|it: char| it.is_ascii_digit()))
+    }
+}
+
+pub(super) fn is_address(word: &str) -> bool {
+    let start = word.get(..4).map(str::to_ascii_lowercase);
+    matches!(start.as_deref(), Some("ckb1" | "ckt1"))
+        && word.bytes().all(|it| it.is_ascii_alphanumeric())
+}
+
+pub(super) fn may_hold_address(text: &str) -> bool {
+    let mut words = text.split(|it: char| !it.is_ascii_alphanumeric());
+    words.any(|word| is_address(word) || word.len() >= ADDRESS_LIKE_LEN)
+}
+
+/// What stands between the columns.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Separator {
+    Delimiter(u8),
+    Spaces,
+}
+
+impl Separator {
+    /// The one that sets the most addresses apart.
+    pub fn of(text: &str) -> Self {
+        let score = |separator: &Self| {
+            let lines = separator.lines(text, Units { symbols: &[] }).take(200);
+            let is_row = |line: &Line| line.cells.iter().any(|it| is_address(it));
+            lines.filter(|it| it.cells.len() > 1 && is_row(it)).count()
+        };
+        let all = [Self::Spaces]
+            .into_iter()
+            .chain(DELIMITERS.map(Self::Delimiter));
+        all.max_by_key(score).unwrap_or(Self::Spaces)
+    }
+
+    /// Whether the file may be from a country where 1.000 is a thousand.
+    pub fn may_be_continental(self) -> bool {
+        self != Self::Delimiter(b',')
+    }
+
+    /// The lines that are not empty.
+    pub fn lines<'a>(self, text: &'a str, units: Units<'a>) -> impl Iterator<Item = Line> {
+        let lines: Box<dyn Iterator<Item = Line>> = match self {
+            Self::Delimiter(delimiter) => Box::new(delimited(text, delimiter)),
+            Self::Spaces => Box::new(spaced(text, units)),
+        };
+        lines.filter(|line| !line.cells.is_empty())
+    }
+}
+
+/// Lines of an address, an amount with its unit, and the rest. A title is one cell.
+fn spaced<'a>(text: &'a str, units: Units<'a>) -> impl Iterator<Item = Line> {
+    let lines = text.split("\r\n").flat_map(|it| it.split(['\r', '\n']));
+    (1..).zip(lines).map(move |(number, line)| {
+        let line = cleaned(line);
+        let words: Vec<&str> = line.split_whitespace().collect();
+        let is_amount = |word: &str| {
+            word.starts_with(|it: char| it.is_ascii_digit())
+                || matches!(Heading::of(word), Heading::Amount(_))
+        };
+        let is_unit = |word: &str| word.starts_with('(') || units.is_asset(word);
+        let amount_end = match words[..] {
+            [first, amount, ..] if !is_address(first) && !is_amount(amount) => 0,
+            [_, _, unit, ..] if is_unit(unit) => 3,
+            _ => words.len().min(2),
+        };
+        let (row, rest) = words.split_at(amount_end);
+        let (address, amount) = row.split_at(row.len().min(1));
+        let mut cells = Vec::from([address, amount, rest].map(|words| words.join(" ")));
+        cells.retain(|cell| !cell.is_empty());
+        Line { number, cells }
+    })
+}
+
+fn delimited(text: &str, delimiter: u8) -> impl Iterator<Item = Line> {
     let text = text.trim_start_matches('\u{feff}');
     let reader = csv::ReaderBuilder::new()
         .delimiter(delimiter)

@@ -1,8 +1,11 @@
 //! Lists of recipients: reading one from a spreadsheet's CSV, and checking all its rows.
 
 mod amounts;
+mod columns;
+mod headings;
 mod lines;
 mod sheet;
+mod units;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -13,6 +16,7 @@ use ckb_sphincs_core::cell::{min_capacity, plain_output};
 use ckb_sphincs_core::text::count;
 use ckb_sphincs_core::{Error, ErrorKind, Result, ensure, error, memo};
 
+pub use self::amounts::Written;
 pub use self::sheet::read_csv;
 use crate::cause::{Cause, MAX_NAMED_ROWS, unnamed_rows};
 use crate::checks::{Destination, Destinations};
@@ -51,14 +55,14 @@ pub struct Row {
     /// The address.
     pub address: String,
     /// The amount, or why the row cannot be read.
-    pub amount: Result<u128>,
+    pub amount: Result<Written>,
     /// The note that stays off the chain.
     pub memo: Option<String>,
 }
 
 impl Row {
     /// A row with no memo.
-    pub fn new(label: String, address: String, amount: Result<u128>) -> Self {
+    pub fn new(label: String, address: String, amount: Result<Written>) -> Self {
         Self {
             label,
             address,
@@ -88,7 +92,8 @@ fn payee(
     row: &Row,
     unit: Unit,
 ) -> Result<Payee> {
-    let amount = row.amount.clone()?;
+    let written = row.amount.clone()?;
+    let amount = unit.parse(&[written.number, written.units.concat()].join(" "))?;
     let to = destinations.check(network.parse_address(&row.address)?)?;
     ensure!(amount > 0, Input, "the amount is zero");
     let least = min_capacity(&plain_output(&to.lock, 0), &[]);

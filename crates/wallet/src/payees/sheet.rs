@@ -1,113 +1,75 @@
-//! The rows of a CSV file. A line that could be a payment is never passed over in silence.
+//! The rows of a list. A line that could be a payment is never passed over in silence.
 
 use ckb_sphincs_core::text::printable;
-use ckb_sphincs_core::{Error, Result, ensure, error};
+use ckb_sphincs_core::{Result, ensure};
 
-use super::lines::{Line, lines};
-use super::{Row, Unit, amounts, check_count, input};
+use super::amounts::{self, Written};
+use super::columns::{Columns, check_titles, find_header};
+use super::headings;
+use super::lines::{Line, Separator, is_address, may_hold_address};
+use super::units::Units;
+use super::{MAX_PAYEES, Row, check_count, input};
 
-const DELIMITERS: [u8; 4] = *b"|\t;,";
-const ADDRESS_NAMES: [&str; 8] = [
-    "address",
-    "addresses",
-    "ckbaddress",
-    "walletaddress",
-    "recipientaddress",
-    "toaddress",
-    "wallet",
-    "to",
-];
-/// These more often head a column of names, so they count only if nothing above does.
-const PAYEE_NAMES: [&str; 2] = ["recipient", "payee"];
-const AMOUNT_NAMES: [&str; 6] = [
-    "amount",
-    "amounts",
-    "amountckb",
-    "amountinckb",
-    "ckbamount",
-    "ckb",
-];
-const MEMO_NAMES: [&str; 7] = [
-    "memo",
-    "memos",
-    "note",
-    "notes",
-    "reference",
-    "description",
-    "comment",
-];
-/// No title has so long a word, and no address is shorter.
-const ADDRESS_LIKE_LEN: usize = 40;
+const MAX_LINES_ABOVE: usize = 100;
+const MAX_TOTALS: usize = 100;
 
-struct Columns {
-    address: usize,
-    amount: usize,
-    memo: Option<usize>,
-    count: usize,
-    has_header: bool,
-}
-
-/// Reads rows of address, amount and an optional memo. Below a header the columns can be in any
-/// order, among others. A fault in one row is kept in its `amount`, so that all can be reported.
-pub fn read_csv(text: &str, unit: Unit) -> Result<Vec<Row>> {
-    let delimiter = DELIMITERS.into_iter().max_by_key(|delimiter| {
-        let lines = lines(text, *delimiter).take(100);
-        lines
-            .filter(|line| line.cells.len() > 1 && line.cells.iter().any(|it| is_address(it)))
-            .count()
-    });
-    let delimiter = delimiter.unwrap_or(b',');
-    let mut lines = lines(text, delimiter)
-        .filter(|line| !line.cells.is_empty())
-        .peekable();
+/// Reads rows of address and amount, with an optional asset and memo. Below a header the columns
+/// can be in any order. `symbols` are those of the payer's tokens, and serve to tell an asset from
+/// a memo. A fault in one row is kept in its `amount`, so that all can be reported.
+pub fn read_csv(text: &str, symbols: &[String]) -> Result<Vec<Row>> {
+    let units = Units { symbols };
+    let separator = Separator::of(text);
+    let mut lines = separator.lines(text, units).peekable();
     let mut above = Vec::new();
     while let Some(line) = lines.next_if(|line| !line.has_address_like_word()) {
         above.push(line);
         ensure!(
-            above.len() <= 100,
+            above.len() <= MAX_LINES_ABOVE,
             Input,
-            "has no address in its first 100 rows"
+            "has no address in its first {MAX_LINES_ABOVE} rows"
         );
     }
-    let (columns, skipped) = columns(&above, unit)?;
-    let skipped_header = (above[..skipped].iter().rev())
-        .find(|line| !columns.has_header && line.cells.len() > 2)
-        .map(|line| line.number);
-    let mut lines: Vec<Line> = (above.into_iter().skip(skipped).chain(lines))
-        .take(super::MAX_PAYEES + 2)
+    let header = find_header(&above, units)?;
+    let first_row = match header {
+        Some(at) => at + 1,
+        None => above.iter().take_while(|it| !it.has_number()).count(),
+    };
+    let mut lines: Vec<Line> = (above.split_off(first_row).into_iter().chain(lines))
+        .take(MAX_PAYEES + MAX_TOTALS + 1)
         .collect();
-    let total = lines.pop_if(|line| line.is_total());
+    let last_totals = lines.iter().rev().take(MAX_TOTALS);
+    let totals = last_totals.take_while(|line| is_total(line)).count();
+    let totals = lines.split_off(lines.len() - totals);
     check_count(lines.len())?;
 
-    let has_two_numbers = |line: &Line| amounts::parse(line.cell(2), Unit::Ckb, false).is_ok();
-    if let Some(number) = skipped_header.filter(|_| lines.iter().any(has_two_numbers)) {
-        return Err(unknown_header(number));
-    }
-
-    let cells = Vec::from_iter(lines.iter().map(|line| line.cell(columns.amount)));
-    let may_group_by_point =
-        delimiter != b',' || unit == Unit::Token || amounts::may_group_by_point(&cells);
-    let amount = |line: &Line| amounts::parse(line.cell(columns.amount), unit, may_group_by_point);
-    let row = |line: &Line| Row {
-        label: format!("row {}", line.number),
-        address: line.cell(columns.address).into(),
-        amount: line.check(&columns, delimiter).and_then(|()| amount(line)),
-        memo: columns.memo.and_then(|at| memo(line.cell(at))),
+    let columns = match header.and_then(|_| above.pop()) {
+        Some(header) => Columns::by_header(&header, &lines, units)?,
+        None => Columns::by_position(&lines, units),
     };
-    let rows: Vec<Row> = lines.iter().map(row).collect();
-    let sum = rows.iter().try_fold(0u128, |sum, row| {
-        sum.checked_add(*row.amount.as_ref().ok()?)
-    });
-    if let (Some(line), Some(sum)) = (total, sum) {
-        let number = line.number;
-        let stated = amount(&line).map_err(|cause| cause.about(format!("row {number}")))?;
-        ensure!(
-            stated == sum,
-            Input,
-            "row {number}: the total is not the sum of the rows above it"
-        );
+    let cells = Vec::from_iter(lines.iter().map(|line| line.cell(columns.amount)));
+    let sheet = Sheet {
+        may_group_by_point: separator.may_be_continental() || amounts::may_group_by_point(&cells),
+        columns,
+        separator,
+        units,
+    };
+    let rows: Vec<Row> = lines.iter().map(|line| sheet.row(line)).collect();
+    let amounts = Vec::from_iter(rows.iter().filter_map(|row| row.amount.as_ref().ok()));
+    if amounts.iter().any(|amount| amount.units.is_empty()) {
+        check_titles(&above, units)?;
+    }
+    if amounts.len() == rows.len() {
+        for total in &totals {
+            let checked = sheet.amount(total).and_then(|it| it.check_total(&amounts));
+            checked.map_err(|cause| cause.about(format!("row {}", total.number)))?;
+        }
     }
     Ok(rows)
+}
+
+fn is_total(line: &Line) -> bool {
+    let is_label = |cell: &String| matches!(&*headings::name(cell), "total" | "sum" | "grandtotal");
+    line.cells.iter().any(is_label) && !line.has_address_like_word()
 }
 
 fn memo(cell: &str) -> Option<String> {
@@ -118,123 +80,96 @@ fn memo(cell: &str) -> Option<String> {
     (!lines.is_empty()).then(|| lines.join(" "))
 }
 
-fn is_address(word: &str) -> bool {
-    let start = word.get(..4).map(str::to_ascii_lowercase);
-    matches!(start.as_deref(), Some("ckb1" | "ckt1"))
-        && word.bytes().all(|it| it.is_ascii_alphanumeric())
+/// How the lines of one file are read.
+struct Sheet<'a> {
+    columns: Columns,
+    separator: Separator,
+    units: Units<'a>,
+    may_group_by_point: bool,
 }
 
-fn may_hold_address(text: &str) -> bool {
-    let mut words = text.split(|it: char| !it.is_ascii_alphanumeric());
-    words.any(|word| is_address(word) || word.len() >= ADDRESS_LIKE_LEN)
-}
+impl Sheet<'_> {
+    fn row(&self, line: &Line) -> Row {
+        let amount = self.check_shape(line).and_then(|()| self.amount(line));
+        Row {
+            label: format!("row {}", line.number),
+            address: line.cell(self.columns.address).into(),
+            amount: amount.and_then(|amount| self.check_unit(line, amount)),
+            memo: self.columns.memo.and_then(|at| memo(line.cell(at))),
+        }
+    }
 
-/// A heading as the lists above have it. A sign such as `$` stays, so that it matches none.
-fn name(cell: &str) -> String {
-    let kept = |it: &char| !it.is_whitespace() && !"()[]_-:*.".contains(*it);
-    cell.chars().filter(kept).collect::<String>().to_lowercase()
-}
+    fn amount(&self, line: &Line) -> Result<Written> {
+        let mut amount = amounts::parse(line.cell(self.columns.amount), self.may_group_by_point)?;
+        let assets = self.columns.assets.iter().map(|at| line.cell(*at));
+        let assets = assets.filter(|cell| !cell.is_empty());
+        amount.units.extend(assets.map(String::from));
+        amount.units.extend(self.columns.unit.clone());
+        Ok(amount)
+    }
 
-fn unknown_header(row: usize) -> Error {
-    error!(
-        Input,
-        "row {row}: the header needs a column \"address\" and a column \"amount\""
-    )
-}
-
-/// The columns, and how many of the lines `above` the first address are no payments.
-fn columns(above: &[Line], unit: Unit) -> Result<(Columns, usize)> {
-    let amount_names = match unit {
-        Unit::Ckb => &AMOUNT_NAMES,
-        Unit::Token => &AMOUNT_NAMES[..2],
-    };
-    for (at, line) in above.iter().enumerate().rev() {
-        let find = |names: &[&str]| {
-            let cells = line.cells.iter().enumerate();
-            let mut found = cells.filter(|(_, cell)| names.contains(&&*name(cell)));
-            match (found.next(), found.next()) {
-                (Some((_, one)), Some((_, other))) => Err(error!(
-                    Input,
-                    "row {}: the columns \"{}\" and \"{}\" mean the same, so rename one",
-                    line.number,
-                    printable(one),
-                    printable(other)
-                )),
-                (first, _) => Ok(first.map(|it| it.0)),
+    /// A bare number is taken only if nothing else in its row could be its unit.
+    fn check_unit(&self, line: &Line, amount: Written) -> Result<Written> {
+        if !amount.units.is_empty() {
+            return Ok(amount);
+        }
+        // A merged cell is saved as one value with empty cells below it.
+        ensure!(
+            self.columns.assets.is_empty(),
+            Input,
+            "the asset is missing, and other rows name theirs"
+        );
+        let may_be_unit = |cell: &&String| {
+            if self.columns.has_header {
+                self.units.is_symbol(cell)
+            } else {
+                self.units.may_be_unit(cell)
             }
         };
-        let address =
-            find(&ADDRESS_NAMES)?.map_or_else(|| find(&PAYEE_NAMES), |it| Ok(Some(it)))?;
-        match (address, find(amount_names)?) {
-            (Some(address), Some(amount)) => {
-                let columns = Columns {
-                    address,
-                    amount,
-                    memo: find(&MEMO_NAMES[..2])?
-                        .map_or_else(|| find(&MEMO_NAMES), |it| Ok(Some(it)))?,
-                    count: line.cells.len(),
-                    has_header: true,
-                };
-                return Ok((columns, at + 1));
-            }
-            (None, None) => {}
-            _ if line.cells.len() == 1 || line.has_number() => {}
-            _ => return Err(unknown_header(line.number)),
+        let skipped = if self.columns.has_header { 0 } else { 2 };
+        match line.cells.iter().skip(skipped).find(may_be_unit) {
+            None => Ok(amount),
+            Some(cell) => Err(input(format!(
+                "\"{}\" could be the amount's unit, but it is not CKB or a token of the payer in \
+                 a column of assets: if it is only a memo, write the amount as \"{} CKB\"",
+                printable(cell),
+                amount.number
+            ))),
         }
     }
-    let columns = Columns {
-        address: 0,
-        amount: 1,
-        memo: Some(2),
-        count: 3,
-        has_header: false,
-    };
-    Ok((
-        columns,
-        above.iter().take_while(|it| !it.has_number()).count(),
-    ))
-}
 
-impl Line {
-    fn cell(&self, at: usize) -> &str {
-        self.cells.get(at).map_or("", String::as_str)
-    }
-
-    fn has_address_like_word(&self) -> bool {
-        self.cells.iter().any(|cell| may_hold_address(cell))
-    }
-
-    /// Whether a cell after the first could be an amount.
-    fn has_number(&self) -> bool {
-        let mut cells = self.cells.iter().skip(1);
-        cells.any(|cell| cell.starts_with(|it: char| it.is_ascii_digit()))
-    }
-
-    fn is_total(&self) -> bool {
-        let is_label = |cell: &String| matches!(&*name(cell), "total" | "sum" | "grandtotal");
-        self.cells.iter().any(is_label) && !self.has_address_like_word()
-    }
-
-    fn check(&self, columns: &Columns, delimiter: u8) -> Result<()> {
-        let amount = self.cell(columns.amount);
-        let next = self.cell(columns.amount + 1);
-        if delimiter == b',' && amounts::may_be_split(amount, next, !columns.has_header) {
-            let amount = printable(amount);
-            let next = printable(next);
-            return Err(input(format!(
-                "\"{amount},{next}\" is ambiguous, as it can be one amount or two columns: write \
-                 the amount with no comma, or put a word before {next}"
-            )));
+    fn check_shape(&self, line: &Line) -> Result<()> {
+        let columns = &self.columns;
+        let amount = line.cell(columns.amount);
+        let next = line.cell(columns.amount + 1);
+        match self.separator {
+            Separator::Delimiter(b',') => ensure!(
+                !amounts::may_be_split(amount, next, !columns.has_header, self.units),
+                Input,
+                "\"{0},{1}\" is ambiguous, as it can be one amount or two columns: write the \
+                 amount with no comma, or put a word before {1}",
+                printable(amount),
+                printable(next)
+            ),
+            Separator::Spaces => ensure!(
+                !next.starts_with(|it: char| it.is_ascii_digit()),
+                Input,
+                "\"{0} {1}\" is ambiguous, as it can be one amount or two columns: write the \
+                 amount with no space, or put a word before {1}",
+                printable(amount),
+                printable(next)
+            ),
+            Separator::Delimiter(_) => {}
         }
         ensure!(
-            self.cells.len() <= columns.count,
+            line.cells.len() <= columns.count,
             Input,
             "it has {} columns, and {} {}: put quotes around text that has the delimiter in it",
-            self.cells.len(),
+            line.cells.len(),
             if columns.has_header {
                 "the header"
             } else {
-                "a file with no header at most"
+                "this file, which has no header, at most"
             },
             columns.count
         );
@@ -243,13 +178,19 @@ impl Line {
             later_lines.any(may_hold_address)
         };
         ensure!(
-            !self.cells.iter().any(swallows_rows),
+            !line.cells.iter().any(swallows_rows),
             Input,
             "a quote is not closed, so the rows below have become part of this one"
         );
-
+        let mut words = line.cells.iter().flat_map(|cell| cell.split(' '));
+        let has_two_addresses = words.any(is_address) && words.any(is_address);
         ensure!(
-            !self.cell(columns.address).is_empty(),
+            !(has_two_addresses && self.separator == Separator::Spaces),
+            Input,
+            "it has two addresses: give each recipient a line of its own"
+        );
+        ensure!(
+            !line.cell(columns.address).is_empty(),
             Input,
             "the address is missing"
         );

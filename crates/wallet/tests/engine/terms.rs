@@ -30,7 +30,7 @@ fn list(world: &World, rows: &[(u8, u64)], token: Option<&H256>) -> Payout {
     } else {
         Unit::Ckb
     };
-    let rows = read_csv(&rows.iter().map(line).collect::<String>(), unit).unwrap();
+    let rows = read_csv(&rows.iter().map(line).collect::<String>(), &[]).unwrap();
     Payout {
         from: world.sources(),
         payees: world.wallet.payees(&rows, unit, false).unwrap(),

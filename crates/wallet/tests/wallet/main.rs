@@ -6,6 +6,7 @@ mod edited_files;
 mod funds;
 mod gifts;
 mod large_pool;
+mod lists;
 mod migration;
 mod open_files;
 mod paying_once;

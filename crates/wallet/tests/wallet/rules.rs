@@ -54,7 +54,7 @@ fn payout(lab: &Lab, rows: &[(&Script, &str)]) -> Payout {
     let row = |(to, rest): &(&Script, &str)| {
         format!("{},{rest}\n", lab.wallet.network().address(to).unwrap())
     };
-    let rows = read_csv(&String::from_iter(rows.iter().map(row)), Unit::Ckb).unwrap();
+    let rows = read_csv(&String::from_iter(rows.iter().map(row)), &[]).unwrap();
     Payout {
         from: lab.sources(),
         payees: lab.wallet.payees(&rows, Unit::Ckb, false).unwrap(),

@@ -8,7 +8,7 @@ use ckb_sphincs_core::text::{parse_hex_array, parse_out_point};
 use ckb_sphincs_core::{Result, ensure};
 use ckb_sphincs_node::files;
 use ckb_sphincs_wallet::orders::{self, Order, Payout, Sweep, TokenTransfer, WithInputs};
-use ckb_sphincs_wallet::payees::{self, MAX_CSV_LEN, Payee, Row, Unit};
+use ckb_sphincs_wallet::payees::{self, MAX_CSV_LEN, Payee, Row, Unit, Written};
 use ckb_sphincs_wallet::{Destination, Sources, Wallet};
 use ckb_types::packed::OutPoint;
 use clap::{ArgGroup, Args};
@@ -83,7 +83,10 @@ impl PaymentArgs {
             Row::new(
                 format!("recipient {number}"),
                 to.clone(),
-                amount.read(self.unit()),
+                amount.read(self.unit()).map(|count| Written {
+                    number: count.to_string(),
+                    units: Vec::from_iter(self.token.is_none().then(|| "shannons".into())),
+                }),
             )
         };
         pairs.map(row).collect()
@@ -146,7 +149,7 @@ impl Recipients {
             (None, [only]) => return wallet.recipient(only, allow_unknown).map(Self::One),
             (None, _) => check(&args.rows())?,
             (Some(path), _) => files::load(path, MAX_CSV_LEN, |text| {
-                check(&payees::read_csv(text, unit)?)
+                check(&payees::read_csv(text, &[])?)
             })?,
         };
         let total = payees
