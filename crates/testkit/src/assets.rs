@@ -7,9 +7,11 @@ use std::sync::LazyLock;
 use ckb_sphincs_core::cell::{Cell, Output, min_capacity};
 use ckb_sphincs_wallet::secp::SecpRoot;
 use ckb_types::bytes::Bytes;
-use ckb_types::packed::Script;
+use ckb_types::core::{ScriptHashType, TransactionView};
+use ckb_types::h256;
+use ckb_types::packed::{CellInput, OutPoint, Script};
 
-use super::{CKB, output, secp_lock, typed};
+use super::{CKB, dep, output, secp_lock, typed};
 use crate::Run;
 
 /// The phrase of Lumos's tests.
@@ -63,6 +65,26 @@ pub fn code(binary: Bytes, type_script: Option<&Script>) -> Output {
 pub fn token(lock: &Script, script: &Script, amount: u128, extra: &[u8]) -> Output {
     let data = [&amount.to_le_bytes(), extra].concat();
     ckb_sphincs_core::cell::smallest(lock, Some(script.clone()), data.into())
+}
+
+/// The cell in which an xUDT's issuer names it.
+pub fn unique_cell(symbol: &str, decimals: u8) -> Output {
+    let code = h256!("0x2c8c11c985da60b0a330c61a85507416d6382c130ba67f0c47ab071e00aec628");
+    let script = ckb_sphincs_core::system::script(&code, ScriptHashType::Data1, &[1; 20]);
+    let lengths = [&[decimals, 6][..], b"A name", &[symbol.len() as u8]].concat();
+    let data = [&lengths, symbol.as_bytes()].concat();
+    ckb_sphincs_core::cell::smallest(&Script::default(), Some(script), data.into())
+}
+
+/// An unsigned transaction, for a chain that takes it with no check: none here has the code of a
+/// unique cell.
+pub fn issuance(input: &OutPoint, code: &OutPoint, cells: &[Output]) -> TransactionView {
+    TransactionView::new_advanced_builder()
+        .input(CellInput::new(input.clone(), 0))
+        .cell_dep(dep(code))
+        .outputs(cells.iter().map(|it| it.0.clone()))
+        .outputs_data(cells.iter().map(|it| it.1.clone().into()))
+        .build()
 }
 
 /// The amount and the extra data of each cell of one token, in order.

@@ -83,6 +83,7 @@ pub(crate) fn answer(chain: &EmbeddedChain, method: &str, params: &Value) -> Res
             let hashes = Vec::from_iter(hashes.into_iter().map(H256::from));
             json!({ "pending": hashes, "proposed": [] })
         }
+        "get_cells" | "get_transactions" if is_by_type(params) => by_type(chain, method, params),
         "get_cells" => cells(chain, params),
         "get_transactions" => mentions(chain, params),
         "get_live_cell" => live_cell(chain, params),
@@ -183,6 +184,28 @@ fn cells(chain: &EmbeddedChain, params: &Value) -> Value {
         };
         indexed(cell, block, false)
     })
+}
+
+pub(crate) fn is_by_type(params: &Value) -> bool {
+    params[0]["script_type"] == "type"
+}
+
+fn by_type(chain: &EmbeddedChain, method: &str, params: &Value) -> Value {
+    let script = search(params).lock;
+    let found: Vec<Value> = if method == "get_cells" {
+        let cells = chain.cells_of_type(&script, usize::MAX).unwrap();
+        let show = |cell| indexed(chain.live_cell(cell).unwrap().unwrap(), 0, false);
+        cells.iter().map(show).collect()
+    } else {
+        let hashes = chain.first_of_type(&script, usize::MAX).unwrap();
+        let show = |hash| {
+            let block = chain.inclusion(hash).unwrap().header.number();
+            json!({ "tx_hash": H256::from(hash), "block_number": number(block), "tx_index": "0x1" })
+        };
+        hashes.iter().map(show).collect()
+    };
+    let keys = (0u32..).map(|at| at.to_be_bytes().to_vec());
+    page(keys.zip(found).collect(), params, |entry| entry)
 }
 
 fn mentions(chain: &EmbeddedChain, params: &Value) -> Value {

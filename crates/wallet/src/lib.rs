@@ -14,7 +14,7 @@
 #![forbid(unsafe_code)]
 
 // Each module uses only those that come after it in this list: wallet, report, payment, orders,
-// payees, funds, secp, checks, code, view, ports, cause.
+// payees, funds, secp, checks, code, tokens, view, ports, cause.
 mod cause;
 mod checks;
 mod code;
@@ -25,6 +25,7 @@ pub mod payment;
 mod ports;
 pub mod report;
 pub mod secp;
+pub mod tokens;
 mod view;
 mod wallet;
 

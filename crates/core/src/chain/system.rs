@@ -118,6 +118,13 @@ pub fn anyone_can_pay_locks(network: &Network, args: &[u8]) -> Vec<Script> {
     by_type.into_iter().chain(by_data).collect()
 }
 
+/// Whether `lock` is the anyone-can-pay lock of any chain, with args that it accepts.
+pub fn is_anyone_can_pay(lock: &Script) -> bool {
+    let args = lock.args().raw_data();
+    let is_on = |network| anyone_can_pay_locks(network, &args).contains(lock);
+    (20..=22).contains(&args.len()) && (is_on(&Network::MAINNET) || is_on(&Network::TESTNET))
+}
+
 /// The dep group of anyone-can-pay on mainnet and testnet. Making a cell does not run its lock, so
 /// nothing on the chain need lead from such a cell to its code.
 pub fn known_deps(network: &Network) -> Vec<CellDep> {

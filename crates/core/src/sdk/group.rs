@@ -6,7 +6,7 @@
 use ckb_types::core::TransactionView;
 
 use crate::asset::dao::MAX_CLAIM_WITNESS;
-use crate::asset::{Asset, Facts};
+use crate::asset::{Asset, dao};
 use crate::cell::Cell;
 use crate::lock::all_in_one::Config;
 use crate::owner::Owner;
@@ -96,9 +96,9 @@ impl<'a> Group<'a> {
         let tx = with_lock_field(tx, &self.indices, self.lock_field()?)?;
         let first = self.indices[0];
         let len = tx.witnesses().get(first).map_or(0, |witness| witness.len());
-        let asset = Asset::of(&cells[first], &Facts::default());
+        let asset = dao::asset_of(&cells[first]);
         ensure!(
-            len <= MAX_CLAIM_WITNESS || !matches!(asset, Asset::Withdrawal { .. }),
+            len <= MAX_CLAIM_WITNESS || !matches!(asset, Some(Asset::Withdrawal { .. })),
             Refused,
             "input {first} claims from the DAO, which reads a witness of at most \
              {MAX_CLAIM_WITNESS} bytes, and this one has {len}: put a plain cell of the same \

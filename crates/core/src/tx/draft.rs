@@ -1,13 +1,15 @@
 //! A transaction on its way to being signed.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
+use ckb_types::H256;
 use ckb_types::bytes::Bytes;
 use ckb_types::core::TransactionView;
 use ckb_types::packed::{self, WitnessArgs};
 use ckb_types::prelude::*;
 
 use crate::asset::dao::{MAX_CLAIM_WITNESS, Needs};
+use crate::asset::token::{Label, Source};
 use crate::asset::{Facts, check_conservation};
 use crate::cell::Cell;
 use crate::memo::{self, Memos};
@@ -28,6 +30,7 @@ pub struct Draft {
     groups: Vec<Group>,
     fee: u64,
     memos: Memos,
+    labels: BTreeMap<H256, Label>,
 }
 
 /// The inputs under one lock script.
@@ -55,6 +58,7 @@ impl Draft {
             groups: groups_of(&inputs, owners)?,
             tx: tx.clone(),
             memos: Memos::new(),
+            labels: BTreeMap::new(),
             inputs,
             facts,
         };
@@ -107,6 +111,16 @@ impl Draft {
         }
         self.memos = memos;
         Ok(())
+    }
+
+    /// What its builder calls its tokens, by their type hashes. No signature covers that.
+    pub fn labels(&self) -> &BTreeMap<H256, Label> {
+        &self.labels
+    }
+
+    /// Notes what a token is called, for signers who have no node.
+    pub fn add_label(&mut self, type_hash: H256, label: Label) {
+        self.labels.insert(type_hash, label.by(Source::File));
     }
 
     /// Its size in a block once it is signed. For k-of-n over sets with signatures of different

@@ -10,7 +10,7 @@ use crate::address::Network;
 use crate::amount::Ckb;
 use crate::asset::Asset;
 use crate::asset::dao::Terms;
-use crate::asset::token;
+use crate::asset::token::{self, Label, Token};
 use crate::cell::{Cell, total};
 use crate::draft::Draft;
 use crate::provenance::{self, Provenance};
@@ -135,7 +135,7 @@ impl Review {
             })
         };
         let outputs = Cell::outputs_of(draft.unsigned()).map(made);
-        Ok(Self {
+        let mut review = Self {
             network: registry.network().clone(),
             tx_hash: draft.unsigned().hash().into(),
             inputs: draft.inputs().iter().map(spent).collect::<Result<_>>()?,
@@ -144,7 +144,19 @@ impl Review {
             fee: draft.fee(),
             size: draft.size(),
             cycles: None,
-        })
+        };
+        review.label_tokens(|token| draft.labels().get(&token.type_hash()).cloned());
+        Ok(review)
+    }
+
+    /// Gives each token the label that `label_of` has for it, if it has one.
+    pub fn label_tokens(&mut self, label_of: impl Fn(&Token) -> Option<Label>) {
+        let outputs = self.outputs.iter_mut().map(|made| &mut made.item);
+        for item in self.inputs.iter_mut().chain(outputs) {
+            if let Asset::Token(token) = &mut item.asset {
+                token.label = label_of(token).or(token.label.take());
+            }
+        }
     }
 
     /// What is wrong with the code that the outputs come under, each thing once.

@@ -18,6 +18,10 @@ fn system_deps() -> SystemDeps {
     SystemDeps::of(&GENESIS).expect("the dev spec has dep groups")
 }
 
+fn has_type(cell: &Cell, script: &Script) -> bool {
+    cell.output.type_().to_opt().as_ref() == Some(script)
+}
+
 impl Ledger for EmbeddedChain {
     fn info(&self) -> Result<ChainInfo> {
         Ok(super::info())
@@ -77,6 +81,21 @@ impl Index for EmbeddedChain {
             }));
         }
         Ok(listed)
+    }
+
+    fn cells_of_type(&self, script: &Script, limit: usize) -> Result<Vec<OutPoint>> {
+        let live = &self.state().blocks.live;
+        let found = live.values().filter(|it| has_type(it, script));
+        Ok(found.take(limit).map(|it| it.out_point.clone()).collect())
+    }
+
+    fn first_of_type(&self, script: &Script, limit: usize) -> Result<Vec<Byte32>> {
+        let blocks = &self.state().blocks;
+        let found = blocks.since(0).filter(|(_, it)| {
+            let mut cells = Cell::outputs_of(&it.tx).chain(it.spent.iter().cloned());
+            cells.any(|cell| has_type(&cell, script))
+        });
+        Ok(found.take(limit).map(|(it, _)| it.tx_hash).collect())
     }
 
     fn are_used(&self, searches: &[Search]) -> Result<Vec<bool>> {

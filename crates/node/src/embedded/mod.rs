@@ -76,6 +76,11 @@ impl EmbeddedChain {
         out_point
     }
 
+    /// Commits `tx` with no check, as if the chain had the code of its scripts.
+    pub fn insert(&self, tx: &TransactionView) {
+        self.state().blocks.push(std::slice::from_ref(tx), 0);
+    }
+
     /// Lets time pass, and makes a block with nothing in it.
     pub fn skip_epochs(&self, epochs: u16) {
         self.state().blocks.push(&[], epochs.into());

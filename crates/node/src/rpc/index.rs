@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use ckb_jsonrpc_types::Uint64;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_sphincs_wallet::chain::{Index, ListedCell, Mention, Search};
-use ckb_types::packed::{OutPoint, Script};
+use ckb_types::packed::{Byte32, OutPoint, Script};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::json;
@@ -104,6 +104,18 @@ impl Index for RpcChain {
         let key = SearchKey::new(&Search::exact(lock))?.by_size(sizes);
         let take = |found: Indexed, _: Option<&_>| Ok(found.out_point.into());
         self.first_entries("get_cells", &key, "asc", MAX_CELLS_OF_A_SIZE, take)
+    }
+
+    fn cells_of_type(&self, script: &Script, limit: usize) -> Result<Vec<OutPoint>> {
+        let key = SearchKey::new(&Search::exact(script))?.by_type();
+        let take = |found: Indexed, _: Option<&_>| Ok(found.out_point.into());
+        self.first_entries("get_cells", &key, "asc", limit, take)
+    }
+
+    fn first_of_type(&self, script: &Script, limit: usize) -> Result<Vec<Byte32>> {
+        let key = SearchKey::transactions_of(script)?.by_type();
+        let take = |found: IndexedTransaction, _: Option<&_>| Ok(found.tx_hash.into());
+        self.first_entries("get_transactions", &key, "asc", limit, take)
     }
 
     fn are_used(&self, searches: &[Search]) -> Result<Vec<bool>> {

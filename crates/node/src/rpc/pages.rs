@@ -95,6 +95,14 @@ impl SearchKey {
         })
     }
 
+    /// The same search for a type script in place of a lock.
+    pub fn by_type(self) -> Self {
+        Self {
+            script_type: "type",
+            ..self
+        }
+    }
+
     /// Only the cells whose data has one of these sizes, and without that data.
     pub fn by_size(mut self, sizes: Range<usize>) -> Self {
         let output_data_len_range = [sizes.start, sizes.end].map(|it| (it as u64).into());

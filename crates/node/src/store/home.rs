@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::asset::token::Label;
 use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_wallet::store::{Applied, ChangeSet, Checkpoint, Lock, Query, Record, Store};
+use ckb_types::H256;
 use ckb_types::packed::{Byte32, OutPoint};
 
 use super::database::Transaction;
@@ -58,6 +60,10 @@ impl Store for Home {
 
     fn deployments(&self, network: &Network) -> Result<Vec<Deployment>> {
         self.read(network, Transaction::deployments)
+    }
+
+    fn tokens(&self, network: &Network) -> Result<Vec<(H256, Label)>> {
+        self.read(network, Transaction::tokens)
     }
 
     fn apply(&self, network: &Network, changes: &ChangeSet) -> Result<Applied> {

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::asset::token::Label;
 use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_wallet::store::{Applied, ChangeSet, Checkpoint, Lock, Query, Record, Store};
 use ckb_types::H256;
@@ -31,6 +32,7 @@ struct Records {
     ancestors: HashMap<Byte32, Vec<OutPoint>>,
     checkpoints: Vec<Checkpoint>,
     deployments: BTreeMap<(H256, u32), Deployment>,
+    tokens: BTreeMap<H256, Label>,
 }
 
 /// What a payment is found by.
@@ -122,6 +124,7 @@ impl Records {
             self.checkpoints.retain(|it| it.lock != checkpoint.lock);
             self.checkpoints.push(checkpoint.clone());
         }
+        self.tokens.extend(changes.saved_tokens.iter().cloned());
         let key = |cell: &OutPoint| (cell.tx_hash().into(), cell.index().into());
         for cell in &changes.removed_deployments {
             self.deployments.remove(&key(cell));
@@ -192,6 +195,10 @@ impl Store for MemoryStore {
 
     fn deployments(&self, network: &Network) -> Result<Vec<Deployment>> {
         self.with(network, |it| it.deployments.values().cloned().collect())
+    }
+
+    fn tokens(&self, network: &Network) -> Result<Vec<(H256, Label)>> {
+        self.with(network, |it| it.tokens.clone().into_iter().collect())
     }
 
     fn apply(&self, network: &Network, changes: &ChangeSet) -> Result<Applied> {

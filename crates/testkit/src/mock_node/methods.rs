@@ -41,7 +41,7 @@ impl State {
             }),
             "get_indexer_tip" => json!({ "block_number": number(TIP) }),
             "sync_state" => json!({ "ibd": false, "best_known_block_number": number(TIP) }),
-            "get_cells" => self.cells(params),
+            "get_cells" if !embedded_node::is_by_type(params) => self.cells(params),
             "send_transaction" => self.offer(params)?,
             _ => embedded_node::answer(&self.chain, method, params)?,
         })

@@ -1,8 +1,10 @@
-//! The rules for ancestors, checkpoints and deployments.
+//! The rules for ancestors, checkpoints, deployments and tokens.
 
 use ckb_sphincs_core::Result;
+use ckb_sphincs_core::asset::token::Label;
 use ckb_sphincs_core::deployment::{Deployment, LockKind};
 use ckb_sphincs_wallet::store::{ChangeSet, Query};
+use ckb_types::H256;
 use ckb_types::packed::{Byte32, OutPoint};
 
 use super::samples::{attempt, cell, checkpoint, deployment, hash, record, saving};
@@ -89,4 +91,24 @@ pub fn keeps_deployments(subject: &Subject) -> Result<()> {
     let found = change(&removed, &[other.clone(), sorted[3].clone()])?;
     let expected = [other, sorted[2].clone(), sorted[3].clone()];
     same("removing and replacing", &found[..], &expected)
+}
+
+pub fn keeps_tokens(subject: &Subject) -> Result<()> {
+    let token = |byte, symbol, decimals| {
+        let label = Label::new(symbol, decimals).expect("the symbol is sound");
+        (H256([byte; 32]), label)
+    };
+    let change = |saved_tokens| {
+        subject.apply(&ChangeSet {
+            saved_tokens,
+            ..ChangeSet::default()
+        })?;
+        subject.store().tokens(&subject.network)
+    };
+    let [first, second] = [token(1, "币", 0), token(200, "wBTC", 38)];
+    let found = change(vec![second.clone(), first.clone()])?;
+    same("adding", &found, &vec![first.clone(), second])?;
+    let renamed = token(200, "USDI", 6);
+    let found = change(vec![renamed.clone()])?;
+    same("replacing", &found, &vec![first, renamed])
 }

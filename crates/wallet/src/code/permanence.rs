@@ -55,6 +55,7 @@ impl Codes<'_> {
     /// A draft's review, with what this chain says of each lock's code.
     pub fn review_of(&self, draft: &Draft) -> Result<Review> {
         let mut review = Review::of(draft, self.registry)?;
+        review.label_tokens(|token| crate::tokens::label_of(self.view, token));
         for code in review.sources.iter().flat_map(|it| &it.code) {
             for dep in draft.unsigned().cell_deps_iter() {
                 self.add_lead(&code.deployment, dep.out_point());

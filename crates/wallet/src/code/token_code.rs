@@ -2,15 +2,16 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use ckb_sphincs_core::Result;
 use ckb_sphincs_core::asset::token::{Standard, Token};
 use ckb_sphincs_core::asset::{Asset, Facts};
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::system::known_deps;
+use ckb_sphincs_core::{ErrorKind, Result};
 use ckb_types::core::{DepType, ScriptHashType};
 use ckb_types::packed::{Byte32, CellDep, OutPointVec, Script};
 use ckb_types::prelude::*;
 
+use crate::tokens::label_of;
 use crate::view::View;
 
 // Anyone can send a cell, and so choose what is looked up here. These bound the work, and
@@ -104,17 +105,39 @@ impl<'w> CodeFinder<'w> {
         queue.retain(|dep| *dep != secp);
         for _ in 0..MAX_DEPS_PER_TRANSACTION + self.given.len() {
             let Some(dep) = queue.pop_front() else { break };
-            let Some(cell) = chain.live_cell(&dep.out_point())? else {
-                continue;
+            let live = chain.live_cell(&dep.out_point())?;
+            let is_live = live.is_some();
+            let cell = match live {
+                Some(cell) => cell,
+                None => match self.view.proven_cell(&dep.out_point()) {
+                    Ok((spent, _)) => spent,
+                    Err(error) if error.kind() == ErrorKind::Input => continue,
+                    Err(error) => return Err(error),
+                },
             };
             if dep.dep_type() == DepType::DepGroup.into() {
                 let members = OutPointVec::from_slice(&cell.data).into_iter().flatten();
                 queue.extend(members.map(|it| CellDep::new_builder().out_point(it).build()));
-            } else if cell.provides(script) {
+            } else if is_live && cell.provides(script) {
                 return Ok(Some(cell));
+            } else if cell.provides(script)
+                && let Some(heir) = self.heir_of(&cell)?.filter(|it| it.provides(script))
+            {
+                return Ok(Some(heir));
             }
         }
         Ok(None)
+    }
+
+    /// The live cell that a spent one has become under its Type ID.
+    fn heir_of(&self, spent: &Cell) -> Result<Option<Cell>> {
+        let Some(type_id) = spent.output.type_().to_opt() else {
+            return Ok(None);
+        };
+        match self.view.chain.cells_of_type(&type_id, 1)?.first() {
+            Some(heir) => self.view.chain.live_cell(heir),
+            None => Ok(None),
+        }
     }
 
     /// Whether cells with different code that have been found all answer to `script`. A transaction
@@ -125,14 +148,16 @@ impl<'w> CodeFinder<'w> {
         providers.any(|other| Some(&other.data) != first.map(|cell| &cell.data))
     }
 
-    /// Teaches `facts` the tokens among `cells` that only their code's data hash gives away.
+    /// Teaches `facts` the tokens among `cells` that only their code's data hash gives away, and the
+    /// label of each token.
     pub fn recognise_tokens<'c>(
         &mut self,
         cells: impl IntoIterator<Item = &'c Cell>,
         facts: &mut Facts,
     ) -> Result<()> {
         let mut unknown: Vec<(Script, Vec<&Cell>)> = Vec::new();
-        for cell in cells.into_iter().filter(|cell| Token::could_be_in(cell)) {
+        let cells = Vec::from_iter(cells.into_iter().filter(|cell| Token::could_be_in(cell)));
+        for &cell in &cells {
             let script = cell.output.type_().to_opt().unwrap_or_default();
             let is_by_type = script.hash_type() == ScriptHashType::Type.into();
             if !is_by_type || Standard::of_script(&script).is_some() {
@@ -152,6 +177,13 @@ impl<'w> CodeFinder<'w> {
                 && let Some(code) = self.type_code(&script, &cells)?
             {
                 facts.add_token_code(&code);
+            }
+        }
+        for cell in cells {
+            if let Some(token) = Token::of(cell, facts).filter(|it| it.label.is_none())
+                && let Some(label) = label_of(self.view, &token)
+            {
+                facts.add_label(&token.script, label);
             }
         }
         Ok(())

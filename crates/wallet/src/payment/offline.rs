@@ -21,6 +21,7 @@ use crate::checks::Destinations;
 use crate::funds::{Reason, payer_of};
 use crate::orders::{Order, Plan, Rival};
 use crate::store::{Attempt, ChangeSet, Record, Stage};
+use crate::tokens;
 
 /// A file that was built here, and can still be sent.
 #[derive(Clone, Debug)]
@@ -107,8 +108,9 @@ impl<'w> Engine<'w> {
         begin(self, order, id, Purpose::File, replaced.as_ref()).map(Build)
     }
 
-    /// A draft with the proofs that a signer needs who has no node.
-    fn export(self, draft: Draft) -> Result<TxFile> {
+    /// A draft with the proofs and the tokens' labels that a signer needs who has no node.
+    fn export(self, mut draft: Draft) -> Result<TxFile> {
+        tokens::label_draft(self.view(), &mut draft);
         let mut parents = Vec::new();
         let keep = |parent: &TransactionView| parents.push(parent.data().raw());
         self.view().verify_inputs(draft.relied_on(), keep)?;

@@ -74,6 +74,17 @@ pub trait Index {
         Ok(cells.map(|it| it.cell.out_point).collect())
     }
 
+    /// Up to `limit` live cells with exactly this type script. With an index that cannot search by
+    /// type, tokens have no names, and code that was made again is not followed.
+    fn cells_of_type(&self, _script: &Script, _limit: usize) -> Result<Vec<OutPoint>> {
+        Ok(Vec::new())
+    }
+
+    /// The oldest `limit` transactions that made or spent such a cell, oldest first.
+    fn first_of_type(&self, _script: &Script, _limit: usize) -> Result<Vec<Byte32>> {
+        Ok(Vec::new())
+    }
+
     /// For each search, whether any cell has ever matched its lock.
     fn are_used(&self, searches: &[Search]) -> Result<Vec<bool>>;
 

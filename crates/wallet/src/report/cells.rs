@@ -1,7 +1,7 @@
 //! Cells and transactions.
 
 use ckb_sphincs_core::asset::Asset;
-use ckb_sphincs_core::asset::token::Token;
+use ckb_sphincs_core::asset::token::{Label, Token};
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::review::{Item, Made, Review};
 use ckb_sphincs_core::since::{date_to_text, epoch_to_text};
@@ -80,13 +80,42 @@ impl From<&Item> for CellReport {
     }
 }
 
-/// An amount of a token, in its base units.
+/// An amount of a token.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct TokenReport {
     pub type_hash: H256,
     pub standard: String,
+    /// In base units.
     pub amount: Decimal<u128>,
+    /// In tokens, if their decimals are known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decimal_amount: Option<String>,
+    #[serde(flatten)]
+    pub label: LabelReport,
+}
+
+/// What a token is called, if that is known.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct LabelReport {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub symbol: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decimals: Option<u8>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub symbol_trusted: Option<bool>,
+}
+
+impl From<&Token> for LabelReport {
+    fn from(token: &Token) -> Self {
+        let label = token.label.as_ref();
+        Self {
+            symbol: label.map(|it| it.symbol().into()),
+            decimals: label.map(Label::decimals),
+            symbol_trusted: label.map(Label::is_trusted),
+        }
+    }
 }
 
 impl From<&Token> for TokenReport {
@@ -95,6 +124,8 @@ impl From<&Token> for TokenReport {
             type_hash: token.type_hash(),
             standard: token.standard.to_string(),
             amount: Decimal(token.amount),
+            decimal_amount: token.label.is_some().then(|| token.number()),
+            label: token.into(),
         }
     }
 }

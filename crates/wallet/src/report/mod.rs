@@ -14,7 +14,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-pub use self::cells::{CellReport, StakeReport, TokenReport, TransactionReport};
+pub use self::cells::{CellReport, LabelReport, StakeReport, TokenReport, TransactionReport};
 pub use self::code::{AddressReport, CodeReport, DeploymentReport, PlaceReport};
 pub use self::funds::{BalanceReport, DaoReport, MigrationReport, PendingReport};
 pub use self::history::EventReport;

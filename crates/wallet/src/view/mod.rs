@@ -4,10 +4,14 @@ mod deadline;
 mod staleness;
 mod verify_inputs;
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::time::Duration;
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::asset::token::Label;
+use ckb_types::H256;
 use ckb_types::core::TransactionView;
 use ckb_types::packed::{OutPoint, Script};
 
@@ -28,6 +32,8 @@ pub(crate) struct View<'w> {
     pub on_progress: &'w dyn Fn(&str),
     /// Transactions that are read from here, as the node is yet to be sent them.
     pub unsent: &'w [TransactionView],
+    /// What each token is called that is trusted or has been looked up, by its type hash.
+    pub labels: &'w RefCell<HashMap<H256, Result<Option<Label>>>>,
 }
 
 impl<'w> View<'w> {

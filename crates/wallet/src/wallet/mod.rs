@@ -26,6 +26,7 @@ use crate::code::{self, Codes, LockChoice};
 use crate::funds::{AccountEvent, Balance, Event, Funds, Holder, Holdings, Sources};
 use crate::payees::{self, Payee, Row, Unit};
 use crate::store::Store;
+use crate::tokens::{self, Labels};
 use crate::view::{Staleness, View};
 
 /// Plans, checks and sends transactions on one chain. It holds no keys.
@@ -44,6 +45,7 @@ pub struct Wallet<'a> {
     pub(crate) registry: Registry,
     pub(crate) info: ChainInfo,
     leads: RefCell<Vec<Deployment>>,
+    labels: Labels,
 }
 
 impl<'a> Wallet<'a> {
@@ -60,6 +62,7 @@ impl<'a> Wallet<'a> {
             allow_stale_node: false,
             on_progress: Box::new(|_| ()),
             registry: code::deployments::load(&store, &info.network)?,
+            labels: tokens::load(&store, &info.network)?,
             store: Box::new(store),
             clock: Box::new(clock),
             leads: RefCell::default(),
@@ -92,6 +95,7 @@ impl<'a> Wallet<'a> {
             patience: self.patience,
             on_progress: &*self.on_progress,
             unsent: &[],
+            labels: &self.labels,
         }
     }
 

@@ -39,11 +39,11 @@ fn token_amounts_are_shown_and_cannot_be_burnt() {
     let (text, name) = (shown(&lab, &file, |_| ()).unwrap(), type_hash(&script));
     assert_has(
         &text,
-        &format!("to      142 CKB, 30 of sUDT token {name}\n"),
+        &format!("to      142 CKB, 30 of sUDT token {name} (base units)\n"),
     );
     assert_has(
         &text,
-        &format!("change  157 CKB, 70 of sUDT token {name}, 3 bytes of data\n"),
+        &format!("change  157 CKB, 70 of sUDT token {name} (base units), 3 bytes of data\n"),
     );
 
     let with_change = |it: Value| {

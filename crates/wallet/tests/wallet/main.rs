@@ -5,6 +5,7 @@ mod dao;
 mod edited_files;
 mod funds;
 mod gifts;
+mod labels;
 mod large_pool;
 mod lists;
 mod migration;
@@ -83,6 +84,24 @@ impl Lab {
             script_of(&binary, &[owner; 32]),
             self.issue(code(binary, None)),
         )
+    }
+
+    /// Issues base units of a token to the key, and names it on the chain.
+    fn named_token(&self, owner: u8, symbol: &str, decimals: u8, units: u128) -> Script {
+        let (script, code_cell) = self.sudt(owner);
+        let cells = [
+            assets::token(&self.lock, &script, units, b""),
+            assets::unique_cell(symbol, decimals),
+        ];
+        self.insert(&secp_lock(&[owner; 20]), &code_cell, &cells);
+        script
+    }
+
+    /// Commits a transaction that makes `cells` from a cell under `from`.
+    fn insert(&self, from: &Script, code_cell: &OutPoint, cells: &[Output]) {
+        let input = self.issue(assets::plain(from, 10_000));
+        self.chain
+            .insert(&assets::issuance(&input, code_cell, cells));
     }
 
     /// The same by a type hash, which nobody can know in advance.

@@ -47,7 +47,7 @@ pub fn request(deposit: &Cell, facts: &Facts) -> Result<Output> {
     Ok((deposit.output.clone(), Bytes::copy_from_slice(&block)))
 }
 
-pub(super) fn asset_of(cell: &Cell) -> Option<Asset> {
+pub(crate) fn asset_of(cell: &Cell) -> Option<Asset> {
     let script = cell.output.type_().to_opt()?;
     let is_dao = script.code_hash() == DAO.into() && script == type_script();
     let block = u64::from_le_bytes(cell.data[..].try_into().ok().filter(|_| is_dao)?);

@@ -6,7 +6,7 @@ use ckb_types::core::HeaderView;
 use ckb_types::packed::{Byte32, Script};
 use ckb_types::utilities::{MerkleProof, merkle_root};
 
-use super::token::Standard;
+use super::token::{Label, Standard};
 use crate::cell::Cell;
 use crate::text::{out_point_to_text, to_hex};
 use crate::{Result, ensure, error};
@@ -37,6 +37,8 @@ pub struct Facts {
     inclusions: BTreeMap<Byte32, Inclusion>,
     deposit_blocks: BTreeMap<u64, HeaderView>,
     token_code: Vec<(Cell, Standard)>,
+    /// Only for showing amounts. They have no proof, so no draft and no file keeps them.
+    labels: BTreeMap<Byte32, Label>,
 }
 
 impl Facts {
@@ -69,6 +71,18 @@ impl Facts {
         let standard = Standard::of_code(&code.data).filter(|_| is_new);
         self.token_code
             .extend(standard.map(|it| (code.clone(), it)));
+    }
+
+    /// Learns what the token with this type script is called.
+    pub fn add_label(&mut self, script: &Script, label: Label) {
+        self.labels.insert(script.calc_script_hash(), label);
+    }
+
+    pub(super) fn label_of(&self, script: &Script) -> Option<Label> {
+        if self.labels.is_empty() {
+            return None;
+        }
+        self.labels.get(&script.calc_script_hash()).cloned()
     }
 
     /// The block that made `cell`.

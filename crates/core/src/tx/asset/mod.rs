@@ -9,6 +9,7 @@
 
 pub mod dao;
 mod facts;
+mod label;
 pub mod token;
 
 use std::collections::{HashMap, HashSet};

@@ -8,6 +8,8 @@ use ckb_types::core::ScriptHashType;
 use ckb_types::packed::Script;
 use ckb_types::{H256, h256};
 
+pub use super::label::Label;
+pub(crate) use super::label::Source;
 use super::{Asset, Facts, first_without_heir};
 use crate::cell::{Cell, Output, smallest};
 use crate::system::data_hash;
@@ -24,8 +26,9 @@ const BY_DATA_HASH: [(H256, Standard); 2] = [
     ),
 ];
 
-/// sUDT on mainnet and on testnet, and xUDT on testnet. A type ID exists on one chain only.
-const BY_TYPE_HASH: [(H256, Standard); 3] = [
+/// A type ID exists on one chain only.
+const BY_TYPE_HASH: [(H256, Standard); 8] = [
+    // sUDT on mainnet and on testnet, and xUDT on testnet.
     (
         h256!("0x5e7a36a77e68eecc013dfa2fe6a23f3b6c344b04005808694ae6dd45eea4cfd5"),
         Standard::Sudt,
@@ -38,6 +41,28 @@ const BY_TYPE_HASH: [(H256, Standard); 3] = [
         h256!("0x25c29dc317811a6f6f3985a7a9ebc4838bd388d19d0feeecf0bcd60f6c0975bb"),
         Standard::Xudt,
     ),
+    // Code of their own in xUDT's format: USDI, RUSD and ccBTC on mainnet.
+    (
+        h256!("0xbfa35a9c38a676682b65ade8f02be164d48632281477e36f8dc2f41f79e56bfc"),
+        Standard::Xudt,
+    ),
+    (
+        h256!("0x26a33e0815888a4a0614a0b7d09fa951e0993ff21e55905510104a0b1312032b"),
+        Standard::Xudt,
+    ),
+    (
+        h256!("0x092c2c4a26ea475a8e860c29cf00502103add677705e2ccd8d6fe5af3caa5ae3"),
+        Standard::Xudt,
+    ),
+    // USDI and RUSD on testnet.
+    (
+        h256!("0xcc9dc33ef234e14bc788c43a4848556a5fb16401a04662fc55db9bb201987037"),
+        Standard::Xudt,
+    ),
+    (
+        h256!("0x1142755a044bf2ee358cba9f2da187ce928c91cd4dc8692ded0337efa677d21a"),
+        Standard::Xudt,
+    ),
 ];
 
 /// Which code a token runs on.
@@ -46,7 +71,7 @@ const BY_TYPE_HASH: [(H256, Standard); 3] = [
 pub enum Standard {
     /// The simple user-defined token.
     Sudt,
-    /// The extensible one.
+    /// The extensible one, or a well-known token's own code in its format.
     Xudt,
 }
 
@@ -86,10 +111,12 @@ pub struct Token {
     pub script: Script,
     /// Its standard.
     pub standard: Standard,
-    /// In the token's base units. A cell does not say how many decimals those have.
+    /// In the token's base units.
     pub amount: u128,
     /// The data after the amount, which belongs to the token.
     pub extra: Bytes,
+    /// Its symbol and decimals, if they are known. No cell of the token says them.
+    pub label: Option<Label>,
 }
 
 impl Token {
@@ -100,6 +127,7 @@ impl Token {
             standard: Standard::of_script(&script).or_else(|| facts.standard_of(&script))?,
             amount: u128::from_le_bytes(*cell.data.first_chunk()?),
             extra: cell.data.slice(16..),
+            label: facts.label_of(&script),
             script,
         })
     }
@@ -114,14 +142,29 @@ impl Token {
         self.script.calc_script_hash().into()
     }
 
+    /// Another amount of the same token, in base units.
+    pub fn with_amount(&self, amount: u128) -> Self {
+        Self {
+            amount,
+            ..self.clone()
+        }
+    }
+
+    /// The amount alone: in tokens if it has a label, and otherwise in base units.
+    pub fn number(&self) -> String {
+        match &self.label {
+            Some(label) => label.number(self.amount),
+            None => self.amount.to_string(),
+        }
+    }
+
     /// Reads an amount in base units.
     pub fn parse_amount(text: &str) -> Result<u128> {
         let digits = text.trim();
         ensure!(
             !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()),
             Input,
-            "a token's amount is a whole number of its base units, with no point or grouping: a \
-             cell does not say how many decimals the token has"
+            "an amount in base units is a whole number, with no point or grouping"
         );
         digits
             .parse()
@@ -137,13 +180,23 @@ impl Token {
 
 impl fmt::Display for Token {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(
-            formatter,
-            "{} of {} token {:#x}",
-            self.amount,
-            self.standard,
-            self.type_hash()
-        )
+        let (units, number) = (self.amount, self.number());
+        let name = format!("{} token {:#x}", self.standard, self.type_hash());
+        let Some(label) = &self.label else {
+            return write!(formatter, "{units} of {name} (base units)");
+        };
+        let amount = format!("{number} {}", label.symbol());
+        match label.source() {
+            Source::Trusted => write!(formatter, "{amount} ({name})"),
+            Source::Chain => write!(
+                formatter,
+                "{amount} (unverified name; {units} base units of {name})"
+            ),
+            Source::File => write!(
+                formatter,
+                "{units} of {name} (base units; the file calls that {amount}, without proof)"
+            ),
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use ckb_types::packed::{self, Byte32, OutPoint, RawTransaction};
 use ckb_types::prelude::*;
 use zeroize::Zeroizing;
 
-use self::stored::{Stored, StoredFacts, StoredOwner, StoredSignature};
+use self::stored::{Stored, StoredFacts, StoredLabel, StoredOwner, StoredSignature};
 use crate::address::Network;
 use crate::asset::Facts;
 use crate::cell::Cell;
@@ -61,6 +61,8 @@ impl TxFile {
         let is_sound = crate::cell::is_well_formed(tx);
         ensure!(is_sound, Input, "the transaction is malformed");
         let is_new = !rules::fits_version_1(&self.draft);
+        let labels = self.draft.labels().iter();
+        let tokens = labels.map(|(hash, label)| (hash.clone(), StoredLabel::new(label)));
         let stored = Stored {
             genesis_hash: self.network.0.clone(),
             tx_hash: tx.hash().into(),
@@ -70,6 +72,7 @@ impl TxFile {
             parents: parents.map(|tx| Hex::new(tx.as_slice())).collect(),
             facts: is_new.then(|| StoredFacts::new(self.draft.facts())),
             memos: self.draft.memos().clone(),
+            tokens: tokens.collect(),
             signatures,
         };
         let text = stored.to_text();
@@ -113,6 +116,9 @@ impl TxFile {
         )?;
 
         draft.set_memos(stored.memos)?;
+        for (type_hash, label) in stored.tokens {
+            draft.add_label(type_hash, label.parse()?);
+        }
         rules::check(&draft)?;
         if stored.facts.is_none() {
             ensure!(

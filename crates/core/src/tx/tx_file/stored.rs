@@ -1,5 +1,7 @@
 //! The transaction file's JSON.
 
+use std::collections::BTreeMap;
+
 use ckb_jsonrpc_types as json;
 use ckb_types::H256;
 use ckb_types::core::HeaderView;
@@ -7,6 +9,7 @@ use ckb_types::packed::Header;
 use ckb_types::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::asset::token::Label;
 use crate::asset::{Facts, Inclusion};
 use crate::format::Format;
 use crate::memo::Memos;
@@ -29,6 +32,9 @@ pub(super) struct Stored {
     /// Only version 3 has these. They change none of the rules.
     #[serde(default, skip_serializing_if = "Memos::is_empty")]
     pub memos: Memos,
+    /// Any version can have these, as a reader that skips them shows base units.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub tokens: BTreeMap<H256, StoredLabel>,
     pub signatures: Vec<StoredSignature>,
 }
 
@@ -68,6 +74,31 @@ impl StoredOwner {
             Self::Single { key } => parse_public_key(key).map(Owner::Single),
             Self::AllInOne(config) => config.parse().map(Owner::AllInOne),
         }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredLabel {
+    symbol: String,
+    decimals: u8,
+}
+
+impl StoredLabel {
+    pub fn new(label: &Label) -> Self {
+        Self {
+            symbol: label.symbol().into(),
+            decimals: label.decimals(),
+        }
+    }
+
+    pub fn parse(&self) -> Result<Label> {
+        let label = Label::new(&self.symbol, self.decimals);
+        label.ok_or_else(|| {
+            error!(
+                File,
+                "was edited: a token's symbol or decimals are not valid"
+            )
+        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! The small tables, which are read whole. Each has one checksum, in the table `summary`.
 
 use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::asset::token::Label;
 use ckb_sphincs_core::deployment::{Deployment, LockKind};
 use ckb_sphincs_wallet::store::{ChangeSet, Checkpoint};
 use ckb_types::H256;
@@ -28,6 +29,17 @@ const DEPLOYMENTS: List = List {
     name: "deployment",
     select: "SELECT tx_hash, output, param_set, data_hash FROM deployment ORDER BY tx_hash, output",
 };
+
+const TOKENS: List = List {
+    name: "token",
+    select: "SELECT type_hash, symbol, decimals FROM token ORDER BY type_hash",
+};
+/// The table is made with its first row, so that a database without it needs no upgrade.
+const CREATE_TOKENS: &str = "CREATE TABLE token (
+    type_hash BLOB PRIMARY KEY,
+    symbol TEXT NOT NULL,
+    decimals INTEGER NOT NULL
+) STRICT, WITHOUT ROWID";
 
 impl List {
     fn read(&self, connection: &Connection) -> Checked<Vec<Row>> {
@@ -105,7 +117,33 @@ pub fn deployments(connection: &Connection) -> Checked<Vec<Deployment>> {
         .collect()
 }
 
+/// If damage hides the table or its checksum, the other still says that there should be both.
+fn has_tokens(connection: &Connection) -> Checked<bool> {
+    let sql = "SELECT 1 FROM summary WHERE name = ?1
+               UNION ALL SELECT 1 FROM sqlite_schema WHERE name = ?1";
+    Ok(!select(connection, sql, [TOKENS.name])?.is_empty())
+}
+
+pub fn tokens(connection: &Connection) -> Checked<Vec<(H256, Label)>> {
+    if !has_tokens(connection)? {
+        return Ok(Vec::new());
+    }
+    let decode = |row| {
+        let [type_hash, symbol, decimals] = rows::columns(Some(row))?;
+        let label = Label::new(&get::<String>(&symbol)?, get(&decimals)?);
+        Ok((H256(get(&type_hash)?), label.ok_or_else(rows::malformed)?))
+    };
+    TOKENS.read(connection)?.into_iter().map(decode).collect()
+}
+
 pub fn apply(connection: &Connection, changes: &ChangeSet) -> Checked<()> {
+    if !changes.saved_tokens.is_empty() {
+        if !has_tokens(connection)? {
+            execute(connection, CREATE_TOKENS, [])?;
+            TOKENS.seal(connection)?;
+        }
+        TOKENS.change(connection, || save_tokens(connection, changes))?;
+    }
     if !changes.checkpoints.is_empty() {
         CHECKPOINTS.change(connection, || save_checkpoints(connection, changes))?;
     }
@@ -139,6 +177,18 @@ fn change_deployments(connection: &Connection, changes: &ChangeSet) -> Checked<(
         let data_hash = deployment.data_hash().as_bytes();
         let sql = "INSERT OR REPLACE INTO deployment VALUES (?, ?, ?, ?)";
         execute(connection, sql, params![tx_hash, output, set, data_hash])?;
+    }
+    Ok(())
+}
+
+fn save_tokens(connection: &Connection, changes: &ChangeSet) -> Checked<()> {
+    for (type_hash, label) in &changes.saved_tokens {
+        let row = params![type_hash.as_bytes(), label.symbol(), label.decimals()];
+        execute(
+            connection,
+            "INSERT OR REPLACE INTO token VALUES (?, ?, ?)",
+            row,
+        )?;
     }
     Ok(())
 }

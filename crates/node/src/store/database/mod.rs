@@ -14,8 +14,10 @@ use std::time::Duration;
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::asset::token::Label;
 use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_wallet::store::{Applied, ChangeSet, Checkpoint, Query, Record};
+use ckb_types::H256;
 use ckb_types::packed::{Byte32, OutPoint};
 use rusqlite::{Connection, MAIN_DB, OpenFlags};
 
@@ -115,6 +117,10 @@ impl Transaction {
 
     pub fn deployments(&self) -> Result<Vec<Deployment>> {
         lists::deployments(&self.connection).at(&self.path)
+    }
+
+    pub fn tokens(&self) -> Result<Vec<(H256, Label)>> {
+        lists::tokens(&self.connection).at(&self.path)
     }
 
     /// After a conflict some of the changes are made, so the transaction must not be committed.

@@ -1,6 +1,7 @@
 //! Both stores pass the conformance suite, and stores with a fault do not.
 
 use ckb_sphincs_core::Result;
+use ckb_sphincs_core::asset::token::Label;
 use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_node::MemoryStore;
 use ckb_sphincs_testkit::store::{check, samples};
@@ -82,6 +83,10 @@ impl Store for Faulty {
             deployments.reverse();
         }
         Ok(deployments)
+    }
+
+    fn tokens(&self, network: &Network) -> Result<Vec<(ckb_types::H256, Label)>> {
+        self.0.tokens(network)
     }
 
     fn apply(&self, network: &Network, changes: &ChangeSet) -> Result<Applied> {

@@ -6,6 +6,7 @@ use std::any::Any;
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::asset::token::Label;
 use ckb_sphincs_core::deployment::Deployment;
 use ckb_types::H256;
 use ckb_types::packed::{Byte32, OutPoint, Script};
@@ -28,6 +29,12 @@ pub trait Store {
 
     /// The recorded code cells, sorted by out point.
     fn deployments(&self, network: &Network) -> Result<Vec<Deployment>>;
+
+    /// The tokens that the user has named by their hashes, sorted by those. With a store that keeps
+    /// none, a payment needs the hash each time.
+    fn tokens(&self, _network: &Network) -> Result<Vec<(H256, Label)>> {
+        Ok(Vec::new())
+    }
 
     /// Makes all of the changes or none. Once it has answered `Done`, they survive a crash.
     fn apply(&self, network: &Network, changes: &ChangeSet) -> Result<Applied>;
@@ -71,6 +78,9 @@ pub struct ChangeSet {
     pub removed_deployments: Vec<OutPoint>,
     /// Deployments to add, or to put in place of those with the same out points.
     pub saved_deployments: Vec<Deployment>,
+    /// Tokens to add, or to put in place of those with the same type hashes. Of a label, the symbol
+    /// and the decimals are kept.
+    pub saved_tokens: Vec<(H256, Label)>,
 }
 
 /// What became of a [`ChangeSet`].

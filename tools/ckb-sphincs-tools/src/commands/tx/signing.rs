@@ -9,6 +9,7 @@ use ckb_sphincs_core::text::key_to_text;
 use ckb_sphincs_core::tx_file::{MAX_FILE_LEN, TxFile};
 use ckb_sphincs_core::{Result, error, public_key};
 use ckb_sphincs_node::{files, key_files};
+use ckb_sphincs_wallet::tokens;
 use clap::Args;
 use serde_json::{Value, json};
 
@@ -49,7 +50,7 @@ pub struct TxCombine {
 
 pub fn show(context: &Context, path: &Path) -> Result<()> {
     let (file, registry) = open(context, path)?;
-    report(context, &Review::of(&file.draft, &registry)?, &file, None)
+    report(context, &review(context, &file, &registry)?, &file, None)
 }
 
 pub fn sign(context: &Context, args: &TxSign) -> Result<()> {
@@ -63,7 +64,7 @@ pub fn sign(context: &Context, args: &TxSign) -> Result<()> {
     let key_file = key_files::read(&args.key.key_file)?;
     (file.draft).slots_of(&Identity::Sphincs(key_file.public_key().clone()))?;
     args.cap.fees().check_cap(file.draft.fee())?;
-    let (text, mut fields) = describe(&Review::of(&file.draft, &registry)?);
+    let (text, mut fields) = describe(&review(context, &file, &registry)?);
     ui.note(&(text + &signers(&file, &mut fields)));
     ui.note("The network is only the file's claim: a signature is valid wherever these cells are.");
     ui.confirm("Sign?", args.yes)?;
@@ -106,7 +107,7 @@ pub fn combine(context: &Context, args: &TxCombine) -> Result<()> {
     }
     report(
         context,
-        &Review::of(&file.draft, &registry)?,
+        &review(context, &file, &registry)?,
         &file,
         Some(&args.out),
     )
@@ -117,6 +118,12 @@ pub fn open(context: &Context, path: &Path) -> Result<(TxFile, Registry)> {
     let registry = context.registry(&file.network)?;
     file.check_locks(&registry)?;
     Ok((file, registry))
+}
+
+fn review(context: &Context, file: &TxFile, registry: &Registry) -> Result<Review> {
+    let mut review = Review::of(&file.draft, registry)?;
+    tokens::label_offline(&mut review, &context.store()?)?;
+    Ok(review)
 }
 
 pub fn describe(review: &Review) -> (String, Value) {
