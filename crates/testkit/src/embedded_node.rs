@@ -191,9 +191,15 @@ pub(crate) fn is_by_type(params: &Value) -> bool {
 }
 
 fn by_type(chain: &EmbeddedChain, method: &str, params: &Value) -> Value {
-    let script = search(params).lock;
+    let search = search(params);
+    let script = search.lock;
     let found: Vec<Value> = if method == "get_cells" {
-        let cells = chain.cells_of_type(&script, usize::MAX).unwrap();
+        // A wallet asks for only one cell of a prefix.
+        let cells = if search.is_prefix {
+            Vec::from_iter(chain.one_of_each_type(&[script]).unwrap().remove(0))
+        } else {
+            chain.cells_of_type(&script, usize::MAX).unwrap()
+        };
         let show = |cell| indexed(chain.live_cell(cell).unwrap().unwrap(), 0, false);
         cells.iter().map(show).collect()
     } else {

@@ -93,6 +93,19 @@ pub enum Cause {
     MultisigNeverSpent,
     #[error("cell {} is not a live DAO cell of this holder, or is being spent", text(.0))]
     NotInDao(OutPoint),
+    /// Each such deposit, in words.
+    #[error(
+        "a request now would stop a deposit's earnings long before it can be claimed:\n  {}",
+        .0.join("\n  ")
+    )]
+    UntimelyRequest(Vec<String>),
+    #[error(
+        "the old owner has never had a cell on {0}, so this may be the wrong key or multisig \
+         file, the wrong network, or a lock whose code is not recorded"
+    )]
+    HolderNeverUsed(Network),
+    #[error("the new address {0} is the old owner's own, and it has used no other")]
+    SameAddress(String),
     #[error("cell {} is spent, is not committed yet, or is not the payer's", text(.0))]
     NotPayersCell(OutPoint),
     #[error("{shortfall}. Another {more} is under a lock whose code is not on the chain")]

@@ -10,7 +10,7 @@ use ckb_types::prelude::*;
 
 use crate::asset::dao::{MAX_CLAIM_WITNESS, Needs};
 use crate::asset::token::{Label, Source};
-use crate::asset::{Facts, check_conservation};
+use crate::asset::{Facts, check_conservation, spore};
 use crate::cell::Cell;
 use crate::memo::{self, Memos};
 use crate::owner::Owner;
@@ -185,7 +185,7 @@ impl Draft {
     }
 
     /// Each group's first input gets a witness, and so does each claim from the DAO. Inputs after
-    /// the last of those need none.
+    /// the last of those need none, unless a Spore's witness comes after them.
     fn with_lock_fields(
         &self,
         lock_field: impl Fn(&Group) -> Result<Vec<u8>>,
@@ -210,9 +210,14 @@ impl Draft {
                  lock must be spent before the claim"
             );
         }
-        let count = needed.keys().max().map_or(0, |last| last + 1);
+        let cobuild = spore::witness(&self.inputs, &Vec::from_iter(self.tx.outputs()));
+        let count = match cobuild {
+            Some(_) => self.inputs.len(),
+            None => needed.keys().max().map_or(0, |last| last + 1),
+        };
         let witness = |at| needed.get(&at).map(|it| it.as_bytes()).unwrap_or_default();
-        let witnesses = (0..count).map(witness).map(packed::Bytes::from).collect();
+        let witnesses = (0..count).map(witness).chain(cobuild);
+        let witnesses = witnesses.map(packed::Bytes::from).collect();
         let tx = self.tx.as_advanced_builder().set_witnesses(witnesses);
         Ok(tx.build())
     }

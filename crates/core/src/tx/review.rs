@@ -159,12 +159,22 @@ impl Review {
         }
     }
 
-    /// What is wrong with the code that the outputs come under, each thing once.
+    /// What is wrong with the code that the outputs come under, each thing once, and each deposit
+    /// that changes hands.
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
         for warning in self.outputs.iter().flat_map(|it| it.place.warnings()) {
             if !warnings.contains(&warning) {
                 warnings.push(warning);
+            }
+        }
+        for (spent, made) in self.inputs.iter().zip(&self.outputs) {
+            if spent.asset == Asset::Deposit && spent.cell.output.lock() != made.place.lock {
+                warnings.push(format!(
+                    "the deposit of {} changes its owner: only {} can claim it",
+                    Ckb(spent.cell.capacity()),
+                    made.place.address
+                ));
             }
         }
         warnings

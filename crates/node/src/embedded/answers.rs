@@ -98,6 +98,17 @@ impl Index for EmbeddedChain {
         Ok(found.take(limit).map(|(it, _)| it.tx_hash).collect())
     }
 
+    fn one_of_each_type(&self, prefixes: &[Script]) -> Result<Vec<Option<OutPoint>>> {
+        let live = &self.state().blocks.live;
+        let one_of = |search: Search| {
+            let fits = |script: Script| search.matches(&script);
+            let mut cells = live.values();
+            let cell = cells.find(|it| it.output.type_().to_opt().is_some_and(fits));
+            cell.map(|it| it.out_point.clone())
+        };
+        Ok(prefixes.iter().map(Search::prefix).map(one_of).collect())
+    }
+
     fn are_used(&self, searches: &[Search]) -> Result<Vec<bool>> {
         let blocks = &self.state().blocks;
         let locks = Vec::from_iter(blocks.since(0).flat_map(|(_, it)| it.locks()));

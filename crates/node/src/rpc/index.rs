@@ -118,6 +118,22 @@ impl Index for RpcChain {
         self.first_entries("get_transactions", &key, "asc", limit, take)
     }
 
+    fn one_of_each_type(&self, prefixes: &[Script]) -> Result<Vec<Option<OutPoint>>> {
+        self.wait_for_indexer()?;
+        let key = |prefix| {
+            let key = SearchKey::new(&Search::prefix(prefix))?.by_type();
+            // Any size will do, and the data is not wanted.
+            Ok(key.by_size(0..u32::MAX as usize))
+        };
+        let keys = prefixes.iter().map(key).collect::<Result<Vec<_>>>()?;
+        let keys = Vec::from_iter(&keys);
+        let paging = Paging::of_at_most(1);
+        let params = |&key: &_| paging.params(key, "asc");
+        let pages: Vec<Page<Indexed>> = self.node.batch("get_cells", &keys, params)?;
+        let first = |page: Page<Indexed>| Some(page.objects.into_iter().next()?.out_point.into());
+        Ok(pages.into_iter().map(first).collect())
+    }
+
     fn are_used(&self, searches: &[Search]) -> Result<Vec<bool>> {
         self.wait_for_indexer()?;
         let keys = searches.iter().map(SearchKey::new);

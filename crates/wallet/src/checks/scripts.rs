@@ -104,6 +104,31 @@ pub(crate) fn accepts(
     verdict.is_ok()
 }
 
+/// Runs each type script alone, whatever the locks say, and returns its cycles or its failure.
+pub(crate) fn run_types(
+    tx: &TransactionView,
+    inputs: &[Cell],
+    deps: &[Cell],
+    max_cycles: u64,
+) -> Vec<(Script, Result<u64>)> {
+    let facts = Facts::default();
+    let verifier = verifier(resolve(tx, inputs, deps, &facts), &facts);
+    let groups = verifier.groups_with_type();
+    let types = groups.filter(|(role, ..)| *role == ScriptGroupType::Type);
+    let failure = |cause| match cause {
+        ScriptError::ValidationFailure(_, code) => {
+            error!(Verification, "its type script exits with code {code}")
+        }
+        other => error!(Verification, "its type script fails: {}", printable(other)),
+    };
+    types
+        .map(|(role, hash, group)| {
+            let verdict = verifier.verify_single(role, hash, max_cycles);
+            (group.script.clone(), verdict.map_err(failure))
+        })
+        .collect()
+}
+
 fn resolve(
     tx: &TransactionView,
     inputs: &[Cell],

@@ -140,14 +140,6 @@ impl<'w> CodeFinder<'w> {
         }
     }
 
-    /// Whether cells with different code that have been found all answer to `script`. A transaction
-    /// that had them all among its deps would fail.
-    pub fn is_ambiguous(&self, script: &Script) -> bool {
-        let mut providers = self.found.values().filter(|cell| cell.provides(script));
-        let first = providers.next();
-        providers.any(|other| Some(&other.data) != first.map(|cell| &cell.data))
-    }
-
     /// Teaches `facts` the tokens among `cells` that only their code's data hash gives away, and the
     /// label of each token.
     pub fn recognise_tokens<'c>(

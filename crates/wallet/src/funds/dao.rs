@@ -7,17 +7,24 @@ use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::asset::dao::{CYCLE, Terms, has_reached};
 use ckb_sphincs_core::asset::{Asset, Facts};
 use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::draft::Draft;
 use ckb_sphincs_core::since::{date_to_text, epoch_to_text};
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{Error, ErrorKind, Result};
 use ckb_types::core::{EpochNumberWithFraction, HeaderView};
 
 use super::{Funds, Holdings};
+use crate::cause::Cause;
 
 /// What the chain aims for.
 const SECONDS_PER_EPOCH: u64 = 4 * 3600;
-/// A request in the first five days of a cycle has only just missed the one before.
-const JUST_MISSED: u64 = 30 * SECONDS_PER_EPOCH;
+const CYCLE_SECONDS: u64 = CYCLE * SECONDS_PER_EPOCH;
+/// How long before its cycle's end a deposit's withdrawal is best requested. An earlier request
+/// only loses earnings.
+const REQUEST_OPENS: u64 = 12 * SECONDS_PER_EPOCH;
+/// A later one could be committed after the end, and would then wait a whole cycle for nothing. A
+/// transaction cannot be made to expire.
+const REQUEST_CLOSES: u64 = SECONDS_PER_EPOCH / 4;
 
 /// How far a cell is on its way out of the DAO.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -45,7 +52,6 @@ pub struct Stake {
     pub cycle_ends: u64,
     /// About how many seconds that is away.
     wait: u64,
-    is_past_first_cycle: bool,
 }
 
 impl Stake {
@@ -62,14 +68,12 @@ impl Stake {
         };
         let now = seconds(tip.epoch());
         let end = seconds(terms.claimable_from);
-        let made_in = facts.block_of(cell)?.epoch().number();
         Ok(Some(Self {
             cell: cell.clone(),
             phase,
             terms,
             cycle_ends: (tip.timestamp() / 1000 + end).saturating_sub(now),
             wait: end.saturating_sub(now),
-            is_past_first_cycle: terms.claimable_from.number() > made_in + CYCLE,
         }))
     }
 
@@ -79,23 +83,25 @@ impl Stake {
         format!("epoch {epoch} (about {})", date_to_text(self.cycle_ends))
     }
 
-    /// Why now is a bad moment to request this deposit's withdrawal, if it is.
-    pub(crate) fn timing_warning(&self) -> Option<String> {
-        let name = out_point_to_text(&self.cell.out_point);
-        let end = self.cycle_end();
-        if self.is_past_first_cycle && self.wait + JUST_MISSED >= CYCLE * SECONDS_PER_EPOCH {
-            return Some(format!(
-                "deposit {name} has just missed the end of its {CYCLE}-epoch cycle. Requested now, \
-                 it stops earning and still cannot be claimed before {end}. A request a day before \
-                 then frees it just as soon"
-            ));
+    /// Whether a request now loses little, and has time to be committed within the cycle.
+    pub fn is_near_cycle_end(&self) -> bool {
+        (REQUEST_CLOSES..=REQUEST_OPENS).contains(&self.wait)
+    }
+
+    /// From about when until when that is next so, in seconds since 1970.
+    pub fn request_times(&self) -> [u64; 2] {
+        let is_too_late = self.wait < REQUEST_CLOSES;
+        let end = self.cycle_ends + u64::from(is_too_late) * CYCLE_SECONDS;
+        [REQUEST_OPENS, REQUEST_CLOSES].map(|lead| end.saturating_sub(lead))
+    }
+
+    /// About when it can take its next step, unless that is now.
+    pub fn next_step(&self) -> Option<u64> {
+        match self.phase {
+            Phase::Deposited => (!self.is_near_cycle_end()).then(|| self.request_times()[0]),
+            Phase::Requested => Some(self.cycle_ends),
+            Phase::Claimable => None,
         }
-        (self.wait < SECONDS_PER_EPOCH / 4).then(|| {
-            format!(
-                "the cycle of deposit {name} ends at {end}: if the request is committed after \
-                 that, the claim waits {CYCLE} epochs more"
-            )
-        })
     }
 }
 
@@ -116,7 +122,15 @@ impl fmt::Display for Stake {
         )?;
         let end = self.cycle_end();
         match self.phase {
-            Phase::Deposited => write!(out, "deposited; if requested now, claimable from {end}"),
+            Phase::Deposited => {
+                let [from, until] = self.request_times().map(date_to_text);
+                write!(out, "deposited; if requested now, claimable from {end}; ")?;
+                if self.is_near_cycle_end() {
+                    write!(out, "best requested by {until}")
+                } else {
+                    write!(out, "best requested between {from} and {until}")
+                }
+            }
             Phase::Requested => write!(out, "requested; claimable from {end}"),
             Phase::Claimable => write!(out, "claimable now"),
         }
@@ -139,6 +153,24 @@ impl Funds<'_> {
             .iter()
             .filter_map(|cell| Stake::of(cell, facts, &tip).transpose());
         stakes.collect()
+    }
+
+    /// Refuses drafts that request the withdrawal of a deposit which is not near its cycle's end.
+    pub(crate) fn check_request_times(&self, drafts: &[Draft]) -> Result<()> {
+        let mut untimely = Vec::new();
+        for draft in drafts {
+            let stakes = self.stakes_among(draft.inputs(), draft.facts())?;
+            let deposits = stakes.iter().filter(|it| it.phase == Phase::Deposited);
+            untimely.extend(
+                deposits
+                    .filter(|it| !it.is_near_cycle_end())
+                    .map(Stake::to_string),
+            );
+        }
+        if untimely.is_empty() {
+            return Ok(());
+        }
+        Err(Cause::UntimelyRequest(untimely).into())
     }
 
     /// The blocks that the DAO cells among `cells` come from, each with its proof.

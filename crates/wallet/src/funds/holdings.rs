@@ -68,6 +68,12 @@ pub enum Reason {
     BadArgs,
     /// An open transaction file, or a payment that the node has lost, spends it.
     Reserved,
+    /// Its type script refuses the move, or it is too large for a transaction.
+    Refused,
+    /// It has code, a dep group or a Type ID, so others may name it by its out point.
+    Code,
+    /// The user asked to leave it.
+    Asked,
 }
 
 impl fmt::Display for Reason {
@@ -86,6 +92,12 @@ impl fmt::Display for Reason {
             Self::NoCode => "the code cell of its script was not found",
             Self::BadArgs => "its lock has malformed args, so that nobody can spend it",
             Self::Reserved => "an open transaction file or an unsettled payment holds it",
+            Self::Refused => "it cannot move as it is",
+            Self::Code => {
+                "it has code, a dep group or a Type ID, and a move would break whatever names it \
+                 by its out point"
+            }
+            Self::Asked => "you asked to leave it",
             Self::KeptBack => "it is kept back to pay for cells that cannot move yet",
         })
     }

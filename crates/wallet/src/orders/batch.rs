@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
+use ckb_sphincs_core::amount::SHANNONS_PER_CKB;
 use ckb_sphincs_core::asset::{Facts, dao};
 use ckb_sphincs_core::build::{Change, Drafter, MAX_LOCKS};
-use ckb_sphincs_core::cell::{Cell, plain_output};
+use ckb_sphincs_core::cell::{Cell, min_capacity, plain_output};
 use ckb_sphincs_core::draft::Draft;
 use ckb_sphincs_core::owner::Account;
 use ckb_sphincs_core::{Result, error};
@@ -48,14 +49,22 @@ impl<'p> Batch<'p> {
         self.drafts.push(draft);
     }
 
-    fn account_of(&self, cell: &Cell) -> Option<&'p Account> {
+    pub fn account_of(&self, cell: &Cell) -> Option<&'p Account> {
         let lock = cell.output.lock();
         self.accounts.iter().find(|account| *account.lock() == lock)
     }
 
-    /// Requests the withdrawal of one chunk of deposits. Returns the cells that they become.
-    pub fn request(&mut self, deposits: &[Cell], deps: &[CellDep]) -> Result<Vec<Cell>> {
-        let outputs = deposits.iter().map(|cell| dao::request(cell, self.facts));
+    /// Requests the withdrawal of one chunk of deposits. Returns the cells that they become, which
+    /// are under `to` where the DAO allows that.
+    pub fn request(
+        &mut self,
+        deposits: &[Cell],
+        to: Option<&Script>,
+        deps: &[CellDep],
+    ) -> Result<Vec<Cell>> {
+        let outputs = deposits
+            .iter()
+            .map(|cell| dao::request(cell, to, self.facts));
         let outputs = outputs.collect::<Result<Vec<_>>>()?;
         let drafter = self.drafter(deps);
         let pay = |spare| drafter.pay(&outputs, deposits, spare, Change::default());
@@ -73,12 +82,14 @@ impl<'p> Batch<'p> {
         Ok(requested)
     }
 
-    /// Claims one chunk of withdrawals into `lock`, together with the plain cells in `others`.
+    /// Claims one chunk of withdrawals into `lock`, together with the plain cells in `others`. A plain
+    /// cell that has to carry a signature goes there too, unless `keeps_carriers`.
     pub fn claim(
         &mut self,
         withdrawals: &[Cell],
         others: &[Cell],
         lock: &Script,
+        keeps_carriers: bool,
         deps: &[CellDep],
     ) -> Result<()> {
         let mut leading = Vec::new();
@@ -91,17 +102,22 @@ impl<'p> Batch<'p> {
             let anchor = self.planner.rival.anchor.as_ref();
             let carriers = self.plain.iter().filter(is_its);
             let carrier = carriers.min_by_key(|it| (Some(&it.out_point) != anchor, it.capacity()));
+            let address = self.planner.view.network().address(account.lock())?;
             leading.push(carrier.cloned().ok_or_else(|| {
                 error!(
                     Funds,
-                    "this signature is too long for the DAO to read, so a plain cell under the \
-                     same address must carry it: send 73 CKB there first"
+                    "this signature is too long for the DAO to read, so a plain cell under \
+                     {address} must carry it: send 73 CKB there first"
                 )
             })?);
         }
+        let kept = leading.iter().filter(|_| keeps_carriers);
+        let kept = Vec::from_iter(kept.map(|it| (it.output.clone(), Bytes::new())));
+        let mut others = others.to_vec();
+        others.retain(|cell| !leading.contains(cell));
         leading.extend_from_slice(withdrawals);
         let output = (plain_output(lock, 0), Bytes::new());
-        let draft = self.drafter(deps).drain(&leading, others, output, &[])?;
+        let draft = self.drafter(deps).drain(&leading, &others, output, &kept)?;
         self.push(draft);
         Ok(())
     }
@@ -119,12 +135,13 @@ impl<'p> Batch<'p> {
     }
 }
 
-fn size_of(cell: &Cell) -> usize {
-    cell.output.total_size() + cell.data.len()
+/// The smallest plain cell under `lock` that can go on paying fees: a thousand or so at the usual rate.
+pub(super) fn fee_cell(lock: &Script) -> u64 {
+    min_capacity(&plain_output(lock, 0), &[]) + SHANNONS_PER_CKB
 }
 
-pub(super) fn fits_a_transaction(cell: &Cell) -> bool {
-    size_of(cell) <= MAX_CHUNK_BYTES
+pub(super) fn size_of(cell: &Cell) -> usize {
+    cell.output.total_size() + cell.data.len()
 }
 
 /// Cuts `cells` into runs that each fit one transaction, with room for the cells that pay for it.

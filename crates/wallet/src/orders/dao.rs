@@ -1,19 +1,20 @@
 //! The three steps of the Nervos DAO, for cells that stay with their holder.
 
+use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::asset::{Facts, dao};
 use ckb_sphincs_core::build::Change;
-use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::cell::{Cell, total};
 use ckb_sphincs_core::text::out_point_to_text;
-use ckb_sphincs_core::{Result, error};
+use ckb_sphincs_core::{Result, ensure, error};
 use ckb_types::packed::OutPoint;
 
-use super::batch::{Batch, MAX_DAO_CELLS, chunks};
+use super::batch::{Batch, MAX_DAO_CELLS, chunks, fee_cell};
 use super::{Note, Order, Plan, Planner, terms};
 use crate::cause::Cause;
 use crate::funds::{Holdings, Phase, Reason, Sources, Stake};
 
 /// Deposits an amount, under the address of the largest cell that pays for it, unless a stranger may
-/// be able to freeze that one.
+/// be able to freeze that one. It leaves a plain cell, as a deposit cannot pay for its own request.
 #[derive(Clone, Debug)]
 pub struct Deposit {
     /// The holder.
@@ -29,6 +30,25 @@ pub struct Request {
     pub from: Sources,
     /// The deposits.
     pub which: Which,
+    /// When to request them.
+    pub timing: Timing,
+}
+
+/// When a deposit's withdrawal is requested. It can be claimed only at the end of its cycle, however
+/// early that is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Timing {
+    /// Only in the cycle's last two days, but not in its last hour.
+    #[default]
+    NearCycleEnd,
+    /// At once.
+    Now,
+}
+
+impl Timing {
+    pub(super) fn requests(self, stake: &Stake) -> bool {
+        stake.phase == Phase::Deposited && (self == Self::Now || stake.is_near_cycle_end())
+    }
 }
 
 /// Claims withdrawals whose cycle is over, with all that they have earned less the fee.
@@ -72,17 +92,21 @@ impl Order for Deposit {
             let first = first
                 .cloned()
                 .ok_or_else(|| error!(Funds, "there is no CKB to deposit"))?;
+            let kept = fee_cell(&first.output.lock());
+            let most = total(&spendable).saturating_sub(kept);
+            ensure!(
+                self.amount <= most,
+                Funds,
+                "at most {} can be deposited, as {} must stay outside to pay for this and for the \
+                 withdrawal",
+                Ckb(most),
+                Ckb(kept)
+            );
             let output = dao::deposit(self.from.keeper(&first.output.lock()), self.amount);
             let drafter = planner.drafter(&self.from.accounts, &deps);
             drafter.pay(&[output], &[first], spendable, Change::default())
         })?;
-        let has_change = draft.unsigned().outputs().len() > 1;
-        let mut plan = Plan::from(draft);
-        if !has_change {
-            plan.notes
-                .push("this leaves no change: withdrawing will need a plain cell".into());
-        }
-        Ok(plan)
+        Ok(draft.into())
     }
 }
 
@@ -191,12 +215,21 @@ impl Order for Request {
     }
 
     fn plan(&self, planner: &Planner) -> Result<Plan> {
-        let selection = self.which.select(planner, &self.from, Phase::Deposited)?;
+        let mut selection = self.which.select(planner, &self.from, Phase::Deposited)?;
+        let untimely = selection
+            .chosen
+            .extract_if(.., |it| !self.timing.requests(it));
+        let untimely = Vec::from_iter(untimely);
+        if let (Which::One(_), [stake]) = (&self.which, &untimely[..]) {
+            return Err(Cause::UntimelyRequest(vec![stake.to_string()]).into());
+        }
+        let deferred = (!untimely.is_empty()).then_some(Note::KeepsEarning(untimely.len()));
+        selection.others.extend(untimely);
         let mut batch = selection.batch(planner, &self.from);
         let mut requested = Vec::new();
         let deps = [planner.view.chain.dao_dep()?];
         for chunk in by_address(&selection.cells()) {
-            requested.extend(batch.request(chunk, &deps)?);
+            requested.extend(batch.request(chunk, None, &deps)?);
         }
         Ok(Plan {
             drafts: batch.into_drafts()?,
@@ -205,13 +238,7 @@ impl Order for Request {
                 selection.others,
             ]
             .concat(),
-            notes: selection
-                .chosen
-                .iter()
-                .filter_map(Stake::timing_warning)
-                .map(Note::Text)
-                .chain(selection.note)
-                .collect(),
+            notes: selection.note.into_iter().chain(deferred).collect(),
             ..Plan::default()
         })
     }
@@ -235,7 +262,7 @@ impl Order for Claim {
         let mut batch = selection.batch(planner, &self.from);
         let deps = [planner.view.chain.dao_dep()?];
         for chunk in by_address(&selection.cells()) {
-            batch.claim(chunk, &[], &chunk[0].output.lock(), &deps)?;
+            batch.claim(chunk, &[], &chunk[0].output.lock(), false, &deps)?;
         }
         Ok(Plan {
             drafts: batch.into_drafts()?,

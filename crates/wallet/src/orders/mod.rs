@@ -24,15 +24,15 @@ use ckb_types::packed::Script;
 
 pub use self::coins::WithInputs;
 pub use self::convert::{CellOwner, Convert};
-pub use self::dao::{Claim, Deposit, Request, Which};
+pub use self::dao::{Claim, Deposit, Request, Timing, Which};
 pub use self::deploy::Deploy;
 pub use self::gather::{AccountKey, Gather};
-pub use self::migrate::{Migrate, Summary};
+pub use self::migrate::{Aftermath, Migrate, Mintable, Origin, Summary, Trial};
 pub use self::note::Note;
 pub use self::planner::Planner;
 pub(crate) use self::planner::{Rival, not_settled};
 pub use self::sweep::Sweep;
-pub use self::transfer::{Payout, TokenTransfer, Transfer, Trial};
+pub use self::transfer::{Payout, TokenTransfer, Transfer};
 
 use crate::funds::{Reason, Stake};
 
@@ -82,6 +82,8 @@ pub struct Plan {
     pub left: Vec<(Cell, Reason)>,
     /// For a migration, the sum of each token in those cells.
     pub left_tokens: Vec<Token>,
+    /// For a migration, what else there is to know afterwards.
+    pub aftermath: Aftermath,
     /// The DAO cells that have to wait, as they are once the plan is carried out.
     pub waiting: Vec<Stake>,
     /// Warnings.

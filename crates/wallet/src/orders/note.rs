@@ -11,6 +11,8 @@ use ckb_sphincs_core::text::counted;
 pub enum Note {
     /// A migration leaves so much in the Nervos DAO, as it was not asked to withdraw.
     StaysInDao(Ckb),
+    /// So many deposits are not requested, as they are not near their cycle's end.
+    KeepsEarning(usize),
     /// An order for all cells of one type leaves so many to open files.
     HeldBack(usize),
     /// Any other, whose words are the same in every front end.
@@ -22,7 +24,12 @@ impl fmt::Display for Note {
         match self {
             Self::StaysInDao(amount) => write!(
                 out,
-                "{amount} is in the Nervos DAO, and changes its lock only when it is claimed"
+                "{amount} is in the Nervos DAO, and changes its lock only when it is withdrawn"
+            ),
+            Self::KeepsEarning(deposits) => write!(
+                out,
+                "this leaves {} earning, as a request is best made near the end of a cycle",
+                counted(*deposits, "deposit")
             ),
             Self::HeldBack(cells) => write!(
                 out,

@@ -10,6 +10,7 @@ use ckb_types::core::TransactionView;
 use super::run::{Part, Purpose, Run};
 use super::{Engine, Remark, Status};
 use crate::checks::{rehearse_own_outputs, scripts};
+use crate::funds::Funds;
 use crate::orders::Plan;
 
 /// An order being carried out. It holds its payer's lock until it is sent or dropped.
@@ -95,6 +96,13 @@ impl<State> Payment<'_, State> {
         };
         let cancels = run.is_cancelling && !run.amended.is_empty();
         !run.plan.drafts.is_empty() || !run.resends.iter().all(is_own) || cancels
+    }
+
+    /// Refuses to request the withdrawal of a deposit that is not near its cycle's end. Call it just
+    /// before sending, as a question or a file's signers can take any time.
+    pub fn check_request_times(&self) -> Result<()> {
+        let checked = Funds::new(self.run.engine.codes).check_request_times(&self.run.plan.drafts);
+        checked.map_err(|error| self.explain(error))
     }
 
     /// Makes an error `Unsettled` while any attempt can commit, and says what is committed.

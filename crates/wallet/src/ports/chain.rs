@@ -85,6 +85,12 @@ pub trait Index {
         Ok(Vec::new())
     }
 
+    /// For each of these type scripts, any one live cell whose type script has the same code, and
+    /// args that start with the same bytes. An index that cannot search by type finds none.
+    fn one_of_each_type(&self, prefixes: &[Script]) -> Result<Vec<Option<OutPoint>>> {
+        Ok(vec![None; prefixes.len()])
+    }
+
     /// For each search, whether any cell has ever matched its lock.
     fn are_used(&self, searches: &[Search]) -> Result<Vec<bool>>;
 

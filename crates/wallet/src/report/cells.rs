@@ -140,11 +140,19 @@ pub struct StakeReport {
     pub earned: Decimal,
     pub claimable_epoch: String,
     pub claimable_about: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request_from: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request_until: Option<String>,
 }
 
 impl From<&Stake> for StakeReport {
     fn from(stake: &Stake) -> Self {
+        let if_deposited = |time| (stake.phase == Phase::Deposited).then(|| date_to_text(time));
+        let [request_from, request_until] = stake.request_times().map(if_deposited);
         Self {
+            request_from,
+            request_until,
             out_point: out_point_to_text(&stake.cell.out_point),
             capacity: Decimal(stake.cell.capacity()),
             phase: stake.phase,

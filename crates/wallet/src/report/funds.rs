@@ -1,15 +1,13 @@
-//! What addresses hold, and what a migration moves.
+//! What addresses hold.
 
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::cell::total;
-use ckb_sphincs_core::review::Place;
 use ckb_types::H256;
 use serde::Serialize;
 
-use super::{CellReport, CodeReport, Decimal, PlaceReport, StakeReport, TokenReport};
+use super::{CellReport, Decimal, PlaceReport, StakeReport, TokenReport};
 use crate::cause::Remedy;
 use crate::funds::{Balance, Pending, PendingToken, Stake};
-use crate::orders::{Migrate, Plan, Summary};
 
 /// What one address holds.
 #[derive(Clone, Debug, Serialize)]
@@ -61,45 +59,6 @@ impl DaoReport {
             dao: stakes.iter().map(Into::into).collect(),
             total: Decimal(total(stakes.iter().map(|stake| &stake.cell))),
             earned: Decimal(earnings.fold(0, u64::saturating_add)),
-        }
-    }
-}
-
-/// What a migration moves, and what it leaves under secp256k1.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct MigrationReport {
-    pub address: String,
-    pub code: Option<CodeReport>,
-    pub addresses_found: usize,
-    pub moved: Moved,
-    pub dao: Vec<StakeReport>,
-    pub left: Vec<CellReport>,
-    pub remaining: Decimal,
-    pub remaining_tokens: Vec<TokenReport>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Moved {
-    pub capacity: Decimal,
-    pub tokens: Vec<TokenReport>,
-}
-
-impl MigrationReport {
-    pub fn new(order: &Migrate, plan: &Plan, summary: &Summary, to: &Place) -> Self {
-        Self {
-            address: to.address.clone(),
-            code: to.code.as_ref().map(Into::into),
-            addresses_found: order.keys.len(),
-            moved: Moved {
-                capacity: Decimal(summary.plain.saturating_add(summary.in_token_cells)),
-                tokens: summary.tokens.iter().map(Into::into).collect(),
-            },
-            dao: plan.waiting.iter().map(Into::into).collect(),
-            left: plan.left.iter().map(Into::into).collect(),
-            remaining: Decimal(total(plan.left.iter().map(|(cell, _)| cell))),
-            remaining_tokens: plan.left_tokens.iter().map(Into::into).collect(),
         }
     }
 }

@@ -9,6 +9,7 @@ mod code;
 mod funds;
 mod history;
 pub mod ledger;
+mod migration;
 
 use std::fmt;
 
@@ -16,8 +17,9 @@ use serde::{Serialize, Serializer};
 
 pub use self::cells::{CellReport, LabelReport, StakeReport, TokenReport, TransactionReport};
 pub use self::code::{AddressReport, CodeReport, DeploymentReport, PlaceReport};
-pub use self::funds::{BalanceReport, DaoReport, MigrationReport, PendingReport};
+pub use self::funds::{BalanceReport, DaoReport, PendingReport};
 pub use self::history::EventReport;
+pub use self::migration::MigrationReport;
 
 /// A number that is serialised as a string, as many parsers round numbers above 2^53.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

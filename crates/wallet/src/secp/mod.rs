@@ -5,6 +5,8 @@ mod key;
 mod keystore;
 mod root;
 
+use std::collections::HashSet;
+
 use ckb_sphincs_core::signer::Signer;
 
 pub use self::key::SecpKey;
@@ -23,6 +25,17 @@ impl SecpKeys {
     /// The args of their locks, the master's first.
     pub fn lock_args(&self) -> Vec<[u8; 20]> {
         self.0.iter().map(SecpKey::lock_arg).collect()
+    }
+
+    /// The lock args of the first change address of `root` that is not among them. None for a
+    /// wallet of one key.
+    pub fn unused_change(&self, root: &SecpRoot) -> Option<[u8; 20]> {
+        if !root.has_own_chain_code() {
+            return None;
+        }
+        let used = HashSet::<[u8; 20]>::from_iter(self.lock_args());
+        let mut change = root.branch(1).map(|key| key.lock_arg());
+        change.find(|args| !used.contains(args))
     }
 
     /// All of them, to sign a payment with.

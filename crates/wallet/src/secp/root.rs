@@ -64,6 +64,14 @@ impl SecpRoot {
         &self.key
     }
 
+    /// Whether its backup leads to derived addresses. ckb-cli makes up a chain code of all ones for a
+    /// key that it imports, and the owner may have kept only that key.
+    pub(super) fn has_own_chain_code(&self) -> bool {
+        self.chain_code
+            .as_ref()
+            .is_some_and(|it| **it != [0xff; 32])
+    }
+
     /// The keys of the receiving addresses (branch 0) or the change addresses (branch 1), in
     /// order. There are none without a chain code.
     pub fn branch(&self, branch: u32) -> impl Iterator<Item = SecpKey> + use<> {

@@ -2,7 +2,7 @@
 
 use ckb_sphincs_testkit::assets::{code, sdk_binary, token};
 use ckb_sphincs_testkit::{dep, script_of};
-use ckb_sphincs_wallet::orders::{Deposit, Request, TokenTransfer};
+use ckb_sphincs_wallet::orders::{Deposit, Request, Timing, TokenTransfer};
 
 use crate::world::*;
 
@@ -290,6 +290,7 @@ fn a_dao_request_is_cancelled_by_its_plain_cell_and_a_claim_not_at_all() {
     let request = Request {
         from: from(),
         which: All,
+        timing: Timing::Now,
     };
     assert!(world.begin("", &request).unwrap().plan().drafts.is_empty());
     world.mine(1);

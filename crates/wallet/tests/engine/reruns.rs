@@ -116,7 +116,10 @@ fn an_id_is_for_ever_for_every_key_and_for_no_other_terms() {
     assert_eq!(world.submit("a", 500).hash, hash);
     assert_eq!(world.paid(), [500, 500]);
     assert_eq!(world.state_of("c"), None);
-    let trial = Trial(world.order(500));
+    let trial = Trial {
+        transfer: world.order(500),
+        unused: None,
+    };
     fails(
         world.run("c", &trial, 0),
         ErrorKind::Input,

@@ -4,7 +4,7 @@ use ckb_sphincs_core::asset::dao::{self, cycle_end};
 use ckb_sphincs_core::cell::total;
 use ckb_sphincs_core::since::Since;
 use ckb_sphincs_testkit::assets::plain;
-use ckb_sphincs_wallet::orders::{Claim, Deposit, Request, Sweep, Which};
+use ckb_sphincs_wallet::orders::{Claim, Deposit, Note, Request, Sweep, Timing, Which};
 use ckb_sphincs_wallet::{EventKind, Phase, Stake};
 use ckb_types::core::EpochNumberWithFraction as Epoch;
 
@@ -21,6 +21,7 @@ pub fn request(lab: &Lab) -> Request {
     Request {
         from: lab.sources(),
         which: Which::All,
+        timing: Timing::Now,
     }
 }
 
@@ -57,6 +58,7 @@ fn signatures_on_both_sides_of_the_witness_limit_claim_the_exact_maximum() {
             })
         };
         assert_fails(deposit(114 * CKB - 1), "at least 114 CKB");
+        assert_fails(deposit(19_926 * CKB + 1), "at most 19926 CKB");
         let mut paid = fees(&deposit(10_114 * CKB).unwrap());
         lab.chain.skip_epochs(100);
         assert_eq!(lab.wallet.plan(&request(&lab)).unwrap().notes, []);
@@ -93,24 +95,70 @@ fn signatures_on_both_sides_of_the_witness_limit_claim_the_exact_maximum() {
 }
 
 #[test]
-fn a_request_warns_at_either_end_of_a_cycle() {
+fn a_request_is_made_only_in_the_last_two_days_of_a_cycle_but_for_its_last_hour() {
     let lab = Lab::new();
     lab.issue(plain(&lab.lock, 100));
-    lab.issue(dao::deposit(&lab.lock, 500 * CKB));
-    let notes = || {
-        lab.wallet
-            .plan(&request(&lab))
-            .unwrap()
-            .notes
-            .iter()
-            .map(ToString::to_string)
-            .collect::<String>()
+    let deposit = lab.issue(dao::deposit(&lab.lock, 500 * CKB));
+    let timely = |which| Request {
+        which,
+        timing: Timing::NearCycleEnd,
+        ..request(&lab)
     };
-    assert_eq!(notes(), "");
-    lab.chain.skip_epochs(181);
-    assert_has(&notes(), "just missed the end of its 180-epoch cycle");
-    lab.chain.skip_epochs(40);
-    assert_eq!(notes(), "");
+    let is_requested = || {
+        let plan = lab.wallet.plan(&timely(Which::All)).unwrap();
+        let is_requested = !plan.drafts.is_empty();
+        let notes = Vec::from_iter((!is_requested).then_some(Note::KeepsEarning(1)));
+        assert_eq!(plan.notes, notes);
+        let one = lab.wallet.plan(&timely(Which::One(deposit.clone())));
+        assert_eq!(one.is_ok(), is_requested);
+        assert_eq!(lab.wallet.plan(&request(&lab)).unwrap().drafts.len(), 1);
+        is_requested
+    };
+    let stake = || stakes(&lab).remove(0);
+    let [from, until] = stake().request_times();
+    assert_eq!(
+        [from, until],
+        [48, 1].map(|hours| stake().cycle_ends - hours * 3600)
+    );
+    assert_eq!(stake().next_step(), Some(from));
+    assert!(!is_requested());
+    lab.chain.skip_epochs(167);
+    assert!(!is_requested());
+    lab.chain.skip_epochs(1);
+    assert!(is_requested());
+    lab.chain.skip_epochs(11);
+    assert!(is_requested());
+
+    // A plan that is signed in time, and whose question is answered too late.
+    let waiting = lab.wallet.begin(&timely(Which::All)).unwrap();
+    waiting.check_request_times().unwrap();
+    while stake().is_near_cycle_end() {
+        lab.chain.mine(1);
+    }
+    assert_fails(waiting.check_request_times(), "best requested between");
+    drop(waiting);
+    assert!(!is_requested());
+    assert_eq!(stake().terms.claimable_from.number(), 180);
+    assert_eq!(
+        stake().request_times()[1],
+        stake().cycle_ends + (180 * 4 - 1) * 3600
+    );
+    // The cycle's end has just been missed.
+    lab.chain.skip_epochs(2);
+    assert!(!is_requested());
+    lab.chain.skip_epochs(170);
+    assert!(is_requested());
+}
+
+#[test]
+fn the_largest_deposit_can_still_be_withdrawn() {
+    let lab = Lab::new();
+    lab.issue(plain(&lab.lock, 1000));
+    let from = lab.sources();
+    let amount = 926 * CKB;
+    lab.pay(&Deposit { from, amount }).unwrap();
+    lab.pay(&request(&lab)).unwrap();
+    assert_eq!(stakes(&lab)[0].phase, Phase::Requested);
 }
 
 #[test]

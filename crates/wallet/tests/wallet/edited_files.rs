@@ -85,10 +85,17 @@ fn a_dao_step_is_shown_and_its_blocks_are_proved() {
         &shown(&lab, &file, |_| ()).unwrap(),
         "5000 CKB, a requested withdrawal from the Nervos DAO",
     );
-    let stolen = |it: &mut Value| {
-        it["transaction"]["outputs"][0]["lock"]["args"] = format!("0x{}", "11".repeat(32)).into()
+    let redirected = |args_len| {
+        shown(&lab, &file, |it| {
+            let args = format!("0x{}", "11".repeat(args_len));
+            it["transaction"]["outputs"][0]["lock"]["args"] = args.into();
+        })
     };
-    assert_fails(shown(&lab, &file, stolen), "must be the withdrawal");
+    assert_has(
+        &redirected(32).unwrap(),
+        "WARNING the deposit of 5000 CKB changes its owner",
+    );
+    assert_fails(redirected(20), "must be the withdrawal");
 
     lab.pay(&dao::request(&lab)).unwrap();
     lab.chain.skip_epochs(91);

@@ -5,6 +5,7 @@ mod dao;
 mod edited_files;
 mod funds;
 mod gifts;
+mod handover;
 mod labels;
 mod large_pool;
 mod lists;
@@ -18,6 +19,7 @@ mod rules;
 mod secp_wallets;
 mod sharing;
 mod tokens;
+mod whole_cells;
 
 use std::sync::Arc;
 

@@ -4,25 +4,40 @@ use ckb_sphincs_core::asset::dao::deposit;
 use ckb_sphincs_core::cell::total;
 use ckb_sphincs_testkit::assets::{amounts, derived, derived_args, plain, root, token};
 use ckb_sphincs_wallet::Reason;
-use ckb_sphincs_wallet::orders::{Migrate, Plan, Summary};
+use ckb_sphincs_wallet::orders::{Migrate, Note, Origin, Plan, Summary, Timing, Transfer, Trial};
+use ckb_sphincs_wallet::secp::{SecpKey, SecpRoot};
 use ckb_types::packed::CellDep;
 use rand::{Rng, SeedableRng};
 
 use super::*;
 
+/// With `dao`, deposits are requested at once.
 fn migrate(lab: &Lab, dao: bool, code_deps: &[CellDep]) -> (Plan, Vec<Review>) {
+    migrate_with(lab, |order| {
+        order.dao = dao.then_some(Timing::Now);
+        order.code_deps = code_deps.into();
+    })
+}
+
+pub fn order(from: Origin, to: Destination) -> Migrate {
+    Migrate {
+        from,
+        to,
+        dao: None,
+        code_deps: Vec::new(),
+        leave: Vec::new(),
+    }
+}
+
+pub fn migrate_with(lab: &Lab, change: impl FnOnce(&mut Migrate)) -> (Plan, Vec<Review>) {
     let keys = lab.wallet.funds().discover(&root(), 10).unwrap();
-    let order = Migrate {
-        keys: keys.lock_args(),
-        to: lab.to(&lab.lock),
-        dao,
-        code_deps: code_deps.into(),
-    };
+    let mut order = order(Origin::Secp(keys.lock_args()), lab.to(&lab.lock));
+    change(&mut order);
     let plan = lab.wallet.plan(&order).unwrap();
     (plan, lab.pay_with(&order, &keys.signers()).unwrap())
 }
 
-fn left(plan: &Plan) -> Vec<(u64, Reason)> {
+pub fn left(plan: &Plan) -> Vec<(u64, Reason)> {
     plan.left
         .iter()
         .map(|(cell, reason)| (cell.capacity() / CKB, *reason))
@@ -143,7 +158,7 @@ fn anyone_can_pay_cells_move_once_their_code_is_found() {
 }
 
 #[test]
-fn cells_that_are_not_understood_or_refuse_to_move_hold_up_nothing() {
+fn cells_that_are_not_understood_move_and_one_that_refuses_holds_up_nothing() {
     let (lab, lock) = (Lab::new(), derived(0, 0));
     let program = program_exiting_with(0);
     lab.issue_with(
@@ -159,15 +174,15 @@ fn cells_that_are_not_understood_or_refuse_to_move_hold_up_nothing() {
     lab.issue_with(token(&lock, &broken, 5, b""), &sudt);
     lab.issue(plain(&lock, 500));
     let (plan, reviews) = migrate(&lab, true, &[]);
+    // What the refusing cell will need under a larger lock stays with it.
     assert_eq!(
         left(&plan),
-        [
-            (70, Reason::Data),
-            (110, Reason::TypeScript),
-            (141, Reason::TypeScript)
-        ]
+        [(141, Reason::Refused), (86, Reason::KeptBack)]
     );
-    assert_eq!(total(&lab.cells(&lab.lock)), 500 * CKB - fees(&reviews));
+    assert_eq!(
+        total(&lab.cells(&lab.lock)),
+        (500 + 70 + 110 - 86) * CKB - fees(&reviews)
+    );
 }
 
 #[test]
@@ -209,7 +224,10 @@ fn a_strangers_cells_cannot_hide_a_token_or_spoil_its_transaction() {
     let rival = dep(&lab.issue(code(binary, Some(&name))));
 
     let (plan, _) = migrate(&lab, false, &[rival]);
-    assert_eq!(left(&plan), [(142, Reason::TypeScript)]);
+    assert_eq!(
+        left(&plan),
+        [(142, Reason::Refused), (86, Reason::KeptBack)]
+    );
     assert_eq!(amounts(&lab.cells(&lab.lock), &script), [(10, vec![])]);
 }
 
@@ -229,4 +247,139 @@ fn a_deposit_that_is_left_with_no_fee_is_pointed_out() {
             .collect::<String>(),
         "first send 74 CKB",
     );
+}
+
+#[test]
+fn a_deposit_earns_until_its_cycle_is_nearly_over() {
+    let (lab, lock) = (Lab::new(), derived(0, 0));
+    lab.issue(plain(&derived(0, 1), 1000));
+    lab.issue(deposit(&lock, 5000 * CKB));
+    lab.chain.skip_epochs(50);
+    let timely = || migrate_with(&lab, |order| order.dao = Some(Timing::NearCycleEnd));
+    let (plan, reviews) = timely();
+    assert_eq!(left(&plan), [(74, Reason::KeptBack), (5000, Reason::Dao)]);
+    assert_eq!(plan.notes[0], Note::KeepsEarning(1));
+    // The deposit's key is not published.
+    assert!(
+        reviews
+            .iter()
+            .flat_map(|it| &it.sources)
+            .all(|it| it.lock != lock)
+    );
+    let stake = &plan.waiting[0];
+    assert_eq!(stake.next_step(), Some(stake.cycle_ends - 48 * 3600));
+
+    lab.chain.skip_epochs(120);
+    let (plan, reviews) = timely();
+    assert_eq!(Summary::of(&reviews, &lab.lock).requested.len(), 1);
+    assert_eq!(left(&plan), [(5000, Reason::Dao)]);
+    let stake = &plan.waiting[0];
+    assert_eq!(stake.next_step(), Some(stake.cycle_ends));
+    assert_eq!(stake.terms.claimable_from.number(), 180);
+}
+
+#[test]
+fn the_right_to_mint_is_named_whether_or_not_the_token_is_held() {
+    let (lab, binary) = (Lab::new(), sdk_binary("simple_udt"));
+    let (held_by, emptied) = (derived(0, 0), derived(0, 1));
+    let of = |lock: &Script| script_of(&binary, &lock.calc_script_hash().raw_data());
+    let ((foreign, sudt), stranger) = (lab.sudt(1), secp_lock(&[7; 20]));
+    lab.issue(plain(&held_by, 500));
+    lab.issue(plain(&emptied, 500));
+    lab.issue_with(token(&held_by, &of(&held_by), 5, b""), &sudt);
+    lab.issue_with(token(&held_by, &foreign, 5, b""), &sudt);
+    lab.issue_with(token(&stranger, &of(&emptied), 5, b""), &sudt);
+    lab.issue_with(token(&stranger, &of(&stranger), 5, b""), &sudt);
+
+    let named = |lock: &Script| (of(lock), lab.wallet.network().address(lock).unwrap());
+    let mut expected = [named(&held_by), named(&emptied)];
+    expected.sort_by_key(|it| it.0.calc_script_hash());
+    // The second run finds a wallet with no cell at all.
+    for _ in 0..2 {
+        let (plan, _) = migrate(&lab, false, &[]);
+        assert_eq!(left(&plan), []);
+        let found = plan.aftermath.mintable.into_iter();
+        assert_eq!(
+            Vec::from_iter(found.map(|it| (it.token.script, it.minter))),
+            expected
+        );
+    }
+}
+
+#[test]
+fn a_trial_leaves_nothing_under_the_key_that_it_publishes() {
+    let lab = Lab::new();
+    let [staked, paying, large] = [0, 1, 2].map(|index| derived(0, index));
+    lab.issue(plain(&staked, 400));
+    lab.issue(deposit(&staked, 5000 * CKB));
+    lab.issue(plain(&paying, 300));
+    lab.issue(plain(&paying, 600));
+    lab.issue(plain(&large, 9000));
+    lab.issue(plain(&derived(1, 0), 61));
+    let trial = |ckb, has_chain_code: bool| {
+        let keys = lab.wallet.funds().discover(&root(), 10).unwrap();
+        let transfer = Transfer {
+            from: lab.wallet.secp_sources(&keys.lock_args()).unwrap(),
+            to: lab.to(&lab.lock),
+            amount: ckb * CKB,
+        };
+        let unused = keys.unused_change(&root()).filter(|_| has_chain_code);
+        let trial = Trial { transfer, unused };
+        let notes = lab.wallet.plan(&trial).unwrap().notes;
+        let reviews = lab.pay_with(&trial, &keys.signers()).unwrap();
+        (
+            String::from_iter(notes.iter().map(Note::to_string)),
+            fees(&reviews),
+        )
+    };
+    let held = |lock: &Script| total(&lab.cells(lock));
+
+    let (notes, fee) = trial(200, true);
+    assert_eq!(
+        [&paying, &derived(1, 1), &lab.lock].map(held),
+        [0, 700 * CKB - fee, 200 * CKB]
+    );
+    assert_has(
+        &notes,
+        &lab.wallet.network().address(&derived(1, 1)).unwrap(),
+    );
+    assert!(!notes.contains("stays under"), "{notes}");
+    // With nowhere else for the change to go, the sum at risk is named.
+    assert_has(&trial(1000, false).0, "and 7999.9999");
+    assert_has(&trial(8900, true).0, "and 5000 CKB stays under such a key");
+    assert_eq!(held(&staked), 5000 * CKB);
+}
+
+#[test]
+fn a_key_that_was_imported_alone_gets_no_change_address() {
+    let (lab, key) = (Lab::new(), "11".repeat(32));
+    lab.issue(plain(
+        &secp_lock(&SecpKey::parse(&key).unwrap().lock_arg()),
+        100,
+    ));
+    let has_change_address = |chain_code: &str| {
+        let root = SecpRoot::parse_hex(&format!("{key}\n{}", chain_code.repeat(32))).unwrap();
+        let keys = lab.wallet.funds().discover(&root, 1).unwrap();
+        keys.unused_change(&root).is_some()
+    };
+    assert_eq!(
+        ["", "ff", "fe"].map(has_change_address),
+        [false, false, true]
+    );
+}
+
+#[test]
+fn what_stays_under_a_published_key_is_named_and_no_deposit_is_exposed_for_nothing() {
+    let lab = Lab::new();
+    let [staked, other] = [0, 1].map(|index| derived(0, index));
+    lab.issue(plain(&staked, 500));
+    lab.issue(deposit(&staked, 5000 * CKB));
+    lab.issue(plain(&other, 500));
+    lab.issue(deposit(&derived(0, 2), 700 * CKB));
+    let (plan, _) = migrate(&lab, false, &[]);
+    assert_eq!(
+        plan.notes.last().unwrap().to_string(),
+        "5000 CKB stays at addresses whose public keys this run publishes"
+    );
+    assert_eq!(total(&lab.cells(&other)), 74 * CKB);
 }

@@ -31,8 +31,8 @@ fn a_dao_cell_is_built_again_only_as_a_replacement_and_all_says_what_it_leaves()
         lab.issue(dao::deposit(&lab.lock, ckb * CKB))
     });
     let one = Request {
-        from: lab.sources(),
         which: Which::One(first.clone()),
+        ..super::dao::request(&lab)
     };
     let hash = build(&lab, &one, "", None).unwrap().drafts[0]
         .unsigned()

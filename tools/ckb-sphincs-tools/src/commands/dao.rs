@@ -2,7 +2,7 @@
 
 use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::text::parse_out_point;
-use ckb_sphincs_core::{Result, ensure};
+use ckb_sphincs_core::{Result, error};
 use ckb_sphincs_wallet::orders::{Claim, Deposit, Order, Request, Which};
 use ckb_sphincs_wallet::report::{DaoReport, StakeReport};
 use ckb_sphincs_wallet::{Sources, Stake};
@@ -14,7 +14,7 @@ use crate::context::Context;
 use crate::input::cells::CellArgs;
 use crate::input::holders::{HolderOrAddress, Spender};
 use crate::input::secrets::{self, LockedKey};
-use crate::input::sending::{FeeArgs, SendArgs};
+use crate::input::sending::{FeeArgs, NowArg, SendArgs};
 use crate::sender::Sender;
 
 #[derive(Subcommand)]
@@ -23,8 +23,8 @@ pub enum DaoCommand {
     Deposit(DaoDeposit),
     /// Show each deposit, what it has earned and when it can be claimed
     List(HolderOrAddress),
-    /// Request the withdrawal of deposits, which stops their earnings
-    Request(DaoStep),
+    /// Request the withdrawal of deposits near their cycle's end, which stops their earnings
+    Request(DaoRequest),
     /// Claim requested withdrawals whose cycle is over
     Claim(DaoStep),
 }
@@ -57,6 +57,14 @@ pub struct DaoStep {
     pub fee: FeeArgs,
     #[command(flatten)]
     pub send: SendArgs,
+}
+
+#[derive(Args)]
+pub struct DaoRequest {
+    #[command(flatten)]
+    pub step: DaoStep,
+    #[command(flatten)]
+    pub now: NowArg,
 }
 
 impl DaoStep {
@@ -93,20 +101,28 @@ pub fn run(context: &Context, command: &DaoCommand) -> Result<()> {
         DaoCommand::List(args) => list(context, args),
         DaoCommand::Deposit(args) => {
             let amount = args.amount.0;
-            step(context, &args.spender, &args.fee, &args.send, |from| {
-                Deposit { from, amount }
+            let sender = Sender::new(context, &args.send)?;
+            step(context, sender, &args.spender, &args.fee, |from| Deposit {
+                from,
+                amount,
             })
         }
-        DaoCommand::Request(args) => {
+        DaoCommand::Request(DaoRequest { step: args, now }) => {
             let which = args.which();
-            step(context, &args.spender, &args.fee, &args.send, |from| {
-                Request { from, which }
+            let timing = now.timing();
+            let sender = Sender::new(context, &args.send)?.requesting(timing);
+            step(context, sender, &args.spender, &args.fee, |from| Request {
+                from,
+                which,
+                timing,
             })
         }
         DaoCommand::Claim(args) => {
             let which = args.which();
-            step(context, &args.spender, &args.fee, &args.send, |from| {
-                Claim { from, which }
+            let sender = Sender::new(context, &args.send)?;
+            step(context, sender, &args.spender, &args.fee, |from| Claim {
+                from,
+                which,
             })
         }
     }
@@ -114,12 +130,11 @@ pub fn run(context: &Context, command: &DaoCommand) -> Result<()> {
 
 fn step<O: Order>(
     context: &Context,
+    sender: Sender,
     spender: &Spender,
     fee: &FeeArgs,
-    send: &SendArgs,
     order: impl FnOnce(Sources) -> O,
 ) -> Result<()> {
-    let sender = Sender::new(context, send)?;
     let (holder, files) = spender.read()?;
     let wallet = sender.wallet(fee.fees())?;
     let payment = sender.begin(
@@ -129,7 +144,10 @@ fn step<O: Order>(
     let (text, rows) = describe(&payment.plan().waiting);
     let is_idle = payment.plan().drafts.is_empty() && payment.earlier().is_none();
     let message = format!("no DAO cell is ready for this step\n{text}");
-    ensure!(!is_idle, Funds, "{}", message.trim_end());
+    if is_idle {
+        context.ui.warn_of_notes(&payment.plan().notes);
+        return Err(error!(Funds, "{}", message.trim_end()));
+    }
     let keys: Vec<_> = files
         .iter()
         .map(|file| LockedKey::new(&context.ui, file))

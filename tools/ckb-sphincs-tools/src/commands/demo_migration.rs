@@ -7,7 +7,7 @@ use ckb_sphincs_core::system::secp_lock;
 use ckb_sphincs_core::text::to_hex;
 use ckb_sphincs_core::{Result, random_bytes};
 use ckb_sphincs_node::EmbeddedChain;
-use ckb_sphincs_wallet::orders::Migrate;
+use ckb_sphincs_wallet::orders::{Migrate, Origin, Timing};
 use ckb_sphincs_wallet::secp::{DEFAULT_GAP, SecpRoot};
 use ckb_sphincs_wallet::{Destination, Wallet};
 use ckb_types::bytes::Bytes;
@@ -35,12 +35,13 @@ pub fn run(log: &mut Log, chain: &EmbeddedChain, wallet: &Wallet, to: Destinatio
 
     let keys = wallet.funds().discover(&root, DEFAULT_GAP)?;
     let order = Migrate {
-        keys: keys.lock_args(),
+        from: Origin::Secp(keys.lock_args()),
         to,
-        dao: true,
+        dao: Some(Timing::NearCycleEnd),
         code_deps: Vec::new(),
+        leave: Vec::new(),
     };
-    let found = order.keys.len();
+    let found = keys.lock_args().len();
     let title = format!("Migrate a wallet of {found} addresses, and request its DAO deposit");
     log.pay("migrate", &title, wallet, &order, &keys.signers())?;
     chain.skip_epochs(11);

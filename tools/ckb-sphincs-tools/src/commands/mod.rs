@@ -26,7 +26,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use self::address::Address;
 use self::backup::Backup;
 use self::balance::BalanceArgs;
-use self::dao::DaoCommand;
+use self::dao::{DaoCommand, DaoRequest};
 use self::deploy::DeployArgs;
 use self::deployment::DeploymentCommand;
 use self::history::History;
@@ -112,7 +112,7 @@ pub enum Command {
     History(History),
     /// Find the keys of a recovery phrase that have been used
     Scan(Scan),
-    /// Move all that a secp256k1 wallet holds under a SPHINCS+ lock
+    /// Move all that a secp256k1 wallet, an old key or an old multisig holds to a new owner
     Migrate(MigrateArgs),
     /// Move cells from the default secp256k1 lock under a SPHINCS+ lock
     #[command(visible_alias = "cc_to_sphincsplus")]
@@ -158,7 +158,9 @@ impl Command {
             Self::Tx(command) => command.check(),
             Self::SignMessage(args) => check_key_count(&args.key_file, &args.multisig),
             Self::Dao(DaoCommand::Deposit(args)) => args.spender.check(),
-            Self::Dao(DaoCommand::Request(args) | DaoCommand::Claim(args)) => args.spender.check(),
+            Self::Dao(
+                DaoCommand::Request(DaoRequest { step: args, .. }) | DaoCommand::Claim(args),
+            ) => args.spender.check(),
             _ => Ok(()),
         }
     }

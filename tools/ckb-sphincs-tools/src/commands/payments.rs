@@ -91,7 +91,10 @@ pub fn to_sphincs(context: &Context, args: &ToSphincs) -> Result<()> {
     };
     let from = wallet.secp_sources(&keys.lock_args())?;
     if let Some(Ckb(amount)) = args.amount {
-        let trial = Trial(Transfer { from, to, amount });
+        let trial = Trial {
+            transfer: Transfer { from, to, amount },
+            unused: keys.unused_change(&root),
+        };
         return sender.pay(&wallet, &trial, &keys.signers());
     }
     let Some(cell) = args.cell.out_point() else {

@@ -3,6 +3,7 @@
 pub mod cells;
 pub mod code;
 pub mod holders;
+pub mod old_owner;
 pub mod phrases;
 pub mod recipients;
 pub mod secp_wallet;

@@ -13,6 +13,7 @@ use zeroize::Zeroizing;
 use crate::output::ui::Ui;
 
 pub const PASSPHRASE: &str = "CKB_SPHINCS_PASSPHRASE";
+const FROM_PASSPHRASE: &str = "CKB_SPHINCS_FROM_PASSPHRASE";
 pub const NEW_PASSPHRASE: &str = "CKB_SPHINCS_NEW_PASSPHRASE";
 
 pub type Secret = Zeroizing<String>;
@@ -39,6 +40,19 @@ pub fn unlock_as_it_is(ui: &Ui, file: &KeyFile) -> Result<SecretKey> {
         return file.unlock_watched(None, &ui.watcher());
     }
     file.unlock_watched(Some(&secret(ui, "Passphrase", PASSPHRASE)?), &ui.watcher())
+}
+
+/// The same for a key that funds leave, whose passphrase need not be that of the key they go to.
+pub fn unlock_old(ui: &Ui, file: &KeyFile, name: &str) -> Result<SecretKey> {
+    if !file.is_encrypted() {
+        return file.unlock_watched(None, &ui.watcher());
+    }
+    let passphrase = match from_environment(FROM_PASSPHRASE)? {
+        Some(passphrase) => passphrase,
+        None => secret(ui, &format!("Passphrase of {name}"), PASSPHRASE)?,
+    };
+    let key = file.unlock_watched(Some(&passphrase), &ui.watcher());
+    key.map_err(|cause| cause.about(name))
 }
 
 /// A key file whose passphrase is asked for only once there is something to sign.

@@ -2,6 +2,7 @@
 
 use ckb_sphincs_core::amount::parse_shannons;
 use ckb_sphincs_core::fee::Fees;
+use ckb_sphincs_wallet::orders::Timing;
 use ckb_sphincs_wallet::payment::PaymentId;
 use clap::Args;
 
@@ -55,6 +56,24 @@ pub struct SendArgs {
     /// How long to wait for a block, or for another run
     #[arg(long, value_name = "SECONDS", default_value_t = 600)]
     pub timeout: u64,
+}
+
+#[derive(Args)]
+#[group(skip)]
+pub struct NowArg {
+    /// Request a deposit's withdrawal at once, and not only in the last two days of its cycle
+    #[arg(long)]
+    now: bool,
+}
+
+impl NowArg {
+    pub fn timing(&self) -> Timing {
+        if self.now {
+            Timing::Now
+        } else {
+            Timing::NearCycleEnd
+        }
+    }
 }
 
 #[derive(Args)]

@@ -91,6 +91,11 @@ fn for_wallet(cause: &Cause) -> Option<String> {
         Cause::NotPayersCell(_) => "`balance --cells` lists those that are",
         Cause::FundsOutOfReach { .. } => "see `balance`",
         Cause::NotInDao(_) => "see `dao list`",
+        Cause::UntimelyRequest(_) => "come back then, or pass --now",
+        Cause::SameAddress(_) => {
+            "name another key or multisig, or choose another lock with --lock or --deployment"
+        }
+        Cause::HolderNeverUsed(_) => "see `balance` and `deployment list`",
         _ => return None,
     };
     Some(advice.into())
@@ -108,8 +113,9 @@ fn for_rows(faults: &[Error]) -> Option<String> {
 pub fn note(note: &Note) -> String {
     let advice = match note {
         Note::StaysInDao(_) => {
-            ": pass --dao to request its withdrawal, and again later to claim it"
+            ": pass --dao to request its withdrawal near the end of its cycle, and to claim it"
         }
+        Note::KeepsEarning(_) => ". Come back then, or pass --now to request at once",
         Note::HeldBack(_) => ". `tx list` says what to do about them",
         _ => "",
     };
@@ -120,6 +126,7 @@ pub fn note(note: &Note) -> String {
 pub fn reason(reason: Reason) -> String {
     let advice = match reason {
         Reason::NoCode => ": name it with --cell-dep, or for a SPHINCS+ lock, see `balance`",
+        Reason::Code => ". Once nothing does, convert it by its out point",
         Reason::Reserved => ": see `tx list`",
         _ => "",
     };

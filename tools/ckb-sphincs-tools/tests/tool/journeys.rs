@@ -89,42 +89,129 @@ fn migrate_shows_one_plan_and_ends_with_what_is_left() {
         assert_has(&plan, expected);
     }
     assert!(
-        plan.ends_with("Would be still under secp256k1: 5174 CKB in 3 cells."),
+        plan.ends_with("Would be still under secp256k1: 5074 CKB in 2 cells."),
         "{plan}"
     );
 
     let run = journey.run(&line("--dao --yes --json"));
-    assert_has(&run.stderr, "for the withdrawal of 5000 CKB in 1 cell");
+    assert_has(&run.stderr, "leaves 1 deposit earning");
     assert_has(&run.stderr, "links the wallet's addresses");
     let report = run.json();
     assert_eq!(
         report["moved"]["tokens"],
         json!([{ "type_hash": name, "standard": "sUDT", "amount": "42" }])
     );
+    assert_eq!(report["moved"]["cells"].as_array().unwrap().len(), 1);
     assert_eq!(
         shannons(&report["moved"]["capacity"]),
-        1142 * CKB - fee_of(&report)
+        (1242 - 74) * CKB - fee_of(&report)
     );
-    assert_eq!(column(&report["left"], "reason"), json!(["data", "dao"]));
-    assert_eq!(column(&report["dao"], "phase"), json!(["requested"]));
-    assert_has(&journey.text(&line("--dao --yes")), "Nothing can move now");
+    assert_eq!(
+        column(&report["left"], "reason"),
+        json!(["kept_back", "dao"])
+    );
+    assert_eq!(column(&report["dao"], "phase"), json!(["deposited"]));
+    assert_eq!(report["come_back"], report["dao"][0]["request_from"]);
+    let date = report["come_back"].as_str().unwrap();
+    let idle = journey.text(&line("--dao --yes"));
+    assert_has(&idle, "Nothing can move now");
+    assert_has(&idle, &format!("Come back from about {}", &date[..4]));
+    journey.run(&line("--now --yes")).fails(2, "--dao");
+    assert_has(
+        &journey.text(&line("--dao --now --dry-run")),
+        "for the withdrawal of 5000 CKB in 1 cell",
+    );
 
-    journey.chain.skip_epochs(181);
+    journey.chain.skip_epochs(170);
+    let report = journey.json(&line("--dao --yes"));
+    assert_eq!(column(&report["dao"], "phase"), json!(["requested"]));
+    assert_eq!(report["come_back"], report["dao"][0]["claimable_about"]);
+
+    journey.chain.skip_epochs(11);
     let run = journey.run(&line("--dao --yes")).ok();
     assert_has(
         &run.stderr,
         "claims  5000 CKB in 1 cell from the Nervos DAO",
     );
-    assert!(
-        run.stdout
-            .ends_with("Still under secp256k1: 100 CKB in 1 cell.\n"),
-        "{}",
-        run.stdout
-    );
+    assert_has(&run.stdout, "\nNot searched: ");
+    let last_line = "Still under secp256k1: 0 CKB in the places that were searched.\n";
+    assert!(run.stdout.ends_with(last_line), "{}", run.stdout);
+}
 
-    let mut other_wallet = journey.command(&line("--yes"));
-    let run = Run::of(other_wallet.env("CKB_SPHINCS_SECP_PASSPHRASE", "typo")).ok();
-    assert_has(&run.stdout, "check the network and the phrase's passphrase");
+#[test]
+fn the_last_line_of_migrate_counts_tokens_that_stay_and_the_right_to_mint() {
+    let (journey, old) = (Journey::start(), derived(0, 0));
+    journey.write("words.txt", PHRASE);
+    let own = script_of(
+        &sdk_binary("simple_udt"),
+        &old.calc_script_hash().raw_data(),
+    );
+    journey.issue(plain(&old, 1000));
+    journey.issue(token(&secp_lock(&[7; 20]), &own, 5, b""));
+    let staying = cell_name(&journey.issue(token(&old, &journey.token, 42, b"")));
+    let line = "migrate --key-file key.json --secp-phrase-file words.txt --gap 5 --yes";
+
+    let text = journey.text(&format!("{line} --leave {staying}"));
+    assert_has(&text, "(142 CKB): you asked to leave it");
+    let last_line = "228 CKB in 2 cells, with 1 token, and the right to mint 1 token.";
+    assert!(text.ends_with(last_line), "{text}");
+    let report = journey.json(line);
+    assert_eq!(shannons(&report["remaining"]), 0);
+    assert_eq!(report["mintable"][0]["type_hash"], type_hash(&own));
+    assert_eq!(
+        report["mintable"][0]["minter"],
+        Network::TESTNET.address(&old).unwrap()
+    );
+    journey.refuses(&format!("{line} --leave {staying}"), "cannot be left");
+}
+
+#[test]
+fn an_untimely_request_takes_now_in_every_command() {
+    let journey = Journey::start();
+    let holder = "--key-file key.json";
+    journey.issue(plain(&journey.lock, 100));
+    let cell = cell_name(&journey.issue(deposit(&journey.lock, 500 * CKB)));
+    let build = format!("tx build {holder} --dao-request all --out request.json");
+    for line in [
+        &format!("dao request {holder} --all --yes"),
+        &format!("dao request {holder} --cell {cell} --yes"),
+        &build,
+    ] {
+        let run = journey.refuses(line, "best requested between");
+        assert_has(&run.stderr, "--now");
+    }
+    journey.json(&format!("{build} --now"));
+    journey.json(&format!("tx sign request.json {holder} --yes"));
+    journey.refuses("tx send request.json --yes", "--now");
+    journey.json("tx send request.json --now --yes");
+    let stakes = journey.json(&format!("dao list {holder}"))["dao"].clone();
+    assert_eq!(column(&stakes, "phase"), json!(["requested"]));
+}
+
+#[test]
+fn a_key_moves_to_another_that_has_another_passphrase() {
+    let journey = Journey::start();
+    let set = ParamSet::DEFAULT.to_string();
+    journey.encrypt_key("old.json", &key(&set, 8), "old");
+    journey.encrypt_key("new.json", &key(&set, 9), "new");
+    let old = Network::TESTNET.parse_address(&journey.address("--key-file old.json"));
+    let line = "migrate --from-key-file old.json --key-file new.json --yes --json";
+    let run = |old_passphrase| {
+        let mut command = journey.command(line);
+        command.env("CKB_SPHINCS_PASSPHRASE", "new");
+        Run::of(command.env("CKB_SPHINCS_FROM_PASSPHRASE", old_passphrase))
+    };
+    run("old").fails(1, "has never had a cell");
+    journey.issue(plain(&old.unwrap(), 1000));
+    run("new").fails(1, "old.json");
+    let report = run("old").json();
+    assert_eq!(
+        journey.balance("--key-file new.json"),
+        1000 * CKB - fee_of(&report)
+    );
+    journey
+        .run(&format!("{line} --secp-phrase-file phrase.txt"))
+        .fails(2, "cannot be used with");
 }
 
 #[test]

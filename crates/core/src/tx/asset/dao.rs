@@ -40,11 +40,15 @@ pub fn deposit(lock: &Script, capacity: u64) -> Output {
     (with_capacity(&output, capacity), data)
 }
 
-/// What a deposit becomes when its withdrawal is requested. The node lets its lock change only
-/// to one of the same size, so it stays as it is.
-pub fn request(deposit: &Cell, facts: &Facts) -> Result<Output> {
+/// What a deposit becomes when its withdrawal is requested. It goes under the lock `to` only if that
+/// has the size of its own, as the node allows no other.
+pub fn request(deposit: &Cell, to: Option<&Script>, facts: &Facts) -> Result<Output> {
     let block = facts.block_of(deposit)?.number().to_le_bytes();
-    Ok((deposit.output.clone(), Bytes::copy_from_slice(&block)))
+    let own = deposit.output.lock();
+    let lock = to.filter(|it| it.total_size() == own.total_size());
+    let output = deposit.output.clone().as_builder();
+    let output = output.lock(lock.unwrap_or(&own).clone()).build();
+    Ok((output, Bytes::copy_from_slice(&block)))
 }
 
 pub(crate) fn asset_of(cell: &Cell) -> Option<Asset> {
@@ -187,9 +191,10 @@ pub(super) fn check(
         let deposit = deposit.filter(|cell| asset_of(cell) == Some(Asset::Deposit));
         let made = outputs.get(at);
         let made = made.filter(|cell| matches!(asset_of(cell), Some(Asset::Withdrawal { .. })));
+        let lock = made.map(|cell| cell.output.lock());
+        let requested = deposit.map(|cell| request(cell, lock.as_ref(), facts));
         ensure!(
-            deposit.map(|cell| request(cell, facts)).transpose()?
-                == made.map(|cell| (cell.output.clone(), cell.data.clone())),
+            requested.transpose()? == made.map(|cell| (cell.output.clone(), cell.data.clone())),
             Refused,
             "output {at} must be the withdrawal of a DAO deposit in input {at}, and nothing else"
         );

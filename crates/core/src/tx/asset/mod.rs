@@ -5,11 +5,12 @@
 //! | Plain CKB | All of it but the fee reappears. |
 //! | A [token] | Its sum stays the same, and no cell's extra data is dropped. |
 //! | A [DAO](dao) cell | It takes its next step, and a claim takes all that it has earned. |
-//! | Anything else | Its type script and data reappear unchanged. |
+//! | Anything else | Its type script and data reappear unchanged. A [spore] has a witness that says so. |
 
 pub mod dao;
 mod facts;
 mod label;
+pub mod spore;
 pub mod token;
 
 use std::collections::{HashMap, HashSet};

@@ -85,6 +85,15 @@ impl Standard {
         }
     }
 
+    /// Every script with empty args that is known by its code hash to be a standard's.
+    pub fn scripts() -> impl Iterator<Item = Script> {
+        use ScriptHashType::{Data, Data1, Data2, Type};
+        let named = |hash: &H256, hash_type| crate::system::script(hash, hash_type, &[]);
+        let by_data = BY_DATA_HASH.iter();
+        let by_data = by_data.flat_map(move |it| [Data, Data1, Data2].map(|by| named(&it.0, by)));
+        by_data.chain(BY_TYPE_HASH.iter().map(move |it| named(&it.0, Type)))
+    }
+
     pub(super) fn of_code(code: &[u8]) -> Option<Self> {
         look_up(&BY_DATA_HASH, &data_hash(code))
     }

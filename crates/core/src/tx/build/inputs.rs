@@ -5,6 +5,7 @@ use ckb_types::packed::{CellDep, CellInput, Script};
 
 use super::Drafter;
 use crate::asset::dao::Needs;
+use crate::asset::spore;
 use crate::cell::{Cell, Output};
 use crate::draft::Draft;
 use crate::owner::Account;
@@ -34,7 +35,7 @@ pub(super) struct Inputs<'a> {
 }
 
 impl<'a> Inputs<'a> {
-    /// Starts with cells that keep their positions. DAO cells must be among these.
+    /// Starts with cells that keep their positions. DAO cells and Spores must be among these.
     pub fn new(drafter: &'a Drafter<'a>, leading: &[Cell]) -> Result<Self> {
         let dao = Needs::of(leading, drafter.facts)?;
         let mut inputs = Self {
@@ -94,10 +95,10 @@ impl<'a> Inputs<'a> {
     pub fn size(&self, outputs: &[Output]) -> usize {
         let frame = self.frame(outputs).build().data();
         let inputs = (self.front.len() + self.others.len()) * CellInput::TOTAL_SIZE;
-        frame.serialized_size_in_block() + inputs + self.witnesses_size()
+        frame.serialized_size_in_block() + inputs + self.witnesses_size(outputs)
     }
 
-    fn witnesses_size(&self) -> usize {
+    fn witnesses_size(&self, outputs: &[Output]) -> usize {
         let signed = self.accounts.iter().map(|(_, at)| *at);
         let claimed = self.dao.claims.iter().map(|claim| claim.input);
         let mut filled: Vec<usize> = signed.chain(claimed).collect();
@@ -105,7 +106,14 @@ impl<'a> Inputs<'a> {
         filled.dedup();
         let lock_fields = self.accounts.iter();
         let lock_fields = lock_fields.map(|(it, _)| FIELD_LENGTH + it.owner.max_lock_field_len());
-        filled.last().map_or(0, |last| last + 1) * WITNESS_SLOT
+        let outputs = Vec::from_iter(outputs.iter().map(|(output, _)| output.clone()));
+        let cobuild = spore::witness(&self.front, &outputs);
+        let count = match cobuild {
+            Some(_) => self.front.len() + self.others.len() + 1,
+            None => filled.last().map_or(0, |last| last + 1),
+        };
+        count * WITNESS_SLOT
+            + cobuild.map_or(0, |witness| witness.len())
             + filled.len() * WITNESS_TABLE
             + lock_fields.sum::<usize>()
             + self.dao.claims.len() * CLAIM_FIELD

@@ -1,145 +1,129 @@
-//! What a secp256k1 wallet holds, sorted by what can be done with it.
+//! What the old owner holds, sorted by what can be done with it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use ckb_script::ScriptGroupType;
-use ckb_sphincs_core::Result;
 use ckb_sphincs_core::asset::Facts;
-use ckb_sphincs_core::asset::token::{self, Token};
+use ckb_sphincs_core::asset::token::Token;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::owner::{Account, Owner};
-use ckb_sphincs_core::system::secp_lock;
-use ckb_types::H256;
-use ckb_types::core::TransactionView;
-use ckb_types::packed::{CellDep, CellInput, Script};
+use ckb_sphincs_core::system::{SECP, TYPE_ID, secp_lock};
+use ckb_sphincs_core::text::out_point_to_text;
+use ckb_sphincs_core::{Result, ensure};
+use ckb_types::packed::{Byte32, CellDep, OutPoint, OutPointVec, Script};
+use ckb_types::prelude::*;
 
-use super::Migrate;
+use super::{Migrate, Origin};
+use crate::cause::Cause;
+use crate::chain::Search;
 use crate::checks::scripts;
 use crate::code::CodeFinder;
-use crate::funds::{Reason, Stake, secp_searches};
+use crate::funds::{Holdings, Reason, Sources, Stake, secp_searches};
 use crate::orders::Planner;
-use crate::orders::batch::fits_a_transaction;
-
-/// Far more than either standard takes for a chunk. It bounds what a stranger's token can cost.
-const MAX_TOKEN_CYCLES: u64 = 50_000_000;
-const MAX_TRIED_CELLS: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Inventory {
-    /// The addresses that have cells and can be spent from.
+    /// The addresses that can be spent from.
     pub accounts: Vec<Account>,
+    /// One of them that the user's own wallet shows, if any has cells.
+    pub home: Option<Script>,
     pub facts: Facts,
     pub plain: Vec<Cell>,
-    /// The token cells that can move, those of one token together.
+    /// The token cells whose code is at hand, those of one token together.
     pub tokens: Vec<Cell>,
-    /// The code of each token, by its type hash.
-    pub token_deps: HashMap<H256, CellDep>,
+    /// The other cells that are to move with their type script and data.
+    pub whole: Vec<Cell>,
+    /// The code of each of those cells' type scripts.
+    pub type_deps: HashMap<Script, CellDep>,
     pub stakes: Vec<Stake>,
     pub left: Vec<(Cell, Reason)>,
 }
 
 impl Inventory {
     pub fn take(order: &Migrate, planner: &Planner) -> Result<Self> {
-        let asset_locks = planner.funds.anyone_can_pay_in_use()?;
-        let searches = order
-            .keys
-            .iter()
-            .flat_map(|key| secp_searches(*key, &asset_locks));
-        let holdings = planner.search(&searches.collect::<Vec<_>>())?;
-        let mut inventory = Self::default();
         let mut finder = CodeFinder::new(planner.view, &order.code_deps);
+        let (accounts, holdings) = match &order.from {
+            Origin::Secp(keys) => secp_cells(planner, &mut finder, keys)?,
+            Origin::Holder(sources) => holder_cells(planner, sources, &order.to.lock)?,
+        };
+        for cell in &order.leave {
+            ensure!(
+                holdings.cells().any(|it| it.out_point == *cell),
+                Input,
+                "cell {} cannot be left, as it is not among the old owner's",
+                out_point_to_text(cell)
+            );
+        }
+        let mut inventory = Self {
+            home: home(order, &accounts, &holdings),
+            accounts,
+            ..Self::default()
+        };
 
-        let mut obstacles = HashMap::new();
+        planner.view.progress("Looking at tokens and DAO cells");
+        let (others, reasons): (Vec<Cell>, Vec<Reason>) = holdings.left.into_iter().unzip();
+        let others = planner.view.whole(others)?.into_iter();
+        let others = others.zip(reasons.into_iter().map(Some));
+        let plain = holdings.spendable.into_iter().map(|cell| (cell, None));
+        let named = named_cells(order, planner)?;
         let mut typed = Vec::new();
         let mut staked = Vec::new();
-        let plain = holdings.spendable.into_iter().map(|cell| (cell, None));
-        for (cell, reason) in plain.chain(holdings.left.into_iter().map(|it| (it.0, Some(it.1)))) {
-            let lock = cell.output.lock();
-            if !obstacles.contains_key(&lock) {
-                let obstacle = inventory.add_account(planner, &mut finder, &lock)?;
-                obstacles.insert(lock.clone(), obstacle);
-            }
-            match obstacles[&lock].or(reason) {
+        for (cell, reason) in plain.chain(others) {
+            let is_asked_for = order.leave.contains(&cell.out_point);
+            match reason.or(is_asked_for.then_some(Reason::Asked)) {
                 None => inventory.plain.push(cell),
+                Some(_) if is_asked_for => inventory.left.push((cell, Reason::Asked)),
+                Some(Reason::TypeScript | Reason::Data)
+                    if is_code(&cell) || named.contains(&cell.out_point) =>
+                {
+                    inventory.left.push((cell, Reason::Code));
+                }
                 Some(Reason::TypeScript) => typed.push(cell),
+                Some(Reason::Data) => inventory.whole.push(cell),
                 Some(Reason::Dao) => staked.push(cell),
                 Some(reason) => inventory.left.push((cell, reason)),
             }
         }
 
-        planner.view.progress("Looking at tokens and DAO cells");
         inventory.facts = planner.funds.dao_facts(&staked)?;
         inventory.stakes = planner.funds.stakes_among(&staked, &inventory.facts)?;
         staked.retain(|cell| inventory.stakes.iter().all(|stake| stake.cell != *cell));
         inventory.leave(staked, Reason::Dao);
-        let typed = planner.view.whole(typed)?;
-        finder.recognise_tokens(&typed, &mut inventory.facts)?;
-        let given = scripts::resolve_deps(order.code_deps.clone(), |it| {
-            planner.view.chain.live_cell(it)
-        })?;
-        inventory.sort_tokens(&mut finder, typed, &given, &order.to.lock)?;
+        let staying = inventory.left.iter().filter(|it| it.1 != Reason::Code);
+        let staying = staying.map(|(cell, _)| cell);
+        finder.recognise_tokens(typed.iter().chain(staying), &mut inventory.facts)?;
+        inventory.sort_typed(&mut finder, typed)?;
         Ok(inventory)
     }
 
-    /// Returns why no cell under `lock` can be spent, if that is so.
-    fn add_account(
-        &mut self,
-        planner: &Planner,
-        finder: &mut CodeFinder,
-        lock: &Script,
-    ) -> Result<Option<Reason>> {
-        let key = *lock
-            .args()
-            .raw_data()
-            .first_chunk()
-            .expect("it was found by these bytes");
-        let owner = Owner::Secp(key);
-        let code = if *lock == secp_lock(key) {
-            Some(planner.view.chain.secp_dep()?)
-        } else if owner.owns(lock) {
-            finder.lock_code(lock)?.map(|code| code.as_dep())
-        } else {
-            return Ok(Some(Reason::BadArgs));
-        };
-        let obstacle = code.is_none().then_some(Reason::NoCode);
-        self.accounts
-            .extend(code.map(|code| Account::new(owner, lock.clone(), code)));
-        Ok(obstacle)
-    }
-
-    fn sort_tokens(
-        &mut self,
-        finder: &mut CodeFinder,
-        typed: Vec<Cell>,
-        given: &[Cell],
-        to: &Script,
-    ) -> Result<()> {
-        let mut by_token: BTreeMap<H256, Vec<(Cell, Token)>> = BTreeMap::new();
+    fn sort_typed(&mut self, finder: &mut CodeFinder, typed: Vec<Cell>) -> Result<()> {
+        let script_of = |cell: &Cell| cell.output.type_().to_opt().unwrap_or_default();
+        let mut by_code = BTreeMap::<(Byte32, u8), Vec<Cell>>::new();
         for cell in typed {
-            match Token::of(&cell, &self.facts).filter(|_| fits_a_transaction(&cell)) {
-                Some(token) => by_token
-                    .entry(token.type_hash())
-                    .or_default()
-                    .push((cell, token)),
-                None => self.left.push((cell, Reason::TypeScript)),
-            }
+            let script = script_of(&cell);
+            let name = (script.code_hash(), script.hash_type().into());
+            by_code.entry(name).or_default().push(cell);
         }
-        let mut found = Vec::new();
-        for held in by_token.into_values() {
-            let (cells, tokens): (Vec<Cell>, Vec<Token>) = held.into_iter().unzip();
-            match finder.type_code(&tokens[0].script, &Vec::from_iter(&cells))? {
-                None => self.leave(cells, Reason::NoCode),
-                Some(code) => found.push((cells, tokens, code)),
+        for mut cells in by_code.into_values() {
+            cells.sort_by_cached_key(|cell| script_of(cell).calc_script_hash());
+            // Each script gets its own search, so that a stranger's cells cannot use up another's.
+            let runs = || cells.chunk_by(|a, b| a.output.type_() == b.output.type_());
+            let mut code = None;
+            for run in runs() {
+                if code.is_none() {
+                    code = finder.type_code(&script_of(&run[0]), &Vec::from_iter(run))?;
+                }
             }
-        }
-        for (cells, tokens, code) in found {
-            let deps = [std::slice::from_ref(&code), given].concat();
-            if finder.is_ambiguous(&tokens[0].script) || !can_move(&cells, &tokens, &deps, to) {
-                self.leave(cells, Reason::TypeScript);
+            let Some(code) = code else {
+                self.leave(cells, Reason::NoCode);
                 continue;
+            };
+            for cell in cells {
+                self.type_deps.insert(script_of(&cell), code.as_dep());
+                match Token::of(&cell, &self.facts) {
+                    Some(_) => self.tokens.push(cell),
+                    None => self.whole.push(cell),
+                }
             }
-            self.token_deps.insert(tokens[0].type_hash(), code.as_dep());
-            self.tokens.extend(cells);
         }
         Ok(())
     }
@@ -150,27 +134,124 @@ impl Inventory {
     }
 }
 
-/// An xUDT can have rules of its own. One that refuses the move must not hold up all the rest.
-fn can_move(cells: &[Cell], tokens: &[Token], deps: &[Cell], to: &Script) -> bool {
-    let tried = cells.len().min(MAX_TRIED_CELLS);
-    let (Ok(_), Ok(outputs)) = (token::sum(tokens), token::merged(&tokens[..tried], to)) else {
-        return false;
-    };
-    let inputs = cells[..tried]
+/// The cells of some secp256k1 keys, and the accounts that spend them.
+fn secp_cells(
+    planner: &Planner,
+    finder: &mut CodeFinder,
+    keys: &[[u8; 20]],
+) -> Result<(Vec<Account>, Holdings)> {
+    let asset_locks = planner.funds.anyone_can_pay_in_use()?;
+    let searches = keys
         .iter()
-        .map(|cell| CellInput::new(cell.out_point.clone(), 0));
-    let tx = TransactionView::new_advanced_builder()
-        .cell_deps(deps.iter().map(Cell::as_dep))
-        .inputs(inputs)
-        .outputs(outputs.iter().map(|(output, _)| output.clone()))
-        .outputs_data(outputs.into_iter().map(|(_, data)| data.into()))
-        .build();
-    scripts::accepts(
-        ScriptGroupType::Type,
-        &tokens[0].script,
-        &tx,
-        &cells[..tried],
-        deps,
-        MAX_TOKEN_CYCLES,
-    )
+        .flat_map(|key| secp_searches(*key, &asset_locks));
+    let found = planner.search(&searches.collect::<Vec<_>>())?;
+    let mut accounts = Vec::new();
+    let mut holdings = Holdings::default();
+    let mut obstacles = HashMap::new();
+    let plain = found.spendable.into_iter().map(|cell| (cell, None));
+    for (cell, reason) in plain.chain(found.left.into_iter().map(|it| (it.0, Some(it.1)))) {
+        let lock = cell.output.lock();
+        if !obstacles.contains_key(&lock) {
+            let account = secp_account(planner, finder, &lock)?;
+            obstacles.insert(lock.clone(), account.as_ref().err().copied());
+            accounts.extend(account);
+        }
+        match obstacles[&lock].or(reason) {
+            None => holdings.spendable.push(cell),
+            Some(reason) => holdings.left.push((cell, reason)),
+        }
+    }
+    Ok((accounts, holdings))
+}
+
+/// The account of `lock`, or why no cell under it can be spent.
+fn secp_account(
+    planner: &Planner,
+    finder: &mut CodeFinder,
+    lock: &Script,
+) -> Result<std::result::Result<Account, Reason>> {
+    let key = *lock
+        .args()
+        .raw_data()
+        .first_chunk()
+        .expect("it was found by these bytes");
+    let owner = Owner::Secp(key);
+    let code = if *lock == secp_lock(key) {
+        Some(planner.view.chain.secp_dep()?)
+    } else if owner.owns(lock) {
+        finder.lock_code(lock)?.map(|code| code.as_dep())
+    } else {
+        return Ok(Err(Reason::BadArgs));
+    };
+    let account = code.map(|code| Account::new(owner, lock.clone(), code));
+    Ok(account.ok_or(Reason::NoCode))
+}
+
+/// The cells of a SPHINCS+ holder that are not yet under `to`, and the accounts that spend them.
+fn holder_cells(
+    planner: &Planner,
+    sources: &Sources,
+    to: &Script,
+) -> Result<(Vec<Account>, Holdings)> {
+    let mut accounts = sources.accounts.clone();
+    accounts.retain(|account| account.lock() != to);
+    let mut holdings = planner.holdings(accounts.iter().map(Account::lock))?;
+    let mut out_of_reach = planner.out_of_reach(sources)?;
+    out_of_reach.retain(|cell| cell.output.lock() != *to);
+    holdings
+        .left
+        .extend(out_of_reach.into_iter().map(|cell| (cell, Reason::NoCode)));
+    if holdings.is_empty() {
+        let others = sources.every_lock.iter().filter(|lock| *lock != to);
+        let searches = Vec::from_iter(others.map(Search::exact));
+        if !planner.view.chain.are_used(&searches)?.contains(&true) {
+            let network = planner.view.network();
+            return Err(if sources.every_lock.contains(to) {
+                Cause::SameAddress(network.address(to)?).into()
+            } else {
+                Cause::HolderNeverUsed(network.clone()).into()
+            });
+        }
+    }
+    Ok((accounts, holdings))
+}
+
+fn home(order: &Migrate, accounts: &[Account], holdings: &Holdings) -> Option<Script> {
+    match &order.from {
+        Origin::Secp(_) => {
+            // Spending from a deposit's address would publish its key before its time.
+            let deposits = holdings.left_for(Reason::Dao);
+            let staked = HashSet::<Script>::from_iter(deposits.map(|it| it.output.lock()));
+            let locks = accounts.iter().map(Account::lock);
+            let usual = locks.filter(|lock| lock.code_hash() == SECP.into());
+            usual.min_by_key(|lock| staked.contains(*lock)).cloned()
+        }
+        Origin::Holder(sources) => {
+            let largest = holdings.spendable.iter().max_by_key(|it| it.capacity())?;
+            let own = largest.output.lock();
+            // This run and later ones spend nothing from the new address.
+            let keeper = Some(sources.keeper(&own)).filter(|it| **it != order.to.lock);
+            Some(keeper.unwrap_or(&own).clone())
+        }
+    }
+}
+
+/// The cells that the user or a record names by their out points.
+fn named_cells(order: &Migrate, planner: &Planner) -> Result<HashSet<OutPoint>> {
+    let live_cell = |it: &OutPoint| planner.view.chain.live_cell(it);
+    let given = scripts::resolve_deps(order.code_deps.clone(), live_cell)?;
+    let recorded = planner.codes.registry.deployments().iter();
+    let recorded = recorded.map(|it| it.out_point().clone());
+    Ok(recorded
+        .chain(given.into_iter().map(|cell| cell.out_point))
+        .collect())
+}
+
+/// Whether other transactions are likely to name `cell` by its out point, which a move would change:
+/// it holds a program or a dep group, or has a type ID, as deployed code and its settings do.
+pub(super) fn is_code(cell: &Cell) -> bool {
+    let has_type_id = |script: Script| script.code_hash() == TYPE_ID.into();
+    cell.data.starts_with(b"\x7fELF")
+        || OutPointVec::from_slice(&cell.data).is_ok_and(|group| !group.is_empty())
+        || cell.output.type_().to_opt().is_some_and(has_type_id)
 }

@@ -1,43 +1,112 @@
-//! Moving all that a secp256k1 wallet holds.
+//! Moving all that a secp256k1 wallet or a SPHINCS+ holder has.
 //!
 //! Each transaction leaves a state from which a new plan can start, so a run can stop anywhere.
 
+mod cells;
+mod deposits;
 mod inventory;
+mod minting;
 mod steps;
 mod summary;
+mod trial;
 mod warnings;
 
-use ckb_sphincs_core::Result;
-use ckb_types::packed::CellDep;
+use std::collections::HashMap;
 
+use ckb_sphincs_core::Result;
+use ckb_sphincs_core::system::secp_lock;
+use ckb_types::packed::{CellDep, OutPoint, Script};
+
+pub use self::minting::Mintable;
 pub use self::summary::Summary;
+pub use self::trial::Trial;
 
 use self::inventory::Inventory;
 use self::steps::Steps;
-use super::batch::Batch;
-use super::{Order, Plan, Planner, terms};
+use super::{Order, Plan, Planner, Timing, terms};
 use crate::checks::Destination;
+use crate::funds::{Sources, Stake};
 
-/// Moves the plain CKB, the tokens and the anyone-can-pay cells of some secp256k1 keys. Cells that
-/// it does not understand are listed, and never touched.
+/// Moves plain CKB, tokens and every other cell whose scripts allow it, and lists what stays.
 #[derive(Clone, Debug)]
 pub struct Migrate {
-    /// The keys' lock args, the master's first.
-    pub keys: Vec<[u8; 20]>,
+    /// Who has it now.
+    pub from: Origin,
     /// The address that is to hold it all.
     pub to: Destination,
-    /// Whether to request the withdrawal of deposits, and to claim those that are due.
-    pub dao: bool,
-    /// Where to look first for the code of tokens and of anyone-can-pay.
+    /// When to request the withdrawal of deposits. With none, no DAO cell is touched. Otherwise
+    /// those that are due are claimed too.
+    pub dao: Option<Timing>,
+    /// Where to look first for the code of type scripts and of anyone-can-pay.
     pub code_deps: Vec<CellDep>,
+    /// Cells that are to stay.
+    pub leave: Vec<OutPoint>,
+}
+
+/// Whose cells a migration moves.
+#[derive(Clone, Debug)]
+pub enum Origin {
+    /// A secp256k1 wallet, by its keys' lock args, the master's first.
+    Secp(Vec<[u8; 20]>),
+    /// A SPHINCS+ holder. The new address may be one of its own, and then only the others are
+    /// emptied.
+    Holder(Sources),
+}
+
+/// What a migration's plan knows beside its transactions and the cells that stay.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Aftermath {
+    /// For each cell that its scripts or its size keep from moving, what was wrong.
+    pub refusals: HashMap<OutPoint, String>,
+    /// The tokens that the old keys can mint, which no transaction changes.
+    pub mintable: Vec<Mintable>,
+    /// The withdrawals that are requested under the new lock, and so are the new owner's to claim.
+    pub handed_over: Vec<Stake>,
+}
+
+impl Origin {
+    /// Where the funds are, to complete "still under".
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Secp(_) => "secp256k1",
+            Self::Holder(_) => "the old lock",
+        }
+    }
+
+    /// What a migration does not look at, and so cannot vouch for.
+    pub fn blind_spots(&self) -> Vec<&'static str> {
+        let mut spots = match self {
+            Self::Secp(_) => vec![
+                "addresses past the gap or on other derivation paths",
+                "multisigs shared with other keys",
+                "other locks that take these keys, such as Omnilock or a dApp's",
+            ],
+            Self::Holder(_) => vec![
+                "other accounts of the same phrase",
+                "other multisigs with these keys",
+                "locks whose code is neither released nor recorded",
+            ],
+        };
+        spots.push("payments that were in no block when this run began");
+        spots
+    }
+
+    /// The addresses that it may have used, whether or not they hold anything now.
+    fn usual_locks(&self) -> Vec<Script> {
+        match self {
+            Self::Secp(keys) => keys.iter().copied().map(secp_lock).collect(),
+            Self::Holder(sources) => sources.every_lock.clone(),
+        }
+    }
 }
 
 impl Order for Migrate {
     fn payer(&self) -> Vec<u8> {
-        self.keys
-            .first()
-            .map(|key| key.to_vec())
-            .unwrap_or_default()
+        match &self.from {
+            Origin::Secp(keys) => keys.first().map(|key| key.to_vec()).unwrap_or_default(),
+            Origin::Holder(sources) => sources.payer(),
+        }
     }
 
     fn names(&self) -> Vec<String> {
@@ -55,17 +124,11 @@ impl Order for Migrate {
     fn plan(&self, planner: &Planner) -> Result<Plan> {
         let inventory = Inventory::take(self, planner)?;
         planner.view.progress("Planning");
-        let batch = Batch {
-            planner,
-            accounts: &inventory.accounts,
-            facts: &inventory.facts,
-            plain: inventory.plain.clone(),
-            drafts: Vec::new(),
-        };
-        let mut steps = Steps::new(self, &inventory, batch)?;
-        // Tokens go first: they need capacity that the plain cells take with them.
-        steps.move_tokens()?;
+        let mut steps = Steps::new(self, &inventory, planner)?;
+        // A request must be in a block before its cycle ends, so it waits for nothing else.
         steps.withdraw_from_dao()?;
+        // These cells need capacity that the plain ones would take with them.
+        steps.move_tokens_and_whole_cells()?;
         steps.move_plain()?;
         steps.finish()
     }

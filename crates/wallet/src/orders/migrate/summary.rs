@@ -16,6 +16,8 @@ pub struct Summary {
     pub in_token_cells: u64,
     /// The sum of each token that arrives.
     pub tokens: Vec<Token>,
+    /// The other cells that arrive, with their type script and data.
+    pub whole: Vec<Cell>,
     /// The deposits whose withdrawal is requested.
     pub requested: Vec<Cell>,
     /// The withdrawals that are claimed.
@@ -35,12 +37,16 @@ impl Summary {
         let arriving = outputs
             .filter(|it| it.place.lock == *lock)
             .map(|it| &it.item);
-        let (plain, others): (Vec<&Item>, Vec<&Item>) = arriving.partition(|it| it.cell.is_plain());
+        let arriving = |is_meant: fn(&Asset) -> bool| {
+            arriving.clone().filter(move |item| is_meant(&item.asset))
+        };
+        let tokens = || arriving(|it| matches!(it, Asset::Token(_)));
         let cell = |item: &Item| item.cell.clone();
         Self {
-            plain: total(plain.iter().map(|item| &item.cell)),
-            in_token_cells: total(others.iter().map(|item| &item.cell)),
-            tokens: token::totals(others.iter().map(|item| &item.asset)),
+            plain: total(arriving(|it| *it == Asset::Plain).map(|item| &item.cell)),
+            in_token_cells: total(tokens().map(|item| &item.cell)),
+            tokens: token::totals(tokens().map(|item| &item.asset)),
+            whole: arriving(|it| *it == Asset::Unknown).map(cell).collect(),
             requested: inputs()
                 .filter(|it| it.asset == Asset::Deposit)
                 .map(cell)

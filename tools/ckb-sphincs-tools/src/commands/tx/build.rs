@@ -20,7 +20,7 @@ use crate::context::Context;
 use crate::input::cells::{CellArgs, CodeCellArgs};
 use crate::input::holders::HolderArgs;
 use crate::input::recipients::{PaymentArgs, Recipients};
-use crate::input::sending::IdArg;
+use crate::input::sending::{IdArg, NowArg};
 use crate::output::payment::{status_line, warn_of_remarks};
 use crate::output::report::left_cells;
 
@@ -29,6 +29,7 @@ use crate::output::report::left_cells;
 #[command(mut_arg("to", |arg| arg.required_unless_present("dao_step")))]
 #[command(mut_arg("input", |arg| arg.conflicts_with_all(["tx_hash", "dao_step"])))]
 #[command(mut_arg("id", |arg| arg.conflicts_with_all(["tx_hash", "dao_step"])))]
+#[command(mut_arg("now", |arg| arg.requires("dao_request")))]
 #[command(mut_arg("token", |arg| arg.conflicts_with("tx_hash")))]
 #[command(mut_arg("sp_tx_hash", |arg| arg.conflicts_with_all(["amount", "all"])))]
 pub struct TxBuild {
@@ -42,6 +43,8 @@ pub struct TxBuild {
     pub code: CodeCellArgs,
     #[command(flatten)]
     pub dao: DaoFlags,
+    #[command(flatten)]
+    pub now: NowArg,
     #[command(flatten)]
     pub name: IdArg,
     /// The open file that this one corrects, or its hash. Only one of the two can commit.
@@ -138,7 +141,11 @@ fn order(
     if payment.to.is_empty() && payment.csv.is_none() {
         let from = sources()?;
         return Ok(match (steps.dao_request.clone(), steps.dao_claim.clone()) {
-            (Some(which), _) => Box::new(Request { from, which }),
+            (Some(which), _) => Box::new(Request {
+                from,
+                which,
+                timing: args.now.timing(),
+            }),
             (_, Some(which)) => Box::new(Claim { from, which }),
             _ => {
                 let amount = steps

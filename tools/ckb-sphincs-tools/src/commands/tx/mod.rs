@@ -12,6 +12,7 @@ use std::path::PathBuf;
 use ckb_sphincs_core::Result;
 use clap::Subcommand;
 
+pub use self::build::write_file;
 use crate::context::Context;
 
 #[derive(Subcommand)]

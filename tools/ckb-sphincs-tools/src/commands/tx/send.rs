@@ -10,7 +10,7 @@ use serde_json::json;
 use super::cancel::report_winner;
 use super::signing::open;
 use crate::context::Context;
-use crate::input::sending::{FeeCap, IdArg, SendArgs, WaitArgs};
+use crate::input::sending::{FeeCap, IdArg, NowArg, SendArgs, WaitArgs};
 use crate::sender::Sender;
 
 #[derive(Args)]
@@ -20,6 +20,8 @@ pub struct TxSend {
     /// Send to a lock that the tool cannot check
     #[arg(long)]
     pub allow_unknown_lock: bool,
+    #[command(flatten)]
+    pub now: NowArg,
     #[command(flatten)]
     pub cap: FeeCap,
     #[command(flatten)]
@@ -33,6 +35,7 @@ pub struct TxSend {
 pub fn run(context: &Context, args: &TxSend) -> Result<()> {
     let id = args.name.id.as_ref();
     let sender = Sender::new(context, &args.send)?.tracking(id, &args.wait);
+    let sender = sender.requesting(args.now.timing());
     let (file, _) = open(context, &args.file)?;
     file.draft.finish()?;
     let wallet = sender.wallet(args.cap.fees())?;

@@ -25,7 +25,8 @@ fn apart(bench: &Bench, name: &str, step: &str) -> String {
         .ok()
     };
     let shown = [sign("b.json"), sign("c.json")].map(|run| run.stderr);
-    bench.json(&format!("tx send {name} --yes"));
+    let now = if step.ends_with("--now") { "--now" } else { "" };
+    bench.json(&format!("tx send {name} {now} --yes"));
     shown[0].clone()
 }
 
@@ -106,9 +107,12 @@ fn keys_and_multisigs_pay_tokens_and_go_through_the_dao() {
         .as_str()
         .unwrap()
         .to_owned();
-    bench.json(&format!("dao request {} --cell {first} --yes", holders[0]));
-    bench.json(&format!("dao request {} --all --yes", holders[1]));
-    apart(&bench, "request.json", "--dao-request all");
+    bench.json(&format!(
+        "dao request {} --cell {first} --now --yes",
+        holders[0]
+    ));
+    bench.json(&format!("dao request {} --all --now --yes", holders[1]));
+    apart(&bench, "request.json", "--dao-request all --now");
     bench.refuses(
         &format!("dao claim {} --all --yes", holders[1]),
         "claimable from epoch",
@@ -120,7 +124,7 @@ fn keys_and_multisigs_pay_tokens_and_go_through_the_dao() {
         holders[0],
         cell_name(&late)
     ));
-    assert_has(&run.ok().stderr, "just missed");
+    run.fails(1, "best requested between");
     for holder in holders {
         let list = stakes(holder);
         let due = list

@@ -134,7 +134,7 @@ fn a_wallet_arrives_whole_however_often_its_migration_is_killed() {
     )
     .json();
     assert_eq!(plan["addresses_found"], 49);
-    assert_eq!(shannons(&plan["remaining"]), (70_000 + 70 + 74) * CKB);
+    assert_eq!(shannons(&plan["remaining"]), (70_000 + 74) * CKB);
 
     let start = cells(&bench, &locks);
     let check_conserved = |earned: u64| {
@@ -146,14 +146,14 @@ fn a_wallet_arrives_whole_however_often_its_migration_is_killed() {
         }
         assert!(amounts(&now, &mint.tokens[1]).contains(&(1047, b"tag".into())));
     };
-    let with_dao = line("--secp-phrase-file phrase.txt --dao");
+    let with_dao = line("--secp-phrase-file phrase.txt --dao --now");
     for _ in 0..KILLS {
         kill(&bench, &with_dao, &mut rng);
         check_conserved(0);
     }
     let last_lines = bench.text(&with_dao);
     assert!(
-        last_lines.ends_with("Still under secp256k1: 70070 CKB in 3 cells."),
+        last_lines.ends_with("Still under secp256k1: 70000 CKB in 2 cells."),
         "{last_lines}"
     );
     check_conserved(0);
@@ -167,7 +167,7 @@ fn a_wallet_arrives_whole_however_often_its_migration_is_killed() {
         .sum();
     mint.finish_cycle();
     let report: Value = bench.json(&line("--prikey-file export.key --dao --gap 211"));
-    assert_eq!(shannons(&report["remaining"]), 70 * CKB);
+    assert_eq!(shannons(&report["remaining"]), 0);
     check_conserved(earned + 333 * CKB);
     let claim = bench
         .node
@@ -217,7 +217,8 @@ fn time_a_plan(cell_count: usize) {
         "%U s user, %S s system, %M KB peak",
         &program,
     ]);
-    let line = "migrate --key-file key.json --secp-phrase-file phrase.txt --dao --dry-run --json";
+    let line =
+        "migrate --key-file key.json --secp-phrase-file phrase.txt --dao --now --dry-run --json";
     let report = Run::of(command.args(line.split(' '))).json();
     assert_eq!(
         (&report["addresses_found"], shannons(&report["remaining"])),

@@ -116,8 +116,13 @@ impl<'a> Mint<'a> {
     }
 
     pub fn finish_cycle(&self) {
+        self.skip_epochs(180);
+    }
+
+    pub fn skip_epochs(&self, count: u64) {
         let _no_other_miner = self.bench.node.mining.lock().unwrap();
-        self.bench.node.call("generate_epochs", json!(["0xb4"]));
+        let epochs = json!([format!("{count:#x}")]);
+        self.bench.node.call("generate_epochs", epochs);
     }
 
     /// What the tool says that a requested withdrawal has earned, once the node agrees.

@@ -5,6 +5,7 @@ mod assets;
 mod conflicts;
 mod exchange;
 mod guides;
+mod handover;
 mod limits;
 mod migration;
 mod mint;

@@ -66,6 +66,7 @@ impl User {
             .env("CKB_SPHINCS_RPC", &self.url)
             .env_remove("CKB_SPHINCS_PASSPHRASE")
             .env_remove("CKB_SPHINCS_NEW_PASSPHRASE")
+            .env_remove("CKB_SPHINCS_FROM_PASSPHRASE")
             .stdin(Stdio::null());
         command
     }

@@ -1,0 +1,125 @@
+//! Moving a small amount first, so that little is left under a key that the move publishes.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use ckb_sphincs_core::Result;
+use ckb_sphincs_core::amount::Ckb;
+use ckb_sphincs_core::build::Change;
+use ckb_sphincs_core::cell::{Cell, plain_output, total};
+use ckb_sphincs_core::system::secp_lock;
+use ckb_types::bytes::Bytes;
+use ckb_types::packed::Script;
+
+use crate::funds::Holdings;
+use crate::orders::batch::fee_cell;
+use crate::orders::{Order, Plan, Planner, Transfer};
+
+/// They take a fifth of the largest transaction.
+const MAX_INPUTS: usize = 2000;
+
+/// Moves an amount of a secp256k1 wallet's plain CKB under a SPHINCS+ lock.
+///
+/// Spending publishes a public key. So each address that pays gives up all its plain CKB, and the
+/// change goes to an address whose key nobody has seen.
+#[derive(Clone, Debug)]
+pub struct Trial {
+    /// The payment.
+    pub transfer: Transfer,
+    /// The lock args of an address of the wallet that has never been used. A bare key has none.
+    pub unused: Option<[u8; 20]>,
+}
+
+impl Order for Trial {
+    fn payer(&self) -> Vec<u8> {
+        self.transfer.payer()
+    }
+
+    fn names(&self) -> Vec<String> {
+        self.transfer.names()
+    }
+
+    fn plan(&self, planner: &Planner) -> Result<Plan> {
+        let Transfer { from, to, amount } = &self.transfer;
+        let change_lock = self.unused.map(secp_lock);
+        let mut held = Vec::new();
+        let draft = planner.when_funded(from, |holdings| {
+            held.extend(holdings.cells().cloned());
+            let mut forced = Vec::from_iter(planner.anchor_among(holdings.spendable.iter())?);
+            if let Some(lock) = &change_lock {
+                let needed = amount.saturating_add(fee_cell(lock));
+                forced = whole_addresses(&holdings, forced, needed);
+            }
+            let change = Change {
+                lock: change_lock.as_ref(),
+                may_join_output: false,
+            };
+            let output = (plain_output(&to.lock, *amount), Bytes::new());
+            let drafter = planner.drafter(&from.accounts, &[]);
+            drafter.pay(&[output], &forced, holdings.spendable, change)
+        })?;
+
+        let mut notes = Vec::new();
+        let change = Cell::of(draft.unsigned(), 1);
+        if let (Some(lock), Some(change)) = (&change_lock, &change) {
+            notes.push(format!(
+                "the change of {} goes to {}, an unused change address of the same wallet, so that \
+                 it is not under a key that this trial publishes",
+                Ckb(change.capacity()),
+                planner.view.network().address(lock)?
+            ));
+        }
+        let inputs = draft.inputs();
+        let published = Vec::from_iter(draft.groups().iter().map(|it| &inputs[it.indices[0]]));
+        held.extend(change);
+        held.retain(|cell| {
+            let lock = cell.output.lock();
+            published.iter().any(|it| it.output.lock() == lock) && !inputs.contains(cell)
+        });
+        if !held.is_empty() {
+            notes.push(format!(
+                "this trial publishes the secp256k1 public key of each address that it spends \
+                 from, and {} stays under such a key. Spend from the new address once, to see that \
+                 you can, and then move the rest soon",
+                Ckb(total(&held))
+            ));
+        }
+        let mut plan = Plan::from(draft);
+        plan.notes.extend(notes.into_iter().map(Into::into));
+        Ok(plan)
+    }
+}
+
+/// `chosen`, and all plain cells of as few addresses as make up `needed`. Addresses that hold
+/// nothing else come first.
+fn whole_addresses(holdings: &Holdings, mut chosen: Vec<Cell>, needed: u64) -> Vec<Cell> {
+    let mut plain = HashMap::<Script, Vec<&Cell>>::new();
+    for cell in &holdings.spendable {
+        plain.entry(cell.output.lock()).or_default().push(cell);
+    }
+    let mut exposed = HashMap::<Script, u64>::new();
+    for (cell, _) in &holdings.left {
+        let sum = exposed.entry(cell.output.lock()).or_default();
+        *sum = sum.saturating_add(cell.capacity());
+    }
+    let anchor = chosen.first().cloned();
+    let is_anchors = |lock: &Script| anchor.iter().any(|it| it.output.lock() == *lock);
+    let mut addresses = Vec::from_iter(plain);
+    addresses.sort_by_cached_key(|(lock, cells)| {
+        let held = total(cells.iter().copied());
+        let exposed = exposed.get(lock).copied();
+        // Of those that are enough alone, the smallest is moved for nothing more than a trial.
+        let size = (held < needed, held.abs_diff(needed));
+        (!is_anchors(lock), exposed, size, lock.args().raw_data())
+    });
+    for (lock, mut cells) in addresses {
+        if !is_anchors(&lock) && total(&chosen) >= needed {
+            break;
+        }
+        cells.sort_by_key(|cell| Reverse(cell.capacity()));
+        cells.retain(|cell| Some(*cell) != anchor.as_ref());
+        chosen.extend(cells.into_iter().cloned());
+    }
+    chosen.truncate(MAX_INPUTS);
+    chosen
+}
