@@ -29,7 +29,7 @@ update-code-hashes: ## add changed locks to that list, and mark their old lines 
 
 # The locks that the tool embeds, as <file>:<build>.
 RELEASED := sphincsplus_lock:$(DEFAULT_SET) all_in_one_lock:all-in-one \
-  limited_use_lock:slh-dsa-sha2-128-24
+  standard_lock:slh-dsa-sha2-128s limited_use_lock:slh-dsa-sha2-128-24
 released_build = $(BUILD)/tuned/$(lastword $(subst :, ,$1))/sphincsplus_lock
 released_copy = crates/wallet/locks/$(firstword $(subst :, ,$1))
 for_released = $(foreach lock,$(RELEASED),$1 $(call released_build,$(lock)) $(call released_copy,$(lock)) &&) true

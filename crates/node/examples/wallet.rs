@@ -14,7 +14,7 @@ use ckb_sphincs_core::signer::Signer;
 use ckb_sphincs_core::sphincs::ParamSet;
 use ckb_sphincs_core::system::secp_lock;
 use ckb_sphincs_node::{EmbeddedChain, Home, SystemClock};
-use ckb_sphincs_wallet::orders::{Deploy, Order, Sweep, Transfer};
+use ckb_sphincs_wallet::orders::{Deploy, Keeper, Order, Sweep, Transfer};
 use ckb_sphincs_wallet::secp::SecpKey;
 use ckb_sphincs_wallet::{Holder, KindHint, LockChoice, Wallet};
 use ckb_types::H256;
@@ -32,7 +32,7 @@ pub(crate) fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
     let deploy = Deploy {
         payer: wallet.secp_sources(&[old_key.lock_arg()])?,
         code: KindHint::default().code(None)?,
-        permanent: true,
+        keeper: Keeper::Nobody,
         again: false,
     };
     let code_cell = OutPoint::new(carry_out(&wallet, &deploy, &old_key)?.into(), 0);

@@ -62,6 +62,49 @@ pub enum Cause {
         .0.code.name()
     )]
     OnlySpendableCopy(Remedy),
+    #[error(
+        "the {} was found only in a cell that is neither permanent nor under a quantum-safe lock. \
+         Whoever breaks a secp256k1 key could freeze all funds under it, so on mainnet it gets no \
+         address and no new funds",
+        .0.code.name()
+    )]
+    CodeNotQuantumSafe(Remedy),
+    #[error(
+        "no record shows that the {} is in a cell that is permanent or under a quantum-safe lock, \
+         so on mainnet its addresses need a node",
+        .0.name()
+    )]
+    NoSafeRecord(Provenance),
+    #[error(
+        "the record is of {}. Such code can pass every rehearsal and still let its author take \
+         the funds, so on mainnet it receives only where it is named",
+        .0.name()
+    )]
+    NotReleased(Provenance),
+    #[error("a trial leaves the code under the payer's key, and is not for mainnet")]
+    TrialOnMainnet,
+    #[error(
+        "the owner of a code cell must be under a released SPHINCS+ lock that nobody can upgrade, and this is: {0}"
+    )]
+    OwnerNotQuantumSafe(String),
+    #[error("the CKB would come under the code that is being removed, and be frozen there")]
+    ReclaimUnderItself,
+    #[error(
+        "no other cell was found to keep this code, so removing it freezes {amount} in {}, until \
+         someone deploys it again",
+        counted(*.cells, "cell")
+    )]
+    WouldFreeze { amount: Ckb, cells: usize },
+    #[error(
+        "a key written SET:HEX has no checksum, and with one wrong digit nobody can sign for it. \
+         Funds may depend on one only if the chain shows that it is in use"
+    )]
+    NoChecksum,
+    #[error(
+        "a lock's args have no checksum, and the chain shows no use of these. With one wrong \
+         digit, nobody could spend the cell"
+    )]
+    UnusedLockArg,
 
     #[error("no deployment of the {} was found on {network}", .remedy.code.name())]
     NeverDeployed { network: Network, remedy: Remedy },
@@ -120,6 +163,8 @@ impl From<Cause> for Error {
             | Cause::SetForAllInOne
             | Cause::WhichMigrationCell(_)
             | Cause::NoSuchRecord
+            | Cause::NoChecksum
+            | Cause::UnusedLockArg
             | Cause::SeveralDeployments { .. }
             | Cause::OnlyNervosLock(_)
             | Cause::OnlyUpgradableLock(_) => ErrorKind::Input,

@@ -31,11 +31,13 @@ mod wallet;
 
 pub use self::cause::{Cause, Remedy};
 pub use self::checks::{Destination, scripts};
-pub use self::code::{CodeStatus, Codes, KindHint, LockChoice, LockCode, LockName, deployments};
+pub use self::code::{
+    CodeStatus, Codes, KindHint, LockChoice, LockCode, LockName, deployments, recommended_set,
+};
 pub use self::funds::{
     AccountEvent, AddressChange, Balance, DEFAULT_ACCOUNT_GAP, Event, EventKind, Find, Funds,
     Holder, Holdings, LIMITED_USE_ACCOUNT_GAP, MemoLine, Pending, PendingToken, Phase, Reason,
-    Receiving, Sources, Stake, TokenChange, depth_of,
+    Receiving, Sources, Stake, TokenChange, check_checksum, depth_of,
 };
 pub use self::orders::Planner;
 pub use self::payment::abandon;

@@ -79,7 +79,7 @@ def test_the_tools_multisig_is_signed_in_turn_and_side_by_side(tmp_path):
     run(
         *tool, "deployment", "add", "--lock=all-in-one", "--tx-hash", tx_hash, f"--tx-index={index}"
     )
-    listed = [f"--public-key={key.public_key}" for key in keys]
+    listed = [f"--public-key={key.public_key.checksummed}" for key in keys]
     run(*tool, "multisig", "create", "--threshold=2", *listed, "--out", tmp_path / "shared")
     shared = Account.from_multisig_file((tmp_path / "shared").read_text(), cell_dep=dep)
     assert shared.address == account_of(Multisig([it.public_key for it in keys], 2)).address

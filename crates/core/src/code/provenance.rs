@@ -35,6 +35,8 @@ pub enum Keeping {
         owner: String,
         /// What that address's lock is, in words.
         owner_lock: String,
+        /// Whether that lock is known to obey SPHINCS+ keys alone.
+        is_quantum_safe: bool,
     },
     /// No live cell with the code was found.
     Missing,
@@ -107,11 +109,20 @@ impl Provenance {
                 "{code} is not permanent: a quantum attacker can break the secp256k1 keys of its \
                  cell, replace the code and take the funds"
             ));
-        } else if let Keeping::Spendable { owner, .. } = &self.keeping {
+        } else if let Keeping::Spendable {
+            owner,
+            is_quantum_safe,
+            ..
+        } = &self.keeping
+        {
+            let attacker = if *is_quantum_safe {
+                ""
+            } else {
+                ", and if that is a secp256k1 address, so can a quantum attacker"
+            };
             warnings.push(format!(
-                "{code} is not permanent: {owner} can spend its cell, and if that is a secp256k1 \
-                 address, so can a quantum attacker. The funds are then frozen until someone \
-                 deploys the same code again"
+                "{code} is not permanent: {owner} can spend its cell{attacker}. The funds are then \
+                 frozen until someone deploys the same code again"
             ));
         }
         warnings
@@ -143,6 +154,7 @@ impl fmt::Display for Provenance {
                 cell,
                 owner,
                 owner_lock,
+                ..
             } => {
                 let cell = out_point_to_text(cell);
                 write!(out, "{cell}: CAN BE SPENT by {owner} ({owner_lock})")?;

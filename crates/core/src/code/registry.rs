@@ -18,6 +18,8 @@ use crate::{Result, ensure, error};
 pub struct Registry {
     network: Network,
     deployments: Vec<Deployment>,
+    /// Those of them whose cells were seen to be permanent, or to have a quantum-safe owner.
+    safe: Vec<Deployment>,
     releases: Releases,
     /// The releases, each with no code cell.
     released: Vec<Deployment>,
@@ -45,6 +47,7 @@ impl Registry {
         let mut registry = Self {
             network,
             deployments,
+            safe: Vec::new(),
             releases: Releases::default(),
             released: Vec::new(),
         };
@@ -70,6 +73,28 @@ impl Registry {
     /// Forgets a deployment.
     pub fn remove(&mut self, deployment: &Deployment) {
         self.deployments.retain(|known| known != deployment);
+        self.safe.retain(|known| known != deployment);
+    }
+
+    /// Notes that the deployment in `cell` is permanent, or has a quantum-safe owner.
+    pub fn mark_safe(&mut self, cell: &OutPoint) {
+        let marked = self.deployments.iter().filter(|it| it.out_point == *cell);
+        self.safe.extend(marked.cloned());
+    }
+
+    /// Whether any cell with this code is [marked as safe](Self::mark_safe).
+    pub fn has_safe_copy(&self, code: &Deployment) -> bool {
+        self.safe.iter().any(|it| it.data_hash == code.data_hash)
+    }
+
+    /// Whether only SPHINCS+ keys can ever spend a cell under `lock`.
+    ///
+    /// It does not matter who holds the code of such a lock: it is named by its hash, so taking it
+    /// away stops every spend and allows none.
+    pub fn is_quantum_safe(&self, lock: &Script) -> bool {
+        self.code_of(lock).is_some_and(|code| {
+            !code.is_upgradable() && self.provenance(&code).build != Build::Unreleased
+        })
     }
 
     /// The chain.

@@ -10,6 +10,7 @@ use crate::address::Network;
 use crate::format::Format;
 use crate::owner::Owner;
 use crate::phrase::Phrase;
+use crate::public_key::TypedKey;
 use crate::sphincs::{ParamSet, PublicKey, Watcher};
 use crate::text::count;
 use crate::{Result, ensure, error, public_key};
@@ -38,6 +39,8 @@ pub struct Listed {
     pub key: PublicKey,
     /// The lock of the address to hand out, once the list has addresses.
     pub lock: Option<Script>,
+    /// Whether a typo in its key would have been noticed, by a checksum or by its address.
+    pub is_checked: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -175,14 +178,18 @@ impl Listed {
     fn derive(phrase: &Phrase, set: ParamSet, account: u32, watcher: &Watcher) -> Result<Self> {
         let secret = phrase.derive_watched(set, account, watcher)?;
         let key = secret.public_key().clone();
-        let lock = None;
-        Ok(Self { account, key, lock })
+        Ok(Self {
+            account,
+            key,
+            lock: None,
+            is_checked: true,
+        })
     }
 }
 
 impl StoredAccount {
     fn parse(&self, network: Option<&Network>) -> Result<Listed> {
-        let key = public_key::parse(&self.public_key)?;
+        let TypedKey { key, has_checksum } = self.public_key.parse()?;
         let address = network.zip(self.address.as_ref());
         let lock = address.map(|(it, text)| it.parse_address(text));
         let lock = lock.transpose()?;
@@ -192,7 +199,11 @@ impl StoredAccount {
             File,
             "was edited: its key does not give its address"
         );
-        let account = self.account;
-        Ok(Listed { account, key, lock })
+        Ok(Listed {
+            account: self.account,
+            is_checked: has_checksum || lock.is_some(),
+            key,
+            lock,
+        })
     }
 }

@@ -16,6 +16,7 @@ use crate::draft::Draft;
 use crate::provenance::{self, Provenance};
 use crate::registry::{Recognised, Registry};
 use crate::since::epoch_to_text;
+use crate::system::data_hash;
 use crate::text::{count, counted, out_point_to_text, printable, to_hex};
 
 /// A longer list of plain inputs is cut short in text. Outputs never are.
@@ -41,6 +42,8 @@ pub struct Review {
     pub size: usize,
     /// The cycles of its scripts, once they have been run.
     pub cycles: Option<u64>,
+    /// The data hash of each program that it takes off the chain.
+    pub removed_code: Vec<H256>,
 }
 
 /// A cell and what it holds.
@@ -135,7 +138,12 @@ impl Review {
             })
         };
         let outputs = Cell::outputs_of(draft.unsigned()).map(made);
+        let removed = draft
+            .inputs()
+            .iter()
+            .filter(|it| draft.facts().is_given_up(it));
         let mut review = Self {
+            removed_code: removed.map(|it| data_hash(&it.data)).collect(),
             network: registry.network().clone(),
             tx_hash: draft.unsigned().hash().into(),
             inputs: draft.inputs().iter().map(spent).collect::<Result<_>>()?,
@@ -159,10 +167,17 @@ impl Review {
         }
     }
 
-    /// What is wrong with the code that the outputs come under, each thing once, and each deposit
-    /// that changes hands.
+    /// The code that it removes, what is wrong with the code that the outputs come under, and each
+    /// deposit that changes hands. Each thing is said once.
     pub fn warnings(&self) -> Vec<String> {
-        let mut warnings = Vec::new();
+        let removal = |hash: &H256| {
+            format!(
+                "this removes a cell with code {}. Unless another cell has that code, all funds \
+                 under it are frozen, whoever owns them",
+                to_hex(&hash.0[..4])
+            )
+        };
+        let mut warnings = Vec::from_iter(self.removed_code.iter().map(removal));
         for warning in self.outputs.iter().flat_map(|it| it.place.warnings()) {
             if !warnings.contains(&warning) {
                 warnings.push(warning);

@@ -1,19 +1,25 @@
 //! The home folder, with a folder and a database for each chain.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::asset::token::Label;
 use ckb_sphincs_core::deployment::Deployment;
+use ckb_sphincs_core::sphincs::ParamSet;
 use ckb_sphincs_wallet::store::{Applied, ChangeSet, Checkpoint, Lock, Query, Record, Store};
 use ckb_types::H256;
 use ckb_types::packed::{Byte32, OutPoint};
 
 use super::database::Transaction;
+use super::error::{At, unless_absent};
 use super::folder::Folder;
 use super::locks;
 use crate::files;
+
+/// Has an empty file for each set.
+const KEY_SETS: &str = "key-sets";
 
 /// A wallet's records in a folder, which several processes can share.
 ///
@@ -27,6 +33,27 @@ impl Home {
     /// The folder is made when something is first written to it.
     pub fn new(folder: &Path) -> Self {
         Self(folder.to_owned())
+    }
+
+    /// Notes the set of a key that the user has made, on whichever chain it will be used.
+    pub fn note_key_set(&self, set: ParamSet) -> Result<()> {
+        let folder = self.0.join(KEY_SETS);
+        fs::create_dir_all(&folder).at(&folder)?;
+        let path = folder.join(set.to_string());
+        fs::write(&path, "").at(&path)
+    }
+
+    /// The sets that were [noted](Self::note_key_set), by name.
+    pub fn key_sets(&self) -> Result<Vec<ParamSet>> {
+        let folder = self.0.join(KEY_SETS);
+        let entries = unless_absent(&folder, fs::read_dir(&folder))?;
+        let mut sets: Vec<ParamSet> = Vec::new();
+        for entry in entries.into_iter().flatten() {
+            let name = entry.at(&folder)?.file_name();
+            sets.extend(name.to_string_lossy().parse::<ParamSet>().ok());
+        }
+        sets.sort_by_key(ParamSet::to_string);
+        Ok(sets)
     }
 
     fn folder<'a>(&self, network: &'a Network) -> Folder<'a> {
@@ -64,6 +91,10 @@ impl Store for Home {
 
     fn tokens(&self, network: &Network) -> Result<Vec<(H256, Label)>> {
         self.read(network, Transaction::tokens)
+    }
+
+    fn safe_cells(&self, network: &Network) -> Result<Vec<OutPoint>> {
+        self.read(network, Transaction::safe_cells)
     }
 
     fn apply(&self, network: &Network, changes: &ChangeSet) -> Result<Applied> {

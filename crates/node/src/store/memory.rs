@@ -33,6 +33,7 @@ struct Records {
     checkpoints: Vec<Checkpoint>,
     deployments: BTreeMap<(H256, u32), Deployment>,
     tokens: BTreeMap<H256, Label>,
+    safe_cells: HashSet<OutPoint>,
 }
 
 /// What a payment is found by.
@@ -125,6 +126,7 @@ impl Records {
             self.checkpoints.push(checkpoint.clone());
         }
         self.tokens.extend(changes.saved_tokens.iter().cloned());
+        self.safe_cells.extend(changes.safe_cells.iter().cloned());
         let key = |cell: &OutPoint| (cell.tx_hash().into(), cell.index().into());
         for cell in &changes.removed_deployments {
             self.deployments.remove(&key(cell));
@@ -191,6 +193,10 @@ impl Store for MemoryStore {
 
     fn checkpoints(&self, network: &Network) -> Result<Vec<Checkpoint>> {
         self.with(network, |records| records.checkpoints.clone())
+    }
+
+    fn safe_cells(&self, network: &Network) -> Result<Vec<OutPoint>> {
+        self.with(network, |it| it.safe_cells.iter().cloned().collect())
     }
 
     fn deployments(&self, network: &Network) -> Result<Vec<Deployment>> {

@@ -55,7 +55,9 @@ impl State {
     }
 
     fn cells(&self, params: &Value) -> Value {
-        assert_eq!(params[0]["script_search_mode"], "exact");
+        // Only a search for everyone under some code may match by prefix.
+        let is_for_everyone = params[0]["script"]["args"] == "0x";
+        assert!(is_for_everyone || params[0]["script_search_mode"] == "exact");
         let is_hidden = |cell: &Cell| {
             let states = self
                 .chain

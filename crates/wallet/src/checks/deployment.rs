@@ -1,5 +1,6 @@
 //! Testing a code cell.
 
+use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_core::provenance::Build;
 use ckb_sphincs_core::text::out_point_to_text;
@@ -9,8 +10,8 @@ use super::probe;
 use crate::code::{CodeStatus, Codes};
 
 /// Fails unless a deployment's own cell is live, holds its code, and passes a rehearsal with a
-/// throwaway key.
-pub(crate) fn test_deployment(codes: Codes, deployment: &Deployment) -> Result<()> {
+/// throwaway key. Returns that cell.
+pub(crate) fn test_deployment(codes: Codes, deployment: &Deployment) -> Result<Cell> {
     let name = out_point_to_text(deployment.out_point());
     let cell = codes
         .view
@@ -28,11 +29,13 @@ pub(crate) fn test_deployment(codes: Codes, deployment: &Deployment) -> Result<(
         "cell {name} does not have the expected data hash"
     );
     codes.view.progress("Rehearsing the code");
-    probe(codes, deployment, cell)
+    probe(codes, deployment, cell.clone())?;
+    Ok(cell)
 }
 
 /// The same, and fails for a build that is not released, which a rehearsal cannot vouch for.
-/// With `permanent`, it also fails for a cell that someone can spend.
+/// With `permanent`, it also fails for a cell that someone can spend, and on mainnet always for code
+/// that a secp256k1 key could take away.
 pub(crate) fn verify_deployment(
     codes: Codes,
     deployment: &Deployment,
@@ -48,5 +51,5 @@ pub(crate) fn verify_deployment(
     );
     let is_kept = !permanent || codes.code_status(deployment)? == CodeStatus::Permanent;
     ensure!(is_kept, Verification, "the code cell is not permanent");
-    Ok(())
+    codes.check_may_receive(deployment, &[])
 }

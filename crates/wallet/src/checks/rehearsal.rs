@@ -33,17 +33,26 @@ pub(crate) fn rehearse(
     key: &dyn Signer,
     deployment: &Deployment,
 ) -> Result<Destination> {
+    rehearse_in(codes, key, deployment, None)
+}
+
+/// The same with the code in `new_cell`, if there is one that is not on the chain yet.
+fn rehearse_in(
+    codes: Codes,
+    key: &dyn Signer,
+    deployment: &Deployment,
+    new_cell: Option<Cell>,
+) -> Result<Destination> {
     let Identity::Sphincs(public_key) = key.identity() else {
         return Err(error!(Input, "only a SPHINCS+ key can be rehearsed"));
     };
     let owner = sole_owner(public_key, deployment)?;
     codes.view.progress("Rehearsing a spend with this key");
-    let stage = stage(
-        codes,
-        deployment,
-        codes.code_for(deployment, &[deployment.lock(&owner)])?,
-    );
-    stage.rehearse(&owner, &[key], &[vec![0]])?;
+    let code = match new_cell {
+        Some(cell) => cell,
+        None => codes.code_for(deployment, &[deployment.lock(&owner)])?,
+    };
+    stage(codes, deployment, code).rehearse(&owner, &[key], &[vec![0]])?;
     Ok(Destination {
         lock: deployment.lock(&owner),
         is_own: true,
@@ -75,7 +84,8 @@ pub(crate) fn rehearse_own_outputs(
         for (code, lock) in &payees {
             let owns = |owner: &Owner| LockKind::of(owner) == Some(code.kind()) && owner.owns(lock);
             if forms.iter().any(owns) {
-                rehearse(codes, signer, code)?;
+                let mut made = drafts.iter().flat_map(|it| Cell::outputs_of(it.unsigned()));
+                rehearse_in(codes, signer, code, made.find(|it| code.is_held_by(it)))?;
             }
         }
     }

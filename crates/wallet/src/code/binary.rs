@@ -14,6 +14,12 @@ use ckb_types::packed::OutPoint;
 use super::LockName;
 use crate::cause::Cause;
 
+/// The set for a new key: `slh-dsa-sha2-128s`. It is in FIPS 205, where no set has a shorter
+/// signature or takes fewer cycles, and it works under both locks.
+pub fn recommended_set() -> ParamSet {
+    "slh-dsa-sha2-128s".parse().expect("it is a set")
+}
+
 /// A lock binary and what it is said to be. The wallet tests the claim before relying on it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LockCode {
@@ -24,8 +30,8 @@ pub struct LockCode {
 }
 
 impl LockCode {
-    /// The released binaries inside this crate: the default set's lock, the all-in-one lock, and the
-    /// lock of `slh-dsa-sha2-128-24`.
+    /// The released binaries inside this crate: the all-in-one lock, and the single-key locks of the
+    /// default set, the [recommended](recommended_set) one and `slh-dsa-sha2-128-24`.
     pub fn embedded() -> impl Iterator<Item = Self> {
         let limited_use = "slh-dsa-sha2-128-24".parse().expect("it is a set");
         let binaries: [(_, &'static [u8]); _] = [
@@ -36,6 +42,10 @@ impl LockCode {
             (
                 LockKind::AllInOne,
                 include_bytes!("../../locks/all_in_one_lock"),
+            ),
+            (
+                LockKind::Single(recommended_set()),
+                include_bytes!("../../locks/standard_lock"),
             ),
             (
                 LockKind::Single(limited_use),

@@ -19,8 +19,10 @@ pub(crate) fn save(
     store: &dyn Store,
     network: &Network,
     deployment: &Deployment,
+    is_safe: bool,
 ) -> Result<String> {
     let changes = ChangeSet {
+        safe_cells: Vec::from_iter(is_safe.then(|| deployment.out_point().clone())),
         saved_deployments: vec![deployment.clone()],
         ..ChangeSet::default()
     };
@@ -39,7 +41,14 @@ pub(crate) fn remove(store: &dyn Store, network: &Network, deployment: &Deployme
 
 /// The locks that are known on a chain, with the deployments that `store` has for it.
 pub fn load(store: &dyn Store, network: &Network) -> Result<Registry> {
-    Ok(Registry::new(network.clone(), store.deployments(network)?))
+    let mut registry = Registry::new(network.clone(), store.deployments(network)?);
+    // Only there does a rule depend on them.
+    if *network == Network::MAINNET {
+        for cell in store.safe_cells(network)? {
+            registry.mark_safe(&cell);
+        }
+    }
+    Ok(registry)
 }
 
 #[derive(Deserialize)]

@@ -1,7 +1,6 @@
 //! Finding the deployment that a user means.
 
 use ckb_sphincs_core::deployment::Deployment;
-use ckb_sphincs_core::provenance::Keeping;
 use ckb_sphincs_core::system::data_hash;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_types::H256;
@@ -68,8 +67,8 @@ impl Codes<'_> {
         let mut found = Vec::from_iter(recorded.cloned());
         if found.iter().all(Deployment::is_existing) {
             for code in self.registry.unrecorded().filter(fits) {
-                if let Keeping::Permanent(cell) = self.keeping(code, &[])? {
-                    found.push(code.at(cell));
+                if let Some(cell) = self.permanent_release(code)? {
+                    found.push(code.at(cell.out_point));
                 }
             }
         }

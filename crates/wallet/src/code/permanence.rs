@@ -7,6 +7,7 @@ use ckb_sphincs_core::cell::{Cell, min_capacity, plain_output};
 use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_core::draft::Draft;
 use ckb_sphincs_core::provenance::{Keeping, Provenance};
+use ckb_sphincs_core::registry::Registry;
 use ckb_sphincs_core::releases::Release;
 use ckb_sphincs_core::review::{Place, Review};
 use ckb_sphincs_core::system::permanent_lock;
@@ -63,6 +64,15 @@ impl Codes<'_> {
         }
         let outputs = review.outputs.iter_mut().map(|it| &mut it.place);
         self.locate(review.sources.iter_mut().chain(outputs));
+        // The owner of a new code cell can have an address under that very code.
+        for made in &mut review.outputs {
+            if let Some(code) = &mut made.place.code
+                && code.keeping == Keeping::Missing
+                && code.deployment.is_held_by(&made.item.cell)
+            {
+                code.keeping = self.kept_in(Some(made.item.cell.clone()))?;
+            }
+        }
         Ok(review)
     }
 
@@ -93,8 +103,8 @@ impl Codes<'_> {
     /// The safest cell that is found.
     pub(crate) fn keeping(&self, code: &Deployment, users: &[Script]) -> Result<Keeping> {
         let cell = self.find_code(code, users)?;
-        let spendable = cell.as_ref().filter(|it| !is_permanent(it));
-        let better = spendable.and_then(|it| self.permanent_copy(code, it.data.len()).ok()?);
+        // A search that fails leaves the cell that was found, and so errs on the side of warning.
+        let better = cell.as_ref().and_then(|it| self.safer_copy(code, it).ok()?);
         self.kept_in(better.or(cell))
     }
 
@@ -105,6 +115,7 @@ impl Codes<'_> {
             Some(cell) => Keeping::Spendable {
                 owner: self.view.network().address(&cell.output.lock())?,
                 owner_lock: self.registry.describe(&cell.output.lock()),
+                is_quantum_safe: self.is_safe(&cell),
                 cell: cell.out_point,
             },
         })
@@ -126,11 +137,17 @@ impl Codes<'_> {
     }
 
     pub(crate) fn remedy(&self, code: &Deployment) -> Remedy {
-        let release = self.registry.releases().find(code.data_hash());
+        Remedy::of(code, self.registry)
+    }
+}
+
+impl Remedy {
+    pub(super) fn of(code: &Deployment, registry: &Registry) -> Self {
+        let release = registry.releases().find(code.data_hash());
         let cell = plain_output(&permanent_lock(), 0);
         let cost = |size| Ckb(min_capacity(&cell, &vec![0; size]));
-        Remedy {
-            code: Box::new(self.registry.provenance(code)),
+        Self {
+            code: Box::new(registry.provenance(code)),
             cost: release.and_then(Release::size).map(cost),
         }
     }

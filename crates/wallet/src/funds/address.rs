@@ -5,6 +5,7 @@ use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::deployment::LockKind;
 use ckb_sphincs_core::multisig::Multisig;
 use ckb_sphincs_core::owner::Owner;
+use ckb_sphincs_core::provenance::Keeping;
 use ckb_sphincs_core::registry::Registry;
 use ckb_sphincs_core::releases::Standing;
 use ckb_sphincs_core::review::Place;
@@ -13,7 +14,7 @@ use ckb_types::prelude::*;
 
 use super::{Funds, Holder};
 use crate::checks::Destinations;
-use crate::code::LockChoice;
+use crate::code::{LockChoice, check_is_trusted, check_may_receive};
 
 /// The address at which a holder receives.
 #[derive(Clone, Debug)]
@@ -71,6 +72,30 @@ impl Holder {
         registry: &Registry,
         choice: &LockChoice,
     ) -> Result<Receiving> {
+        let receiving = self.by_records(registry, choice)?;
+        if let Some(code) = &receiving.place.code {
+            check_is_trusted(registry, &code.deployment, choice)?;
+        }
+        check_may_receive(&receiving.place, registry)?;
+        Ok(receiving)
+    }
+
+    /// Refuses to show an address of the holder that could be taken for one to receive at, and on
+    /// mainnet is not safe for that.
+    ///
+    /// A multisig's file states its address, which its signers check on machines with no node. So
+    /// that one is shown where nothing at all is known of its code.
+    pub fn check_may_show(&self, place: &Place, registry: &Registry) -> Result<()> {
+        let is_unheard_of = place.code.as_ref().is_some_and(|code| {
+            code.keeping == Keeping::Unchecked && code.deployment.out_point().is_null()
+        });
+        match self {
+            Self::Multisig(_) if is_unheard_of => Ok(()),
+            _ => check_may_receive(place, registry),
+        }
+    }
+
+    fn by_records(&self, registry: &Registry, choice: &LockChoice) -> Result<Receiving> {
         self.check_network(registry.network())?;
         let (owner, lock) = match self {
             Self::Multisig(multisig) => {
@@ -93,12 +118,14 @@ impl Holder {
     }
 
     /// With no node, a multisig's address, or a key's under each recorded lock and current release.
+    /// Only those that pass [`check_may_show`](Self::check_may_show) are to be shown.
     pub fn usual_places(&self, registry: &Registry) -> Result<Vec<Place>> {
         let any = LockChoice::default();
         if let Self::Multisig(_) = self {
-            return Ok(vec![self.receiving_unchecked(registry, &any)?.place]);
+            return Ok(vec![self.by_records(registry, &any)?.place]);
         }
-        let [recorded, mut released] = self.deployments(registry, &any)?;
+        let [mut recorded, mut released] = self.deployments(registry, &any)?;
+        recorded.retain(|it| !it.is_upgradable());
         released.retain(|it| registry.standing(it) == Some(Standing::Current));
         let locks = recorded.iter().chain(&released).map(|it| self.lock(it));
         locks.map(|lock| Place::of(lock, registry)).collect()

@@ -11,7 +11,7 @@ use ckb_types::packed::Script;
 
 use super::{Funds, Holder, Holdings};
 use crate::cause::{Cause, Remedy};
-use crate::code::{LockChoice, token_facts};
+use crate::code::{LockChoice, check_is_trusted, check_may_receive, token_facts};
 
 /// The cells under one address.
 #[derive(Clone, Debug)]
@@ -68,16 +68,23 @@ impl Funds<'_> {
 
     /// The holder's usual address under each recorded deployment, and every other address of the
     /// holder that has cells: under any released lock, in any form. With neither, the usual address
-    /// under each released lock that is on the chain for ever.
+    /// under each released lock that is on the chain for ever. An empty address is left out unless
+    /// it could be given out.
     pub fn balances(&self, holder: &Holder, choice: &LockChoice) -> Result<Vec<Balance>> {
         let [recorded, unrecorded] = holder.deployments(self.codes.registry, choice)?;
+        let is_named = choice.lock.is_some()
+            || choice.deployment.is_some()
+            || matches!(holder, Holder::Multisig(_));
         let mut balances = Vec::new();
         for deployment in recorded.iter().chain(&unrecorded) {
             let is_recorded = recorded.contains(deployment);
             for (at, (owner, form)) in holder.places(deployment).into_iter().enumerate() {
                 let lock = form.lock(&owner);
                 let holdings = self.holdings([&lock])?;
-                if holdings.is_empty() && !(at == 0 && is_recorded) {
+                let is_offered = is_recorded
+                    && (is_named || !deployment.is_existing())
+                    && check_is_trusted(self.codes.registry, deployment, choice).is_ok();
+                if holdings.is_empty() && !(at == 0 && is_offered) {
                     continue;
                 }
                 let mut place = self.codes.place(lock)?;
@@ -96,9 +103,12 @@ impl Funds<'_> {
                 }
             }
         }
-        if balances.is_empty() {
+        if balances.is_empty() && recorded.is_empty() {
             return Err(Cause::NoAddress(self.view.network().clone()).into());
         }
+        let registry = self.codes.registry;
+        balances
+            .retain(|it| !it.holdings.is_empty() || check_may_receive(&it.place, registry).is_ok());
         Ok(balances)
     }
 }

@@ -10,7 +10,7 @@ use ckb_sphincs_core::{Result, ensure};
 use ckb_types::packed::Script;
 
 use crate::cause::Cause;
-use crate::code::{LockChoice, choose};
+use crate::code::{LockChoice, check_is_trusted, choose, prefer_trusted};
 
 /// A SPHINCS+ holder, by public information alone.
 #[derive(Clone, Debug)]
@@ -27,6 +27,14 @@ impl Holder {
         match self {
             Self::Key(key) => Owner::forms_of(key),
             Self::Multisig(it) => vec![Owner::AllInOne(it.config.clone())],
+        }
+    }
+
+    /// The lock to deploy for this holder, where no other is asked for.
+    pub fn usual_kind(&self) -> LockKind {
+        match self {
+            Self::Key(key) => LockKind::Single(key.set()),
+            Self::Multisig(_) => LockKind::AllInOne,
         }
     }
 
@@ -95,15 +103,20 @@ impl Holder {
     }
 
     /// The recorded deployment to receive under. Of several releases of one lock it is the current
-    /// one. Nervos's is used only if it was asked for. [`Wallet::target`](crate::Wallet::target)
-    /// also looks on the chain.
+    /// one. Nervos's is used only if it was asked for, and so on mainnet is code that is not
+    /// released. [`Wallet::target`](crate::Wallet::target) also looks on the chain.
     pub fn target(&self, registry: &Registry, choice: &LockChoice) -> Result<Deployment> {
-        let [recorded, _] = self.deployments(registry, choice)?;
+        let [mut recorded, _] = self.deployments(registry, choice)?;
+        let was_asked_for = choice.lock.is_some() || choice.deployment.is_some();
+        if !was_asked_for && recorded.iter().any(|it| !it.is_existing()) {
+            recorded.retain(|it| !it.is_existing());
+        }
+        prefer_trusted(registry, &mut recorded, choice);
         let deployment = choose(registry, recorded, &self.in_words())?;
+        check_is_trusted(registry, &deployment, choice)?;
         if let Self::Multisig(_) = self {
             return Ok(self.in_own_form(deployment));
         }
-        let was_asked_for = choice.lock.is_some() || choice.deployment.is_some();
         if !was_asked_for && deployment.is_existing() {
             return Err(Cause::OnlyNervosLock(deployment).into());
         }

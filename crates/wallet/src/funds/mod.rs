@@ -12,6 +12,7 @@ mod pending;
 mod scan;
 mod sources;
 mod target;
+mod typed_keys;
 mod watch_only;
 
 pub use self::address::Receiving;
@@ -27,6 +28,7 @@ pub use self::pending::{Pending, PendingToken};
 pub use self::scan::{DEFAULT_ACCOUNT_GAP, Find, LIMITED_USE_ACCOUNT_GAP};
 pub use self::sources::Sources;
 pub(crate) use self::sources::payer_of;
+pub use self::typed_keys::check_checksum;
 pub use self::watch_only::AccountEvent;
 pub(crate) use self::watch_only::Spot;
 use crate::code::Codes;

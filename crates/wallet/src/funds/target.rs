@@ -1,5 +1,6 @@
 //! Which code new funds go under, when the store has no record that settles it.
 
+use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_core::provenance::Keeping;
 use ckb_sphincs_core::releases::Standing;
@@ -14,8 +15,8 @@ use crate::code::{LockChoice, choose};
 
 impl Funds<'_> {
     /// The deployment to receive under: [the recorded one](Holder::target), or else a released
-    /// lock that is found on the chain. Unless `choice` or a multisig names the code, only a
-    /// permanent copy will do.
+    /// lock that is found on the chain. Unless `choice` or a multisig names the code, only a copy
+    /// that is permanent or the holder's own will do. On mainnet, it must be quantum-safe.
     pub(crate) fn target(&self, holder: &Holder, choice: &LockChoice) -> Result<Deployment> {
         let [recorded, unrecorded] = holder.deployments(self.codes.registry, choice)?;
         let search = Receiver {
@@ -23,27 +24,53 @@ impl Funds<'_> {
             has_named_code: choice.deployment.is_some() || matches!(holder, Holder::Multisig(_)),
             locks: &|code| holder.locks(code),
         };
-        let refusal = match holder.target(self.codes.registry, choice) {
-            Err(refusal) if recorded.iter().all(|it| it.is_existing()) => refusal,
-            Ok(code) if !search.has_named_code && self.outlives_its_records(&code, holder)? => {
-                return Err(Cause::OnlySpendableCopy(self.codes.remedy(&code)).into());
+        let code = match holder.target(self.codes.registry, choice) {
+            Err(refusal) if recorded.iter().all(|it| it.is_existing()) => {
+                holder.in_own_form(self.find_target(unrecorded, &search, refusal)?)
             }
-            settled => return settled,
+            Ok(code) if !search.has_named_code && code.is_upgradable() => {
+                // The kind of lock names Nervos's only where none of ours is to be had.
+                let ours = self.on_chain(&unrecorded, &search)?.found;
+                let fitting = ours.iter().chain([&code]).collect();
+                choose(self.codes.registry, fitting, &search.name)?
+            }
+            Ok(code) if !search.has_named_code && self.outlives_its_records(&code, &search)? => {
+                return Err(self.only_spendable(&code, &search));
+            }
+            settled => settled?,
         };
-        let found = self.find_target(unrecorded, &search, refusal)?;
-        Ok(holder.in_own_form(found))
+        self.codes.check_may_receive(&code, &holder.locks(&code))?;
+        Ok(code)
     }
 
-    /// Whether the recorded cells of `code` are gone, and the only copy is one that can be spent.
-    fn outlives_its_records(&self, code: &Deployment, holder: &Holder) -> Result<bool> {
-        let Keeping::Spendable { cell, .. } = self.codes.keeping(code, &holder.locks(code))? else {
+    /// Whether the recorded cells of `code` are gone, and the only copy is one that a stranger can
+    /// spend.
+    fn outlives_its_records(&self, code: &Deployment, receiver: &Receiver) -> Result<bool> {
+        let keeping = self.codes.keeping(code, &(receiver.locks)(code))?;
+        let Keeping::Spendable { owner, .. } = keeping else {
             return Ok(false);
         };
-        let mut recorded = self.codes.registry.deployments().iter();
-        Ok(!code.is_upgradable() && recorded.all(|it| *it.out_point() != cell))
+        let is_recorded = |cell: &Cell| {
+            let mut recorded = self.codes.registry.deployments().iter();
+            recorded.any(|it| *it.out_point() == cell.out_point)
+        };
+        Ok(!self.is_receiver(&owner, code, receiver)
+            && self.codes.known_copy(code, &is_recorded)?.is_none())
     }
 
-    /// The holder's addresses that have been used, and those under which it can receive.
+    fn is_receiver(&self, address: &str, code: &Deployment, receiver: &Receiver) -> bool {
+        let lock = self.view.network().parse_address(address);
+        lock.is_ok_and(|it| (receiver.locks)(code).contains(&it))
+    }
+
+    /// Where naming the code would not help, the refusal says so.
+    fn only_spendable(&self, code: &Deployment, receiver: &Receiver) -> Error {
+        let refusal = self.codes.check_may_receive(code, &(receiver.locks)(code));
+        (refusal.err()).unwrap_or_else(|| Cause::OnlySpendableCopy(self.codes.remedy(code)).into())
+    }
+
+    /// The holder's addresses that have been used, and those under code that is recorded or on the
+    /// chain. Only those that pass [`Holder::check_may_show`] are to be shown.
     pub fn addresses(&self, holder: &Holder) -> Result<Vec<Place>> {
         let any = LockChoice::default();
         let mut locks = self.used_locks(holder, &any)?;
@@ -77,18 +104,7 @@ impl Funds<'_> {
         receiver: &Receiver,
         refusal: Error,
     ) -> Result<Deployment> {
-        let mut found = Vec::new();
-        let mut spendable = None;
-        for &code in &released {
-            match self.codes.keeping(code, &(receiver.locks)(code))? {
-                Keeping::Permanent(cell) => found.push(code.at(cell)),
-                Keeping::Spendable { cell, .. } if receiver.has_named_code => {
-                    found.push(code.at(cell));
-                }
-                Keeping::Spendable { .. } => spendable = spendable.or(Some(code)),
-                _ => {}
-            }
-        }
+        let Copies { found, spendable } = self.on_chain(&released, receiver)?;
         if !found.is_empty() {
             // After a restore, the address that has the funds is the one that is meant.
             let mut fitting = Vec::from_iter(&found);
@@ -99,7 +115,7 @@ impl Funds<'_> {
             return choose(self.codes.registry, fitting, &receiver.name);
         }
         if let Some(code) = spendable {
-            return Err(Cause::OnlySpendableCopy(self.codes.remedy(code)).into());
+            return Err(self.only_spendable(code, receiver));
         }
         let wanted = released.iter().find(|it| self.is_current(it));
         let Some(code) = wanted.or(released.first()) else {
@@ -107,6 +123,24 @@ impl Funds<'_> {
         };
         let remedy = self.codes.remedy(code);
         Err(Cause::NoPermanentCopy { refusal, remedy }.into())
+    }
+
+    fn on_chain<'d>(&self, released: &[&'d Deployment], receiver: &Receiver) -> Result<Copies<'d>> {
+        let mut found = Vec::new();
+        let mut spendable = None;
+        for &code in released {
+            match self.codes.keeping(code, &(receiver.locks)(code))? {
+                Keeping::Permanent(cell) => found.push(code.at(cell)),
+                Keeping::Spendable { cell, owner, .. }
+                    if receiver.has_named_code || self.is_receiver(&owner, code, receiver) =>
+                {
+                    found.push(code.at(cell));
+                }
+                Keeping::Spendable { .. } => spendable = spendable.or(Some(code)),
+                _ => {}
+            }
+        }
+        Ok(Copies { found, spendable })
     }
 
     /// Those of `codes` under which any of `locks` has a cell.
@@ -131,6 +165,14 @@ impl Funds<'_> {
     pub(crate) fn is_current(&self, code: &Deployment) -> bool {
         self.codes.registry.standing(code) == Some(Standing::Current)
     }
+}
+
+/// What the chain has of some released locks.
+struct Copies<'d> {
+    /// Those that a receiver can use.
+    found: Vec<Deployment>,
+    /// The first one that is only in a stranger's cell.
+    spendable: Option<&'d Deployment>,
 }
 
 /// Who is to receive.

@@ -37,12 +37,38 @@ pub enum CellOwner {
     Holder(Holder, Option<OutPoint>),
 }
 
+impl CellOwner {
+    pub(super) fn payer(&self) -> Vec<u8> {
+        match self {
+            Self::Sources(sources) => sources.payer(),
+            Self::Holder(holder, _) => payer_of(&holder.forms()[0]),
+        }
+    }
+
+    /// The addresses to spend `cell` with. Fails if it is someone else's.
+    pub(super) fn sources_of(&self, cell: &Cell, planner: &Planner) -> Result<Sources> {
+        let sources = match self {
+            Self::Sources(sources) => sources.clone(),
+            Self::Holder(holder, code) => Sources::of(vec![planner.funds.account_of(
+                holder,
+                cell,
+                code.as_ref(),
+            )?]),
+        };
+        ensure!(
+            sources.locks().any(|lock| *lock == cell.output.lock()),
+            Refused,
+            "cell {} does not belong to this key: it is under {}",
+            out_point_to_text(&cell.out_point),
+            planner.view.network().address(&cell.output.lock())?
+        );
+        Ok(sources)
+    }
+}
+
 impl Order for Convert {
     fn payer(&self) -> Vec<u8> {
-        match &self.from {
-            CellOwner::Sources(sources) => sources.payer(),
-            CellOwner::Holder(holder, _) => payer_of(&holder.forms()[0]),
-        }
+        self.from.payer()
     }
 
     fn names(&self) -> Vec<String> {
@@ -59,20 +85,7 @@ impl Order for Convert {
             "cell {name} is a recorded code cell, which must stay where it is"
         );
         let (cell, parent) = planner.movable_cell(&self.cell)?;
-        let from = match &self.from {
-            CellOwner::Sources(sources) => sources.clone(),
-            CellOwner::Holder(holder, code) => Sources::of(vec![planner.funds.account_of(
-                holder,
-                &cell,
-                code.as_ref(),
-            )?]),
-        };
-        ensure!(
-            from.locks().any(|lock| *lock == cell.output.lock()),
-            Refused,
-            "cell {name} does not belong to this key: it is under {}",
-            planner.view.network().address(&cell.output.lock())?
-        );
+        let from = self.from.sources_of(&cell, planner)?;
         let deps = self.deps_of(planner, &cell, &parent)?;
         let change = Change {
             lock: None,

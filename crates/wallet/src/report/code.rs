@@ -23,6 +23,8 @@ pub struct CodeReport {
     pub cell: &'static str,
     pub out_point: Option<String>,
     pub spendable_by: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quantum_safe_owner: Option<bool>,
     pub upgradable: bool,
 }
 
@@ -39,7 +41,14 @@ impl From<&Provenance> for CodeReport {
             Keeping::Missing => ("missing", None),
             _ => ("unchecked", None),
         };
+        let quantum_safe_owner = match code.keeping {
+            Keeping::Spendable {
+                is_quantum_safe, ..
+            } => Some(is_quantum_safe),
+            _ => None,
+        };
         Self {
+            quantum_safe_owner,
             data_hash: code.deployment.data_hash().clone(),
             build,
             release,

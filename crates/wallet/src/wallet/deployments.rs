@@ -2,6 +2,7 @@
 
 use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_core::{Result, ensure};
+use ckb_types::packed::OutPoint;
 
 use super::Wallet;
 use crate::cause::Cause;
@@ -10,7 +11,8 @@ use crate::code::deployments;
 
 impl Wallet<'_> {
     /// Fails unless a deployment's own cell is live, holds a released build, and passes a
-    /// rehearsal. With `permanent`, it also fails for a cell that someone can spend.
+    /// rehearsal. With `permanent`, it also fails for a cell that someone can spend, and on mainnet
+    /// always for code that a secp256k1 key could take away.
     pub fn verify_deployment(&self, deployment: &Deployment, permanent: bool) -> Result<()> {
         checks::verify_deployment(self.codes(), deployment, permanent)
     }
@@ -18,17 +20,32 @@ impl Wallet<'_> {
     /// Writes a deployment to the store, once it has passed a rehearsal. Returns
     /// where the record is.
     pub fn record_deployment(&self, deployment: &Deployment) -> Result<String> {
-        checks::test_deployment(self.codes(), deployment)?;
+        let cell = checks::test_deployment(self.codes(), deployment)?;
         if Deployment::existing(self.network()).as_ref() == Some(deployment) {
             return Ok("the tool itself".into());
         }
-        deployments::save(&*self.store, self.network(), deployment)
+        let is_safe = self.codes().is_safe(&cell);
+        deployments::save(&*self.store, self.network(), deployment, is_safe)
     }
 
     /// Records a deployment, and uses it from now on.
     pub fn add_deployment(&mut self, deployment: Deployment) -> Result<()> {
         self.record_deployment(&deployment)?;
         self.registry.insert(deployment);
+        for cell in self.store.safe_cells(self.network())? {
+            self.registry.mark_safe(&cell);
+        }
+        Ok(())
+    }
+
+    /// Drops the record of a released lock's cell that has been [reclaimed](crate::orders::Reclaim),
+    /// so that no address is given on the strength of it. Other code is known only by its record.
+    pub fn forget_code_cell(&mut self, cell: &OutPoint) -> Result<()> {
+        let is_meant = |it: &Deployment| it.out_point() == cell;
+        let mut recorded = self.registry.deployments().iter();
+        if recorded.any(|it| is_meant(it) && self.registry.is_built_in(it)) {
+            self.remove_deployments(is_meant, false)?;
+        }
         Ok(())
     }
 

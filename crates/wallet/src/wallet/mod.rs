@@ -131,8 +131,8 @@ impl<'a> Wallet<'a> {
     }
 
     /// The deployment to receive under: [the recorded one](Holder::target), or else a released
-    /// lock that is found on the chain. Unless `choice` or a multisig names the code, only a
-    /// permanent copy will do.
+    /// lock that is found on the chain. Unless `choice` or a multisig names the code, only a copy
+    /// that is permanent or the holder's own will do. On mainnet, it must be quantum-safe.
     pub fn target(&self, holder: &Holder, choice: &LockChoice) -> Result<Deployment> {
         self.funds().target(holder, choice)
     }
@@ -159,12 +159,13 @@ impl<'a> Wallet<'a> {
     /// The lock of `key` under `deployment`, once the deployed code has accepted its signature
     /// and refused wrong ones.
     pub fn rehearse(&self, key: &dyn Signer, deployment: &Deployment) -> Result<Destination> {
-        checks::rehearse(self.codes(), key, deployment)
+        self.receiving_at(checks::rehearse(self.codes(), key, deployment)?, deployment)
     }
 
     /// The lock of a k-of-n configuration, once it has passed a rehearsal with throwaway keys.
     pub fn rehearse_shared(&self, config: &Config, deployment: &Deployment) -> Result<Destination> {
-        checks::rehearse_shared(self.codes(), config, deployment)
+        let to = checks::rehearse_shared(self.codes(), config, deployment)?;
+        self.receiving_at(to, deployment)
     }
 
     /// The address of a holder whose keys are elsewhere. Throwaway keys stand in for them, so this
@@ -174,9 +175,20 @@ impl<'a> Wallet<'a> {
             Holder::Multisig(multisig) => self.rehearse_shared(&multisig.config, deployment),
             Holder::Key(key) => {
                 let owner = checks::sole_owner(key.clone(), deployment)?;
-                self.destination(deployment.lock(&owner), false)
+                self.receiving_at(
+                    self.destination(deployment.lock(&owner), false)?,
+                    deployment,
+                )
             }
         }
+    }
+
+    /// A holder's own address is held to the rule of [`target`](Self::target), however its
+    /// deployment was chosen.
+    fn receiving_at(&self, to: Destination, deployment: &Deployment) -> Result<Destination> {
+        let users = std::slice::from_ref(to.lock());
+        self.codes().check_may_receive(deployment, users)?;
+        Ok(to)
     }
 
     /// The cells under these locks, as the node lists them.

@@ -71,6 +71,15 @@ impl Statement {
         total(frozen.flat_map(|it| it.holdings.cells()))
     }
 
+    /// Leaves out the addresses that hold nothing and are to get nothing, as those of a key that
+    /// may be mistyped must not be copied.
+    pub fn hide_idle_addresses(&mut self) {
+        let is_idle = |row: &StatementRow| {
+            row.balance.holdings.is_empty() && row.pending == Pending::default()
+        };
+        self.rows.retain(|row| !is_idle(row));
+    }
+
     /// What each address has committed.
     pub fn balances(&self) -> impl Iterator<Item = &Balance> {
         self.rows.iter().map(|row| &row.balance)

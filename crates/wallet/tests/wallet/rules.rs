@@ -13,7 +13,7 @@ use ckb_sphincs_core::system::{data_hash, permanent_lock};
 use ckb_sphincs_core::{ErrorKind, Result, error};
 use ckb_sphincs_testkit::assets::plain;
 use ckb_sphincs_testkit::*;
-use ckb_sphincs_wallet::orders::{Deploy, Order, Payout, Sweep, TokenTransfer, Transfer};
+use ckb_sphincs_wallet::orders::{Deploy, Keeper, Order, Payout, Sweep, TokenTransfer, Transfer};
 use ckb_sphincs_wallet::payees::{Unit, read_csv};
 use ckb_sphincs_wallet::report::ledger::{self, Amount};
 use ckb_sphincs_wallet::{Cause, Holder, LockChoice};
@@ -88,16 +88,16 @@ fn a_payment_to_another_address_of_the_signer_is_rehearsed_with_that_key() {
 fn only_a_permanent_copy_with_no_record_is_adopted() {
     let mut lab = Lab::new();
     let code = embedded(LockKind::AllInOne);
-    Deploy::check_is_needed(lab.wallet.codes(), &code, true).unwrap();
+    Deploy::check_is_needed(lab.wallet.codes(), &code, &Keeper::Nobody).unwrap();
     let permanent = permanent_lock();
     let cell = lab.issue(smallest(&permanent, None, code.binary.clone()));
 
-    let refusal = Deploy::check_is_needed(lab.wallet.codes(), &code, true).unwrap_err();
+    let refusal = Deploy::check_is_needed(lab.wallet.codes(), &code, &Keeper::Nobody).unwrap_err();
     let copy = Deploy::copy_to_adopt(&refusal).unwrap();
     assert_eq!(*copy, code.deployed_at(cell));
 
     lab.wallet.add_deployment(copy.clone()).unwrap();
-    let refusal = Deploy::check_is_needed(lab.wallet.codes(), &code, true).unwrap_err();
+    let refusal = Deploy::check_is_needed(lab.wallet.codes(), &code, &Keeper::Nobody).unwrap_err();
     assert!(matches!(
         refusal.cause(),
         Some(Cause::AlreadyDeployed { .. })

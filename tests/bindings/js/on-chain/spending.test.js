@@ -147,7 +147,7 @@ test("the tool's multisig is signed in turn, and side by side", onChain, async (
     run(process.env.SPHINCS_TOOL, ["--ckb-rpc", chain.url, "--home", home, ...args]);
   const { txHash, index } = cellDep.outPoint;
   tool("deployment", "add", "--lock", "all-in-one", "--tx-hash", txHash, "--tx-index", `${index}`);
-  const listed = keys.flatMap((key) => ["--public-key", String(key.publicKey)]);
+  const listed = keys.flatMap((key) => ["--public-key", key.publicKey.toChecksummed()]);
   tool("multisig", "create", "--threshold", "2", ...listed, "--out", join(home, "shared"));
   const file = readFileSync(join(home, "shared"), "utf8");
 

@@ -2,7 +2,7 @@
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
-use ckb_sphincs_wallet::{Holder, LockChoice, Receiving};
+use ckb_sphincs_wallet::{Holder, LockChoice, Receiving, check_checksum};
 use clap::Args;
 
 use crate::context::Context;
@@ -21,13 +21,17 @@ pub struct Address {
 pub fn run(context: &Context, args: &Address) -> Result<()> {
     let holder = args.holder.read()?;
     let choice = args.holder.choice.choice();
-    if let Some(key) = &args.holder.public_key {
-        context.ui.relying_on(key);
-    }
+    let typed = args.holder.public_key.as_ref();
     let receiving = match args.offline {
-        Some(network) => unchecked(context, &holder, &choice, &network.into())?,
+        Some(network) => {
+            check_checksum(typed.is_none_or(|it| it.has_checksum))?;
+            unchecked(context, &holder, &choice, &network.into())?
+        }
         None => match context.wallet() {
-            Ok(wallet) => wallet.funds().receiving(&holder, &choice)?,
+            Ok(wallet) => {
+                typed.map(|it| wallet.funds().check_key(it)).transpose()?;
+                wallet.funds().receiving(&holder, &choice)?
+            }
             Err(failure) => {
                 let Some(network) = holder.network_despite(&failure) else {
                     return Err(failure);

@@ -69,7 +69,24 @@ pub fn run(context: &Context, args: &Backup) -> Result<()> {
         text += &format!("  network    {network}\n");
     }
     text += "\n";
-    text.extend(places.iter().map(address_lines));
+    let mut shown = Vec::new();
+    let mut withheld = Vec::new();
+    for place in &places {
+        match registry
+            .iter()
+            .try_for_each(|it| holder.check_may_show(place, it))
+        {
+            Ok(()) => {
+                text += &format!("{}\n", place.address);
+                shown.push(PlaceReport::from(place));
+            }
+            Err(refusal) => {
+                text += &format!("No address is shown, as {refusal}.\n");
+                withheld.push(advice::message(&refusal));
+            }
+        }
+        text += &lock_lines(place);
+    }
     if places.is_empty() {
         text +=
             "No address is listed. The commands below find the funds under any released lock.\n";
@@ -77,7 +94,8 @@ pub fn run(context: &Context, args: &Backup) -> Result<()> {
     text += "\nTo restore, on any machine with a node:\n";
     text.extend(commands.iter().map(|line| format!("  {line}\n")));
     report["genesis_hash"] = json!(network.map(|it| it.0));
-    report["addresses"] = json!(Vec::from_iter(places.iter().map(PlaceReport::from)));
+    report["addresses"] = json!(shown);
+    report["withheld"] = withheld.into();
     report["commands"] = commands.into();
     context.ui.report(&text, &report)
 }
@@ -168,8 +186,8 @@ fn add_command(code: &Provenance, registry: &Registry) -> Option<String> {
     Some(advice::add_command(code.deployment.kind(), &cell))
 }
 
-fn address_lines(place: &Place) -> String {
-    let mut text = format!("{}\n  lock       {}\n", place.address, place.description);
+fn lock_lines(place: &Place) -> String {
+    let mut text = format!("  lock       {}\n", place.description);
     if place.is_unknown {
         text += "  This machine has no record of that code. Note its cell here: a restore starts \
                  with `deployment add`.\n";

@@ -84,7 +84,13 @@ fn statement(wallet: &Wallet, args: &BalanceArgs) -> Result<Statement> {
     } else if let Some(address) = &args.of.address {
         wallet.statement(Whose::Address(&wallet.network().parse_address(address)?))
     } else {
-        wallet.statement(Whose::Holder(&args.of.holder.read()?, &choice))
+        let mut statement = wallet.statement(Whose::Holder(&args.of.holder.read()?, &choice))?;
+        if let Some(typed) = &args.of.holder.public_key
+            && !wallet.funds().is_vouched_for(typed)?
+        {
+            statement.hide_idle_addresses();
+        }
+        Ok(statement)
     }
 }
 

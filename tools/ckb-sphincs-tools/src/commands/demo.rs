@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ckb_sphincs_core::amount::{Ckb, SHANNONS_PER_CKB};
 use ckb_sphincs_core::cell::{plain_output, with_capacity};
+use ckb_sphincs_core::deployment::LockKind;
 use ckb_sphincs_core::draft::Draft;
 use ckb_sphincs_core::phrase::Phrase;
 use ckb_sphincs_core::signer::Signer;
@@ -11,7 +12,7 @@ use ckb_sphincs_core::text::{count, key_to_text};
 use ckb_sphincs_core::{Result, error, public_key};
 use ckb_sphincs_node::{EmbeddedChain, MemoryStore, SystemClock};
 use ckb_sphincs_wallet::chain::{Admission, Pool};
-use ckb_sphincs_wallet::orders::{CellOwner, Convert, Deploy, Order};
+use ckb_sphincs_wallet::orders::{CellOwner, Convert, Deploy, Keeper, Order};
 use ckb_sphincs_wallet::secp::SecpKey;
 use ckb_sphincs_wallet::{Holder, Wallet};
 use ckb_types::bytes::Bytes;
@@ -19,7 +20,7 @@ use ckb_types::packed::OutPoint;
 use serde_json::{Value, json};
 
 use super::demo_migration;
-use crate::input::code::CodeArgs;
+use crate::input::code::{CodeArgs, default_set};
 use crate::output::report::shannons;
 use crate::output::ui::Ui;
 
@@ -28,7 +29,7 @@ const CELL: u64 = 1000 * SHANNONS_PER_CKB;
 const ALL_IN_ONE_SET: &str = "slh-dsa-shake-128f";
 
 pub fn run(ui: &Ui, args: &CodeArgs) -> Result<()> {
-    let code = args.read()?;
+    let code = args.read(|| Ok(LockKind::Single(default_set(ui))))?;
     let chain = Arc::new(EmbeddedChain::new());
     let mut wallet = Wallet::new(chain.clone(), MemoryStore::default(), SystemClock::new())?;
     let mut log = Log {
@@ -60,7 +61,7 @@ pub fn run(ui: &Ui, args: &CodeArgs) -> Result<()> {
     let order = Deploy {
         payer: from.clone(),
         code,
-        permanent: true,
+        keeper: Keeper::Nobody,
         again: false,
     };
     let cell = log.pay("deploy", &title, &wallet, &order, &[&secp_key])?;

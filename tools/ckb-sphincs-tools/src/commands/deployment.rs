@@ -11,6 +11,7 @@ use ckb_sphincs_wallet::{CodeStatus, Wallet, deployments};
 use clap::{ArgGroup, Args, Subcommand};
 use serde_json::{Value, json};
 
+use super::reclaim::{self, ReclaimArgs};
 use crate::context::Context;
 use crate::input::cells::CellArgs;
 use crate::input::code::KindArgs;
@@ -27,6 +28,10 @@ pub enum DeploymentCommand {
     Verify(DeploymentVerify),
     /// Forget a code cell; the chain is not touched
     Remove(DeploymentRemove),
+    /// Destroy a code cell of yours, and take its CKB back
+    ///
+    /// It refuses if that would freeze funds, as it does when no other cell has the code.
+    Reclaim(Box<ReclaimArgs>),
 }
 
 #[derive(Args)]
@@ -82,6 +87,7 @@ pub fn run(context: &Context, command: &DeploymentCommand) -> Result<()> {
         DeploymentCommand::List => list(context),
         DeploymentCommand::Verify(args) => verify(context, args),
         DeploymentCommand::Remove(args) => remove(context, args),
+        DeploymentCommand::Reclaim(args) => reclaim::run(context, args),
     }
 }
 

@@ -1,6 +1,5 @@
 //! Commands about keys and signatures. None needs a node.
 
-use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use ckb_sphincs_core::keyfile::KeyFile;
@@ -15,6 +14,8 @@ use ckb_sphincs_node::key_files;
 use clap::{ArgGroup, Args};
 use serde_json::{Value, json};
 
+use crate::context::Context;
+use crate::input::code::default_set;
 use crate::input::holders::KeyArg;
 use crate::input::phrases::{self, PhraseArgs};
 use crate::input::secrets::{self, NEW_PASSPHRASE, PASSPHRASE};
@@ -25,9 +26,9 @@ use crate::output::ui::Ui;
 pub struct ShowPublicKey {
     #[command(flatten)]
     pub key: KeyArg,
-    /// Print the form with a checksum, in which a typo is noticed
-    #[arg(long, alias = "checksummed")]
-    pub checksum: bool,
+    /// Changes nothing: the key always has its checksum
+    #[arg(long = "checksum", alias = "checksummed", hide = true)]
+    _checksum: bool,
 }
 
 #[derive(Args)]
@@ -43,9 +44,10 @@ pub struct NewKeyFile {
 pub struct GenKey {
     #[command(flatten)]
     pub output: NewKeyFile,
-    /// The parameter set; see `sets`
-    #[arg(long, value_name = "NAME", default_value_t = ParamSet::DEFAULT)]
-    pub set: ParamSet,
+    /// The parameter set; see `sets` [default: slh-dsa-sha2-128s in a terminal, and
+    /// sphincs-shake-128f-simple in a script]
+    #[arg(long, value_name = "NAME")]
+    pub set: Option<ParamSet>,
 }
 
 #[derive(Args)]
@@ -108,7 +110,9 @@ pub struct Verify {
 }
 
 /// The key file gets its name last, so that no key exists whose phrase was not shown.
-pub fn generate(ui: &Ui, args: &GenKey) -> Result<()> {
+pub fn generate(context: &Context, args: &GenKey) -> Result<()> {
+    let ui = &context.ui;
+    let set = args.set.unwrap_or_else(|| default_set(ui));
     let path = &args.output.file;
     let no_key = |why: &str, cause: Error| cause.about(format!("no key was made, as {why}"));
     let not_shown = |cause| no_key("the recovery phrase was not shown", cause);
@@ -116,17 +120,17 @@ pub fn generate(ui: &Ui, args: &GenKey) -> Result<()> {
     if stdout::was_closed() {
         return Err(not_shown(error!(File, "standard output is closed")));
     }
-    ui.note_choice_of(Some(args.set));
-    let phrase = Phrase::generate(args.set)?;
-    let derive = || Ok((phrase.derive_watched(args.set, 0, &ui.watcher())?, 0));
+    ui.note_choice_of(Some(set));
+    let phrase = Phrase::generate(set)?;
+    let derive = || Ok((phrase.derive_watched(set, 0, &ui.watcher())?, 0));
     let file = new_file(ui, &phrase, derive, &args.output)?;
     let content = file.to_text();
     let words = phrase.words();
     let unnamed = NewFile::prepare(path, &content)?;
     let (text, mut report) = written(path, &file);
-    let sheet = phrases::sheet(args.set, &words);
+    let sheet = phrases::sheet(set, &words);
 
-    let is_watched = !ui.json && io::stdin().is_terminal() && io::stdout().is_terminal();
+    let is_watched = ui.is_watched();
     if is_watched {
         ui.print(sheet.trim_end()).map_err(not_shown)?;
         phrases::ask_back(ui, &words).map_err(|it| no_key("the phrase was not confirmed", it))?;
@@ -138,6 +142,7 @@ pub fn generate(ui: &Ui, args: &GenKey) -> Result<()> {
     unnamed.publish().map_err(|cause| {
         cause.about("the key file was NOT written after all (`recover` makes it from the phrase)")
     })?;
+    note_set(context, set);
     if is_watched {
         ui.report_written(&text, &report);
     } else if stdout::is_discarded() {
@@ -146,7 +151,20 @@ pub fn generate(ui: &Ui, args: &GenKey) -> Result<()> {
     Ok(())
 }
 
-pub fn recover(ui: &Ui, args: &Recover) -> Result<()> {
+/// Lets a `deploy` that names no set know which lock the key needs.
+fn note_set(context: &Context, set: ParamSet) {
+    let noted = context.store().and_then(|home| home.note_key_set(set));
+    // With no note, a script's `deploy` takes the default set.
+    if let Err(cause) = noted
+        && set != ParamSet::DEFAULT
+    {
+        let advice = format!("To deploy this key's lock, pass --set {set}");
+        context.ui.warn(&format!("{cause}. {advice}"));
+    }
+}
+
+pub fn recover(context: &Context, args: &Recover) -> Result<()> {
+    let ui = &context.ui;
     let path = &args.output.file;
     files::ensure_absent(path)?;
     let keys_set = args.public_key.as_ref().map(PublicKey::set);
@@ -166,6 +184,7 @@ pub fn recover(ui: &Ui, args: &Recover) -> Result<()> {
     };
     let file = new_file(ui, &phrase, derive, &args.output)?;
     key_files::create(path, &file)?;
+    note_set(context, set);
     let (text, report) = written(path, &file);
     ui.report_written(&text, &report);
     Ok(())
@@ -231,8 +250,7 @@ fn written(path: &Path, file: &KeyFile) -> (String, Value) {
     let name = files::name(path);
     let key = file.public_key();
     let text = format!(
-        "Wrote {name} ({state}).\nPublic key: {}\nWith a checksum: {}\n",
-        key_to_text(key),
+        "Wrote {name} ({state}).\nPublic key: {}\n",
         public_key::encode(key)
     );
     let mut report = key_report(key);
@@ -249,15 +267,7 @@ fn key_report(key: &PublicKey) -> Value {
 pub fn public_key(ui: &Ui, args: &ShowPublicKey) -> Result<()> {
     let file = key_files::read(&args.key.key_file)?;
     let key = file.public_key();
-    if !args.checksum && !ui.json && io::stdout().is_terminal() {
-        ui.note("Give others the form that --checksum prints: a typo in it is noticed.");
-    }
-    let write = if args.checksum {
-        public_key::encode
-    } else {
-        key_to_text
-    };
-    ui.report(&write(key), &key_report(key))
+    ui.report(&public_key::encode(key), &key_report(key))
 }
 
 pub fn sign(ui: &Ui, args: &Signature) -> Result<()> {

@@ -11,7 +11,7 @@ use ckb_sphincs_core::text::{count, counted};
 use ckb_sphincs_core::{Result, ensure};
 use ckb_sphincs_node::files;
 use ckb_sphincs_wallet::orders::Gather;
-use ckb_sphincs_wallet::{Holder, Receiving};
+use ckb_sphincs_wallet::{Holder, Receiving, check_checksum};
 use clap::Args;
 use serde_json::json;
 
@@ -136,10 +136,12 @@ fn first_address(
     let holder = Holder::Key(list.accounts()[0].key.clone());
     let choice = args.choice.choice();
     if let Some(network) = args.offline {
+        check_checksum(list.accounts().iter().all(|it| it.is_checked))?;
         return address::unchecked(context, &holder, &choice, &network.into()).map(Some);
     }
     let wallet = context.wallet();
     let wallet = wallet.map_err(|it| it.about("addresses need a node, or pass --keys-only"))?;
+    wallet.funds().check_keys_of(list)?;
     wallet.funds().receiving(&holder, &choice).map(Some)
 }
 

@@ -221,7 +221,7 @@ fn rehearsed(
     deployment: &Deployment,
 ) -> Result<Destination> {
     if let Some(typed) = &owner.public_key {
-        ui.relying_on(typed);
+        wallet.funds().check_key(typed)?;
         ui.warn(KEY_IS_ELSEWHERE);
     }
     let to = match &owner.key_file {

@@ -16,6 +16,7 @@ pub mod messages;
 pub mod migrate;
 pub mod multisig;
 pub mod payments;
+mod reclaim;
 pub mod scan;
 pub mod sets;
 pub mod tx;
@@ -78,7 +79,7 @@ pub enum Command {
     RepairKey(KeyArg),
     /// Print a sheet to keep with the recovery phrase; it holds no secret
     Backup(Backup),
-    /// Print a key's set and public key, for co-signers
+    /// Print a key's set and public key with a checksum, to give to others
     #[command(alias = "public_key")]
     PublicKey(ShowPublicKey),
     /// Sign 32 bytes
@@ -131,10 +132,10 @@ pub enum Command {
     Dao(DaoCommand),
     /// Put a lock's code on the chain and record it
     ///
-    /// It shows the cost and tests the code before it asks. If the code is already deployed, it
-    /// spends nothing.
-    Deploy(DeployArgs),
-    /// Record, list and verify code that is on the chain
+    /// Choose who can spend the code cell, with --permanent, --owner or --trial. It shows the cost
+    /// and tests the code before it asks. If the code is already deployed, it spends nothing.
+    Deploy(Box<DeployArgs>),
+    /// Record, list and verify code that is on the chain, or take its CKB back
     #[command(subcommand)]
     Deployment(DeploymentCommand),
     /// Make, check and restore k-of-n addresses
@@ -156,6 +157,8 @@ impl Command {
         match self {
             Self::Transfer(args) => args.spender.check().and(args.payment.check()),
             Self::Tx(command) => command.check(),
+            Self::Deploy(args) => args.check(),
+            Self::Deployment(DeploymentCommand::Reclaim(args)) => args.check(),
             Self::SignMessage(args) => check_key_count(&args.key_file, &args.multisig),
             Self::Dao(DaoCommand::Deposit(args)) => args.spender.check(),
             Self::Dao(
@@ -171,8 +174,8 @@ pub fn run(context: &Context, command: Command) -> Result<()> {
     match command {
         Command::Demo(args) => demo::run(ui, &args),
         Command::Sets => sets::run(ui),
-        Command::GenKey(args) => keys::generate(ui, &args),
-        Command::Recover(args) => keys::recover(ui, &args),
+        Command::GenKey(args) => keys::generate(context, &args),
+        Command::Recover(args) => keys::recover(context, &args),
         Command::ChangePassphrase(args) => keys::change_passphrase(ui, &args),
         Command::RepairKey(args) => keys::repair(ui, &args),
         Command::Backup(args) => backup::run(context, &args),

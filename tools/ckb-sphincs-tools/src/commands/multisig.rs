@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use crate::context::Context;
 use crate::input::holders::{parse_hash_start, read_multisig};
-use crate::output::report;
+use crate::output::{advice, report};
 
 #[derive(Subcommand)]
 pub enum MultisigCommand {
@@ -86,14 +86,14 @@ pub fn run(context: &Context, command: MultisigCommand) -> Result<()> {
 
 fn create(context: &Context, args: MultisigCreate) -> Result<()> {
     files::ensure_absent(&args.out)?;
-    let keys = args.public_key.iter().map(|it| context.ui.relying_on(it));
-    let config = Config::new(args.required, args.threshold, keys.collect())?;
     let choice = LockChoice {
         deployment: args.deployment,
         lock: None,
     };
     let wallet = context.wallet()?;
-    let multisig = wallet.funds().new_multisig(config, &choice)?;
+    let funds = wallet.funds();
+    let multisig =
+        funds.new_multisig_of(args.required, args.threshold, &args.public_key, &choice)?;
     let place = wallet.codes().place(multisig.lock.clone())?;
     write(context, &multisig, &place, &args.out)
 }
@@ -102,7 +102,7 @@ fn show(context: &Context, args: &MultisigShow) -> Result<()> {
     let path = args.file.as_ref().or(args.multisig.as_ref());
     let multisig = read_multisig(path.expect("clap requires the file"))?;
     let place = unchecked_place(&multisig, context)?;
-    let (mut text, mut report) = describe(&multisig, &place);
+    let (mut text, mut report) = describe(context, &multisig, &place)?;
     if let Some(path) = &args.key_file {
         let file = key_files::read(path)?;
         let name = files::name(path);
@@ -139,14 +139,12 @@ fn import(context: &Context, args: &MultisigImport) -> Result<()> {
 /// The multisig's address, as far as it can be judged with no node.
 fn unchecked_place(multisig: &Multisig, context: &Context) -> Result<Place> {
     let registry = context.registry(&multisig.network)?;
-    let holder = Holder::Multisig(multisig.clone());
-    Ok(holder
-        .receiving_unchecked(&registry, &LockChoice::default())?
-        .place)
+    Multisig::check_lock(&multisig.lock, &registry)?;
+    Place::of(multisig.lock.clone(), &registry)
 }
 
 fn write(context: &Context, multisig: &Multisig, place: &Place, path: &Path) -> Result<()> {
-    let (text, mut report) = describe(multisig, place);
+    let (text, mut report) = describe(context, multisig, place)?;
     context.ui.warn_about(place);
     files::create(path, &multisig.to_text()?)?;
     let name = files::name(path);
@@ -158,18 +156,29 @@ fn write(context: &Context, multisig: &Multisig, place: &Place, path: &Path) -> 
     Ok(())
 }
 
-fn describe(multisig: &Multisig, place: &Place) -> (String, Value) {
+/// A file is needed to spend, so it is checked and written even where its address is not given.
+fn describe(context: &Context, multisig: &Multisig, place: &Place) -> Result<(String, Value)> {
     let config = &multisig.config;
-    let (mut text, mut report) = report::address(&Receiving {
-        network: multisig.network.clone(),
-        owner: Owner::AllInOne(config.clone()),
-        place: place.clone(),
-    });
+    let owner = Owner::AllInOne(config.clone());
+    let registry = context.registry(&multisig.network)?;
+    let verdict = Holder::Multisig(multisig.clone()).check_may_show(place, &registry);
+    let (mut text, mut report) = match verdict {
+        Ok(()) => report::address(&Receiving {
+            network: multisig.network.clone(),
+            owner,
+            place: place.clone(),
+        }),
+        Err(refusal) => {
+            let why = advice::message(&refusal);
+            let text = format!("No address is shown: {why}.\n  policy     {owner}\n");
+            (text, json!({ "address": null, "withheld": [why] }))
+        }
+    };
     text += &key_lines(config);
     report["threshold"] = config.threshold().into();
     report["required"] = config.required().into();
     report["keys"] = json!(Vec::from_iter(config.keys().iter().map(public_key::encode)));
-    (text, report)
+    Ok((text, report))
 }
 
 pub fn key_lines(config: &Config) -> String {

@@ -2,7 +2,6 @@
 
 use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::signer::Signer;
-use ckb_sphincs_core::system::secp_lock;
 use ckb_sphincs_core::text::parse_hex_array;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_sphincs_node::key_files;
@@ -48,14 +47,18 @@ pub struct ToSphincs {
 
 #[derive(Args)]
 #[command(mut_arg("tx_hash", |arg| arg.required(true)))]
+#[command(group(ArgGroup::new("receiver").required(true).args(["lock_arg", "to"])))]
 pub struct ToSecp {
     #[command(flatten)]
     pub cell: CellArgs,
     #[command(flatten)]
     pub key: KeyArg,
-    /// The args of the secp256k1 lock that will own the cell
+    /// The args of the secp256k1 lock that will own the cell, if that lock has been used
     #[arg(long, value_name = "HEX", value_parser = parse_hex_array::<20>)]
-    pub lock_arg: [u8; 20],
+    pub lock_arg: Option<[u8; 20]>,
+    /// The address that will own the cell
+    #[arg(long, value_name = "ADDRESS")]
+    pub to: Option<String>,
     #[command(flatten)]
     pub code: CodeCellArgs,
     #[command(flatten)]
@@ -116,10 +119,14 @@ pub fn to_secp(context: &Context, args: &ToSecp) -> Result<()> {
     let file = key_files::read(&args.key.key_file)?;
     let wallet = sender.wallet(args.fee.fees())?;
     let holder = Holder::Key(file.public_key().clone());
+    let to = match args.lock_arg {
+        Some(lock_arg) => wallet.funds().secp_destination(lock_arg)?,
+        None => wallet.recipient(args.to.as_ref().expect("clap requires one"), false)?,
+    };
     let order = Convert {
         cell: args.cell.out_point().expect("clap requires the cell"),
         from: CellOwner::Holder(holder, args.code.out_point()),
-        to: wallet.destination(secp_lock(args.lock_arg), false)?,
+        to,
         type_deps: args.type_deps.cell_dep.clone(),
     };
     sender.pay(&wallet, &order, &[&LockedKey::new(&context.ui, &file)])

@@ -2,6 +2,7 @@
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::sphincs::ParamSet;
+use ckb_sphincs_wallet::recommended_set;
 use serde_json::{Value, json};
 
 use crate::output::ui::Ui;
@@ -24,7 +25,12 @@ fn describe(set: ParamSet) -> (String, Value) {
     let signature = set.signature_len();
     let locks = &["single", "all-in-one"][..1 + usize::from(set.is_fips205())];
     let is_default = set == ParamSet::DEFAULT;
-    let mark = if is_default { " (the default set)" } else { "" };
+    let is_recommended = set == recommended_set();
+    let mark = match (is_recommended, is_default) {
+        (true, _) => " (recommended, and the default in a terminal)",
+        (_, true) => " (the default in a script)",
+        _ => "",
+    };
     let line = format!(
         "{name:28}{key:>10}{signature:>11}  {}{mark}\n",
         locks.join(", ")
@@ -37,6 +43,7 @@ fn describe(set: ParamSet) -> (String, Value) {
         "limited_use": set.is_limited_use(),
         "locks": locks,
         "default": is_default,
+        "recommended": is_recommended,
     });
     (line, row)
 }

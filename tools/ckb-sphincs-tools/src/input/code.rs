@@ -3,19 +3,31 @@
 use std::path::PathBuf;
 
 use ckb_sphincs_core::Result;
+use ckb_sphincs_core::deployment::LockKind;
 use ckb_sphincs_core::sphincs::ParamSet;
 use ckb_sphincs_node::files;
-use ckb_sphincs_wallet::{KindHint, LockCode};
+use ckb_sphincs_wallet::{KindHint, LockCode, recommended_set};
 use clap::Args;
 
 use super::holders::LockName;
+use crate::output::ui::Ui;
 
 /// No transaction holds more.
 const MAX_BINARY_LEN: u64 = 512_000;
 
+/// A person gets the standard's set. A script gets the one that its keys and its lock may have.
+pub fn default_set(ui: &Ui) -> ParamSet {
+    if ui.is_watched() {
+        recommended_set()
+    } else {
+        ParamSet::DEFAULT
+    }
+}
+
 #[derive(Args)]
 pub struct KindArgs {
-    /// The set that a single-key binary was built for [default: sphincs-shake-128f-simple]
+    /// The set of a single-key lock [default: that of a released binary; for `deploy`, that of your
+    /// key; otherwise sphincs-shake-128f-simple]
     #[arg(long, value_name = "NAME")]
     pub set: Option<ParamSet>,
     /// Which lock the binary is [default: single]
@@ -41,13 +53,19 @@ pub struct CodeArgs {
 }
 
 impl CodeArgs {
-    pub fn read(&self) -> Result<LockCode> {
+    /// The code that the flags name, or if they name none, the lock that `unnamed` gives.
+    pub fn read(&self, unnamed: impl FnOnce() -> Result<LockKind>) -> Result<LockCode> {
+        let mut hint = self.kind.hint();
+        if self.bin.is_none() && hint.set.is_none() && self.kind.lock != Some(LockName::AllInOne) {
+            match unnamed()?.set() {
+                Some(set) => hint.set = Some(set),
+                None => hint.lock = Some(LockName::AllInOne.into()),
+            }
+        }
         let bytes = self
             .bin
             .as_ref()
             .map(|path| files::read(path, MAX_BINARY_LEN));
-        self.kind
-            .hint()
-            .code(bytes.transpose()?.map(|it| it.to_vec().into()))
+        hint.code(bytes.transpose()?.map(|it| it.to_vec().into()))
     }
 }

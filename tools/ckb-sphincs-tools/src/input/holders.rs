@@ -57,7 +57,7 @@ pub struct HolderArgs {
     /// A key file; no passphrase is needed
     #[arg(long, value_name = "FILE")]
     pub key_file: Option<PathBuf>,
-    /// A public key, as `public-key --checksum` prints it
+    /// A public key, as `public-key` prints it
     #[arg(long, value_name = "KEY")]
     pub public_key: Option<TypedKey>,
     /// A file from `multisig create`
@@ -132,6 +132,15 @@ impl Spender {
 
 pub fn read_multisig(path: &Path) -> Result<Multisig> {
     files::load(path, files::SMALL_FILE, Multisig::parse)
+}
+
+/// A key file or a multisig file, whichever it is.
+pub fn read_holder_file(path: &Path) -> Result<Holder> {
+    let is_multisig = |text: &str| Ok(text.contains("\"ckb-sphincs-multisig\""));
+    if files::load(path, files::SMALL_FILE, is_multisig).unwrap_or(false) {
+        return read_multisig(path).map(Holder::Multisig);
+    }
+    Ok(Holder::Key(key_files::read(path)?.public_key().clone()))
 }
 
 pub fn check_key_count(key_files: &[PathBuf], multisig: &Option<PathBuf>) -> Result<()> {

@@ -2,8 +2,10 @@
 
 pub mod cells;
 pub mod code;
+pub mod code_owner;
 pub mod holders;
 pub mod old_owner;
+pub mod payer;
 pub mod phrases;
 pub mod recipients;
 pub mod secp_wallet;

@@ -3,7 +3,6 @@
 use ckb_sphincs_core::deployment::LockKind;
 use ckb_sphincs_core::provenance::{Build, Provenance};
 use ckb_sphincs_core::releases::Standing;
-use ckb_sphincs_core::sphincs::ParamSet;
 use ckb_sphincs_core::system::data_hash;
 use ckb_sphincs_core::{Cause as CoreCause, Error};
 use ckb_sphincs_wallet::orders::Note;
@@ -72,6 +71,28 @@ fn for_wallet(cause: &Cause) -> Option<String> {
             it.code.deployment.code_hash(),
             remedy(it)
         ),
+        Cause::CodeNotQuantumSafe(it) => &format!("to mend that, {}", remedy(it)),
+        Cause::NoSafeRecord(_) => {
+            "run `address` with a node, or record such a cell once with `deployment add`"
+        }
+        Cause::NotReleased(it) => &format!(
+            "use the released lock, which `deploy --permanent {}` finds or deploys. If you have \
+             checked this code yourself, pass --deployment {:#x}",
+            kind_flag(it.deployment.kind()),
+            it.deployment.code_hash()
+        ),
+        Cause::TrialOnMainnet => "pass --permanent, or --owner",
+        Cause::OwnerNotQuantumSafe(_) => "give --owner a SPHINCS+ key, or pass --permanent",
+        Cause::ReclaimUnderItself => {
+            "pass --to with an address under another lock, or first deploy a permanent copy"
+        }
+        Cause::WouldFreeze { .. } => {
+            "have those funds moved or a permanent copy deployed first, or pass --freeze-funds"
+        }
+        Cause::NoChecksum => {
+            "ask its holder for what `public-key` prints, which is `checksummed_key` in JSON"
+        }
+        Cause::UnusedLockArg => "give the address with --to",
         Cause::NeverDeployed { remedy: it, .. } | Cause::CodeGone { remedy: it, .. } => &remedy(it),
         Cause::UnrecordedLock(_) => {
             "name its cell with --sp-tx-hash and --sp-tx-index, or use `deployment add`"
@@ -145,7 +166,7 @@ pub fn remedy(remedy: &Remedy) -> String {
         .map_or("one CKB for each byte".into(), |it| it.to_string());
     format!(
         "put that code on the chain with {}. It costs {cost}, and anyone can pay for it from any \
-         secp256k1 wallet: it needs no key of yours, and every address stays as it is. If you know \
+         other funds: it needs no key of yours, and every address stays as it is. If you know \
          a live cell whose data hash is {:#x}, record it instead with `deployment add --tx-hash \
          HASH --tx-index N`",
         deploy_command(&remedy.code),
@@ -172,9 +193,6 @@ pub fn deploy_command(code: &Provenance) -> String {
         )
     };
     match code.build {
-        _ if is_embedded && kind == LockKind::Single(ParamSet::DEFAULT) => {
-            "`deploy --permanent`".into()
-        }
         _ if is_embedded => format!("`deploy --permanent {flag}`"),
         Build::Released(Standing::Current) => built("tuned"),
         Build::Released(Standing::Reference) => built("ref"),
@@ -213,10 +231,11 @@ mod tests {
             .unrecorded()
             .map(|it| deploy_command(&registry.provenance(it)));
         let commands = Vec::from_iter(commands);
-        let built = "`make lock SET=slh-dsa-sha2-128s BACKEND=tuned`, then `deploy --permanent --bin \
-                     build/tuned/slh-dsa-sha2-128s/sphincsplus_lock`";
+        let built = "`make lock SET=slh-dsa-sha2-192s BACKEND=tuned`, then `deploy --permanent --bin \
+                     build/tuned/slh-dsa-sha2-192s/sphincsplus_lock`";
         for expected in [
-            "`deploy --permanent`",
+            "`deploy --permanent --set sphincs-shake-128f-simple`",
+            "`deploy --permanent --set slh-dsa-sha2-128s`",
             "`deploy --permanent --lock all-in-one`",
             built,
         ] {

@@ -3,10 +3,9 @@
 use std::cell::{Cell, RefCell};
 use std::io::{self, IsTerminal, Write};
 
-use ckb_sphincs_core::public_key::{self, TypedKey};
 use ckb_sphincs_core::review::Place;
 use ckb_sphincs_core::signer::caveat;
-use ckb_sphincs_core::sphincs::{ParamSet, PublicKey, Watcher};
+use ckb_sphincs_core::sphincs::{ParamSet, Watcher};
 use ckb_sphincs_core::text::is_inert;
 use ckb_sphincs_core::{Error, Result, ensure, error};
 use ckb_sphincs_wallet::orders::Note;
@@ -85,16 +84,9 @@ impl Ui {
         place.warnings().iter().for_each(|it| self.warn(it));
     }
 
-    /// A public key on which funds will depend.
-    pub fn relying_on(&self, typed: &TypedKey) -> PublicKey {
-        if !typed.has_checksum {
-            self.warn(&format!(
-                "a key written SET:HEX has no checksum, and with one wrong digit nobody can sign \
-                 for it. Check that its holder's `public-key --checksum` prints {}",
-                public_key::encode(&typed.key)
-            ));
-        }
-        typed.key.clone()
+    /// Whether a person reads the report and can answer, and not a script.
+    pub fn is_watched(&self) -> bool {
+        !self.json && io::stdin().is_terminal() && io::stdout().is_terminal()
     }
 
     pub fn note_choice_of(&self, set: Option<ParamSet>) {

@@ -147,10 +147,10 @@ fn cells_that_cannot_move_are_refused_with_the_reason() {
         &world.to_sphincs(&OutPoint::new([1; 32].into(), 0)),
         "has no transaction",
     );
-    let own = world.to_secp(&world.fund(&lock, 500 * CKB));
-    world
-        .run(&own.replace("--lock_arg 0x", "--lock_arg 0x00"))
-        .fails(2, "expected 20 bytes");
+    let own = cell_flags("", &world.fund(&lock, 500 * CKB));
+    let arg = "07".repeat(21);
+    let line = format!("cc_to_secp {own} --key_file key.json --lock_arg 0x{arg} --yes");
+    world.run(&line).fails(2, "expected 20 bytes");
 
     let code = world.issue(output(&world.secp, 500_000 * CKB), embedded(SINGLE).binary);
     world.json(&format!("deployment add {}", cell_flags("", &code)));

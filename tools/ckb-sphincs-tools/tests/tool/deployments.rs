@@ -13,7 +13,8 @@ use crate::support::world::World;
 use crate::support::*;
 
 const DEFAULT_SET: &str = "sphincs-shake-128f-simple";
-const DEPLOY: &str = "deploy --prikey-file secp.key --yes";
+const DEPLOY: &str = "deploy --trial --prikey-file secp.key --yes";
+const PERMANENT: &str = "deploy --permanent --prikey-file secp.key --yes";
 
 #[test]
 fn deploy_shows_its_cost_and_records_the_code_once() {
@@ -44,7 +45,7 @@ fn deploy_shows_its_cost_and_records_the_code_once() {
     );
     world.refuses(DEPLOY, "already deployed");
 
-    let report = world.json(&format!("{DEPLOY} --permanent"));
+    let report = world.json(PERMANENT);
     assert_eq!(
         world.cell(&first_output(&report)).unwrap().output.lock(),
         Script::default()

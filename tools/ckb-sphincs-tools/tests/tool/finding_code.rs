@@ -11,7 +11,8 @@ use crate::support::world::World;
 use crate::support::*;
 
 const DEFAULT_SET: &str = "sphincs-shake-128f-simple";
-const DEPLOY: &str = "deploy --prikey-file secp.key --yes";
+const DEPLOY: &str = "deploy --trial --prikey-file secp.key --yes";
+const PERMANENT: &str = "deploy --permanent --prikey-file secp.key --yes";
 pub const ADDRESS: &str = "address --key-file key.json";
 
 pub fn lock_of(world: &World) -> Script {
@@ -118,7 +119,9 @@ fn code_that_is_nowhere_is_brought_back_by_the_command_that_is_named() {
     let world = World::bare(DEFAULT_SET);
     world.fund(&lock_of(&world), 1000 * CKB);
     let cost = embedded(SINGLE).binary.len() as u64 + 41;
-    let remedy = format!("`deploy --permanent`. It costs {cost} CKB, and anyone can pay");
+    let remedy = format!(
+        "`deploy --permanent --set {DEFAULT_SET}`. It costs {cost} CKB, and anyone can pay"
+    );
     world.refuses(&world.transfer("--all"), &remedy);
     assert_has(
         &world.text("balance --key-file key.json"),
@@ -129,7 +132,7 @@ fn code_that_is_nowhere_is_brought_back_by_the_command_that_is_named() {
     assert_eq!(balance["addresses"][0]["code"]["cell"], "missing");
 
     world.fund(&world.secp, 100_000 * CKB);
-    let deployed = world.json(&format!("{DEPLOY} --permanent --home another"));
+    let deployed = world.json(&format!("{PERMANENT} --home another"));
     let cell = world.cell(&first_output(&deployed)).unwrap();
     assert_eq!(cell.capacity(), cost * CKB);
     assert_eq!(world.json("balance --key-file key.json")["frozen"], "0");
@@ -147,7 +150,7 @@ fn a_search_that_fails_is_not_taken_for_an_absence() {
             Value::Null => Fault::None,
             _ => Fault::Error(-32602, "Indexer request timeout".into()),
         });
-    world.refuses(&format!("{DEPLOY} --permanent"), "Indexer request timeout");
+    world.refuses(PERMANENT, "Indexer request timeout");
     world.refuses(ADDRESS, "Indexer request timeout");
     world.assert_nothing_sent();
 }
@@ -157,7 +160,7 @@ fn deploy_pays_for_no_second_permanent_copy_unless_told_to() {
     let world = World::bare(DEFAULT_SET);
     world.fund(&world.secp, 100_000 * CKB);
     let cell = cell_name(&world.code_cell(embedded(SINGLE).binary));
-    let line = format!("{DEPLOY} --permanent");
+    let line = PERMANENT.to_owned();
     for found in [
         format!("{line} --dry-run"),
         "deploy --permanent --yes --home another".into(),
@@ -179,7 +182,7 @@ fn a_permanent_deploy_that_timed_out_is_reported_as_its_own() {
     let world = World::bare(DEFAULT_SET);
     world.fund(&world.secp, 100_000 * CKB);
     world.node.state().paused = true;
-    let line = format!("{DEPLOY} --permanent --timeout 0");
+    let line = format!("{PERMANENT} --timeout 0");
     world.run(&line).fails(3, "still may be");
     world.node.mine();
     assert_eq!(world.json(&line)["transactions"][0]["resumed"], true);
@@ -197,7 +200,7 @@ fn a_lock_with_one_more_byte_never_looks_like_ours() {
     world.fund(&world.secp, 100_000 * CKB);
     let secp = "--key-file key.json --prikey-file secp.key --yes";
     for line in [
-        "deploy --bin lock --again --dry-run --prikey-file secp.key",
+        "deploy --trial --bin lock --again --dry-run --prikey-file secp.key",
         "deployment list",
         ADDRESS,
         &format!("cc_to_sphincsplus --amount 1000 {secp}"),

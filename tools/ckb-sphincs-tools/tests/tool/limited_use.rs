@@ -139,7 +139,7 @@ fn the_embedded_lock_is_deployed_and_rehearsed_with_no_real_key() {
     let deploy = format!("deploy --permanent --set {SET} --prikey-file secp.key --yes");
     let shown = world.run(&deploy).ok().stderr;
     assert!(shown.contains(DRAFT) && !shown.contains("tree"), "{shown}");
-    let key = world.text("public-key --key-file key.json --checksum");
+    let key = world.text("public-key --key-file key.json");
     world.json(&format!(
         "migrate --amount 500 --public-key {key} --prikey-file secp.key --yes"
     ));

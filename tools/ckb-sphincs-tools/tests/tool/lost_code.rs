@@ -76,7 +76,7 @@ fn a_sheet_made_with_no_node_records_code_that_is_not_released() {
     world.json(&format!(
         "deployment add --tx-hash {cell} --lock all-in-one"
     ));
-    let key = world.text("public-key --key-file key.json --checksum");
+    let key = world.text("public-key --key-file key.json");
     world.json(&format!(
         "multisig create --threshold 1 --out team.json --public-key {key}"
     ));

@@ -225,7 +225,7 @@ fn a_resent_file_is_not_blamed_on_another_transaction() {
 fn a_deploy_whose_unrecorded_cell_was_spent_names_the_way_out() {
     let world = World::bare("sphincs-shake-128f-simple");
     world.fund(&world.secp, 1_000_000 * CKB);
-    let line = "deploy --prikey-file secp.key --yes --timeout 0";
+    let line = "deploy --trial --prikey-file secp.key --yes --timeout 0";
     world.node.state().paused = true;
     world.run(line).fails(3, "still may be");
     world.node.mine();

@@ -2,6 +2,7 @@
 
 use ckb_sphincs_core::deployment::LockKind;
 use ckb_sphincs_core::public_key;
+use ckb_sphincs_core::text::key_to_text;
 use serde_json::json;
 
 use crate::shared_signing::{SETS, key_flag, team};
@@ -82,11 +83,11 @@ fn a_sheet_never_states_an_account_that_the_file_does_not_vouch_for() {
             "11".repeat(32)
         ));
     }
-    let offline = user.text("backup --key-file key.json --offline mainnet");
+    let offline = user.text("backup --key-file key.json --offline testnet");
     for fact in [
         "not recorded in this file",
-        "\nckb1",
-        "`deploy --permanent`",
+        "\nckt1",
+        "`deploy --permanent --set sphincs-shake-128f-simple`",
     ] {
         assert_has(&offline, fact);
     }
@@ -107,13 +108,14 @@ fn a_seed_passphrase_is_on_the_sheet_as_a_flag() {
 }
 
 #[test]
-fn a_mistyped_key_makes_no_address_and_one_with_no_checksum_warns() {
+fn a_mistyped_key_makes_no_address_and_one_with_no_checksum_needs_a_past() {
     let world = World::bare(SETS[0]);
     world.code_cell(embedded(LockKind::AllInOne).binary);
     world.fund(&world.secp, 2000 * CKB);
     let checked = world.text("public-key --key-file key.json --checksum");
+    assert_eq!(world.text("public-key --key-file key.json"), checked);
     let (bare, other) = (
-        world.text("public-key --key-file key.json"),
+        key_to_text(world.key.public_key()),
         public_key::encode(key(SETS[1], 2).public_key()),
     );
     assert_eq!(
@@ -140,9 +142,23 @@ fn a_mistyped_key_makes_no_address_and_one_with_no_checksum_warns() {
             world.run(&format!("{line} --public-key {key}"))
         };
         run(&typo).fails(2, "mistyped");
-        assert!(!run(&checked).ok().stderr.contains("no checksum"));
-        assert_eq!(run(&bare).ok().stderr.contains("no checksum"), depends);
+        if depends {
+            let said = run(&bare).fails(1, "no checksum").stderr;
+            assert!(!said.contains(&checked) && !world.path("team.json").exists());
+        } else {
+            run(&bare).ok();
+        }
     }
+    world.assert_nothing_sent();
+    // Once the key has received, the chain vouches for it.
+    let convert = "cc_to_sphincsplus --amount 100 --yes --prikey-file secp.key --public-key";
+    for key in [&checked, &bare] {
+        world.json(&format!("{convert} {key}"));
+    }
+    let address = world.address(&format!("--public-key {checked}"));
+    assert_eq!(world.address(&format!("--public-key {bare}")), address);
+    let offline = format!("address --offline testnet --lock all-in-one --public-key {bare}");
+    world.refuses(&offline, "no checksum");
     assert_eq!(world.balance("--key-file key.json"), 200 * CKB);
     let line = format!("migrate --public-key {checked} --prikey-file secp.key --yes");
     assert_has(

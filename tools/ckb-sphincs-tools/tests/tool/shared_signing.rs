@@ -16,10 +16,8 @@ pub const SETS: [&str; 3] = [
 ];
 
 pub fn key_flag(set: &str, seed: u8) -> String {
-    format!(
-        " --public-key {set}:{}",
-        hex::encode(key(set, seed).public_key().as_bytes())
-    )
+    let written = ckb_sphincs_core::public_key::encode(key(set, seed).public_key());
+    format!(" --public-key {written}")
 }
 
 /// A funded mixed-set multisig in `team.json`, whose keys are on a machine with no node.

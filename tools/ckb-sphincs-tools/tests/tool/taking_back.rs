@@ -23,7 +23,7 @@ fn a_cell_is_taken_as_it_is_printed_by_every_flag() {
     let (hash, index) = cell.split_once(':').unwrap();
     let back = format!(
         "cc-to-secp --key-file key.json --lock-arg {} --dry-run",
-        "07".repeat(20)
+        hex::encode(world.secp.args().raw_data())
     );
     for flags in [
         format!("--tx-hash {cell} --sp-tx-hash {code}"),
@@ -89,7 +89,10 @@ fn keys_and_code_hashes_are_taken_with_their_labels() {
     let report = user.text("public-key --key-file key.json --json");
     for key in [
         printed.lines().nth(1).unwrap(),
-        report.lines().find(|it| it.contains("public_key")).unwrap(),
+        report
+            .lines()
+            .find(|it| it.contains("checksummed_key"))
+            .unwrap(),
     ] {
         let run =
             Run::of(

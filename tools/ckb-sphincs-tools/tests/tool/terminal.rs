@@ -66,9 +66,9 @@ fn only_a_yes_sends() {
 }
 
 /// Starts `gen-key`, and copies the phrase from the screen.
-fn shown_phrase(user: &User) -> (Screen, Vec<String>) {
+pub fn shown_phrase(user: &User) -> (Screen, Vec<String>) {
     let mut screen = Screen::start(user, "gen-key key.json --plaintext");
-    screen.wait_for("128f-simple");
+    screen.wait_for("slh-dsa-sha2-128s");
     let sheet = screen.wait_for("Now");
     let words = sheet
         .split_whitespace()
@@ -78,7 +78,7 @@ fn shown_phrase(user: &User) -> (Screen, Vec<String>) {
     (screen, words)
 }
 
-fn asked_index(screen: &mut Screen) -> usize {
+pub fn asked_index(screen: &mut Screen) -> usize {
     screen.wait_for("Word ");
     screen
         .wait_for(": ")
@@ -103,7 +103,7 @@ fn a_key_is_written_once_a_word_of_each_third_is_read_back() {
     assert_has(&screen.exits(0), "Wrote key.json");
     let key = Phrase::parse(&words.join(" "))
         .unwrap()
-        .derive(ParamSet::DEFAULT, 0)
+        .derive("slh-dsa-sha2-128s".parse().unwrap(), 0)
         .unwrap();
     assert_eq!(
         key_files::read(&user.path("key.json"))

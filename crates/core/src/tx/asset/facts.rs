@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ckb_types::core::HeaderView;
-use ckb_types::packed::{Byte32, Script};
+use ckb_types::packed::{Byte32, OutPoint, Script};
 use ckb_types::utilities::{MerkleProof, merkle_root};
 
 use super::token::{Label, Standard};
@@ -39,6 +39,7 @@ pub struct Facts {
     token_code: Vec<(Cell, Standard)>,
     /// Only for showing amounts. They have no proof, so no draft and no file keeps them.
     labels: BTreeMap<Byte32, Label>,
+    given_up: Vec<OutPoint>,
 }
 
 impl Facts {
@@ -85,6 +86,19 @@ impl Facts {
         self.labels.get(&script.calc_script_hash()).cloned()
     }
 
+    /// Lets a transaction destroy the program in `cell`, to free its CKB. This is the owner's
+    /// decision and has no proof, so it covers no other data, and a review warns of it.
+    pub fn give_up_code(&mut self, cell: OutPoint) {
+        self.given_up.push(cell);
+    }
+
+    /// Whether `cell` holds only a program, which [may be destroyed](Self::give_up_code).
+    pub fn is_given_up(&self, cell: &Cell) -> bool {
+        self.given_up.contains(&cell.out_point)
+            && cell.output.type_().is_none()
+            && cell.data.starts_with(b"\x7fELF")
+    }
+
     /// The block that made `cell`.
     pub fn block_of(&self, cell: &Cell) -> Result<&HeaderView> {
         let inclusion = self.inclusions.get(&cell.out_point.tx_hash());
@@ -115,6 +129,9 @@ impl Facts {
     pub(crate) fn about(&self, inputs: &[Cell]) -> Self {
         let mut needed = Self::default();
         for cell in inputs {
+            if self.is_given_up(cell) {
+                needed.give_up_code(cell.out_point.clone());
+            }
             let Some(script) = cell.output.type_().to_opt() else {
                 continue;
             };
@@ -137,6 +154,10 @@ impl Facts {
             }
         }
         needed
+    }
+
+    pub(crate) fn given_up(&self) -> &[OutPoint] {
+        &self.given_up
     }
 
     pub(crate) fn inclusions(&self) -> impl Iterator<Item = &Inclusion> {

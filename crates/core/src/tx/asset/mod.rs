@@ -5,6 +5,7 @@
 //! | Plain CKB | All of it but the fee reappears. |
 //! | A [token] | Its sum stays the same, and no cell's extra data is dropped. |
 //! | A [DAO](dao) cell | It takes its next step, and a claim takes all that it has earned. |
+//! | Code that its owner [gives up](Facts::give_up_code) | Only its CKB reappears. |
 //! | Anything else | Its type script and data reappear unchanged. A [spore] has a witness that says so. |
 
 pub mod dao;
@@ -95,8 +96,9 @@ pub(crate) fn check_conservation(
 fn check_unknown(inputs: &[Cell], outputs: &[Cell], facts: &Facts) -> Result<()> {
     let is_unknown = |cell: &&Cell| Asset::of(cell, facts) == Asset::Unknown;
     let content = |cell: &Cell| (cell.output.type_().to_opt(), cell.data.clone());
+    let kept = inputs.iter().filter(|cell| !facts.is_given_up(cell));
     let lost = first_without_heir(
-        inputs.iter().filter(is_unknown).map(|it| (it, content(it))),
+        kept.filter(is_unknown).map(|it| (it, content(it))),
         outputs.iter().filter(is_unknown).map(content),
     );
     lost.map_or(Ok(()), |cell| {

@@ -238,6 +238,11 @@ impl Proven {
             );
             facts.add_token_code(&code);
         }
+        let is_single = stored.removed_code.len() <= 1;
+        ensure!(is_single, File, "was edited: it removes several code cells");
+        for name in &stored.removed_code {
+            facts.give_up_code(parse_out_point(name)?);
+        }
         Ok(facts)
     }
 }

@@ -30,7 +30,7 @@ pub(super) fn check(draft: &Draft) -> Result<()> {
 
     // A type script on the change could freeze it. Those of the inputs are all carried over.
     let has_foreign_content = |cell: &&Cell| match Asset::of(cell, draft.facts()) {
-        Asset::Unknown => true,
+        Asset::Unknown => !draft.facts().is_given_up(cell),
         Asset::Token(token) => !token.extra.is_empty(),
         _ => false,
     };

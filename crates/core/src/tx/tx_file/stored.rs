@@ -115,6 +115,9 @@ pub(super) struct StoredFacts {
     pub token_code: Vec<String>,
     inclusions: Vec<StoredInclusion>,
     deposit_headers: Vec<Hex>,
+    /// Inputs whose code the transaction takes off the chain.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub removed_code: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -141,6 +144,7 @@ impl StoredFacts {
             token_code: code.map(|it| out_point_to_text(&it.out_point)).collect(),
             inclusions: inclusions.collect(),
             deposit_headers: facts.deposit_blocks().map(header).collect(),
+            removed_code: facts.given_up().iter().map(out_point_to_text).collect(),
         }
     }
 

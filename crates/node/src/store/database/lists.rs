@@ -15,6 +15,7 @@ use super::rows::{self, Row, blob, execute, get, select};
 use crate::store::Problem;
 
 const CHAIN: &str = "chain";
+const SAFE_CELLS: &str = "safe cells";
 
 struct List {
     name: &'static str,
@@ -136,6 +137,30 @@ pub fn tokens(connection: &Connection) -> Checked<Vec<(H256, Label)>> {
     TOKENS.read(connection)?.into_iter().map(decode).collect()
 }
 
+/// These need no checksum: damage can only make a cell pass for one that is not known to be safe.
+pub fn safe_cells(connection: &Connection) -> Checked<Vec<OutPoint>> {
+    let sql = "SELECT value FROM summary WHERE name = ?";
+    let found = select(connection, sql, [SAFE_CELLS])?;
+    let Some(Value::Blob(bytes)) = found.iter().flatten().next() else {
+        return Ok(Vec::new());
+    };
+    let cells = bytes.chunks(OutPoint::TOTAL_SIZE);
+    Ok(cells
+        .filter_map(|it| OutPoint::from_slice(it).ok())
+        .collect())
+}
+
+fn save_safe_cells(connection: &Connection, new: &[OutPoint]) -> Checked<()> {
+    let mut cells = safe_cells(connection)?;
+    cells.retain(|it| !new.contains(it));
+    let bytes = cells.iter().chain(new).flat_map(OutPoint::as_slice);
+    set_summary(
+        connection,
+        SAFE_CELLS,
+        Value::Blob(bytes.copied().collect()),
+    )
+}
+
 pub fn apply(connection: &Connection, changes: &ChangeSet) -> Checked<()> {
     if !changes.saved_tokens.is_empty() {
         if !has_tokens(connection)? {
@@ -143,6 +168,9 @@ pub fn apply(connection: &Connection, changes: &ChangeSet) -> Checked<()> {
             TOKENS.seal(connection)?;
         }
         TOKENS.change(connection, || save_tokens(connection, changes))?;
+    }
+    if !changes.safe_cells.is_empty() {
+        save_safe_cells(connection, &changes.safe_cells)?;
     }
     if !changes.checkpoints.is_empty() {
         CHECKPOINTS.change(connection, || save_checkpoints(connection, changes))?;

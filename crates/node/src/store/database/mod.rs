@@ -123,6 +123,10 @@ impl Transaction {
         lists::tokens(&self.connection).at(&self.path)
     }
 
+    pub fn safe_cells(&self) -> Result<Vec<OutPoint>> {
+        lists::safe_cells(&self.connection).at(&self.path)
+    }
+
     /// After a conflict some of the changes are made, so the transaction must not be committed.
     pub fn apply(&self, changes: &ChangeSet) -> Result<Applied> {
         let apply = |connection| -> Checked<Applied> {

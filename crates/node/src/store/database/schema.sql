@@ -67,7 +67,8 @@ CREATE TABLE deployment (
     PRIMARY KEY (tx_hash, output)
 ) STRICT, WITHOUT ROWID;
 
--- The chain's genesis hash, and a checksum of each table that is only read whole.
+-- The chain's genesis hash, a checksum of each table that is only read whole, and the code cells
+-- that are known to be safe.
 CREATE TABLE summary (
     name TEXT PRIMARY KEY,
     value BLOB NOT NULL

@@ -36,6 +36,12 @@ pub trait Store {
         Ok(Vec::new())
     }
 
+    /// The code cells that were [saved as safe](ChangeSet::safe_cells), in any order. With a store
+    /// that keeps none, an address on mainnet needs a node.
+    fn safe_cells(&self, _network: &Network) -> Result<Vec<OutPoint>> {
+        Ok(Vec::new())
+    }
+
     /// Makes all of the changes or none. Once it has answered `Done`, they survive a crash.
     fn apply(&self, network: &Network, changes: &ChangeSet) -> Result<Applied>;
 
@@ -81,6 +87,9 @@ pub struct ChangeSet {
     /// Tokens to add, or to put in place of those with the same type hashes. Of a label, the symbol
     /// and the decimals are kept.
     pub saved_tokens: Vec<(H256, Label)>,
+    /// Code cells that are permanent or have a quantum-safe owner. A cell's lock never changes, so
+    /// they are never removed.
+    pub safe_cells: Vec<OutPoint>,
 }
 
 /// What became of a [`ChangeSet`].

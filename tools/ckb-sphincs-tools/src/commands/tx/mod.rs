@@ -1,7 +1,7 @@
 //! The `tx` commands: payments in files, and what has become of any payment.
 
 mod account;
-mod build;
+pub mod build;
 mod cancel;
 mod send;
 mod signing;

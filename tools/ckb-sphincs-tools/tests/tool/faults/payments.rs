@@ -128,8 +128,8 @@ fn a_rerun_after_a_commit_never_pays_again() {
 fn a_conversion_is_made_once() {
     let scene = Scene::recorded();
     let cell = cell_flags("", &scene.cells[0]);
-    let arg = "07".repeat(20);
-    let line = format!("cc_to_secp {cell} --key_file key.json --lock_arg 0x{arg} --yes");
+    let to = payee("converted");
+    let line = format!("cc_to_secp {cell} --key_file key.json --to {to} --yes");
     pays_once(&scene, &line, 2);
     let cell = cell_flags("", &fund_secp(&scene, 500));
     let line = format!("cc_to_sphincsplus {cell} --key_file key.json --prikey-file secp.key --yes");
@@ -194,7 +194,7 @@ fn a_deploy_is_paid_for_once_and_ends_up_recorded() {
     fund_secp(&scene, 1_000_000);
     pays_once(
         &scene,
-        "deploy --lock all-in-one --prikey-file secp.key --yes",
+        "deploy --trial --lock all-in-one --prikey-file secp.key --yes",
         4,
     );
 }

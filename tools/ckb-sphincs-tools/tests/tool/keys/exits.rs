@@ -122,5 +122,6 @@ fn removing_the_passphrase_bares_no_other_name_of_the_file() {
         0o600
     );
     assert!(user.read("key.json").ends_with("}\n") && user.path("link.json").is_symlink());
-    assert_eq!(user.path("").read_dir().unwrap().count(), 3);
+    // The three names of the key, and the home folder.
+    assert_eq!(user.path("").read_dir().unwrap().count(), 4);
 }

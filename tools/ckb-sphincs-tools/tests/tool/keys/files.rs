@@ -33,7 +33,7 @@ fn a_new_key_is_private_encrypted_named_and_recoverable() {
     assert!(!user.read("key.json").contains(&hex::encode(&secret[..16])));
     assert_eq!(
         user.text("public-key --key-file key.json"),
-        made["public_key"]
+        made["checksummed_key"]
     );
 
     user.write("phrase.txt", phrase);

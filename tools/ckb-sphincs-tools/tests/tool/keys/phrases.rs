@@ -153,7 +153,7 @@ fn a_typo_has_a_nearest_word_which_no_log_gets() {
 fn a_phrase_saved_as_it_was_printed_names_its_own_set() {
     let (user, set) = (User::offline(), "sphincs-sha2-192f-robust");
     let printed = user.text(&format!("gen-key key.json --plaintext --set {set}"));
-    let expected = user.text("public-key --key-file key.json");
+    let expected = user.json("public-key --key-file key.json")["public_key"].take();
     let sheet = &printed[printed.find("    sphincs").unwrap()..];
     let words = sheet.trim().strip_prefix(set).unwrap();
     for saved in [

@@ -8,7 +8,7 @@ use crate::support::*;
 #[ignore = "needs a node: make test-node"]
 fn a_time_locked_payee_is_described_and_the_lock_works_under_data2() {
     let bench = Bench::start();
-    bench.json("deploy --prikey-file rich.key --yes");
+    bench.json("deploy --trial --prikey-file rich.key --yes");
     bench.json("gen-key key.json --plaintext");
     bench.fund(&bench.secp, 1101 * CKB);
     bench.run(SWEEP).ok();

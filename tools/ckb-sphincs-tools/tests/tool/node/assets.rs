@@ -35,8 +35,8 @@ fn apart(bench: &Bench, name: &str, step: &str) -> String {
 fn keys_and_multisigs_pay_tokens_and_go_through_the_dao() {
     let bench = Bench::start();
     let mint = Mint::start(&bench);
-    bench.json("deploy --prikey-file rich.key --yes");
-    bench.json("deploy --lock all-in-one --prikey-file rich.key --yes");
+    bench.json("deploy --trial --prikey-file rich.key --yes");
+    bench.json("deploy --trial --lock all-in-one --prikey-file rich.key --yes");
     let phrase = bench.json("gen-key first.json --plaintext")["phrase"].clone();
     bench.write("phrase.txt", phrase.as_str().unwrap());
     bench.json("recover key.json --set sphincs-shake-128f-simple --account 20 --phrase-file phrase.txt --plaintext");
@@ -46,7 +46,10 @@ fn keys_and_multisigs_pay_tokens_and_go_through_the_dao() {
         let made = bench.json(&format!(
             "gen-key {name}.json --set slh-dsa-sha2-128f --plaintext"
         ));
-        create += &format!(" --public-key {}", made["public_key"].as_str().unwrap());
+        create += &format!(
+            " --public-key {}",
+            made["checksummed_key"].as_str().unwrap()
+        );
     }
     bench.json(&create);
 

@@ -31,11 +31,9 @@ fn payer<const N: usize>(bench: &Bench, key: &str, amounts: [u64; N]) -> (String
 }
 
 fn to_secp(bench: &Bench, key: &str, cell: &OutPoint) -> String {
-    let (cell, arg) = (
-        cell_flags("", cell),
-        hex::encode(bench.secp.args().raw_data()),
-    );
-    format!("cc_to_secp {cell} --key_file {key} --lock_arg {arg} --yes")
+    let cell = cell_flags("", cell);
+    let to = bench.secp_address();
+    format!("cc_to_secp {cell} --key_file {key} --to {to} --yes")
 }
 
 fn pool(bench: &Bench) -> Vec<Value> {
@@ -94,7 +92,7 @@ fn settle(bench: &Bench, line: &str, before: u64) -> (Value, u64) {
 fn payments_are_replaced_and_contested_and_are_made_once() {
     let edit = ("# [indexer_v2]\n", "[indexer_v2]\nindex_tx_pool = true\n");
     let bench = Bench::on(DevNode::start_with(&[edit]));
-    bench.json("deploy --prikey-file rich.key --yes");
+    bench.json("deploy --trial --prikey-file rich.key --yes");
     hidden_cells_are_counted_and_waited_for(&bench);
     a_higher_fee_replaces_each_kind_of_order(&bench);
     a_replaced_attempt_commits_after_all(&bench);

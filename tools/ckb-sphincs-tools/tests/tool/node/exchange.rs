@@ -37,7 +37,7 @@ fn withdrawal(number: usize, flags: &str) -> String {
 /// With one cell, so that payments can share a block only by spending each other's change.
 fn hot_wallet() -> Bench {
     let bench = Bench::start();
-    bench.json("deploy --prikey-file rich.key --yes");
+    bench.json("deploy --trial --prikey-file rich.key --yes");
     bench.json("gen-key key.json --plaintext");
     let lock = Network::TESTNET.parse_address(&bench.address("--key-file key.json"));
     bench.fund(&lock.unwrap(), 100_000 * CKB);

@@ -55,7 +55,7 @@ fn a_key_and_a_multisig_hand_over_their_tokens_and_deposits() {
     let keys = ["a", "b", "c", "d"].map(|name| {
         let line = format!("gen-key {name}.json --set slh-dsa-sha2-128f --plaintext");
         bench.json(&line);
-        let key = bench.text(&format!("public-key --checksum --key-file {name}.json"));
+        let key = bench.text(&format!("public-key --key-file {name}.json"));
         format!("--public-key {key}")
     });
     let [a, b, c, d] = &keys;

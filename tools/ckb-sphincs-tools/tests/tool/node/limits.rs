@@ -32,7 +32,7 @@ fn a_node_with_short_batches_and_pages_answers_everything() {
     let mut cells = vec![(output(&bench.secp, 100 * CKB), Bytes::new()); 20];
     cells.push((output(&longer, 100 * CKB), Bytes::new()));
     let funding = bench.issue(cells, TransactionBuilder::default()).tx_hash();
-    bench.json("deploy --prikey-file rich.key --yes");
+    bench.json("deploy --trial --prikey-file rich.key --yes");
     bench.json("gen-key key.json --plaintext");
 
     let chain = connect(&bench);
@@ -81,7 +81,7 @@ fn a_node_with_short_batches_and_pages_answers_everything() {
 #[ignore = "needs a node: make test-node"]
 fn huge_cells_do_not_block_plain_funds() {
     let bench = Bench::start();
-    bench.json("deploy --prikey-file rich.key --yes");
+    bench.json("deploy --trial --prikey-file rich.key --yes");
     bench.json("gen-key key.json --plaintext");
     let lock = Network::TESTNET.parse_address(&bench.address("--key-file key.json"));
     let (lock, (open, code)) = (lock.unwrap(), bench.open_script());

@@ -186,7 +186,7 @@ fn a_wallet_arrives_whole_however_often_its_migration_is_killed() {
 fn time_a_plan(cell_count: usize) {
     let bench = Bench::start();
     let mint = Mint::start(&bench);
-    bench.json("deploy --prikey-file rich.key --yes");
+    bench.json("deploy --trial --prikey-file rich.key --yes");
     bench.json("gen-key key.json --plaintext");
     bench.write("phrase.txt", PHRASE);
     let args = [

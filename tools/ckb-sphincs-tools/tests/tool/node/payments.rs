@@ -58,7 +58,7 @@ fn each_family_deploys_converts_transfers_and_converts_back_to_the_shannon() {
     }
 
     // With both locks deployed, a FIPS 205 key has two addresses and must be told which.
-    bench.json("deploy --lock all-in-one --prikey-file rich.key --yes");
+    bench.json("deploy --trial --lock all-in-one --prikey-file rich.key --yes");
     let key = format!("own-{}.json", SETS[3]);
     bench.refuses(&format!("address --key-file {key}"), "several deployments");
     let there = bench.convert(
@@ -77,7 +77,7 @@ fn each_family_deploys_converts_transfers_and_converts_back_to_the_shannon() {
 #[ignore = "needs a node: make test-node"]
 fn a_token_is_carried_through_and_quick_transfers_all_land() {
     let bench = Bench::start();
-    bench.json("deploy --prikey-file rich.key --yes");
+    bench.json("deploy --trial --prikey-file rich.key --yes");
     bench.json("gen-key key.json --plaintext");
     let ((token, code), amount) = (
         bench.open_script(),

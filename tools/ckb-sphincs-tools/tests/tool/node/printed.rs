@@ -11,7 +11,7 @@ use crate::support::*;
 #[ignore = "needs a node: make test-node"]
 fn cells_and_amounts_go_back_in_as_they_came_out() {
     let (bench, text) = (Bench::start(), |it: &Value| it.as_str().unwrap().to_owned());
-    let deployed = bench.json("deploy --prikey-file rich.key --yes");
+    let deployed = bench.json("deploy --trial --prikey-file rich.key --yes");
     let code = text(&deployed["deployment"]["out_point"]);
     bench.json(&format!("deployment add --tx-hash {code}"));
     bench.json("gen-key key.json --plaintext");

@@ -87,7 +87,7 @@ fn two_phrases_and_the_sheet_bring_a_two_of_three_back() {
     old.write("secp.key", bench.read("secp.key"));
     bench.fund(&bench.secp, 50_000 * CKB);
     // A stranger's cell that can be spent, which only the sheet and the spends lead to.
-    let code = bench.json("deploy --lock all-in-one --prikey-file rich.key --yes");
+    let code = bench.json("deploy --trial --lock all-in-one --prikey-file rich.key --yes");
     let cell = code["deployment"]["out_point"].as_str().unwrap();
     old.json(&format!("deployment add --tx-hash {cell}"));
     let mut create = "multisig create --threshold 2 --out team.json".to_owned();

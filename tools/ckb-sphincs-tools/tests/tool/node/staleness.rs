@@ -34,7 +34,7 @@ fn a_node_a_month_behind_is_named_and_sends_only_with_the_flag() {
     );
     assert_eq!(bench.json(&balance)["stale_node"]["tip_block"], 1);
 
-    let deploy = "deploy --prikey-file rich.key --yes --timeout 0";
+    let deploy = "deploy --trial --prikey-file rich.key --yes --timeout 0";
     bench.refuses(deploy, "--allow-stale-node");
     let pool = || bench.node.call("get_raw_tx_pool", json!([]));
     assert_eq!(pool()["pending"], json!([]));

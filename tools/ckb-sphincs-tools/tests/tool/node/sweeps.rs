@@ -14,7 +14,7 @@ const SWEPT_CELLS: u32 = 2000;
 /// Sweeps cells that each come from a transaction of their own, which is the most work to prove.
 fn sweep(run: impl FnOnce(&Bench) -> Value) {
     let bench = Bench::start();
-    bench.json("deploy --prikey-file rich.key --yes");
+    bench.json("deploy --trial --prikey-file rich.key --yes");
     bench.json("gen-key key.json --plaintext");
     let (open, code) = bench.open_script();
     let seeds = vec![(output(&open, 100 * CKB + 1000), Bytes::new()); SWEPT_CELLS as usize];

@@ -1,5 +1,7 @@
 //! Transaction files beside other payments.
 
+use ckb_sphincs_core::address::Network;
+
 use super::orders::{Order, Payment};
 use super::stage::{Stage, hash_of, payee};
 use crate::support::*;
@@ -60,8 +62,8 @@ fn a_conversion_keeps_off_the_cell_of_a_file(stage: &Stage, order: &Order) {
     order.build(stage, &order.payment.terms, "pay.json");
     let shown = stage.json("tx show pay.json");
     let cell = shown["inputs"][0]["out_point"].as_str().unwrap();
-    let arg = "11".repeat(20);
-    let convert = format!("cc_to_secp --tx_hash {cell} --key_file key.json --lock_arg {arg} --yes");
+    let to = Network::TESTNET.address(&payee(11)).unwrap();
+    let convert = format!("cc_to_secp --tx_hash {cell} --key_file key.json --to {to} --yes");
     stage.mined(&convert).refused("pay.json");
     stage.mined(SEND).ok();
 }

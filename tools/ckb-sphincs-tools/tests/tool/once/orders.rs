@@ -140,7 +140,10 @@ impl Order {
             let made = stage.json(&format!(
                 "gen-key {name} --set slh-dsa-sha2-128f --plaintext"
             ));
-            create += &format!(" --public-key {}", made["public_key"].as_str().unwrap());
+            create += &format!(
+                " --public-key {}",
+                made["checksummed_key"].as_str().unwrap()
+            );
         }
         let lock = parse_address(&stage.json(&create)["address"]);
         stage.fund(&lock, &[5000]);

@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 use std::path::PathBuf;
+use std::time::UNIX_EPOCH;
 
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::cell::Cell;
@@ -54,6 +55,15 @@ impl World {
             secp,
             key,
         }
+    }
+
+    /// The same on a node that says it is of this network.
+    pub fn on(network: &Network, set: &str) -> Self {
+        let world = Self::bare(set);
+        let genesis = serde_json::json!(network.0);
+        world.node.set("get_consensus", "genesis_hash", genesis);
+        world.node.state().tip_time = UNIX_EPOCH.elapsed().unwrap();
+        world
     }
 
     /// With the default lock deployed and recorded. Also returns the lock script of `key.json`.
@@ -123,11 +133,9 @@ impl World {
     }
 
     pub fn to_secp(&self, cell: &OutPoint) -> String {
-        let (cell, arg) = (
-            cell_flags("", cell),
-            hex::encode(self.secp.args().raw_data()),
-        );
-        format!("cc_to_secp {cell} --key_file key.json --lock_arg 0x{arg} --yes")
+        let cell = cell_flags("", cell);
+        let to = self.address_of(&self.secp);
+        format!("cc_to_secp {cell} --key_file key.json --to {to} --yes")
     }
 
     pub fn network(&self) -> Network {
