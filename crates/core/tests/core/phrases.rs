@@ -1,6 +1,6 @@
 //! Recovery phrases and the keys that they give.
 
-use bip39::Mnemonic;
+use bip39::{Language, Mnemonic};
 use ckb_sphincs_core::ErrorKind::Input;
 use ckb_sphincs_core::phrase::Phrase;
 use ckb_sphincs_core::sphincs::ParamSet;
@@ -59,4 +59,35 @@ fn each_seed_comes_from_its_third_of_the_phrase_and_the_account() {
     }
     let longer = phrase.derive("slh-dsa-sha2-192f".parse().unwrap(), 0);
     assert_fails_as(longer, Input, "has 54 words, and this has 36");
+}
+
+#[test]
+fn numbered_words_are_taken_in_the_order_of_their_numbers() {
+    let whole = words(16);
+    let words: Vec<&str> = whole.split(' ').collect();
+    // Numbered to the end, and from 1 again in each third.
+    for last_number in [36, 12] {
+        let cell = |at: usize| format!("{}. {}", at % last_number + 1, words[at]);
+        let row = |row| [row, row + 12, row + 24].map(cell).join("\t");
+        let rows: Vec<String> = (0..12).map(row).collect();
+        let saved = format!("Old seed phrase\nslh-dsa-sha2-128s\n{}", rows.join("\n"));
+        assert_eq!(*Phrase::parse(&saved).unwrap().words(), whole);
+    }
+
+    let lines = words.chunks(3).zip(1..);
+    let lines = lines.map(|(line, number)| format!("{number}) {}\n", line.join(" ")));
+    let saved: String = lines.collect();
+    assert_eq!(*Phrase::parse(&saved).unwrap().words(), whole);
+}
+
+#[test]
+fn words_that_french_has_too_are_read_as_english() {
+    let start = "abandon ".repeat(11);
+    let mut lasts = Language::French
+        .word_list()
+        .iter()
+        .map(|last| format!("{start}{last} "));
+    let valid = |part: &String| Mnemonic::parse_in(Language::English, part).is_ok();
+    let phrase = lasts.find(valid).unwrap().repeat(3);
+    assert_eq!(*Phrase::parse(&phrase).unwrap().words(), phrase.trim());
 }

@@ -140,7 +140,7 @@ impl KdfParams {
              GiB over all passes"
         );
         let log_n = n.checked_ilog2().filter(|_| n.is_power_of_two() && n > 1);
-        let cost = log_n.and_then(|log_n| scrypt::Params::new(log_n as u8, r, p, 32).ok());
+        let cost = log_n.and_then(|log_n| scrypt::Params::new(log_n as u8, r, p).ok());
         cost.ok_or_else(|| error!(File, "is damaged: its KDF cost is not a valid one"))
     }
 }

@@ -3,6 +3,7 @@
 mod curve;
 mod key;
 mod keystore;
+mod phrase;
 mod root;
 
 use std::collections::HashSet;

@@ -1,7 +1,6 @@
 //! A wallet's master key, and the keys that BIP-32 derives from it.
 
 use bip32::{ChildNumber, ExtendedKey, ExtendedKeyAttrs, ExtendedPrivateKey, Prefix};
-use ckb_sphincs_core::phrase::ordinary_seed;
 use ckb_sphincs_core::text::parse_hex_array;
 use ckb_sphincs_core::{Result, ensure, error};
 use zeroize::Zeroizing;
@@ -38,10 +37,10 @@ impl SecpRoot {
         Self::from_bytes(&bytes)
     }
 
-    /// Reads an English BIP-39 phrase of 12 to 24 words. Most wallets have no `passphrase`, and a
-    /// wrong one gives another, empty wallet.
+    /// Reads a BIP-39 phrase of 12 to 24 words, in any of its languages. Most wallets have no
+    /// `passphrase`, and a wrong one gives another, empty wallet.
     pub fn from_phrase(text: &str, passphrase: &str) -> Result<Self> {
-        let seed = ordinary_seed(text, passphrase)?;
+        let seed = super::phrase::seed(text, passphrase)?;
         let master = ExtendedPrivateKey::<Secret>::new(&seed[..]);
         let master = master.map_err(|_| error!(Input, "the phrase gives no valid key"))?;
         Ok(Self {

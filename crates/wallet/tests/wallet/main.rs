@@ -16,6 +16,7 @@ mod payouts;
 mod plans;
 mod releases;
 mod rules;
+mod secp_phrases;
 mod secp_wallets;
 mod sharing;
 mod tokens;

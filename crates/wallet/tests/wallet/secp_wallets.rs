@@ -24,9 +24,14 @@ fn first_args(root: &SecpRoot) -> Vec<String> {
 }
 
 fn keystore(secret: &str, password: &str) -> Value {
-    let (mut key, mut secret) = ([0; 32], hex::decode(secret).unwrap());
-    let cost = scrypt::Params::new(4, 8, 2, 32).unwrap();
+    let mut key = [0; 32];
+    let cost = scrypt::Params::new(4, 8, 2).unwrap();
     scrypt::scrypt(password.as_bytes(), b"salt", &cost, &mut key).unwrap();
+    sealed(secret, &key)
+}
+
+fn sealed(secret: &str, key: &[u8]) -> Value {
+    let mut secret = hex::decode(secret).unwrap();
     ctr::Ctr128BE::<aes::Aes128>::new(key[..16].into(), &[0xff; 16].into())
         .apply_keystream(&mut secret);
     json!({ "version": 3, "crypto": {
@@ -121,24 +126,18 @@ fn each_wrong_file_password_or_phrase_has_its_own_message() {
 }
 
 #[test]
-fn a_typo_or_a_label_never_opens_another_wallet() {
-    let own = first_args(&SecpRoot::from_phrase(PHRASE, "").unwrap());
-    let second_line = format!("{PHRASE}\n{}", PHRASE.replace("quick", "qqq"));
-    assert_fails(SecpRoot::from_phrase(&second_line, ""), "word 19 is not");
-
-    // About one label in 32 makes 15 words with a right checksum.
-    let words: Vec<&str> = PHRASE.split_whitespace().collect();
-    let mut refused = 0;
-    for (first, second) in words.iter().flat_map(|a| words.iter().map(move |b| (a, b))) {
-        match SecpRoot::from_phrase(&format!("{first} {second} phrase: {PHRASE}"), "") {
-            Ok(root) => assert_eq!(first_args(&root), own),
-            failed => {
-                assert_fails(failed, "without its title");
-                refused += 1;
-            }
-        }
-    }
-    assert!((1..20).contains(&refused), "{refused}");
+fn a_keystore_with_one_block_and_a_large_cost_opens() {
+    // PyCryptodome's scrypt gives this key.
+    let key =
+        hex::decode("78c27f02364d01cd7eec915eb44ac7380e0e6f2217b4c39cfd665bdabd95adba").unwrap();
+    let mut file = sealed(MASTER, &key);
+    file["crypto"]["kdfparams"] =
+        json!({ "dklen": 32, "n": 65536, "r": 1, "p": 1, "salt": hex::encode("salt") });
+    let opened = Keystore::parse(&file.to_string()).unwrap().unlock("right");
+    assert_eq!(
+        opened.unwrap().master().lock_arg(),
+        root().master().lock_arg()
+    );
 }
 
 #[test]

@@ -75,7 +75,8 @@ pub fn read(ui: &Ui, args: &SecpArgs) -> Result<SecpRoot> {
     )?;
     // Words have letters that hex has not.
     let is_hex = |it: char| it.is_ascii_hexdigit() || it.is_whitespace() || "xX".contains(it);
-    if typed.chars().all(is_hex) || typed.split_whitespace().nth(1).is_none() {
+    let is_one_word = typed.trim().chars().all(|it| it.is_ascii_alphanumeric());
+    if typed.chars().all(is_hex) || is_one_word {
         SecpRoot::parse_hex(&typed)
     } else {
         SecpRoot::from_phrase(&typed, &passphrase(ui, true)?)

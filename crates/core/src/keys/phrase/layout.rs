@@ -6,7 +6,7 @@
 use serde::Deserialize;
 use zeroize::{Zeroize, ZeroizeOnDrop, Zeroizing};
 
-use super::{complete, is_whole};
+use super::{Numbered, complete, is_whole};
 use crate::format::parse_json;
 use crate::sphincs::{self, ParamSet};
 use crate::{Result, ensure, public_key};
@@ -75,26 +75,36 @@ impl Layout {
         Ok(true)
     }
 
-    /// The words, with more and more left out: nothing, labels, prose, any line with a stray word.
-    pub fn readings(&self) -> [Vec<&str>; 4] {
+    /// The words, with more and more left out: nothing, labels, prose, any line with a stray word,
+    /// any word with no number.
+    pub fn readings(&self) -> [Vec<&str>; 5] {
         let lines = |is_kept: fn(usize, usize) -> bool| {
             let lines = self.text.lines().map(|line| words_of(after_label(line)));
             let known = |line: &[&str]| line.iter().filter_map(|word| complete(word)).count();
             let kept = lines.filter(|line| is_kept(known(line), line.len()));
             kept.flatten().collect()
         };
-        [
+        let mut readings = [
             words_of(&self.text),
             lines(|_, _| true),
             lines(|known, all| 2 * known > all || all == 1),
             lines(|known, all| known == all),
-        ]
+            Vec::new(),
+        ];
+        // The same words in another order are not worth a try: they could be another phrase.
+        let numbered = Numbered::of(&self.text).words;
+        for reading in &mut readings {
+            if reading.is_empty() || reading.len() == numbered.len() {
+                reading.clone_from(&numbered);
+            }
+        }
+        readings
     }
 
     /// The reading in which to look for the mistake, when none is a phrase.
     pub fn likeliest(&self) -> Vec<&str> {
-        let [all, unlabelled, without_prose, _] = self.readings();
-        let whole = [&without_prose, &unlabelled, &all]
+        let [all, unlabelled, without_prose, _, numbered] = self.readings();
+        let whole = [&numbered, &without_prose, &unlabelled, &all]
             .into_iter()
             .find(|it| is_whole(it));
         whole.unwrap_or(&without_prose).clone()

@@ -1,7 +1,7 @@
 //! Recovery phrases: three English BIP-39 phrases in a row, as in the Quantum Purse wallet.
 
 mod layout;
-mod ordinary;
+mod numbering;
 mod seed_passphrase;
 mod words;
 
@@ -11,7 +11,7 @@ use sha2::Sha256;
 use zeroize::Zeroizing;
 
 use self::layout::Layout;
-pub use self::ordinary::ordinary_seed;
+pub use self::numbering::Numbered;
 pub use self::words::{Typo, complete};
 use crate::Result;
 use crate::keyfile::Derivation;
@@ -47,8 +47,9 @@ impl Phrase {
     }
 
     /// Reads words in any case, whole or cut to a start that only one word has. Whatever is not a
-    /// letter separates them, so numbering is ignored. So are titles and labels, and the set's name
-    /// is kept for [`set`](Self::set). All that `gen-key` prints can be read, its JSON too.
+    /// letter separates them. Numbered words are taken in the order of their numbers. Titles and
+    /// labels are ignored, and the set's name is kept for [`set`](Self::set). All that `gen-key`
+    /// prints can be read, its JSON too.
     ///
     /// Errors give the number of a word and never the word: see [`typo`](Self::typo).
     pub fn parse(text: &str) -> Result<Self> {
@@ -198,7 +199,7 @@ fn entropy_of(words: &[&str]) -> Result<Zeroizing<Vec<u8>>> {
     let count = words.len();
     if !is_whole(words) {
         let stray = words.iter().position(|word| complete(word).is_none());
-        if stray.is_none() && ordinary::is_ordinary(words) {
+        if stray.is_none() && matches!(count, 12 | 15 | 18 | 21 | 24) {
             return Err(Error::caused_by(ErrorKind::Input, Cause::SecpPhrase(count)));
         }
         let stray = stray.map(|at| format!("; {}", words::unknown(at + 1, words[at])));
@@ -226,7 +227,22 @@ fn entropy_of(words: &[&str]) -> Result<Zeroizing<Vec<u8>>> {
                 "one of words {first} to {last} is wrong or misplaced"
             )
         })?;
-        entropy.extend_from_slice(&Zeroizing::new(mnemonic.to_entropy()));
+        push_entropy(&mnemonic, &mut entropy);
     }
     Ok(entropy)
+}
+
+/// `Mnemonic::to_entropy` guesses the language again, and panics if French has the same words.
+fn push_entropy(mnemonic: &Mnemonic, entropy: &mut Vec<u8>) {
+    let end = entropy.len() + mnemonic.word_count() * 4 / 3;
+    let mut bits = 0;
+    let mut bit_count = 0;
+    for index in mnemonic.word_indices() {
+        bits = (bits << 11 | index) & 0x3ffff;
+        bit_count += 11;
+        while bit_count >= 8 && entropy.len() < end {
+            bit_count -= 8;
+            entropy.push((bits >> bit_count) as u8);
+        }
+    }
 }
