@@ -19,9 +19,8 @@ pub(super) fn begin<'w>(
     purpose: Purpose,
     replaced: Option<&Byte32>,
 ) -> Result<Run<'w>> {
-    let can_have_id = order.terms().is_some() && !order.locks().is_empty();
     ensure!(
-        id.is_none() || can_have_id,
+        id.is_none() || can_have_id(order),
         Input,
         "only a transfer can have an id"
     );
@@ -29,6 +28,10 @@ pub(super) fn begin<'w>(
         run.takes_all = order.takes_all() && id.is_none() && purpose != Purpose::File;
         run.prepare(order, replaced)
     })
+}
+
+fn can_have_id(order: &dyn Order) -> bool {
+    order.terms().is_some() && !order.locks().is_empty()
 }
 
 impl Run<'_> {
@@ -78,6 +81,9 @@ impl Run<'_> {
         self.engine.view().ensure_current()?;
         if named.is_none_or(|entry| entry.record.live().next().is_none()) {
             self.rule_out_lost_id(&backlog, &order.locks(), named.is_some())?;
+        }
+        if self.id.is_none() && can_have_id(order) && !order.takes_all() {
+            self.note_first_payer(&order.locks())?;
         }
         self.plan(order, &backlog, rival.unwrap_or_default())
     }

@@ -13,7 +13,7 @@ use ckb_types::packed::{Byte32, Script};
 use super::backlog::Backlog;
 use super::identity::{Identity, found_key};
 use super::run::{Halt, Purpose, Run, Step};
-use super::survey::Survey;
+use super::survey::{Survey, from_genesis};
 use super::{Doubt, Engine, PaymentId, Problem};
 use crate::store::{Attempt, ChangeSet, Record, Stage};
 
@@ -64,26 +64,43 @@ impl Run<'_> {
         }
         Err(Problem::InDoubt(doubt).into())
     }
+
+    /// Gives a store that knows no payer one whose spends it can compare, when asked about an id.
+    pub(super) fn note_first_payer(&self, locks: &[Script]) -> Result<()> {
+        if self.purpose != Purpose::Preview && known_locks(self.engine)?.is_empty() {
+            self.engine.journal().try_apply(ChangeSet {
+                checkpoints: locks.iter().map(from_genesis).collect(),
+                ..ChangeSet::default()
+            })?;
+        }
+        Ok(())
+    }
 }
 
-/// Fails if a spend of any address that has paid under an id could be this one's. `void` is its
-/// record, if it has one.
+/// Fails if a spend of any address that has paid under an id could be this one's, or if the store
+/// knows no such address, as when it is new. `void` is the id's record, if it has one.
 pub(super) fn ensure_unpaid(engine: Engine, id: &PaymentId, void: Option<&Record>) -> Result<()> {
     if id.is_generated() {
         return Ok(());
     }
     let backlog = Backlog::load(engine, Vec::new())?;
-    let mut survey = Survey::take(engine, &backlog, &known_locks(engine)?)?;
+    let payers = known_locks(engine)?;
+    let mut survey = Survey::take(engine, &backlog, &payers)?;
     (survey.found).extend(engine.journal().with_keys(&[found_key()])?);
     let mut matching = Vec::new();
     if let Some(void) = void {
         (survey.found).retain(|it| Identity::of_record(it).pays_as(void));
         matching = hashes(&survey.found);
     }
-    if survey.found.is_empty() && !survey.is_in_hidden_pool {
+    let knows_no_payer = void.is_none() && payers.is_empty();
+    if survey.found.is_empty() && !survey.is_in_hidden_pool && !knows_no_payer {
         return Ok(());
     }
-    Err(Problem::InDoubt(describe(engine, id, &survey, matching)?).into())
+    let doubt = Doubt {
+        knows_no_payer,
+        ..describe(engine, id, &survey, matching)?
+    };
+    Err(Problem::InDoubt(doubt).into())
 }
 
 fn known_locks(engine: Engine) -> Result<Vec<Script>> {
@@ -99,6 +116,7 @@ fn describe(engine: Engine, id: &PaymentId, survey: &Survey, matching: Vec<H256>
         addresses: survey.locks.iter().map(address).collect::<Result<_>>()?,
         matching,
         is_in_hidden_pool: survey.is_in_hidden_pool,
+        knows_no_payer: false,
     })
 }
 

@@ -280,18 +280,19 @@ impl Run<'_> {
             (_, Some(lost)) => lost.hash() == tx.hash() || is_built_on,
             (_, None) => false,
         };
+        let locks = draft.inputs().iter().map(|cell| cell.output.lock());
+        let locks = Vec::from_iter(HashSet::<Script>::from_iter(locks));
         if is_made {
             self.adopt_file(entry, draft, tx)?;
         } else {
             self.check_file(&backlog, &entry, draft, allow_unknown)?;
             self.joinable.push(entry.record);
             if is_newly_named {
-                let locks = draft.inputs().iter().map(|cell| cell.output.lock());
-                let locks = Vec::from_iter(HashSet::<Script>::from_iter(locks));
                 self.rule_out_lost_id(&backlog, &locks, false)?;
             }
             self.plan = draft.clone().into();
         }
+        self.note_first_payer(&locks)?;
         if self.is_cancelling {
             let is_its = |it: &Record| is_made && it.attempt(&tx.hash()).is_some();
             self.resends = backlog.resends(is_its, &[]);

@@ -196,6 +196,8 @@ pub struct Doubt {
     pub matching: Vec<H256>,
     /// Whether the pool has such a spend, which the node does not name.
     pub is_in_hidden_pool: bool,
+    /// Whether the store knows no payer, and so has nothing to compare with the chain.
+    pub knows_no_payer: bool,
 }
 
 impl fmt::Display for Doubt {
@@ -218,6 +220,10 @@ impl fmt::Display for Doubt {
                 formatter,
                 ". The same recipients and amounts are paid by {matching}"
             )?;
+        }
+        if self.knows_no_payer {
+            formatter
+                .write_str(". The records know no payer, so they may have lost its payment")?;
         }
         if self.is_in_hidden_pool {
             formatter.write_str(". The pool has a spend of the payer that the records lack")?;

@@ -30,14 +30,24 @@ pub(super) struct Survey {
 impl Survey {
     pub fn take(engine: Engine, backlog: &Backlog, locks: &[Script]) -> Result<Self> {
         let mut survey = Self::default();
-        let locks = &engine.view().used_among(locks.to_vec(), Search::exact)?;
-        if locks.is_empty() {
+        let used = &engine.view().used_among(locks.to_vec(), Search::exact)?;
+        if used.is_empty() {
+            survey.note_unused(engine, locks)?;
             return Ok(survey);
         }
         // The pool first, so that what commits meanwhile is seen on the chain.
-        survey.read_pool(engine, backlog, locks)?;
-        survey.read_chain(engine, backlog, locks)?;
+        survey.read_pool(engine, backlog, used)?;
+        survey.read_chain(engine, backlog, used)?;
         Ok(survey)
+    }
+
+    /// A payer that has had no funds yet is a payer all the same, whose later spends count.
+    fn note_unused(&mut self, engine: Engine, locks: &[Script]) -> Result<()> {
+        let stored = engine.journal().checkpoints()?.into_iter();
+        let stored: HashSet<Script> = stored.map(|it| it.lock).collect();
+        let new = locks.iter().filter(|lock| !stored.contains(lock));
+        self.checkpoints.extend(new.map(from_genesis));
+        Ok(())
     }
 
     fn read_pool(&mut self, engine: Engine, backlog: &Backlog, locks: &[Script]) -> Result<()> {
@@ -136,6 +146,14 @@ impl Survey {
             }
         }
         Ok(())
+    }
+}
+
+/// The checkpoint of an address of which nothing has been compared.
+pub(super) fn from_genesis(lock: &Script) -> Checkpoint {
+    Checkpoint {
+        lock: lock.clone(),
+        next_block: 0,
     }
 }
 

@@ -82,7 +82,7 @@ fn an_unknown_id_is_in_doubt_until_every_spend_is_accounted_for() {
             doubt(world.preview("w", &world.order(500))).matching,
             std::slice::from_ref(&w)
         );
-        assert_eq!(world.state_of("w"), None);
+        assert!(doubt(world.wallet.status_of(&id("w"))).knows_no_payer);
         let found = doubt(world.run("new", &world.order(700), 0));
         assert_eq!(
             (found.unknown, found.matching),
@@ -368,4 +368,18 @@ fn an_index_may_list_a_deposit_among_the_spends() {
     world.mine(1);
     world.rig.invented.replace(Some(stranger.last_sent()));
     world.submit("b", 500);
+}
+
+#[test]
+fn a_store_that_knows_no_payer_calls_no_id_unused() {
+    let before = World::new(&[5000]);
+    before.submit("w", 500);
+    before.mine(1);
+    let world = before.elsewhere();
+    assert!(doubt(world.wallet.status_of(&id("w"))).knows_no_payer);
+
+    let unfunded = World::new(&[]);
+    let refused = unfunded.run("w", &unfunded.order(500), 0).unwrap_err();
+    assert_eq!(refused.kind(), ErrorKind::Funds);
+    assert_eq!(unfunded.state_of("w"), None);
 }

@@ -182,6 +182,12 @@ fn for_delay(tx_hash: &H256, delay: &Delay) -> String {
 }
 
 fn for_doubt(doubt: &Doubt) -> String {
+    if doubt.knows_no_payer {
+        return format!(
+            "run `{PROGRAM} tx account --key-file FILE` once for each key that pays, and then this \
+             command again"
+        );
+    }
     if doubt.unknown.is_empty() && doubt.matching.is_empty() {
         return "run the same command again once that is in a block".into();
     }

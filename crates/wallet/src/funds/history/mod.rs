@@ -129,9 +129,15 @@ pub struct TokenChange {
 impl Funds<'_> {
     /// Every address of a holder that has ever had a cell, under any known lock.
     pub fn used_locks(&self, holder: &Holder, choice: &LockChoice) -> Result<Vec<Script>> {
+        let locks = self.possible_locks(holder, choice)?;
+        self.view.used_among(locks, Search::exact)
+    }
+
+    /// Every address of a holder, used or not.
+    pub fn possible_locks(&self, holder: &Holder, choice: &LockChoice) -> Result<Vec<Script>> {
         let deployments = holder.deployments(self.codes.registry, choice)?.concat();
         let locks = deployments.into_iter().flat_map(|it| holder.locks(it));
-        self.view.used_among(locks.collect(), Search::exact)
+        Ok(locks.collect())
     }
 
     /// The committed transactions of some addresses, taken together, from old to new.

@@ -45,7 +45,11 @@ pub fn run(context: &Context, args: &TxAccount) -> Result<()> {
     let mut locks = locks.collect::<Result<Vec<_>>>()?;
     if args.holder.is_given() {
         let choice = args.holder.choice.choice();
-        locks.extend(wallet.funds().used_locks(&args.holder.read()?, &choice)?);
+        locks.extend(
+            wallet
+                .funds()
+                .possible_locks(&args.holder.read()?, &choice)?,
+        );
     }
 
     let payments = wallet.payments();

@@ -15,6 +15,11 @@ fn a_payment_is_submitted_asked_about_and_run_again() {
         world.json(&format!("{line} --dry-run"))["status"],
         "dry_run"
     );
+    let new_home = world.run("tx status --id w-1 --json");
+    assert_eq!(new_home.code, Some(3));
+    assert_has(&new_home.stdout, "in_doubt");
+    assert_has(&new_home.stdout, "tx account --key-file");
+    world.text("tx account --key-file key.json");
     for (flags, message, status) in [
         ("", "no payment has id \"w-1\"", json!("unused")),
         ("--ckb-rpc node:8114", "", json!(null)),
