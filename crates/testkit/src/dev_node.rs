@@ -9,9 +9,12 @@ use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+use ckb_jsonrpc_types::BlockTemplate;
 use ckb_sphincs_node::RpcChain;
 use ckb_sphincs_wallet::chain::{Ledger, Pool, TxStatus};
 use ckb_types::core::TransactionView;
+use ckb_types::packed::Block;
+use ckb_types::prelude::*;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -152,19 +155,35 @@ impl DevNode {
         self.caller.call(method, params)
     }
 
+    /// Puts `tx` into a block that the node does not verify, as if it had the code of its scripts.
+    pub fn commit_unchecked(&self, tx: &TransactionView) {
+        let _no_other_miner = self.mining.lock().unwrap();
+        let tip = self.call("get_tip_header", json!([]))["hash"].take();
+        let mut template = Value::Null;
+        wait_until("the template follows the tip", || {
+            template = self.call("get_block_template", json!([]));
+            template["parent_hash"] == tip
+        });
+        let template: BlockTemplate = serde_json::from_value(template).unwrap();
+        let block = Block::from(template).as_advanced_builder();
+        let block = block.transaction(tx.clone()).build().data();
+        let block = ckb_jsonrpc_types::Block::from(block);
+        self.call("process_block_without_verify", json!([block, false]));
+        self.wait_for(tx);
+    }
+
     pub fn commit(&self, transactions: &[TransactionView]) {
         for tx in transactions {
             self.chain.submit(tx).unwrap();
         }
-        for tx in transactions {
-            let is_committed = || {
-                matches!(
-                    self.chain.status(&tx.hash()).unwrap(),
-                    TxStatus::Committed(_)
-                )
-            };
-            wait_until("a transaction commits", is_committed);
-        }
+        transactions.iter().for_each(|tx| self.wait_for(tx));
+    }
+
+    fn wait_for(&self, tx: &TransactionView) {
+        wait_until("a transaction commits", || {
+            let status = self.chain.status(&tx.hash()).unwrap();
+            matches!(status, TxStatus::Committed(_))
+        });
     }
 }
 

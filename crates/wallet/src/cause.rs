@@ -2,10 +2,12 @@
 
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::amount::Ckb;
+use ckb_sphincs_core::asset::token::Label;
 use ckb_sphincs_core::deployment::{Deployment, LockKind};
 use ckb_sphincs_core::provenance::Provenance;
 use ckb_sphincs_core::text::{count, counted, out_point_to_text as text, printable};
 use ckb_sphincs_core::{Error, ErrorKind};
+use ckb_types::H256;
 use ckb_types::packed::OutPoint;
 
 /// So many faulty or repeated rows of a list are named.
@@ -127,6 +129,30 @@ pub enum Cause {
     NoTokenCode,
     #[error("the code of the cell's type script was not found")]
     NoTypeCode,
+    #[error("the code of the payee's anyone-can-pay lock was not found")]
+    NoAccountCode,
+
+    #[error("{}", bare_number(.number, .label.as_ref()))]
+    BareNumber {
+        number: String,
+        label: Option<Label>,
+    },
+    #[error(
+        "\"{}\" is neither CKB nor the symbol of a token that the payer has, and nothing is converted",
+        printable(.0)
+    )]
+    NoSuchSymbol(String),
+    #[error(
+        "anyone can call a token {symbol}, so it takes a type hash to say which is meant:{}",
+        tokens(.candidates, .well_known.as_ref())
+    )]
+    UnsureSymbol {
+        symbol: String,
+        candidates: Vec<H256>,
+        well_known: Option<H256>,
+    },
+    #[error("some addresses would be paid more than once:{}", rows(.0))]
+    RepeatedRows(Vec<String>),
 
     #[error("the wallet does not know its lock, and cannot tell whether it can be spent")]
     UnknownLock,
@@ -165,6 +191,9 @@ impl From<Cause> for Error {
             | Cause::NoSuchRecord
             | Cause::NoChecksum
             | Cause::UnusedLockArg
+            | Cause::BareNumber { .. }
+            | Cause::NoSuchSymbol(_)
+            | Cause::UnsureSymbol { .. }
             | Cause::SeveralDeployments { .. }
             | Cause::OnlyNervosLock(_)
             | Cause::OnlyUpgradableLock(_) => ErrorKind::Input,
@@ -210,7 +239,25 @@ fn known_ones(codes: &[Provenance]) -> String {
     format!(". These are known:{}", names(codes))
 }
 
-fn rows(faults: &[Error]) -> String {
+fn bare_number(number: &str, label: Option<&Label>) -> String {
+    match label {
+        Some(label) => format!("{number} could be {} or its base units", label.symbol()),
+        None => format!("this token names no decimals, so {number} can only be base units"),
+    }
+}
+
+fn tokens(hashes: &[H256], well_known: Option<&H256>) -> String {
+    let line = |hash| {
+        if Some(hash) == well_known {
+            format!("{hash:#x}, the well-known one")
+        } else {
+            format!("{hash:#x}")
+        }
+    };
+    rows(&Vec::from_iter(hashes.iter().map(line)))
+}
+
+fn rows(faults: &[impl std::fmt::Display]) -> String {
     let named = faults
         .iter()
         .take(MAX_NAMED_ROWS)
@@ -219,7 +266,7 @@ fn rows(faults: &[Error]) -> String {
 }
 
 /// The last line of a list that names only the first of `len` rows.
-pub(crate) fn unnamed_rows(len: usize) -> String {
+fn unnamed_rows(len: usize) -> String {
     match len.saturating_sub(MAX_NAMED_ROWS) {
         0 => String::new(),
         rest => format!("\n  and {} more", count(rest as u64)),

@@ -10,6 +10,7 @@ use ckb_types::prelude::*;
 
 use crate::asset::dao::{MAX_CLAIM_WITNESS, Needs};
 use crate::asset::token::{Label, Source};
+use crate::asset::top_up::{self, TopUp};
 use crate::asset::{Facts, check_conservation, spore};
 use crate::cell::Cell;
 use crate::memo::{self, Memos};
@@ -28,6 +29,7 @@ pub struct Draft {
     inputs: Vec<Cell>,
     facts: Facts,
     groups: Vec<Group>,
+    top_ups: Vec<TopUp>,
     fee: u64,
     memos: Memos,
     labels: BTreeMap<H256, Label>,
@@ -53,9 +55,11 @@ impl Draft {
         facts: &Facts,
     ) -> Result<Self> {
         let facts = facts.about(&inputs);
+        let top_ups = top_up::find(tx, &inputs);
         let mut draft = Self {
             fee: check_conservation(tx, &inputs, &facts)?,
-            groups: groups_of(&inputs, owners)?,
+            groups: groups_of(&inputs, owners, &top_ups)?,
+            top_ups,
             tx: tx.clone(),
             memos: Memos::new(),
             labels: BTreeMap::new(),
@@ -75,6 +79,17 @@ impl Draft {
     /// The cells that it spends.
     pub fn inputs(&self) -> &[Cell] {
         &self.inputs
+    }
+
+    /// The payer's among those, which are all but the asset accounts that it tops up.
+    pub fn own_inputs(&self) -> impl Iterator<Item = &Cell> {
+        let indices = self.groups.iter().flat_map(|group| &group.indices);
+        indices.map(|at| &self.inputs[*at])
+    }
+
+    /// The payees' asset accounts that it adds to. Nobody signs for those.
+    pub fn top_ups(&self) -> &[TopUp] {
+        &self.top_ups
     }
 
     /// What its tokens and DAO steps rest on.
@@ -223,10 +238,13 @@ impl Draft {
     }
 }
 
-fn groups_of(inputs: &[Cell], owners: &[Owner]) -> Result<Vec<Group>> {
+fn groups_of(inputs: &[Cell], owners: &[Owner], top_ups: &[TopUp]) -> Result<Vec<Group>> {
     let mut groups = Vec::<Group>::new();
     let mut by_lock = HashMap::<_, usize>::new();
     for (index, cell) in inputs.iter().enumerate() {
+        if top_ups.iter().any(|it| it.input == index) {
+            continue;
+        }
         let lock = cell.output.lock();
         if let Some(group) = by_lock.get(&lock) {
             groups[*group].indices.push(index);

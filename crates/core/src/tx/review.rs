@@ -84,8 +84,20 @@ pub struct Made {
     pub place: Place,
     /// Whether it is CKB or a token that returns to an address of the inputs.
     pub is_change: bool,
+    /// If it is an asset account that is topped up, the base units that are added to it.
+    pub added: Option<u128>,
     /// What the payer has noted about it. No signature covers that.
     pub memo: Option<String>,
+}
+
+impl Made {
+    /// What is added to it, if it is an asset account that is topped up.
+    pub fn top_up(&self) -> Option<Token> {
+        match &self.item.asset {
+            Asset::Token(token) => Some(token.with_amount(self.added?)),
+            _ => None,
+        }
+    }
 }
 
 impl Place {
@@ -126,6 +138,8 @@ impl Review {
         let sources = sources.collect::<Result<Vec<_>>>()?;
         let made = |cell: Cell| {
             let memo = draft.memos().get(&cell.out_point.index().into()).cloned();
+            let index: usize = cell.out_point.index().into();
+            let top_up = draft.top_ups().iter().find(|it| it.output == index);
             let place = Place::of(cell.output.lock(), registry)?;
             let item = item(cell, None);
             let is_change = matches!(item.asset, Asset::Plain | Asset::Token(_))
@@ -134,6 +148,7 @@ impl Review {
                 item,
                 place,
                 is_change,
+                added: top_up.map(|it| it.added),
                 memo,
             })
         };
@@ -198,19 +213,16 @@ impl Review {
     /// The sum of what goes to other addresses, where that takes adding up.
     fn write_total(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let is_paid = |made: &&Made| self.sources.iter().all(|it| it.lock != made.place.lock);
-        let paid: Vec<&Item> = self
-            .outputs
-            .iter()
-            .filter(is_paid)
-            .map(|it| &it.item)
-            .collect();
+        let paid: Vec<&Made> = self.outputs.iter().filter(is_paid).collect();
         if paid.len() < 2 {
             return Ok(());
         }
-        let sum = total(paid.iter().map(|it| &it.cell));
+        let new = paid.iter().filter(|it| it.added.is_none());
+        let sum = total(new.map(|it| &it.item.cell));
         let cells = counted(paid.len(), "cell");
         writeln!(out, "  total   {} in {cells} to other addresses", Ckb(sum))?;
-        let mut tokens = token::totals(paid.iter().map(|it| &it.asset)).into_iter();
+        let asset = |made: &Made| made.top_up().map_or(made.item.asset.clone(), Asset::Token);
+        let mut tokens = token::totals(&Vec::from_iter(paid.into_iter().map(asset))).into_iter();
         tokens.try_for_each(|token| writeln!(out, "          with {token}"))
     }
 
@@ -249,7 +261,11 @@ impl fmt::Display for Review {
         }
         for made in &self.outputs {
             let label = if made.is_change { "change" } else { "to" };
-            write!(out, "  {label:8}{}\n{}", made.item, made.place)?;
+            let what = match made.top_up() {
+                Some(added) => format!("{added}, added to an asset account"),
+                None => made.item.to_string(),
+            };
+            write!(out, "  {label:8}{what}\n{}", made.place)?;
             if let Some(memo) = &made.memo {
                 writeln!(out, "          memo \"{}\"", printable(memo))?;
             }

@@ -156,7 +156,7 @@ impl Order for WithInputs {
         let mut planner = planner.clone();
         planner.coins.chosen = self.inputs.clone();
         let plan = self.order.plan(&planner)?;
-        let spent = plan.drafts.iter().flat_map(|draft| draft.inputs());
+        let spent = plan.drafts.iter().flat_map(|draft| draft.own_inputs());
         let spent: HashSet<&OutPoint> = spent.map(|cell| &cell.out_point).collect();
         if let Some(cell) = distinct.symmetric_difference(&spent).next() {
             let name = out_point_to_text(cell);

@@ -10,6 +10,7 @@ mod migrate;
 mod note;
 mod planner;
 mod reclaim;
+mod reserve;
 mod sweep;
 pub(crate) mod terms;
 mod transfer;
@@ -17,10 +18,11 @@ mod transfer;
 use std::collections::HashSet;
 
 use ckb_sphincs_core::Result;
-use ckb_sphincs_core::asset::token::Token;
+use ckb_sphincs_core::asset::token::{Label, Token};
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::draft::Draft;
 use ckb_sphincs_core::owner::Owner;
+use ckb_types::H256;
 use ckb_types::packed::Script;
 
 pub use self::coins::WithInputs;
@@ -33,6 +35,7 @@ pub use self::note::Note;
 pub use self::planner::Planner;
 pub(crate) use self::planner::{Rival, not_settled};
 pub use self::reclaim::Reclaim;
+pub(crate) use self::reserve::may_be_kept;
 pub use self::sweep::Sweep;
 pub use self::transfer::{Payout, TokenTransfer, Transfer};
 
@@ -90,6 +93,8 @@ pub struct Plan {
     pub waiting: Vec<Stake>,
     /// Warnings.
     pub notes: Vec<Note>,
+    /// The tokens that are paid by their symbols, which then stand for them.
+    pub(crate) symbols: Vec<(H256, Label)>,
 }
 
 impl From<Draft> for Plan {

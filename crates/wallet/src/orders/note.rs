@@ -15,6 +15,15 @@ pub enum Note {
     KeepsEarning(usize),
     /// An order for all cells of one type leaves so many to open files.
     HeldBack(usize),
+    /// A sweep leaves the holder a plain cell.
+    Kept {
+        /// Its capacity.
+        amount: Ckb,
+        /// Whether a withdrawal from the DAO will need it.
+        for_dao: bool,
+        /// Whether a payment in a token will.
+        for_tokens: bool,
+    },
     /// Any other, whose words are the same in every front end.
     Text(String),
 }
@@ -36,6 +45,18 @@ impl fmt::Display for Note {
                 "this is not all: it leaves {} to open files",
                 counted(*cells, "cell")
             ),
+            Self::Kept {
+                amount,
+                for_dao,
+                for_tokens,
+            } => {
+                let purpose = match (for_dao, for_tokens) {
+                    (true, true) => "withdraw from the Nervos DAO and to pay in its tokens",
+                    (true, false) => "withdraw from the Nervos DAO",
+                    (false, _) => "pay in its tokens",
+                };
+                write!(out, "{amount} is kept, which the holder needs to {purpose}")
+            }
             Self::Text(text) => out.write_str(text),
         }
     }

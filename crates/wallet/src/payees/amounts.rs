@@ -1,10 +1,13 @@
 //! Amounts as spreadsheets show them, with grouping and either decimal mark.
 
-use ckb_sphincs_core::text::printable;
-use ckb_sphincs_core::{Result, ensure};
+use std::str::FromStr;
+
+use ckb_sphincs_core::amount::Ckb;
+use ckb_sphincs_core::text::{bare, printable};
+use ckb_sphincs_core::{Error, Result, ensure};
 
 use super::input;
-use super::units::{Units, is_currency_sign};
+use super::units::{Units, is_ckb, is_currency_sign};
 
 /// Marks that only ever group digits.
 const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '\u{2019}'];
@@ -20,7 +23,44 @@ pub struct Written {
     pub units: Vec<String>,
 }
 
+/// Reads an amount as it is typed alone: with a point, no grouping, and perhaps a unit.
+impl FromStr for Written {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let text = bare(text);
+        let (number, _) = split_unit(text);
+        ensure!(
+            !number.contains(','),
+            Input,
+            "a comma in an amount is ambiguous: write 1234.5, with a point and no grouping"
+        );
+        let digits = number.replacen('.', "", 1);
+        let is_decimal = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+        ensure!(is_decimal, Input, "an amount is a number such as 1234.5");
+        parse(text, false)
+    }
+}
+
 impl Written {
+    /// How much CKB it is, unless it names another unit.
+    pub fn in_ckb(&self) -> Option<Result<Ckb>> {
+        if !self.units.iter().all(|unit| is_ckb(unit)) {
+            return None;
+        }
+        let is_shannons = |unit: &&String| unit.to_lowercase().starts_with("shannon");
+        Some(match self.units.iter().filter(is_shannons).count() {
+            0 => self.number.parse(),
+            all if all == self.units.len() => format!("{} shannons", self.number).parse(),
+            _ => Err(self.units_differ()),
+        })
+    }
+
+    pub(super) fn units_differ(&self) -> Error {
+        let units = printable(&self.units.join(" and "));
+        input(format!("the amount has units that differ: {units}"))
+    }
+
     /// Refuses a total that is not the sum of those `amounts` that are in its unit.
     pub(super) fn check_total(&self, amounts: &[&Self]) -> Result<()> {
         let is_counted = |amount: &&Self| {

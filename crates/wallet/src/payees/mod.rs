@@ -1,49 +1,47 @@
 //! Lists of recipients: reading one from a spreadsheet's CSV, and checking all its rows.
 
 mod amounts;
+mod assets;
 mod columns;
 mod headings;
 mod lines;
+mod repeats;
 mod sheet;
 mod units;
 
-use std::collections::{BTreeMap, HashMap};
-
-use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::amount::Ckb;
-use ckb_sphincs_core::asset::token::Token;
+use ckb_sphincs_core::asset::token::Label;
 use ckb_sphincs_core::cell::{min_capacity, plain_output};
 use ckb_sphincs_core::text::count;
 use ckb_sphincs_core::{Error, ErrorKind, Result, ensure, error, memo};
+use ckb_types::H256;
 
 pub use self::amounts::Written;
+pub(crate) use self::assets::Assets;
+pub use self::assets::TokenName;
 pub use self::sheet::read_csv;
-use crate::cause::{Cause, MAX_NAMED_ROWS, unnamed_rows};
+use crate::cause::Cause;
 use crate::checks::{Destination, Destinations};
 use crate::code::Codes;
+use crate::funds::Sources;
 
 /// The most recipients of one payment. A transaction has room for about 4,600.
 pub const MAX_PAYEES: usize = 4000;
 /// The most bytes in a CSV file.
 pub const MAX_CSV_LEN: u64 = 16 << 20;
 
-/// What amounts are counted in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unit {
-    /// CKB are written, and shannons are counted.
-    Ckb,
-    /// A token's base units.
-    Token,
-}
-
-impl Unit {
-    /// Reads an amount with no grouping.
-    pub fn parse(self, text: &str) -> Result<u128> {
-        match self {
-            Self::Ckb => text.parse().map(|Ckb(shannons)| shannons.into()),
-            Self::Token => Token::parse_amount(text),
-        }
-    }
+/// What the user has said about some rows. By default, a number with no unit is CKB.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Tokens that the rows pay. Their symbols mean them, and a number with no unit is not CKB.
+    pub tokens: Vec<TokenName>,
+    /// Whether the amounts of tokens are in base units. A number with no unit is then of the only
+    /// one of `tokens`.
+    pub in_base_units: bool,
+    /// Whether a lock that the wallet cannot check is paid.
+    pub allow_unknown_lock: bool,
+    /// Whether several rows may pay one address in one asset.
+    pub allow_repeats: bool,
 }
 
 /// A recipient as it was written. Nothing about the address is checked yet.
@@ -80,66 +78,84 @@ pub struct Payee {
     pub label: String,
     /// The address.
     pub to: Destination,
+    /// The type hash of the token, or none for CKB.
+    pub token: Option<H256>,
     /// In shannons, or in the token's base units.
     pub amount: u128,
     /// The note that stays off the chain.
     pub memo: Option<String>,
+    /// The label that the amount was read with, if it was written with a symbol.
+    pub(crate) symbol: Option<Label>,
 }
 
-fn payee(
-    network: &Network,
-    destinations: &mut Destinations,
-    row: &Row,
-    unit: Unit,
-) -> Result<Payee> {
-    let written = row.amount.clone()?;
-    let amount = unit.parse(&[written.number, written.units.concat()].join(" "))?;
-    let to = destinations.check(network.parse_address(&row.address)?)?;
-    ensure!(amount > 0, Input, "the amount is zero");
+fn payee(row: &Row, amount: assets::Amount, to: Destination) -> Result<Payee> {
+    ensure!(amount.count > 0, Input, "the amount is zero");
     let least = min_capacity(&plain_output(&to.lock, 0), &[]);
-    if let (Unit::Ckb, Ok(amount)) = (unit, u64::try_from(amount)) {
+    if let (None, Ok(shannons)) = (&amount.token, u64::try_from(amount.count)) {
         ensure!(
-            amount >= least,
+            shannons >= least,
             Input,
             "a cell under that lock must hold at least {}, and {} is less",
             Ckb(least),
-            Ckb(amount)
+            Ckb(shannons)
         );
     }
     row.memo.as_deref().map(memo::check).transpose()?;
     Ok(Payee {
         label: row.label.clone(),
-        memo: row.memo.clone(),
-        amount,
         to,
+        token: amount.token,
+        amount: amount.count,
+        memo: row.memo.clone(),
+        symbol: amount.label,
     })
 }
 
-/// Checks every row's address and amount. The error
-/// names all that are at fault.
+/// Checks every row's address and amount. The error names all that are at fault.
 pub(crate) fn check(
     codes: Codes,
+    assets: &Assets,
+    from: &Sources,
     rows: &[Row],
-    unit: Unit,
-    allow_unknown: bool,
+    options: &Options,
 ) -> Result<Vec<Payee>> {
     check_count(rows.len())?;
+    let named = options.tokens.iter().map(|name| assets.hash_of(name));
+    let mut named = named.collect::<Result<Vec<H256>>>()?;
+    named.sort();
+    named.dedup();
     codes.view.progress("Checking the destinations");
-    let mut destinations = Destinations::new(codes, allow_unknown);
+    let mut destinations = Destinations::new(codes, options.allow_unknown_lock);
+    let mut check_row = |row: &Row| {
+        let amount = assets.read(&row.amount.clone()?, &named, options.in_base_units)?;
+        let to = destinations.check(codes.view.network().parse_address(&row.address)?)?;
+        payee(row, amount, to)
+    };
     let mut payees = Vec::new();
     let mut faults = Vec::<Error>::new();
     for row in rows {
-        match payee(codes.view.network(), &mut destinations, row, unit) {
+        match check_row(row) {
             Ok(payee) => payees.push(payee),
             Err(error) if error.kind() == ErrorKind::Node => return Err(error),
             Err(error) => faults.push(error.about(&row.label)),
         }
     }
     match &faults[..] {
-        [] => Ok(payees),
-        [only] => Err(only.clone()),
-        _ => Err(Cause::FaultyRows(faults).into()),
+        [] => {}
+        [only] => return Err(only.clone()),
+        _ => return Err(Cause::FaultyRows(faults).into()),
     }
+    for token in &named {
+        ensure!(
+            payees.iter().any(|it| it.token.as_ref() == Some(token)),
+            Input,
+            "token {token:#x} is named, but no amount is in it"
+        );
+    }
+    if !options.allow_repeats {
+        repeats::refuse(&payees, &from.every_lock)?;
+    }
+    Ok(payees)
 }
 
 fn check_count(len: usize) -> Result<()> {
@@ -151,43 +167,6 @@ fn check_count(len: usize) -> Result<()> {
         "a payment has at most {most} recipients: split the list"
     );
     Ok(())
-}
-
-/// A warning that names the rows which have an address in common, if any do.
-pub fn repeats(payees: &[Payee]) -> Option<String> {
-    let mut firsts = HashMap::new();
-    let mut groups = BTreeMap::<usize, Vec<&Payee>>::new();
-    for (at, payee) in payees.iter().enumerate() {
-        let first = *firsts.entry(&payee.to.lock).or_insert(at);
-        groups.entry(first).or_default().push(payee);
-    }
-    groups.retain(|_, group| group.len() > 1);
-    let line = |group: &Vec<&Payee>| {
-        let labels = group
-            .iter()
-            .take(MAX_NAMED_ROWS)
-            .map(|it| it.label.as_str());
-        let rest = if group.len() > MAX_NAMED_ROWS {
-            ", ..."
-        } else {
-            ""
-        };
-        let mut amounts: Vec<u128> = group.iter().map(|it| it.amount).collect();
-        amounts.sort_unstable();
-        amounts.dedup();
-        let what = match amounts.len() {
-            1 => "the same address and amount",
-            len if len == group.len() => "the same address",
-            _ => "the same address, and some the same amount",
-        };
-        format!("\n  {}{rest}: {what}", Vec::from_iter(labels).join(", "))
-    };
-    let lines = String::from_iter(groups.values().take(MAX_NAMED_ROWS).map(line));
-    let warning = format!(
-        "these are repeated, and each is paid:{lines}{}",
-        unnamed_rows(groups.len())
-    );
-    (!groups.is_empty()).then_some(warning)
 }
 
 fn input(problem: impl std::fmt::Display) -> Error {

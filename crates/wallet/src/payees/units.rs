@@ -19,6 +19,10 @@ const ENDINGS: &str = "元 圆 圓 币 幣 美金 円 ドル ユーロ トーク
 /// Characters that are units alone, and common in names.
 const CHARACTERS: &str = "원 万 萬 千 亿 億 块 刀";
 
+pub(super) fn is_ckb(unit: &str) -> bool {
+    has(CKB, &unit.to_lowercase())
+}
+
 /// The words that a list can use for an asset.
 #[derive(Clone, Copy)]
 pub(super) struct Units<'a> {

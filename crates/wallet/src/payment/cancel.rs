@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::asset::top_up::is_account;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::system::DAO;
 use ckb_types::H256;
@@ -90,7 +91,9 @@ impl<'w> Engine<'w> {
         if record.id.is_none() || is_in_dao(&cells[0]) {
             cells.extend(view.proven_cells(&shared)?);
         }
-        cells.retain(|cell| !is_in_dao(cell));
+        // An asset account may be the payee's, unless it is the anchor.
+        let is_own = |cell: &Cell| cell.out_point == record.anchor || !is_account(&cell.output);
+        cells.retain(|cell| !is_in_dao(cell) && is_own(cell));
         let best = cells
             .into_iter()
             .min_by_key(|it| (!it.is_plain(), Reverse(it.capacity())));

@@ -7,6 +7,8 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use ckb_script::ScriptGroupType;
 use ckb_sphincs_core::Result;
+use ckb_sphincs_core::spend::witness_args;
+use ckb_sphincs_core::system::is_anyone_can_pay;
 use ckb_types::core::TransactionView;
 use ckb_types::packed::{Byte32, OutPoint, Script};
 
@@ -112,7 +114,8 @@ impl<'w> Tracer<'w> {
             }
             let owner = self.engine.journal().with_attempt(&tx.hash())?;
             let is_unclaimed = owner.is_none_or(|it| it.stage == Stage::Found);
-            if *cell == record.anchor && is_unclaimed && fulfils(&tx, record) {
+            if *cell == record.anchor && is_unclaimed && fulfils(&view.net_of_top_ups(&tx)?, record)
+            {
                 return Ok(Obstacle::Fulfilled(tx, mention.block));
             }
             return Ok(Obstacle::Spent(Rival {
@@ -127,6 +130,13 @@ impl<'w> Tracer<'w> {
     fn is_signed(&self, tx: &TransactionView, lock: &Script) -> Result<bool> {
         let view = self.engine.view();
         let inputs = view.proven_cells(&Vec::from_iter(tx.input_pts_iter()))?;
+        // The anyone-can-pay lock also accepts a transaction with no witness for it.
+        let first = inputs.iter().position(|it| it.output.lock() == *lock);
+        let witness = first.and_then(|at| tx.witnesses().get(at));
+        let signature = witness.and_then(|it| witness_args(&it)?.lock().to_opt());
+        if is_anyone_can_pay(lock) && signature.is_none_or(|it| it.is_empty()) {
+            return Ok(false);
+        }
         let deps = scripts::resolve_deps(tx.cell_deps(), |cell| view.chain.live_cell(cell))?;
         let group = ScriptGroupType::Lock;
         let limit = view.info.max_cycles;

@@ -8,7 +8,7 @@ use ckb_types::H256;
 use ckb_types::core::TransactionView;
 use ckb_types::prelude::*;
 
-use crate::orders::{Order, terms};
+use crate::orders::{Order, may_be_kept, terms};
 use crate::store::Record;
 
 /// The most cells of token change that are looked for after the payees.
@@ -38,7 +38,7 @@ impl Identity {
         }
     }
 
-    /// For a transaction whose order is not known.
+    /// For a transaction whose order is not known. It must be net of its top-ups.
     pub fn of_transaction(payer: Vec<u8>, tx: &TransactionView) -> Self {
         Self {
             payer,
@@ -90,7 +90,7 @@ pub(super) fn payer_hash(payer: &[u8]) -> Vec<u8> {
     data_hash(payer).0.to_vec()
 }
 
-/// Whether a transaction pays what a record's order asks for.
+/// Whether a transaction, net of its top-ups, pays what a record's order asks for.
 pub(super) fn fulfils(tx: &TransactionView, record: &Record) -> bool {
     let mut possible = possible_terms(tx);
     possible.extend(first_output_hash(tx));
@@ -128,6 +128,12 @@ pub(super) fn possible_terms(tx: &TransactionView) -> Vec<H256> {
     }
     if others.is_empty() && last.is_plain() {
         texts.extend(all_to(last, tx));
+    }
+    if let [swept] = others
+        && swept.is_plain()
+        && may_be_kept(last)
+    {
+        texts.extend(all_to(swept, tx));
     }
     texts.extend(lists.into_iter().filter_map(amounts_to));
     texts.iter().map(|it| data_hash(it.as_bytes())).collect()

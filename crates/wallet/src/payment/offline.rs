@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use ckb_sphincs_core::asset::top_up;
 use ckb_sphincs_core::draft::Draft;
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::tx_file::TxFile;
@@ -62,6 +63,7 @@ impl Build<'_> {
         let first = run.plan.drafts.first().cloned();
         let draft = first.ok_or_else(|| error!(Funds, "there is nothing to move"))?;
         let file = run.engine.export(draft)?;
+        run.remember_symbols()?;
         let attempt = Attempt {
             file: Some(name.into()),
             ..Attempt::built(&file.draft)
@@ -165,7 +167,7 @@ impl<'w> Engine<'w> {
         );
         file.check_locks(self.codes.registry)?;
         let payer = payer_hash(&payer_of(&file.draft.groups()[0].owner));
-        let identity = Identity::of_transaction(payer, &tx);
+        let identity = Identity::of_transaction(payer, &top_up::net(&tx, file.draft.inputs()));
         let prepare = |run: &mut Run| {
             run.file = Some(name.into());
             run.prepare_file(&file.draft, &tx, allow_unknown_lock)
@@ -280,7 +282,7 @@ impl Run<'_> {
             (_, Some(lost)) => lost.hash() == tx.hash() || is_built_on,
             (_, None) => false,
         };
-        let locks = draft.inputs().iter().map(|cell| cell.output.lock());
+        let locks = draft.own_inputs().map(|cell| cell.output.lock());
         let locks = Vec::from_iter(HashSet::<Script>::from_iter(locks));
         if is_made {
             self.adopt_file(entry, draft, tx)?;
@@ -412,7 +414,7 @@ impl Run<'_> {
 
 /// The locks of its outputs, but for those that it spends from.
 fn payees_of(draft: &Draft) -> HashSet<Script> {
-    let own: HashSet<Script> = draft.inputs().iter().map(|it| it.output.lock()).collect();
+    let own: HashSet<Script> = draft.own_inputs().map(|it| it.output.lock()).collect();
     let locks = draft.unsigned().outputs().into_iter().map(|it| it.lock());
     locks.filter(|lock| !own.contains(lock)).collect()
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use ckb_sphincs_core::asset::top_up;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::draft::Draft;
 use ckb_sphincs_core::system::DAO;
@@ -16,6 +17,7 @@ use crate::chain::CellState;
 use crate::funds::Reason;
 use crate::orders::{Order, Plan, Planner, Rival, not_settled};
 use crate::store::{Record, Stage};
+use crate::tokens;
 
 /// A pool takes a transaction with up to 1,000 ancestors in it. Half leaves room for others'.
 const MAX_CHAINED: usize = 500;
@@ -91,6 +93,13 @@ impl Run<'_> {
         Ok(())
     }
 
+    /// Comes after the user's yes and before the payment, so that a rerun reads its amounts the
+    /// same, even once the payer has none of the token left.
+    pub(super) fn remember_symbols(&self) -> Result<()> {
+        let store = self.engine.journal().store;
+        tokens::remember(self.engine.view(), store, &self.plan.symbols)
+    }
+
     /// Whether the cells of an earlier payment are this run's to spend.
     pub(super) fn frees(&self, record: &Record) -> bool {
         let mut own = self.joinable.iter().chain(&self.amended);
@@ -137,10 +146,11 @@ impl Run<'_> {
             let script = cell.output.type_().to_opt();
             script.is_some_and(|it| it.code_hash() == DAO.into())
         };
-        // The planner takes only the payer's anyway, and this spares a look at each payee's.
+        // The planner takes only the payer's and asset accounts anyway, and this spares a look at
+        // each payee's.
         let is_own = |cell: &Cell| locks.is_empty() || locks.contains(&cell.output.lock());
         let mut cells = unspent_outputs(underway);
-        cells.retain(|cell| !is_in_dao(cell) && is_own(cell));
+        cells.retain(|cell| !is_in_dao(cell) && (is_own(cell) || top_up::is_account(&cell.output)));
         let out_points = Vec::from_iter(cells.iter().map(|it| it.out_point.clone()));
         let states = self.engine.view().chain.cell_states(&out_points)?;
         let resent: HashSet<Byte32> = self.resends.iter().map(TransactionView::hash).collect();

@@ -1,5 +1,6 @@
 //! Reading and changing one payment's record.
 
+use ckb_sphincs_core::asset::top_up;
 use ckb_sphincs_core::draft::Draft;
 use ckb_sphincs_core::{Result, random_bytes};
 use ckb_types::core::TransactionView;
@@ -43,6 +44,11 @@ impl Attempt {
     /// Whether it is in a file that is neither sent nor abandoned.
     pub(super) fn is_open_file(&self) -> bool {
         self.state == AttemptState::Built && self.file.is_some()
+    }
+
+    fn may_top_up(&self) -> bool {
+        let mut outputs = self.view().into_iter().flat_map(|tx| tx.outputs());
+        outputs.any(|output| top_up::is_account(&output))
     }
 
     pub(super) fn view(&self) -> Option<TransactionView> {
@@ -158,9 +164,10 @@ impl Record {
 
     /// The cells without which it cannot commit. A file with no id is never made anew, so each of
     /// its cells counts. Otherwise an attempt that the store has lost may share only the anchor.
+    /// So may the file that replaces a top-up, once someone else has spent the payee's account.
     pub(super) fn needed_cells(&self) -> &[OutPoint] {
         match (&self.attempts[..], self.stage, &self.id) {
-            ([only], Stage::Built, None) => &only.inputs,
+            ([only], Stage::Built, None) if !only.may_top_up() => &only.inputs,
             _ => std::slice::from_ref(&self.anchor),
         }
     }

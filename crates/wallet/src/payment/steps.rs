@@ -169,7 +169,8 @@ impl<'w> Payment<'w, Checked> {
             Refused,
             "a preview cannot be sent"
         );
-        run.send(self.state.0).map_err(|error| run.explain(error))?;
+        let sent = run.remember_symbols().and_then(|()| run.send(self.state.0));
+        sent.map_err(|error| run.explain(error))?;
         Ok(run.at(Sent(())))
     }
 }

@@ -12,6 +12,7 @@ use super::identity::Identity;
 use super::{Engine, FINAL_DEPTH};
 use crate::chain::{CellState, Search};
 use crate::store::{Attempt, Checkpoint, Record, Stage};
+use crate::view::View;
 
 /// A larger pool is not read, as if the node kept it to itself.
 const MAX_POOL: usize = 5000;
@@ -78,7 +79,7 @@ impl Survey {
                 .filter_map(|cell| own.get(&cell).cloned());
             let spent = Vec::from_iter(spent);
             if !spent.is_empty() && engine.journal().with_attempt(&tx.hash())?.is_none() {
-                self.add(tx, spent)?;
+                self.add(view, tx, spent)?;
             }
         }
         Ok(())
@@ -114,7 +115,7 @@ impl Survey {
             let inputs = view.proven_cells(&Vec::from_iter(tx.input_pts_iter()))?;
             match Vec::from_iter(owned(inputs, locks).into_values()) {
                 spent if spent.is_empty() => Ok(()),
-                spent => self.add(&tx, spent),
+                spent => self.add(view, &tx, spent),
             }
         })?;
 
@@ -132,8 +133,8 @@ impl Survey {
         Ok(())
     }
 
-    fn add(&mut self, tx: &TransactionView, spent: Vec<Script>) -> Result<()> {
-        let identity = Identity::of_transaction(Vec::new(), tx);
+    fn add(&mut self, view: View, tx: &TransactionView, spent: Vec<Script>) -> Result<()> {
+        let identity = Identity::of_transaction(Vec::new(), &view.net_of_top_ups(tx)?);
         let mut record = Record::new(&identity, None, Attempt::sent(tx))?;
         record.mark_found();
         record.stage = Stage::Found;

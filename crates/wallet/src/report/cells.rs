@@ -184,6 +184,9 @@ pub struct OutputReport {
     #[serde(flatten)]
     pub place: PlaceReport,
     pub change: bool,
+    /// What the payee gets, if this is an asset account that is topped up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub added: Option<TokenReport>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub memo: Option<String>,
 }
@@ -194,6 +197,7 @@ impl From<&Review> for TransactionReport {
             cell: (&made.item).into(),
             place: (&made.place).into(),
             change: made.is_change,
+            added: made.top_up().as_ref().map(Into::into),
             memo: made.memo.clone(),
         };
         Self {

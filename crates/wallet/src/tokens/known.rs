@@ -53,7 +53,7 @@ const KNOWN: [Known; 5] = [
 ];
 
 /// Each one of a chain, by its type hash.
-pub(super) fn on(network: &Network) -> Vec<(H256, Label)> {
+pub(crate) fn on(network: &Network) -> Vec<(H256, Label)> {
     let entry = |it: &Known| {
         let script = script(&it.code_hash, ScriptHashType::Type, it.args.as_bytes());
         let label = Label::new(it.symbol, it.decimals).expect("the symbols are sound");

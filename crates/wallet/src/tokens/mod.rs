@@ -13,7 +13,8 @@ use ckb_sphincs_core::draft::Draft;
 use ckb_sphincs_core::review::Review;
 use ckb_types::H256;
 
-use crate::store::Store;
+pub(crate) use self::known::on as well_known;
+use crate::store::{ChangeSet, Store};
 use crate::view::View;
 
 /// Anyone can send tokens. Past so many, those that are not trusted are shown in base units.
@@ -71,4 +72,28 @@ pub(crate) fn label_draft(view: View, draft: &mut Draft) {
             draft.add_label(token.type_hash(), label);
         }
     }
+}
+
+/// Stores the labels of tokens that are paid by their symbols. One that is stored stays as it is, so
+/// that an issuer cannot move the point in a later amount.
+pub(crate) fn remember(view: View, store: &dyn Store, tokens: &[(H256, Label)]) -> Result<()> {
+    if tokens.is_empty() {
+        return Ok(());
+    }
+    let network = view.network();
+    let mut new = HashMap::<_, _>::from_iter(tokens.iter().cloned());
+    for (hash, _) in store.tokens(network)? {
+        new.remove(&hash);
+    }
+    if !new.is_empty() {
+        let changes = ChangeSet {
+            saved_tokens: new.into_iter().collect(),
+            ..ChangeSet::default()
+        };
+        // Only payments can conflict.
+        let _ = store.apply(network, &changes)?;
+        let labels = load(store, network)?.into_inner();
+        view.labels.borrow_mut().extend(labels);
+    }
+    Ok(())
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use ckb_sphincs_core::asset::top_up;
 use ckb_sphincs_core::cell::{Cell, is_well_formed};
 use ckb_sphincs_core::text::{out_point_to_text, to_hex};
 use ckb_sphincs_core::{Result, ensure, error};
@@ -81,6 +82,15 @@ impl View<'_> {
                 "the node has a transaction whose input does not exist"
             )
         })
+    }
+
+    /// `tx` as if each asset account that it tops up had been empty.
+    pub fn net_of_top_ups(&self, tx: &TransactionView) -> Result<TransactionView> {
+        if !tx.outputs().into_iter().any(|it| top_up::is_account(&it)) {
+            return Ok(tx.clone());
+        }
+        let inputs = self.proven_cells(&Vec::from_iter(tx.input_pts_iter()))?;
+        Ok(top_up::net(tx, &inputs))
     }
 
     /// Reads each large cell from its transaction, as an index may have cut it short.

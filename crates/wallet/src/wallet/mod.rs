@@ -1,6 +1,7 @@
 //! The wallet itself: its chain, its store, its settings and what it knows.
 
 mod deployments;
+mod payees;
 mod payments;
 mod statement;
 
@@ -24,7 +25,6 @@ use crate::checks::{self, Destination, Destinations};
 use crate::clock::Clock;
 use crate::code::{self, Codes, LockChoice};
 use crate::funds::{AccountEvent, Balance, Event, Funds, Holder, Holdings, Sources};
-use crate::payees::{self, Payee, Row, Unit};
 use crate::store::Store;
 use crate::tokens::{self, Labels};
 use crate::view::{Staleness, View};
@@ -148,12 +148,6 @@ impl<'a> Wallet<'a> {
     pub fn recipient(&self, address: &str, allow_unknown: bool) -> Result<Destination> {
         self.view().progress("Checking the destination");
         self.destination(self.network().parse_address(address)?, allow_unknown)
-    }
-
-    /// Checks every row as [`recipient`](Self::recipient) does, and its amount too. The error
-    /// names all that are at fault.
-    pub fn payees(&self, rows: &[Row], unit: Unit, allow_unknown: bool) -> Result<Vec<Payee>> {
-        payees::check(self.codes(), rows, unit, allow_unknown)
     }
 
     /// The lock of `key` under `deployment`, once the deployed code has accepted its signature

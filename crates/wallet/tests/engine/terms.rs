@@ -4,7 +4,7 @@ use ckb_sphincs_core::system::data_hash;
 use ckb_sphincs_testkit::assets::{code, sdk_binary, token};
 use ckb_sphincs_testkit::{dep, script_of};
 use ckb_sphincs_wallet::orders::{Deposit, Payout, TokenTransfer};
-use ckb_sphincs_wallet::payees::{Unit, read_csv};
+use ckb_sphincs_wallet::payees::{Options, TokenName};
 
 use crate::world::*;
 
@@ -25,16 +25,16 @@ fn with_token() -> (World, H256) {
 fn list(world: &World, rows: &[(u8, u64)], token: Option<&H256>) -> Payout {
     let address = |number| world.wallet.network().address(&payee(number)).unwrap();
     let line = |(to, amount): &(u8, u64)| format!("{},{amount},note {to}\n", address(*to));
-    let unit = if token.is_some() {
-        Unit::Token
-    } else {
-        Unit::Ckb
+    let options = Options {
+        tokens: Vec::from_iter(token.cloned().map(TokenName::Hash)),
+        in_base_units: token.is_some(),
+        ..Options::default()
     };
-    let rows = read_csv(&rows.iter().map(line).collect::<String>(), &[]).unwrap();
+    let from = world.sources();
+    let text = String::from_iter(rows.iter().map(line));
     Payout {
-        from: world.sources(),
-        payees: world.wallet.payees(&rows, unit, false).unwrap(),
-        token: token.cloned(),
+        payees: world.wallet.payees_in_csv(&from, &text, &options).unwrap(),
+        from,
         type_deps: Vec::new(),
     }
 }

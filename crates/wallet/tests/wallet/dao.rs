@@ -4,7 +4,7 @@ use ckb_sphincs_core::asset::dao::{self, cycle_end};
 use ckb_sphincs_core::cell::total;
 use ckb_sphincs_core::since::Since;
 use ckb_sphincs_testkit::assets::plain;
-use ckb_sphincs_wallet::orders::{Claim, Deposit, Note, Request, Sweep, Timing, Which};
+use ckb_sphincs_wallet::orders::{Claim, Deposit, Note, Request, Sweep, Timing, Which, WithInputs};
 use ckb_sphincs_wallet::{EventKind, Phase, Stake};
 use ckb_types::core::EpochNumberWithFraction as Epoch;
 
@@ -181,9 +181,16 @@ fn a_long_signature_with_no_plain_cell_is_told_what_to_do() {
     lab.issue(plain(&lab.lock, 100));
     lab.issue(dao::deposit(&lab.lock, 500 * CKB));
     lab.pay(&request(&lab)).unwrap();
-    lab.pay(&Sweep {
+    let sweep = Sweep {
         from: lab.sources(),
         to: lab.to(&secp_lock(&[1; 20])),
+    };
+    // The sweep alone would keep this cell for the claim.
+    assert!(lab.wallet.preview(&sweep).unwrap().plan().drafts.is_empty());
+    let change = lab.wallet.holdings([&lab.lock]).unwrap().spendable;
+    lab.pay(&WithInputs {
+        order: Box::new(sweep),
+        inputs: vec![change[0].out_point.clone()],
     })
     .unwrap();
     lab.chain.skip_epochs(181);

@@ -15,11 +15,14 @@ mod paying_once;
 mod payouts;
 mod plans;
 mod releases;
+mod reserve;
 mod rules;
 mod secp_phrases;
 mod secp_wallets;
 mod sharing;
+mod symbols;
 mod tokens;
+mod top_ups;
 mod whole_cells;
 
 use std::sync::Arc;

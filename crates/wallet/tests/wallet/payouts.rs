@@ -3,7 +3,7 @@
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_testkit::assets::{amounts, plain, token};
 use ckb_sphincs_wallet::orders::{Payout, WithInputs};
-use ckb_sphincs_wallet::payees::{Unit, read_csv};
+use ckb_sphincs_wallet::payees::{Options, TokenName, read_csv};
 
 use super::*;
 
@@ -19,13 +19,15 @@ fn a_token_is_paid_to_many_from_the_cells_that_are_named() {
         [900, 70, 60].map(|it| lab.issue_with(token(&lab.lock, &script, it, b""), &code_cell));
     let fees = [2000, 1000].map(|ckb| lab.issue(plain(&lab.lock, ckb)));
     let rows = read_csv(&format!("{},30,Ann\n{},20", address(1), address(2)), &[]);
+    let options = Options {
+        tokens: vec![TokenName::Hash(script.calc_script_hash().into())],
+        in_base_units: true,
+        ..Options::default()
+    };
+    let from = lab.sources();
     let payout = Payout {
-        from: lab.sources(),
-        payees: lab
-            .wallet
-            .payees(&rows.unwrap(), Unit::Token, false)
-            .unwrap(),
-        token: Some(script.calc_script_hash().into()),
+        payees: lab.wallet.payees(&from, &rows.unwrap(), &options).unwrap(),
+        from,
         type_deps: Vec::new(),
     };
     let order = WithInputs {

@@ -14,7 +14,7 @@ use ckb_sphincs_core::{ErrorKind, Result, error};
 use ckb_sphincs_testkit::assets::plain;
 use ckb_sphincs_testkit::*;
 use ckb_sphincs_wallet::orders::{Deploy, Keeper, Order, Payout, Sweep, TokenTransfer, Transfer};
-use ckb_sphincs_wallet::payees::{Unit, read_csv};
+use ckb_sphincs_wallet::payees::Options;
 use ckb_sphincs_wallet::report::ledger::{self, Amount};
 use ckb_sphincs_wallet::{Cause, Holder, LockChoice};
 use ckb_types::H256;
@@ -54,11 +54,15 @@ fn payout(lab: &Lab, rows: &[(&Script, &str)]) -> Payout {
     let row = |(to, rest): &(&Script, &str)| {
         format!("{},{rest}\n", lab.wallet.network().address(to).unwrap())
     };
-    let rows = read_csv(&String::from_iter(rows.iter().map(row)), &[]).unwrap();
+    let options = Options {
+        allow_repeats: true,
+        ..Options::default()
+    };
+    let from = lab.sources();
+    let text = String::from_iter(rows.iter().map(row));
     Payout {
-        from: lab.sources(),
-        payees: lab.wallet.payees(&rows, Unit::Ckb, false).unwrap(),
-        token: None,
+        payees: lab.wallet.payees_in_csv(&from, &text, &options).unwrap(),
+        from,
         type_deps: Vec::new(),
     }
 }

@@ -15,7 +15,7 @@ use super::migrate::both_ends;
 use crate::context::Context;
 use crate::input::cells::{CellArgs, CodeCellArgs, TypeDeps};
 use crate::input::holders::{KeyArg, NewOwner, Spender};
-use crate::input::recipients::{PaymentArgs, Recipients};
+use crate::input::recipients::PaymentArgs;
 use crate::input::secp_wallet::SecpArgs;
 use crate::input::secrets::{self, LockedKey};
 use crate::input::sending::{FeeArgs, IdArg, SendArgs, WaitArgs};
@@ -138,12 +138,11 @@ pub fn transfer(context: &Context, args: &TransferArgs) -> Result<()> {
     let sender = sender.tracking(args.name.id.as_ref(), &args.wait);
     let (holder, files) = args.spender.read()?;
     let wallet = sender.wallet(payment.fee.fees())?;
-    let to = Recipients::read(&context.ui, &wallet, payment)?;
     let from = wallet.sources(&holder, &args.spender.choice.choice())?;
+    let source = from.accounts()[0].lock().clone();
+    let order = payment.order(&context.ui, &wallet, from)?;
     let keys = files.iter().map(|file| secrets::unlock(&context.ui, file));
     let keys = keys.collect::<Result<Vec<_>>>()?;
-    let source = from.accounts()[0].lock().clone();
-    let order = to.order(from, payment)?;
     let signers = secrets::signers(&keys);
     pay(context, sender, &wallet, &*order, &source, &signers)
 }

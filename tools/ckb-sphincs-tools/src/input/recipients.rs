@@ -1,17 +1,18 @@
 //! From the flags of a payment to its order.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use ckb_sphincs_core::amount::Ckb;
-use ckb_sphincs_core::asset::token::Token;
-use ckb_sphincs_core::text::{parse_hex_array, parse_out_point};
+use ckb_sphincs_core::text::parse_out_point;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_sphincs_node::files;
-use ckb_sphincs_wallet::orders::{self, Order, Payout, Sweep, TokenTransfer, WithInputs};
-use ckb_sphincs_wallet::payees::{self, MAX_CSV_LEN, Payee, Row, Unit, Written};
-use ckb_sphincs_wallet::{Destination, Sources, Wallet};
+use ckb_sphincs_wallet::orders::{Order, Payout, Sweep, TokenTransfer, Transfer, WithInputs};
+use ckb_sphincs_wallet::payees::{MAX_CSV_LEN, Options, Payee, Row, TokenName, Written};
+use ckb_sphincs_wallet::{Sources, Wallet};
 use ckb_types::packed::OutPoint;
 use clap::{ArgGroup, Args};
+use serde_json::json;
 
 use super::cells::TypeDeps;
 use super::sending::FeeArgs;
@@ -23,18 +24,24 @@ pub struct PaymentArgs {
     /// The recipient. To pay several, repeat it: the nth --amount goes to the nth --to.
     #[arg(long, value_name = "ADDRESS", required_unless_present = "csv")]
     pub to: Vec<String>,
-    /// The amount: CKB with up to 8 decimals, or with --token, a number of its base units
-    #[arg(long, value_name = "CKB", value_parser = Amount::parse)]
-    amount: Vec<Amount>,
-    /// Pay each row of this file: address, amount, and a memo that stays off the chain
+    /// CKB with up to 8 decimals, or a token with its symbol, as in "25.5 USDI"
+    #[arg(long, value_name = "AMOUNT")]
+    amount: Vec<Written>,
+    /// Pay each row of this file: address, amount, asset, and a memo that stays off the chain
     #[arg(long, value_name = "FILE", conflicts_with = "to")]
     pub csv: Option<PathBuf>,
-    /// Send all plain CKB less the fee, or with --token, all of that token
+    /// Send all plain CKB but what your tokens and deposits need, or with --token, all of that token
     #[arg(long)]
     all: bool,
-    /// Send this sUDT or xUDT, named by the hash of its type script as `balance` shows it
-    #[arg(long, value_name = "TYPE_HASH", value_parser = parse_hex_array::<32>)]
-    pub token: Option<[u8; 32]>,
+    /// The token that is meant, by its type hash or a symbol that the tool is sure of; may be repeated
+    #[arg(long, value_name = "TYPE_HASH")]
+    pub token: Vec<TokenName>,
+    /// Count the amounts of tokens in base units, with no symbol
+    #[arg(long, conflicts_with = "all")]
+    base_units: bool,
+    /// Pay each row, even if several have one address and one asset
+    #[arg(long, conflicts_with = "all")]
+    allow_repeats: bool,
     /// Spend this cell, and only cells so named; may be repeated
     #[arg(long, value_name = "HASH:INDEX", value_parser = parse_out_point)]
     pub input: Vec<OutPoint>,
@@ -48,12 +55,10 @@ pub struct PaymentArgs {
 }
 
 impl PaymentArgs {
-    /// The rules that depend on `--token`.
+    /// The rules that need no node.
     pub fn check(&self) -> Result<()> {
-        let read = self
-            .amount
-            .iter()
-            .try_for_each(|it| it.read(self.unit()).map(drop));
+        let mut in_ckb = self.amount.iter().filter_map(|it| self.in_ckb(it));
+        let read = in_ckb.try_for_each(|amount| amount.map(drop));
         read.map_err(|cause| cause.about("--amount"))?;
         let to = self.to.len();
         let amounts = self.amount.len();
@@ -62,119 +67,113 @@ impl PaymentArgs {
             Input,
             "each --to needs one --amount, and there are {to} and {amounts}"
         );
-        let is_plain = self.token.is_none() && (amounts > 0 || self.all || self.csv.is_some());
-        let is_unused = is_plain && !self.type_deps.cell_dep.is_empty();
         ensure!(
-            !is_unused,
+            !self.all || self.token.len() < 2,
+            Input,
+            "--all sends one token at a time"
+        );
+        let is_plain = if self.all {
+            self.token.is_empty()
+        } else {
+            amounts > 0 && self.amount.iter().all(|it| self.in_ckb(it).is_some())
+        };
+        ensure!(
+            !is_plain || self.type_deps.cell_dep.is_empty(),
             Input,
             "--cell-dep cannot be used with plain CKB"
         );
         Ok(())
     }
 
-    pub fn unit(&self) -> Unit {
-        self.token.map_or(Unit::Ckb, |_| Unit::Token)
-    }
-
-    /// The nth --to with the nth --amount.
-    pub fn rows(&self) -> Vec<Row> {
-        let pairs = (1..).zip(self.to.iter().zip(&self.amount));
-        let row = |(number, (to, amount)): (usize, (&String, &Amount))| {
-            Row::new(
-                format!("recipient {number}"),
-                to.clone(),
-                amount.read(self.unit()).map(|count| Written {
-                    number: count.to_string(),
-                    units: Vec::from_iter(self.token.is_none().then(|| "shannons".into())),
-                }),
-            )
+    /// Checks the recipients and their amounts.
+    pub fn order(&self, ui: &Ui, wallet: &Wallet, from: Sources) -> Result<Box<dyn Order>> {
+        let sole = || wallet.recipient(&self.to[0], self.allow_unknown_lock);
+        let type_deps = self.type_deps.cell_dep.clone();
+        let sole_ckb = match &self.amount[..] {
+            [only] => self.in_ckb(only).transpose()?,
+            _ => None,
         };
-        pairs.map(row).collect()
-    }
-
-    /// The order for one recipient.
-    pub fn order(&self, from: Sources, to: Destination) -> Result<Box<dyn Order>> {
-        Ok(match (self.token, self.amount.first().cloned()) {
-            (None, None) => Box::new(Sweep { from, to }),
-            (None, Some(amount)) => {
-                let amount = amount.ckb?.0;
-                Box::new(orders::Transfer { from, to, amount })
-            }
-            (Some(token), amount) => Box::new(TokenTransfer {
+        let order: Box<dyn Order> = match (sole_ckb, self.token.first()) {
+            (Some(Ckb(amount)), _) => Box::new(Transfer {
+                to: sole()?,
                 from,
-                to,
-                token: token.into(),
-                amount: amount.map(|amount| amount.units).transpose()?,
-                type_deps: self.type_deps.cell_dep.clone(),
+                amount,
             }),
-        })
-    }
-}
-
-/// Which reading counts depends on `--token`.
-#[derive(Clone)]
-struct Amount {
-    ckb: Result<Ckb>,
-    units: Result<u128>,
-}
-
-impl Amount {
-    fn read(&self, unit: Unit) -> Result<u128> {
-        match unit {
-            Unit::Ckb => self.ckb.clone().map(|it| it.0.into()),
-            Unit::Token => self.units.clone(),
-        }
-    }
-
-    fn parse(text: &str) -> Result<Self> {
-        match (text.parse(), Token::parse_amount(text)) {
-            (Err(error), Err(_)) => Err(error),
-            (ckb, units) => Ok(Self { ckb, units }),
-        }
-    }
-}
-
-/// Who is to be paid. All of them have been checked.
-pub enum Recipients {
-    One(Destination),
-    List(Vec<Payee>),
-}
-
-impl Recipients {
-    pub fn read(ui: &Ui, wallet: &Wallet, args: &PaymentArgs) -> Result<Self> {
-        let unit = args.unit();
-        let allow_unknown = args.allow_unknown_lock;
-        let check = |rows: &[Row]| wallet.payees(rows, unit, allow_unknown);
-        let payees = match (&args.csv, &args.to[..]) {
-            (None, [only]) => return wallet.recipient(only, allow_unknown).map(Self::One),
-            (None, _) => check(&args.rows())?,
-            (Some(path), _) => files::load(path, MAX_CSV_LEN, |text| {
-                check(&payees::read_csv(text, &[])?)
-            })?,
-        };
-        let total = payees
-            .iter()
-            .fold(0u128, |sum, it| sum.saturating_add(it.amount));
-        ui.add_to_report("recipients", payees.len().into());
-        ui.add_to_report("total", total.to_string().into());
-        Ok(Self::List(payees))
-    }
-
-    pub fn order(self, from: Sources, args: &PaymentArgs) -> Result<Box<dyn Order>> {
-        let order = match self {
-            Self::One(to) => args.order(from, to)?,
-            Self::List(payees) => Box::new(Payout {
+            (None, None) if self.all => Box::new(Sweep { to: sole()?, from }),
+            (None, Some(name)) if self.all => Box::new(TokenTransfer {
+                to: sole()?,
+                token: wallet.token_named(&from, name)?,
                 from,
-                payees,
-                token: args.token.map(Into::into),
-                type_deps: args.type_deps.cell_dep.clone(),
+                amount: None,
+                type_deps,
+            }),
+            _ => Box::new(Payout {
+                payees: self.payees(ui, wallet, &from)?,
+                from,
+                type_deps,
             }),
         };
-        let inputs = args.input.clone();
+        let inputs = self.input.clone();
         Ok(if inputs.is_empty() {
             order
         } else {
             Box::new(WithInputs { order, inputs })
         })
     }
+
+    /// None if it takes the wallet to say what the amount means.
+    fn in_ckb(&self, amount: &Written) -> Option<Result<Ckb>> {
+        (amount.in_ckb()).filter(|_| self.token.is_empty() && !self.base_units)
+    }
+
+    fn payees(&self, ui: &Ui, wallet: &Wallet, from: &Sources) -> Result<Vec<Payee>> {
+        let options = Options {
+            tokens: self.token.clone(),
+            in_base_units: self.base_units,
+            allow_unknown_lock: self.allow_unknown_lock,
+            allow_repeats: self.allow_repeats,
+        };
+        let payees = match &self.csv {
+            None => wallet.payees(from, &self.rows(), &options)?,
+            Some(path) => files::load(path, MAX_CSV_LEN, |text| {
+                wallet.payees_in_csv(from, text, &options)
+            })?,
+        };
+        if self.to.len() != 1 {
+            report_totals(ui, &payees);
+        }
+        Ok(payees)
+    }
+
+    /// The nth --to with the nth --amount.
+    fn rows(&self) -> Vec<Row> {
+        let pairs = (1..).zip(self.to.iter().zip(&self.amount));
+        let row = |(number, (to, amount)): (usize, (&String, &Written))| {
+            Row::new(
+                format!("recipient {number}"),
+                to.clone(),
+                Ok(amount.clone()),
+            )
+        };
+        pairs.map(row).collect()
+    }
+}
+
+/// Amounts of different assets have no one total.
+fn report_totals(ui: &Ui, payees: &[Payee]) {
+    let mut totals = BTreeMap::<String, u128>::new();
+    for payee in payees {
+        let asset = (payee.token.as_ref()).map_or("CKB".into(), |hash| format!("{hash:#x}"));
+        let total = totals.entry(asset).or_default();
+        *total = total.saturating_add(payee.amount);
+    }
+    let totals = totals
+        .into_iter()
+        .map(|(asset, sum)| (asset, sum.to_string()));
+    let totals = BTreeMap::from_iter(totals);
+    ui.add_to_report("recipients", payees.len().into());
+    if let [only] = Vec::from_iter(totals.values())[..] {
+        ui.add_to_report("total", json!(only));
+    }
+    ui.add_to_report("totals", json!(totals));
 }

@@ -100,7 +100,23 @@ fn for_wallet(cause: &Cause) -> Option<String> {
         Cause::NoCodeForCell(inner) => {
             &format!("{}, or name it with --sp-tx-hash", for_error(inner)?)
         }
-        Cause::NoTokenCode | Cause::NoTypeCode => "name its cell with --cell-dep",
+        Cause::NoTokenCode | Cause::NoTypeCode | Cause::NoAccountCode => {
+            "name its cell with --cell-dep"
+        }
+        Cause::BareNumber { label: None, .. } => "pass --base-units if you mean those",
+        Cause::BareNumber {
+            label: Some(label),
+            number,
+        } => &format!(
+            "write the symbol too, as in \"{number} {}\", or pass --base-units",
+            label.symbol()
+        ),
+        Cause::NoSuchSymbol(_) => "`balance` shows the payer's tokens",
+        Cause::UnsureSymbol { .. } => {
+            "get the hash from the issuer or the payee, and add --token TYPE_HASH. The tool \
+             remembers it, unless you pay several tokens by one symbol"
+        }
+        Cause::RepeatedRows(_) => "correct the rows, or pass --allow-repeats to pay each",
         Cause::UnknownLock => {
             "if it is a SPHINCS+ lock, use `deployment add`; otherwise --allow-unknown-lock"
         }
@@ -137,6 +153,7 @@ pub fn note(note: &Note) -> String {
             ": pass --dao to request its withdrawal near the end of its cycle, and to claim it"
         }
         Note::KeepsEarning(_) => ". Come back then, or pass --now to request at once",
+        Note::Kept { .. } => ". Once those have moved, --all sends that too",
         Note::HeldBack(_) => ". `tx list` says what to do about them",
         _ => "",
     };
@@ -148,6 +165,7 @@ pub fn reason(reason: Reason) -> String {
     let advice = match reason {
         Reason::NoCode => ": name it with --cell-dep, or for a SPHINCS+ lock, see `balance`",
         Reason::Code => ". Once nothing does, convert it by its out point",
+        Reason::KeptForAssets => ": move those first, or name the cell with --input",
         Reason::Reserved => ": see `tx list`",
         _ => "",
     };

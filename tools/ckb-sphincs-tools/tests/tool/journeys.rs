@@ -227,8 +227,8 @@ fn a_token_payment_and_the_daos_steps_show_in_the_history() {
     let payee = Network::TESTNET.address(&secp_lock(&[1; 20])).unwrap();
     let pay = |flags| format!("transfer {holder} --to {payee} --yes {flags}");
     journey
-        .run(&pay(format!("--token {name} --amount 0.5")))
-        .fails(2, "base units");
+        .run(&pay(format!("--token {name} --amount 300")))
+        .fails(1, "300 can only be base units");
     journey
         .run(&pay(format!("--amount {}", u128::MAX)))
         .fails(2, "more CKB than there can be");
@@ -241,7 +241,7 @@ fn a_token_payment_and_the_daos_steps_show_in_the_history() {
     journey
         .run(&pay(format!("--all {holder}")))
         .fails(2, "only with --multisig");
-    let paid = journey.json(&pay(format!("--token {name} --amount 300")));
+    let paid = journey.json(&pay(format!("--token {name} --amount 300 --base-units")));
     assert_eq!(
         paid["transactions"][0]["outputs"][1]["token"]["amount"],
         "700"

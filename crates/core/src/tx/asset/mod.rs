@@ -13,6 +13,7 @@ mod facts;
 mod label;
 pub mod spore;
 pub mod token;
+pub mod top_up;
 
 use std::collections::{HashMap, HashSet};
 

@@ -5,7 +5,7 @@ use ckb_types::packed::{CellDep, CellInput, Script};
 
 use super::Drafter;
 use crate::asset::dao::Needs;
-use crate::asset::spore;
+use crate::asset::{spore, top_up};
 use crate::cell::{Cell, Output};
 use crate::draft::Draft;
 use crate::owner::Account;
@@ -76,6 +76,10 @@ impl<'a> Inputs<'a> {
             return Ok(false);
         }
         let account = self.drafter.accounts.iter().find(|it| it.lock == lock);
+        // The draft checks that a payee's asset account is topped up.
+        if account.is_none() && top_up::is_account(&cell.output) {
+            return Ok(false);
+        }
         let account = account.ok_or_else(|| error!(Refused, "the cell is not this key's"))?;
         self.accounts.push((account, self.front.len()));
         Ok(true)

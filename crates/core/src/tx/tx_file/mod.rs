@@ -3,7 +3,7 @@
 mod rules;
 mod stored;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use ckb_types::H256;
 use ckb_types::core::TransactionView;
@@ -101,12 +101,6 @@ impl TxFile {
         let inputs = inputs.collect::<Result<Vec<_>>>()?;
         let owners = stored.owners.iter().map(StoredOwner::parse);
         let owners = owners.collect::<Result<Vec<_>>>()?;
-        let locks: HashSet<_> = inputs.iter().map(|cell| cell.output.lock()).collect();
-        ensure!(
-            locks.len() == owners.len(),
-            File,
-            "was edited: its owners are not those of its inputs"
-        );
         let facts = stored.facts.as_ref().map(|it| proven.facts(it, &tx));
         let mut draft = Draft::new(
             &tx,
@@ -115,6 +109,11 @@ impl TxFile {
             &facts.transpose()?.unwrap_or_default(),
         )?;
 
+        ensure!(
+            draft.groups().len() == owners.len(),
+            File,
+            "was edited: its owners are not those of its inputs"
+        );
         draft.set_memos(stored.memos)?;
         for (type_hash, label) in stored.tokens {
             draft.add_label(type_hash, label.parse()?);

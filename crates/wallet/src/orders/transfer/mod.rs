@@ -1,6 +1,8 @@
 //! Paying one payee or many, in CKB or in a token. These orders are forms of one `Sending`.
 
+mod accounts;
 mod sending;
+mod stock;
 mod token;
 
 use ckb_sphincs_core::Result;
@@ -11,7 +13,7 @@ use self::sending::{Sending, Share};
 use super::{Order, Plan, Planner};
 use crate::checks::Destination;
 use crate::funds::Sources;
-use crate::payees::{Payee, repeats};
+use crate::payees::Payee;
 
 /// Pays an amount from plain cells, largest first. Change returns to the largest one's address.
 #[derive(Clone, Debug)]
@@ -24,7 +26,9 @@ pub struct Transfer {
     pub amount: u64,
 }
 
-/// Pays an amount of one token. The payer's plain CKB supplies the new cell's capacity and the fee.
+/// Pays an amount of one token. The payer's plain CKB supplies the new cell's capacity and the fee,
+/// and failing that, the payer's other cells of the token are merged. A payee's asset account is
+/// topped up.
 #[derive(Clone, Debug)]
 pub struct TokenTransfer {
     /// The payer.
@@ -39,7 +43,7 @@ pub struct TokenTransfer {
     pub type_deps: Vec<CellDep>,
 }
 
-/// Pays each payee CKB or one token. Output number n is that of payee number n.
+/// Pays each payee CKB or a token. Output number n is that of payee number n.
 ///
 /// With one payee it is the same payment as a [`Transfer`] or a
 /// [`TokenTransfer`]. Neither the order of the payees nor their memos make it another.
@@ -49,27 +53,26 @@ pub struct Payout {
     pub from: Sources,
     /// From [`Wallet::payees`](crate::Wallet::payees).
     pub payees: Vec<Payee>,
-    /// The hash of the token's type script, or none for CKB.
-    pub token: Option<H256>,
-    /// Where to look for the token's code first.
+    /// Where to look for the tokens' code first.
     pub type_deps: Vec<CellDep>,
 }
 
 impl Transfer {
     fn sending(&self) -> Sending<'_> {
-        Sending::new(
-            &self.from,
-            vec![Share::new(&self.to, Some(self.amount.into()))],
-        )
+        Sending {
+            from: &self.from,
+            shares: vec![Share::new(&self.to, None, Some(self.amount.into()))],
+            type_deps: &[],
+        }
     }
 }
 
 impl TokenTransfer {
     fn sending(&self) -> Sending<'_> {
         Sending {
-            token: Some(&self.token),
+            from: &self.from,
+            shares: vec![Share::new(&self.to, Some(&self.token), self.amount)],
             type_deps: &self.type_deps,
-            ..Sending::new(&self.from, vec![Share::new(&self.to, self.amount)])
         }
     }
 }
@@ -77,10 +80,9 @@ impl TokenTransfer {
 impl Payout {
     fn sending(&self) -> Sending<'_> {
         Sending {
-            token: self.token.as_ref(),
+            from: &self.from,
+            shares: self.payees.iter().map(Share::of).collect(),
             type_deps: &self.type_deps,
-            warning: repeats(&self.payees),
-            ..Sending::new(&self.from, self.payees.iter().map(Share::of).collect())
         }
     }
 }

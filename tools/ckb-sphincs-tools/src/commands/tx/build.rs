@@ -19,7 +19,7 @@ use crate::commands::dao::{self, DaoFlags};
 use crate::context::Context;
 use crate::input::cells::{CellArgs, CodeCellArgs};
 use crate::input::holders::HolderArgs;
-use crate::input::recipients::{PaymentArgs, Recipients};
+use crate::input::recipients::PaymentArgs;
 use crate::input::sending::{IdArg, NowArg};
 use crate::output::payment::{status_line, warn_of_remarks};
 use crate::output::report::left_cells;
@@ -31,6 +31,7 @@ use crate::output::report::left_cells;
 #[command(mut_arg("id", |arg| arg.conflicts_with_all(["tx_hash", "dao_step"])))]
 #[command(mut_arg("now", |arg| arg.requires("dao_request")))]
 #[command(mut_arg("token", |arg| arg.conflicts_with("tx_hash")))]
+#[command(mut_arg("base_units", |arg| arg.conflicts_with_all(["tx_hash", "dao_step"])))]
 #[command(mut_arg("sp_tx_hash", |arg| arg.conflicts_with_all(["amount", "all"])))]
 pub struct TxBuild {
     #[command(flatten)]
@@ -157,7 +158,7 @@ fn order(
         });
     }
     let Some(cell) = args.cell.out_point() else {
-        return Recipients::read(&context.ui, wallet, payment)?.order(sources()?, payment);
+        return payment.order(&context.ui, wallet, sources()?);
     };
     let to = wallet.recipient(&payment.to[0], payment.allow_unknown_lock)?;
     Ok(Box::new(Convert {

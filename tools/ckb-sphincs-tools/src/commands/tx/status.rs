@@ -1,6 +1,5 @@
 //! `tx status` and `tx list`, which only look.
 
-use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::text::parse_hex_array;
@@ -51,7 +50,7 @@ pub fn list(context: &Context) -> Result<()> {
     let mut text = String::new();
     for payment in &payments {
         text += &unfinished_lines(payment);
-        text += &first_output(wallet.network(), payment)?;
+        text += &first_output(&wallet, payment)?;
     }
     if payments.is_empty() {
         text = format!("Every payment on {} is final.", wallet.network());
@@ -60,15 +59,17 @@ pub fn list(context: &Context) -> Result<()> {
 }
 
 /// The first output is a payee's, and so tells the user which payment this is.
-fn first_output(network: &Network, payment: &Unfinished) -> Result<String> {
-    let Some(cell) = payment.transaction.as_ref().and_then(|tx| Cell::of(tx, 0)) else {
+fn first_output(wallet: &Wallet, payment: &Unfinished) -> Result<String> {
+    let tx = payment.transaction.as_ref();
+    let Some((tx, cell)) = tx.and_then(|tx| Some((tx, Cell::of(tx, 0)?))) else {
         return Ok(String::new());
     };
-    let content = if cell.is_plain() {
-        Ckb(cell.capacity()).to_string()
-    } else {
-        "a token or another asset".into()
+    // The node may have lost what the payment builds on.
+    let content = match wallet.first_token_paid(tx) {
+        Ok(Some(token)) => token.to_string(),
+        _ if cell.is_plain() => Ckb(cell.capacity()).to_string(),
+        _ => "a token or another asset".into(),
     };
-    let address = network.address(&cell.output.lock())?;
+    let address = wallet.network().address(&cell.output.lock())?;
     Ok(format!("  Its first output is {content}, for {address}\n"))
 }

@@ -76,10 +76,17 @@ fn keys_and_multisigs_pay_tokens_and_go_through_the_dao() {
     let pay = format!("--token {name} --to {payee}");
     bench
         .run(&format!("transfer {} {pay} --amount 1.5 --yes", holders[0]))
-        .fails(2, "base units");
-    bench.json(&format!("transfer {} {pay} --amount 300 --yes", holders[0]));
+        .fails(1, "base units");
+    bench.json(&format!(
+        "transfer {} {pay} --amount 300 --base-units --yes",
+        holders[0]
+    ));
     assert_has(
-        &apart(&bench, "token.json", &format!("{pay} --amount 1")),
+        &apart(
+            &bench,
+            "token.json",
+            &format!("{pay} --amount 1 --base-units"),
+        ),
         &format!("999 of sUDT token {name}"),
     );
     bench.json(&format!(

@@ -15,4 +15,5 @@ mod printed;
 mod restoring;
 mod staleness;
 mod sweeps;
+mod tokens;
 mod treasury;

@@ -81,7 +81,7 @@ fn tokens_are_pending_both_ways(stage: &Stage) {
     stage.give(cells, mint.clone());
     stage.node.settle();
     let name = type_hash(&script);
-    let amount = format!("--token {name} --amount 300");
+    let amount = format!("--token {name} --amount 300 --base-units");
     submit(stage, &Payment::transfer(KEY, payee(1), &amount));
     stage.give(vec![token(&stage.lock, &script, 7, b"")], mint);
 

@@ -110,7 +110,7 @@ impl Order {
 
     pub fn token(stage: &Stage) -> Self {
         let token = type_hash(&stage.fund_with_token(&[1000]));
-        let amount = format!("--token {token} --amount 300");
+        let amount = format!("--token {token} --amount 300 --base-units");
         Self::of_key(stage, Payment::transfer(KEY, payee(1), &amount))
     }
 

@@ -23,10 +23,9 @@ fn a_csv_goes_to_a_signer_with_its_memos_and_comes_back_in_the_history() {
     );
     let rows = format!("{ann},100,\"=1+1, \"\"Ann\"\"\"\n{bob},200.5\n{ann},100,\u{1b}[2JZoë\n");
     office.write("pay.csv", format!("\u{feff}address,amount,memo\n{rows}"));
-    let built = office
-        .run("tx build --key-file key.json --csv pay.csv --out tx.json")
-        .ok();
-    assert_has(&built.stderr, "row 2, row 4: the same address and amount");
+    let build = "tx build --key-file key.json --csv pay.csv --out tx.json";
+    office.refuses(build, "row 2, row 4: the same address and amount");
+    office.json(&format!("{build} --allow-repeats"));
     assert_eq!(read_json(office.path("tx.json"))["version"], 3);
 
     let signer = User::offline();
@@ -244,7 +243,7 @@ fn a_memo_stays_text_and_a_row_with_none_keeps_its_payee() {
         "pay.csv",
         format!("{ann},100,5\u{3000}月;=1+1\n{ann},200\n"),
     );
-    office.json(&format!("{PAY} --csv pay.csv"));
+    office.json(&format!("{PAY} --csv pay.csv --allow-repeats"));
     let history = office.text("history --key-file key.json --csv");
     assert_has(&history, &format!("{ann},\"5\u{3000}月;'=1+1\"\n"));
     assert!(history.ends_with(&format!(",{ann},")), "{history}");

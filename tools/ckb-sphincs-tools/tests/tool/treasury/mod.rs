@@ -4,6 +4,7 @@ mod accounts;
 mod files;
 mod ids;
 mod messages;
+mod units;
 
 use std::sync::Arc;
 

@@ -147,7 +147,7 @@ impl Job {
                 chaos.stage.write(&name, rows.collect::<String>());
                 format!("--csv {name}")
             }
-            Kind::Token => format!("{one} --token {}", type_hash(&chaos.token)),
+            Kind::Token => format!("{one} --base-units --token {}", type_hash(&chaos.token)),
             _ => one,
         };
         match self.id() {
