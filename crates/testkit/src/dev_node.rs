@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::net::TcpListener;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
@@ -24,6 +24,7 @@ use crate::{ChainExt, Run};
 /// Funded by the dev chain's genesis block.
 pub const RICH_KEY: &str = "d00c06bfd800d27397002dca6fb0993d5ba6399b4238b2f29ee9deb97593d2bc";
 const SPEC: &str = "specs/dev.toml";
+const LOG: &str = "run.log";
 const PATIENCE: Duration = Duration::from_secs(600);
 
 pub struct DevNode {
@@ -95,30 +96,48 @@ impl DevNode {
             fs::write(file, text.replace(old, new)).unwrap();
         }
 
-        let log_path = folder.path().join("run.log");
-        let log = File::create(&log_path).unwrap();
-        let process = ckb()
-            .args(["run", "--indexer"])
-            .stdout(log.try_clone().unwrap())
-            .stderr(log)
-            .spawn();
         let url = format!("http://127.0.0.1:{rpc}");
         let mut node = Self {
             chain: Arc::new(RpcChain::new(&url, PATIENCE).unwrap()),
             caller: Caller::new(&url),
             url,
-            process: process.unwrap(),
+            process: run(folder.path(), "--indexer"),
             mining: Arc::default(),
             miner: None,
             stopped: Arc::default(),
             folder,
         };
-        wait_until("the node answers", || {
-            let has_exited = node.process.try_wait().unwrap().is_some();
-            assert!(!has_exited, "{}", fs::read_to_string(&log_path).unwrap());
-            node.chain.info().is_ok()
-        });
+        node.wait_for_start();
         node
+    }
+
+    fn wait_for_start(&mut self) {
+        wait_until("the node answers", || {
+            let has_exited = self.process.try_wait().unwrap().is_some();
+            let log = || fs::read_to_string(self.folder.path().join(LOG)).unwrap();
+            assert!(!has_exited, "{}", log());
+            self.chain.info().is_ok()
+        });
+    }
+
+    /// Starts it again on the same chain, with this flag for its indexer, and these lines as that
+    /// indexer's settings. The index is kept, unless `is_rebuilt`.
+    pub fn restart(&mut self, indexer: &str, settings: &str, is_rebuilt: bool) {
+        let mining = self.mining.clone();
+        let _turn = mining.lock().unwrap();
+        self.process.kill().unwrap();
+        self.process.wait().unwrap();
+        let folder = self.folder.path();
+        let config = fs::read_to_string(folder.join("ckb.toml")).unwrap();
+        let section = "\n[indexer_v2]\n";
+        let rest = config.split(section).next().unwrap();
+        fs::write(folder.join("ckb.toml"), [rest, section, settings].concat()).unwrap();
+        if is_rebuilt {
+            let _ = fs::remove_dir_all(folder.join("data/indexer"));
+        }
+        self.process = run(folder, indexer);
+        self.chain = Arc::new(RpcChain::new(&self.url, PATIENCE).unwrap());
+        self.wait_for_start();
     }
 
     pub fn start_miner(&mut self) {
@@ -185,6 +204,14 @@ impl DevNode {
             matches!(status, TxStatus::Committed(_))
         });
     }
+}
+
+fn run(folder: &Path, indexer: &str) -> Child {
+    let log = File::create(folder.join(LOG)).unwrap();
+    let mut command = Command::new("ckb");
+    command.current_dir(folder).args(["run", indexer]);
+    let command = command.stdout(log.try_clone().unwrap()).stderr(log);
+    command.spawn().unwrap()
 }
 
 #[derive(Clone)]

@@ -63,10 +63,16 @@ pub(crate) fn answer(chain: &EmbeddedChain, method: &str, params: &Value) -> Res
             "min_rbf_rate": number(REPLACEMENT_RATE),
             "tx_size_limit": number(info.max_tx_size as u64),
         }),
-        "get_block_by_number" => GENESIS.clone(),
+        "get_block_by_number" if params[0] == "0x0" => GENESIS.clone(),
+        "get_block_by_number" => {
+            let block = chain.block(parse::<Uint64>(&params[0]).value());
+            json!(block.map(|it| bytes(&it.data())))
+        }
         "get_tip_header" if params[0] == "0x0" => bytes(&tip.data()),
         "get_tip_header" => json!(rpc::HeaderView::from(tip)),
-        "get_indexer_tip" => json!({ "block_number": number(tip.number()) }),
+        "get_indexer_tip" => {
+            json!({ "block_number": number(tip.number()), "block_hash": H256::from(tip.hash()) })
+        }
         "get_header_by_number" => {
             let header = header(chain, parse::<Uint64>(&params[0]).value());
             json!(header.map(|it| bytes(&it.data())))
@@ -130,7 +136,7 @@ pub(crate) fn indexed(cell: Cell, block: u64, is_reward: bool) -> Value {
 }
 
 /// One page of some entries. As on a node, the cursor is the last one's key, so that a new block
-/// does not shift the pages.
+/// does not shift the pages. And if the cursor's own row is gone, an ascending page loses the next.
 pub(crate) fn page<T>(
     mut entries: Vec<(Vec<u8>, T)>,
     params: &Value,
@@ -143,7 +149,11 @@ pub(crate) fn page<T>(
     }
     if let Some(cursor) = parse::<Option<JsonBytes>>(&params[3]) {
         let cursor = cursor.as_bytes();
+        let has_row = entries.iter().any(|(key, _)| key == cursor);
         entries.retain(|(key, _)| key != cursor && (key.as_slice() < cursor) == is_descending);
+        if !has_row && !is_descending && !entries.is_empty() {
+            entries.remove(0);
+        }
     }
     entries.truncate(parse::<Uint32>(&params[2]).value() as usize);
     let cursor = entries.last().map(|it| it.0.clone()).unwrap_or_default();
@@ -222,24 +232,29 @@ fn mentions(chain: &EmbeddedChain, params: &Value) -> Value {
         let entries = Vec::from_iter(is_used.then_some((vec![0], ())));
         return page(entries, params, |()| json!({}));
     }
-    let history = chain.history(&search.lock, usize::MAX).unwrap();
-    let spends = chain.spends(&[(search.lock, 0)]).unwrap();
+    let mut history = chain.history(&search.lock, usize::MAX).unwrap();
+    if let Some([start, end]) = parse::<Option<[Uint64; 2]>>(&params[0]["filter"]["block_range"]) {
+        history.retain(|it| (start.value()..end.value()).contains(&it.block));
+    }
+    let spends = chain.spends(&[(search.lock.clone(), 0)]).unwrap();
     let spends: HashSet<Byte32> = spends.into_iter().map(|it| it.tx_hash).collect();
     let entries = history.into_iter().map(|it| {
         let key = [it.block, it.position.into()].map(u64::to_be_bytes);
         (key.concat(), it)
     });
     page(entries.collect(), params, |it| {
-        let side = if spends.contains(&it.tx_hash) {
-            "input"
-        } else {
-            "output"
-        };
+        let mut cells = Vec::from_iter(spends.contains(&it.tx_hash).then_some(("input", 0.into())));
+        let tx = chain.transactions(std::slice::from_ref(&it.tx_hash));
+        for (index, output) in (0..).zip(tx.unwrap().remove(0).unwrap().outputs()) {
+            if output.lock() == search.lock {
+                cells.push(("output", Uint32::from(index)));
+            }
+        }
         json!({
             "tx_hash": H256::from(it.tx_hash),
             "block_number": number(it.block),
             "tx_index": Uint32::from(it.position + 1),
-            "cells": [[side, "0x0"]],
+            "cells": cells,
         })
     })
 }
@@ -272,7 +287,7 @@ fn transaction(chain: &EmbeddedChain, params: &Value) -> Value {
     let hash = hash(&params[0]);
     let status = match chain.status(&hash).unwrap() {
         TxStatus::Committed(block) => {
-            json!({ "status": "committed", "block_number": number(block) })
+            json!({ "status": "committed", "block_number": number(block), "tx_index": "0x1" })
         }
         TxStatus::Pending => json!({ "status": "pending" }),
         TxStatus::Rejected(reason) => json!({ "status": "rejected", "reason": reason }),

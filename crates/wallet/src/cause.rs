@@ -20,6 +20,11 @@ pub(crate) const MAX_NAMED_ROWS: usize = 20;
 pub enum Cause {
     #[error("{node} has no indexer")]
     NoIndexer { node: String },
+    #[error(
+        "the indexer of {node} leaves cells out: {evidence}. So it cannot show what an address \
+         holds, or that something is absent"
+    )]
+    PartialIndex { node: String, evidence: String },
 
     #[error("the {0} is not embedded")]
     NotEmbedded(LockKind),
@@ -184,7 +189,7 @@ pub enum Cause {
 impl From<Cause> for Error {
     fn from(cause: Cause) -> Self {
         let kind = match &cause {
-            Cause::NoIndexer { .. } => ErrorKind::Node,
+            Cause::NoIndexer { .. } | Cause::PartialIndex { .. } => ErrorKind::Node,
             Cause::NotEmbedded(_)
             | Cause::SetForAllInOne
             | Cause::WhichMigrationCell(_)

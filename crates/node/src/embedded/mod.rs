@@ -81,6 +81,14 @@ impl EmbeddedChain {
         self.state().blocks.push(std::slice::from_ref(tx), 0);
     }
 
+    /// The block with this number. It has no mining reward.
+    pub fn block(&self, number: u64) -> Option<BlockView> {
+        let block = self.state().blocks.all.get(number as usize)?.clone();
+        let transactions = block.transactions.iter().map(|it| it.tx.clone());
+        let builder = BlockView::new_advanced_builder().header(block.header.clone());
+        Some(builder.transactions(Vec::from_iter(transactions)).build())
+    }
+
     /// Lets time pass, and makes a block with nothing in it.
     pub fn skip_epochs(&self, epochs: u16) {
         self.state().blocks.push(&[], epochs.into());

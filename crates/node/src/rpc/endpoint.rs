@@ -177,6 +177,10 @@ impl Endpoint {
         })
     }
 
+    pub fn name(&self) -> String {
+        self.http.name()
+    }
+
     pub fn garbage(&self, method: &str, cause: impl std::fmt::Display) -> Error {
         let node = self.http.name();
         let cause = printable(cause);

@@ -3,15 +3,17 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use ckb_jsonrpc_types::Uint64;
+use ckb_jsonrpc_types::{JsonBytes, Uint64};
 use ckb_sphincs_core::{Result, ensure};
 use ckb_sphincs_wallet::chain::{Index, ListedCell, Mention, Search};
+use ckb_types::H256;
 use ckb_types::packed::{Byte32, OutPoint, Script};
 use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::IgnoredAny;
 use serde_json::json;
 
 use super::RpcChain;
+use super::pager::Entry;
 use super::pages::{Indexed, IndexedTransaction, Page, Paging, SearchKey};
 use super::replies::Header;
 
@@ -21,11 +23,18 @@ const MAX_CELLS_OF_A_SIZE: usize = 10_000;
 #[derive(Deserialize)]
 struct IndexerTip {
     block_number: Uint64,
+    block_hash: Option<H256>,
 }
 
 impl RpcChain {
-    /// Without this, a listing could miss the change of a transaction that just committed.
+    /// Without this, a listing could miss the change of a transaction that just committed, or
+    /// all that a partial indexer leaves out.
     pub(super) fn wait_for_indexer(&self) -> Result<()> {
+        self.ensure_whole_index(self.catch_up()?)
+    }
+
+    /// Waits until the indexer has the node's newest block, and gives that block's number.
+    pub(super) fn catch_up(&self) -> Result<u64> {
         let tip: Header = self.node.call("get_tip_header", json!([]))?;
         let tip = tip.number.value();
         let start = Instant::now();
@@ -33,7 +42,7 @@ impl RpcChain {
             let indexed: Option<IndexerTip> = self.node.call("get_indexer_tip", json!([]))?;
             let indexed = indexed.map(|it| it.block_number.value());
             if indexed >= Some(tip) {
-                return Ok(());
+                return Ok(tip);
             }
             ensure!(
                 start.elapsed() < self.timeout,
@@ -43,6 +52,19 @@ impl RpcChain {
             );
             std::thread::sleep(Duration::from_millis(100));
         }
+    }
+
+    /// The indexer's newest block, if that is known to be on the node's own fork.
+    pub(super) fn indexed_height(&self) -> Result<Option<u64>> {
+        let tip: Option<IndexerTip> = self.node.call("get_indexer_tip", json!([]))?;
+        let Some((number, hash)) = tip.and_then(|it| Some((it.block_number, it.block_hash?)))
+        else {
+            return Ok(None);
+        };
+        let method = "get_header_by_number";
+        let header: Option<JsonBytes> = self.node.call(method, json!([number, "0x0"]))?;
+        let is_on_chain = header.is_some() && self.header(method, header)?.hash() == hash.into();
+        Ok(is_on_chain.then_some(number.value()))
     }
 
     /// An entry of a listing that goes from new to old, and has come as far as `newer`.
@@ -63,9 +85,8 @@ impl RpcChain {
     }
 
     /// The first `limit` entries of a search, each as `take` makes it from itself and the last.
-    fn first_entries<T: DeserializeOwned, U>(
+    fn first_entries<T: Entry, U>(
         &self,
-        method: &str,
         key: &SearchKey,
         order: &str,
         limit: usize,
@@ -73,23 +94,16 @@ impl RpcChain {
     ) -> Result<Vec<U>> {
         self.wait_for_indexer()?;
         let mut entries = Vec::new();
-        let mut paging = Paging::of_at_most(limit);
-        while entries.len() < limit {
-            let params = json!(paging.params(key, order));
-            let outcome = self.node.try_call(method, params)?;
-            if let Some(shorter) = paging.shortened(&outcome) {
-                paging = shorter;
-                continue;
+        let keys = std::slice::from_ref(key);
+        self.page_through(keys, order, Paging::of_at_most(limit), |portion| {
+            if portion.is_first {
+                entries.clear();
             }
-            let page: Page<T> = self.node.expect(method, outcome)?;
-            if page.objects.is_empty() {
-                break;
-            }
-            paging = paging.after(page.last_cursor, false);
-            for found in page.objects {
+            for found in portion.entries {
                 entries.push(take(found, entries.last())?);
             }
-        }
+            Ok(entries.len() < limit)
+        })?;
         entries.truncate(limit);
         Ok(entries)
     }
@@ -103,19 +117,19 @@ impl Index for RpcChain {
     fn cells_by_size(&self, lock: &Script, sizes: Range<usize>) -> Result<Vec<OutPoint>> {
         let key = SearchKey::new(&Search::exact(lock))?.by_size(sizes);
         let take = |found: Indexed, _: Option<&_>| Ok(found.out_point.into());
-        self.first_entries("get_cells", &key, "asc", MAX_CELLS_OF_A_SIZE, take)
+        self.first_entries(&key, "asc", MAX_CELLS_OF_A_SIZE, take)
     }
 
     fn cells_of_type(&self, script: &Script, limit: usize) -> Result<Vec<OutPoint>> {
         let key = SearchKey::new(&Search::exact(script))?.by_type();
         let take = |found: Indexed, _: Option<&_>| Ok(found.out_point.into());
-        self.first_entries("get_cells", &key, "asc", limit, take)
+        self.first_entries(&key, "asc", limit, take)
     }
 
     fn first_of_type(&self, script: &Script, limit: usize) -> Result<Vec<Byte32>> {
         let key = SearchKey::transactions_of(script)?.by_type();
         let take = |found: IndexedTransaction, _: Option<&_>| Ok(found.tx_hash.into());
-        self.first_entries("get_transactions", &key, "asc", limit, take)
+        self.first_entries(&key, "asc", limit, take)
     }
 
     fn one_of_each_type(&self, prefixes: &[Script]) -> Result<Vec<Option<OutPoint>>> {
@@ -148,10 +162,14 @@ impl Index for RpcChain {
     fn history(&self, lock: &Script, limit: usize) -> Result<Vec<Mention>> {
         let key = SearchKey::transactions_of(lock)?;
         let take = |found, newer: Option<&Mention>| self.mention_before(&found, newer);
-        self.first_entries("get_transactions", &key, "desc", limit, take)
+        self.first_entries(&key, "desc", limit, take)
     }
 
     fn spends(&self, searches: &[(Script, u64)]) -> Result<Vec<Mention>> {
         self.list_spends(searches)
+    }
+
+    fn expect(&self, cells: &[OutPoint]) {
+        self.expect_cells(cells);
     }
 }

@@ -35,7 +35,7 @@ struct Epoch {
 }
 
 impl RpcChain {
-    fn consensus(&self) -> Result<&Consensus> {
+    pub(super) fn consensus(&self) -> Result<&Consensus> {
         match self.consensus.get() {
             Some(consensus) => Ok(consensus),
             None => self
@@ -107,7 +107,7 @@ impl RpcChain {
     }
 
     /// Headers are asked for as bytes, and their hashes are computed here.
-    fn header(&self, method: &str, bytes: Option<JsonBytes>) -> Result<HeaderView> {
+    pub(super) fn header(&self, method: &str, bytes: Option<JsonBytes>) -> Result<HeaderView> {
         let header = bytes.and_then(|it| packed::Header::from_slice(it.as_bytes()).ok());
         let header = header.map(IntoHeaderView::into_view);
         header.ok_or_else(|| self.node.garbage(method, "it is not a header"))

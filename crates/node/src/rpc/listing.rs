@@ -12,8 +12,8 @@ use ckb_types::prelude::*;
 use serde::Deserialize;
 
 use super::RpcChain;
-use super::endpoint::{MAX_PART_LEN, Outcome};
-use super::pages::{Page, Paging, SearchKey};
+use super::pager::{Anchor, Entry, Portion};
+use super::pages::{Paging, SearchKey};
 
 const MAX_CELLS: usize = 1_000_000;
 /// Anyone can send large cells to an address. So many bytes of them are kept whole.
@@ -28,10 +28,23 @@ struct IndexedCell {
     tx_index: Uint32,
 }
 
+impl Entry for IndexedCell {
+    const METHOD: &str = "get_cells";
+
+    fn anchor(&self) -> Anchor {
+        Anchor::Cell(self.out_point.clone().into())
+    }
+
+    fn bulk(&self) -> usize {
+        let type_args = self.output.type_.as_ref().map_or(0, |it| it.args.len());
+        self.output.lock.args.len() + type_args + self.output_data.len()
+    }
+}
+
 /// The cells that each of some searches has found.
 pub(super) struct Listing {
     found: Vec<Vec<ListedCell>>,
-    seen: HashSet<(usize, OutPoint)>,
+    seen: Vec<HashSet<OutPoint>>,
     bulk_left: usize,
 }
 
@@ -39,13 +52,13 @@ impl Listing {
     fn new(searches: usize, bulk_left: usize) -> Self {
         Self {
             found: vec![Vec::new(); searches],
-            seen: HashSet::new(),
+            seen: vec![HashSet::new(); searches],
             bulk_left,
         }
     }
 
     pub fn has(&self, search: usize, out_point: &OutPoint) -> bool {
-        self.seen.contains(&(search, out_point.clone()))
+        self.seen[search].contains(out_point)
     }
 
     pub fn add(&mut self, search: usize, mut cell: Cell, reward_block: Option<u64>) {
@@ -65,52 +78,40 @@ impl Listing {
 }
 
 impl RpcChain {
-    /// Each round asks for the next page of every search that has not ended.
     pub(super) fn list(&self, searches: &[Search]) -> Result<Listing> {
-        let method = "get_cells";
         let keys = searches.iter().map(SearchKey::new);
         let keys = keys.collect::<Result<Vec<_>>>()?;
         let mut listing = Listing::new(searches.len(), MAX_BULK);
-        let mut open: Vec<_> = (0..keys.len()).map(|at| (at, Paging::new())).collect();
-        while !open.is_empty() {
-            let round = std::mem::take(&mut open);
-            let params = |(at, paging): &(usize, Paging)| paging.params(&keys[*at], "asc");
-            let take = |(at, paging): &(usize, Paging), outcome| {
-                if let Some(shorter) = paging.shortened(&outcome) {
-                    open.push((*at, shorter));
-                } else if let Some((cursor, len)) =
-                    self.take_page(&mut listing, *at, &searches[*at], outcome)?
-                {
-                    // In hex the cells were twice as long, and the next page may be twice that.
-                    open.push((*at, paging.after(cursor, len < MAX_PART_LEN / 8)));
-                }
-                Ok(())
-            };
-            self.node.each_outcome(method, &round, params, take)?;
-        }
+        let mut count = 0;
+        self.page_through(&keys, "asc", Paging::new(), |portion| {
+            let at = portion.at;
+            if portion.is_first {
+                count -= std::mem::take(&mut listing.seen[at]).len();
+                listing.found[at].clear();
+            }
+            count += portion.entries.len();
+            ensure!(count <= MAX_CELLS, Node, "there are over {MAX_CELLS} cells");
+            self.take_cells(&mut listing, &searches[at], portion)?;
+            Ok(true)
+        })?;
         Ok(listing)
     }
 
-    /// Returns the cursor and the bytes in the page's cells, unless the search has ended.
-    fn take_page(
+    fn take_cells(
         &self,
         listing: &mut Listing,
-        at: usize,
         search: &Search,
-        outcome: Outcome<Page<IndexedCell>>,
-    ) -> Result<Option<(JsonBytes, usize)>> {
-        let page = self.node.expect("get_cells", outcome)?;
-        let mut len = 0;
-        for found in page.objects {
+        Portion { at, entries, .. }: Portion<IndexedCell>,
+    ) -> Result<()> {
+        for found in entries {
             let cell = Cell {
                 out_point: found.out_point.into(),
                 output: found.output.into(),
                 data: found.output_data.into_bytes(),
             };
-            if !listing.seen.insert((at, cell.out_point.clone())) {
+            if !listing.seen[at].insert(cell.out_point.clone()) {
                 return Err(self.node.garbage("get_cells", "it lists a cell twice"));
             }
-            len += len_of(&cell);
             let block = found.block_number.value();
             let reward_block = (found.tx_index.value() == 0 && block > 0).then_some(block);
             // An old indexer ignores the search mode and matches by prefix.
@@ -118,9 +119,7 @@ impl RpcChain {
                 listing.add(at, cell, reward_block);
             }
         }
-        let is_bounded = listing.seen.len() <= MAX_CELLS;
-        ensure!(is_bounded, Node, "there are over {MAX_CELLS} cells");
-        Ok((len > 0).then_some((page.last_cursor, len)))
+        Ok(())
     }
 }
 

@@ -5,23 +5,27 @@ mod http;
 mod index;
 mod ledger;
 mod listing;
+mod pager;
 mod pages;
 mod pool;
 mod pool_spent;
+mod probes;
 mod replies;
 mod spends;
 
-use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use ckb_sphincs_core::Result;
 
 use self::endpoint::Endpoint;
+use self::probes::Audit;
 use self::replies::Consensus;
 use crate::genesis::SystemDeps;
 
-/// A node reached over JSON-RPC. Listing cells needs its indexer.
+/// A node reached over JSON-RPC. Listing cells needs its indexer, and fails if that is found
+/// to leave cells out.
 ///
 /// HTTPS trusts Mozilla's roots and the system's, or `SSL_CERT_FILE` and `SSL_CERT_DIR` in place of
 /// the system's. `ALL_PROXY` and its kin name an HTTP or SOCKS proxy.
@@ -32,6 +36,7 @@ pub struct RpcChain {
     consensus: OnceLock<Consensus>,
     /// Whether the indexer is known to list the cells that the pool is spending.
     hides_nothing: AtomicBool,
+    audit: Mutex<Audit>,
 }
 
 impl RpcChain {
@@ -43,6 +48,7 @@ impl RpcChain {
             system_deps: OnceLock::new(),
             consensus: OnceLock::new(),
             hides_nothing: AtomicBool::new(false),
+            audit: Mutex::default(),
         })
     }
 }

@@ -7,11 +7,11 @@ use ckb_sphincs_core::cell::is_valid_script;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_sphincs_wallet::chain::Search;
 use ckb_types::H256;
-use ckb_types::packed::Script;
-use serde::de::IgnoredAny;
+use ckb_types::packed::{OutPoint, Script};
 use serde::{Deserialize, Serialize};
 
 use super::endpoint::Outcome;
+use super::pager::{Anchor, Entry};
 
 const MAX_PAGE_LEN: u32 = 200;
 /// What a node says of a page that is longer than its `request_limit`.
@@ -34,14 +34,30 @@ pub(super) struct IndexedTransaction {
     pub block_number: Uint64,
     pub tx_index: Uint32,
     /// Where the lock is in the transaction.
-    cells: Option<Vec<(Side, IgnoredAny)>>,
+    cells: Option<Vec<(Side, Uint32)>>,
 }
 
 #[derive(Deserialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
-enum Side {
-    Input,
-    Output,
+pub(super) enum Side {
+    Input = 0,
+    Output = 1,
+}
+
+impl Entry for Indexed {
+    const METHOD: &str = "get_cells";
+
+    fn anchor(&self) -> Anchor {
+        Anchor::Cell(self.out_point.clone().into())
+    }
+}
+
+impl Entry for IndexedTransaction {
+    const METHOD: &str = "get_transactions";
+
+    fn anchor(&self) -> Anchor {
+        Anchor::Transaction(self.tx_hash.clone().into(), self.block_number.value())
+    }
 }
 
 impl IndexedTransaction {
@@ -49,6 +65,13 @@ impl IndexedTransaction {
     pub fn may_spend(&self) -> bool {
         let has_input = |cells: &Vec<_>| cells.iter().any(|(side, _)| *side == Side::Input);
         self.cells.as_ref().is_none_or(has_input)
+    }
+
+    /// Whether it makes `cell`, and lists that output or does not say which.
+    pub fn makes(&self, cell: &OutPoint) -> bool {
+        let output = (Side::Output, u32::from(cell.index()).into());
+        H256::from(cell.tx_hash()) == self.tx_hash
+            && self.cells.as_ref().is_none_or(|it| it.contains(&output))
     }
 }
 
@@ -59,19 +82,17 @@ pub(super) struct SearchKey {
     script_search_mode: &'static str,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     group_by_transaction: bool,
-    #[serde(flatten)]
-    by_size: Option<BySize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    filter: Option<Filter>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    with_data: Option<bool>,
 }
 
 #[derive(Serialize)]
-struct BySize {
-    filter: Filter,
-    with_data: bool,
-}
-
-#[derive(Serialize)]
-struct Filter {
-    output_data_len_range: [Uint64; 2],
+#[serde(rename_all = "snake_case")]
+enum Filter {
+    OutputDataLenRange([Uint64; 2]),
+    BlockRange([Uint64; 2]),
 }
 
 impl SearchKey {
@@ -83,7 +104,8 @@ impl SearchKey {
             script_type: "lock",
             script_search_mode: if search.is_prefix { "prefix" } else { "exact" },
             group_by_transaction: false,
-            by_size: None,
+            filter: None,
+            with_data: None,
         })
     }
 
@@ -105,13 +127,16 @@ impl SearchKey {
 
     /// Only the cells whose data has one of these sizes, and without that data.
     pub fn by_size(mut self, sizes: Range<usize>) -> Self {
-        let output_data_len_range = [sizes.start, sizes.end].map(|it| (it as u64).into());
-        self.by_size = Some(BySize {
-            filter: Filter {
-                output_data_len_range,
-            },
-            with_data: false,
-        });
+        let range = [sizes.start, sizes.end].map(|it| (it as u64).into());
+        self.filter = Some(Filter::OutputDataLenRange(range));
+        self.with_data = Some(false);
+        self
+    }
+
+    /// Only the entries of one block.
+    pub fn in_block(mut self, block: u64) -> Self {
+        let range = [block, block.saturating_add(1)].map(Into::into);
+        self.filter = Some(Filter::BlockRange(range));
         self
     }
 }
@@ -141,6 +166,14 @@ impl Paging {
     /// A short first page, for a search that mostly ends there.
     pub fn starting_with(len: u32) -> Self {
         Self { len, ..Self::new() }
+    }
+
+    pub fn is_first(&self) -> bool {
+        self.cursor.is_none()
+    }
+
+    pub fn is_filled_by(&self, entries: usize) -> bool {
+        entries >= self.len as usize
     }
 
     pub fn params<'k>(&self, key: &'k SearchKey, order: &'k str) -> impl Serialize + use<'k> {

@@ -96,7 +96,7 @@ impl RpcChain {
     }
 
     /// Those of `cells` that are live, for the pool or for the chain alone.
-    fn live_among<'c>(
+    pub(super) fn live_among<'c>(
         &self,
         cells: impl Iterator<Item = &'c OutPoint>,
         with_pool: bool,

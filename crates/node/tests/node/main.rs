@@ -2,6 +2,7 @@
 
 mod embedded_chain;
 mod embedded_pool;
+mod index;
 mod key_files;
 mod rpc;
 mod spends;

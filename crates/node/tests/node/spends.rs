@@ -81,6 +81,9 @@ fn when_nothing_is_new_all_locks_share_one_request() {
 
     let searches = Vec::from_iter((0..50).map(|owner| (open.lock(owner), next_block)));
     let rpc = RpcChain::new(&url, TIMEOUT).unwrap();
+    // The first listing tests the indexer.
+    rpc.spends(&[]).unwrap();
+    requests.store(0, SeqCst);
     assert_eq!(rpc.spends(&searches).unwrap(), []);
     // The two tips come first.
     assert_eq!(requests.load(SeqCst), 3);

@@ -24,6 +24,7 @@ impl State {
             }
             "get_tip_header" if params[0] == "0x0" => self.header(TIP),
             "get_header" => self.header(TIP),
+            "get_block_by_number" if params[0] != "0x0" => Value::Null,
             // It has the form of a proof, and proves nothing.
             "get_transaction_proof" => json!({
                 "block_hash": H256::default(),

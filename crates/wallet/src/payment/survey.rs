@@ -31,6 +31,10 @@ pub(super) struct Survey {
 impl Survey {
     pub fn take(engine: Engine, backlog: &Backlog, locks: &[Script]) -> Result<Self> {
         let mut survey = Self::default();
+        // An indexer that lacks what the last payments made would miss other spends too.
+        let sent = backlog.entries.iter().filter_map(|it| it.fate.at_node());
+        let made = sent.flat_map(|hash| [0, 1].map(|index| OutPoint::new(hash.clone(), index)));
+        engine.view().chain.expect(&Vec::from_iter(made.take(8)));
         let used = &engine.view().used_among(locks.to_vec(), Search::exact)?;
         if used.is_empty() {
             survey.note_unused(engine, locks)?;

@@ -58,6 +58,9 @@ pub trait Ledger {
 }
 
 /// What is committed, by lock script and up to the tip.
+///
+/// The wallet takes what is not listed for absent. So an index that finds itself incomplete must
+/// fail, with [`Cause::PartialIndex`](crate::Cause::PartialIndex).
 pub trait Index {
     /// The live cells that the searches find, whether or not the pool is spending them.
     ///
@@ -116,6 +119,10 @@ pub trait Index {
         }
         Ok(spends.into_iter().collect())
     }
+
+    /// Names cells that the wallet knows of from its own records, and that may be live. An index
+    /// can test itself on them before its next answer.
+    fn expect(&self, _cells: &[OutPoint]) {}
 }
 
 /// Fails past [`MAX_SPENDS`].

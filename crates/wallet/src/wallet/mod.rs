@@ -56,12 +56,18 @@ impl<'a> Wallet<'a> {
         clock: impl Clock + 'a,
     ) -> Result<Self> {
         let info = chain.info()?;
+        let registry = code::deployments::load(&store, &info.network)?;
+        let code_cells = registry
+            .deployments()
+            .iter()
+            .map(|it| it.out_point().clone());
+        chain.expect(&Vec::from_iter(code_cells));
         Ok(Self {
             fees: Fees::default(),
             patience: Duration::from_secs(600),
             allow_stale_node: false,
             on_progress: Box::new(|_| ()),
-            registry: code::deployments::load(&store, &info.network)?,
+            registry,
             labels: tokens::load(&store, &info.network)?,
             store: Box::new(store),
             clock: Box::new(clock),

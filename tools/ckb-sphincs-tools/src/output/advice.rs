@@ -47,6 +47,10 @@ fn for_core(cause: &CoreCause) -> Option<&'static str> {
 fn for_wallet(cause: &Cause) -> Option<String> {
     let advice = match cause {
         Cause::NoIndexer { .. } => "start it with `ckb run --indexer`",
+        Cause::PartialIndex { .. } => {
+            "use another node, or remove init_tip_hash, block_filter and cell_filter from its \
+             ckb.toml, and rebuild its index with `ckb reset-data --indexer` (or --rich-indexer)"
+        }
         Cause::NotEmbedded(_) => "build it with `make lock SET=...` and pass --bin",
         Cause::SetForAllInOne => "leave out --set",
         Cause::WhichMigrationCell(_) => "choose one with --name",

@@ -103,11 +103,15 @@ fn many_searches_share_requests_and_keep_their_order() {
         }
     }
     let chain = RpcChain::new(&node.url, Duration::from_secs(300)).unwrap();
+    // The first listing tests the indexer.
+    chain.cells(&[]).unwrap();
+    node.state().requests = 0;
     let listed = chain.cells(&Vec::from_iter(locks.iter().map(Search::exact)));
     let found = listed.unwrap().into_iter().map(|it| it.cell.output.lock());
     assert_eq!(Vec::from_iter(found), owners);
-    // 13 batches of first pages, one of second pages, two tips and two looks at the pool.
-    assert_eq!(node.state().requests, 18);
+    // 13 batches of first pages, one of second pages, one for their cursors' cells, two tips and
+    // two looks at the pool.
+    assert_eq!(node.state().requests, 19);
 }
 
 #[test]

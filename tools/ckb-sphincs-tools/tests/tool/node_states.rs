@@ -3,6 +3,7 @@
 use std::time::{Duration, UNIX_EPOCH};
 
 use ckb_sphincs_node::RpcChain;
+use ckb_sphincs_wallet::chain::Index;
 use ckb_types::packed::Script;
 use serde_json::{Value, json};
 
@@ -176,6 +177,9 @@ fn a_busy_pool_is_read_only_if_the_indexer_hides_cells() {
     for (hides, transactions_read) in [(false, 8), (true, 8 + 31)] {
         world.node.state().hides_pool_inputs = hides;
         let chain = RpcChain::new(&world.node.url, Duration::from_secs(300)).unwrap();
+        // The first listing tests the indexer.
+        chain.are_used(&[]).unwrap();
+        reads.try_iter().for_each(drop);
         assert_eq!(chain.cells_of(&lock).unwrap().len(), 1);
         assert_eq!(reads.try_iter().count(), transactions_read);
     }

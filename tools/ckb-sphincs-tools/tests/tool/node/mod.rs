@@ -7,6 +7,7 @@ mod conflicts;
 mod exchange;
 mod guides;
 mod handover;
+mod indexers;
 mod limits;
 mod migration;
 mod mint;
