@@ -5,3 +5,4 @@ pub mod amount;
 pub mod cell;
 pub mod since;
 pub mod system;
+pub(crate) mod wallet_locks;

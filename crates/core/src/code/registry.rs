@@ -5,6 +5,7 @@ use ckb_types::core::ScriptHashType;
 use ckb_types::packed::{OutPoint, Script};
 
 use crate::address::Network;
+use crate::chain::wallet_locks::WalletLock;
 use crate::deployment::Deployment;
 use crate::provenance::{Build, Keeping, Provenance};
 use crate::releases::{Releases, Standing};
@@ -29,7 +30,8 @@ pub struct Registry {
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Recognised {
-    /// A secp256k1 lock of this name, and when its cells can first be spent if that is not at once.
+    /// A lock of the system or of another wallet, by its name, and when its cells can first be
+    /// spent if that is not at once.
     System(&'static str, Option<Since>),
     /// A SPHINCS+ lock whose code cell is known.
     Deployed(Deployment),
@@ -190,14 +192,21 @@ impl Registry {
             check_form(lock, name, &[system.hash_type], system.args_lens())?;
             let since = <[u8; 8]>::try_from(&lock.args().raw_data()[20..]).ok();
             let since = since.map(|bytes| Since(u64::from_le_bytes(bytes)));
-            let since = since.filter(|it| system.family == Family::Multisig && it.0 != 0);
-            let can_open = since.is_none_or(Since::is_valid);
-            ensure!(
-                can_open,
-                Refused,
-                "its time lock is invalid and never opens"
-            );
-            return Ok(Recognised::System(name, since));
+            return opening_at(name, since.filter(|_| system.family == Family::Multisig));
+        }
+        if let Some((wallet, network)) = WalletLock::find(&code_hash) {
+            let (name, args) = (wallet.name(), lock.args().raw_data());
+            let is_here = network == self.network;
+            ensure!(is_here, Refused, "it names the {name} of another network");
+            check_form(
+                lock,
+                name,
+                &[ScriptHashType::Type],
+                &[wallet.args_len(&args)],
+            )?;
+            if wallet.is_understood(&args)? {
+                return opening_at(name, wallet.since(&args));
+            }
         }
         for network in [Network::MAINNET, Network::TESTNET] {
             let existing = Deployment::existing(&network);
@@ -237,6 +246,15 @@ impl Registry {
             Err(error) => format!("REFUSED, as it may be unspendable: {error}"),
         }
     }
+}
+
+fn opening_at(name: &'static str, since: Option<Since>) -> Result<Recognised> {
+    ensure!(
+        since.is_none_or(Since::is_valid),
+        Refused,
+        "its time lock is invalid and never opens"
+    );
+    Ok(Recognised::System(name, since.filter(|it| it.0 != 0)))
 }
 
 fn check_form(lock: &Script, name: &str, types: &[ScriptHashType], lens: &[usize]) -> Result<()> {

@@ -27,6 +27,7 @@ mod node_replies;
 mod node_states;
 mod old_homes;
 mod once;
+mod other_wallets;
 mod replacements;
 mod reruns;
 mod restoring;
