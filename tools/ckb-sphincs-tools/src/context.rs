@@ -34,7 +34,7 @@ pub struct Global {
     #[arg(long, global = true, value_name = "SECONDS", default_value_t = 30)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=86_400))]
     pub rpc_timeout: u64,
-    /// Send even if the node is syncing, or its newest block is over an hour old
+    /// Send and show funds even if the node is syncing, or its newest block is over an hour old
     #[arg(long, global = true)]
     pub allow_stale_node: bool,
     /// Where deployment records, ids and unsettled payments are kept [default: ~/.ckb-sphincs-tools]

@@ -9,7 +9,7 @@ use ckb_sphincs_core::review::Place;
 use ckb_sphincs_core::system::hash_type_name;
 use ckb_types::packed::Script;
 
-use super::{Funds, Holder, Holdings};
+use super::{Funds, Holder, Holdings, Reason};
 use crate::cause::{Cause, Remedy};
 use crate::code::{LockChoice, check_is_trusted, check_may_receive, token_facts};
 
@@ -36,11 +36,17 @@ impl Balance {
         left.filter(|(_, asset)| matches!(asset, Asset::Deposit | Asset::Withdrawal { .. }))
             .map(|((cell, _), _)| cell)
     }
+
+    /// The cells that cannot move until their lock's code is on the chain again.
+    pub fn frozen(&self) -> impl Iterator<Item = &Cell> {
+        self.holdings.cells().filter(|_| self.remedy.is_some())
+    }
 }
 
 impl Funds<'_> {
     /// The cells under any lock.
     pub fn balance_of(&self, lock: Script) -> Result<Balance> {
+        self.view.ensure_current()?;
         let holdings = self.holdings([&lock])?;
         self.balance_with(self.codes.place(lock)?, holdings)
     }
@@ -50,11 +56,22 @@ impl Funds<'_> {
         Ok(self.balance_from(place, holdings, &facts))
     }
 
-    pub(crate) fn balance_from(&self, place: Place, holdings: Holdings, facts: &Facts) -> Balance {
+    pub(crate) fn balance_from(
+        &self,
+        place: Place,
+        mut holdings: Holdings,
+        facts: &Facts,
+    ) -> Balance {
         let missing = place
             .code
             .as_ref()
             .filter(|it| it.keeping == Keeping::Missing);
+        let is_stranded = self.codes.registry.recognise(&place.lock).is_err();
+        let obstacle = missing.map(|_| Reason::NoCode);
+        if let Some(reason) = obstacle.or(is_stranded.then_some(Reason::BadArgs)) {
+            let plain = holdings.spendable.drain(..);
+            holdings.left.extend(plain.map(|cell| (cell, reason)));
+        }
         let left = holdings.left.iter();
         let assets: Vec<Asset> = left.map(|(cell, _)| Asset::of(cell, facts)).collect();
         Balance {
@@ -71,6 +88,7 @@ impl Funds<'_> {
     /// under each released lock that is on the chain for ever. An empty address is left out unless
     /// it could be given out.
     pub fn balances(&self, holder: &Holder, choice: &LockChoice) -> Result<Vec<Balance>> {
+        self.view.ensure_current()?;
         let [recorded, unrecorded] = holder.deployments(self.codes.registry, choice)?;
         let is_named = choice.lock.is_some()
             || choice.deployment.is_some()

@@ -66,7 +66,7 @@ pub enum Reason {
     KeptBack,
     /// The holder's tokens or DAO deposits need it in order to move.
     KeptForAssets,
-    /// Its lock has args that no key can satisfy.
+    /// Its lock has args or a form that no key can satisfy.
     BadArgs,
     /// An open transaction file, or a payment that the node has lost, spends it.
     Reserved,
@@ -93,7 +93,7 @@ impl fmt::Display for Reason {
             Self::TooSmall => "it is too small for a cell under the new lock",
             Self::NoCode => "the code cell of its script was not found",
             Self::KeptForAssets => "it is kept, as the holder's tokens or deposits need it to move",
-            Self::BadArgs => "its lock has malformed args, so that nobody can spend it",
+            Self::BadArgs => "its lock is malformed, so that nobody can spend it",
             Self::Reserved => "an open transaction file or an unsettled payment holds it",
             Self::Refused => "it cannot move as it is",
             Self::Code => {

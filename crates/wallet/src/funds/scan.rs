@@ -35,6 +35,7 @@ impl Funds<'_> {
         gap: Option<u32>,
         watcher: &Watcher,
     ) -> Result<Vec<Find>> {
+        self.view.ensure_current()?;
         let mut finds = Vec::new();
         for (done, &set) in sets.iter().enumerate() {
             self.view

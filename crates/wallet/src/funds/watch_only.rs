@@ -78,6 +78,7 @@ impl Funds<'_> {
         list: &AccountList,
         choice: &LockChoice,
     ) -> Result<Vec<(u32, Balance)>> {
+        self.view.ensure_current()?;
         let spots = self.spots(list, choice)?;
         let all = self.holdings(spots.iter().map(|it| &it.lock))?;
         let facts = token_facts(self.view, all.left.iter().map(|(cell, _)| cell))?;

@@ -94,7 +94,8 @@ pub(super) fn ensure_unpaid(engine: Engine, id: &PaymentId, void: Option<&Record
     }
     let knows_no_payer = void.is_none() && payers.is_empty();
     if survey.found.is_empty() && !survey.is_in_hidden_pool && !knows_no_payer {
-        return Ok(());
+        // A node that is behind does not show the newest spends.
+        return engine.view().ensure_current();
     }
     let doubt = Doubt {
         knows_no_payer,

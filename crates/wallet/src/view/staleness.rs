@@ -13,7 +13,7 @@ use crate::chain::SyncState;
 const MAX_TIP_AGE: Duration = Duration::from_secs(3600);
 
 /// A node that is behind. It shows cells that may be long spent, and misses newer ones. It is
-/// also the [cause](Error::cause) of the refusal to plan or send there.
+/// also the [cause](Error::cause) of the refusal to plan, send or give a balance there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Staleness(pub SyncState);
 
@@ -43,7 +43,8 @@ impl View<'_> {
         Ok(state.map(Staleness))
     }
 
-    /// Comes before each plan and each send, and never before a look at what was sent.
+    /// Comes before each plan, each send and each answer that a missing block would falsify. It
+    /// never comes before a look at what was sent.
     pub fn ensure_current(&self) -> Result<()> {
         if self.allow_stale_node {
             return Ok(());

@@ -35,7 +35,8 @@ pub struct Wallet<'a> {
     pub fees: Fees,
     /// How long to wait for a block, or for another run. The default is 10 minutes.
     pub patience: Duration,
-    /// Whether to plan and send on a node that is [behind](Self::staleness). The default is no.
+    /// Whether to plan, send and read funds on a node that is [behind](Self::staleness). The
+    /// default is no.
     pub allow_stale_node: bool,
     /// Is told, in words for the user, of each step that can take a while.
     pub on_progress: Box<dyn Fn(&str) + 'a>,

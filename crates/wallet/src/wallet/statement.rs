@@ -67,8 +67,7 @@ impl Statement {
 
     /// The shannons under locks whose code is not on the chain.
     pub fn frozen(&self) -> u64 {
-        let frozen = self.balances().filter(|it| it.remedy.is_some());
-        total(frozen.flat_map(|it| it.holdings.cells()))
+        total(self.balances().flat_map(Balance::frozen))
     }
 
     /// Leaves out the addresses that hold nothing and are to get nothing, as those of a key that

@@ -5,7 +5,7 @@ use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::asset::Asset;
 use ckb_sphincs_core::text::counted;
 use ckb_sphincs_wallet::report::{BalanceReport, PendingReport};
-use ckb_sphincs_wallet::{Balance, Statement, StatementRow, Wallet, Whose};
+use ckb_sphincs_wallet::{Balance, Reason, Statement, StatementRow, Wallet, Whose};
 use clap::Args;
 use serde_json::{Value, json};
 
@@ -53,7 +53,7 @@ pub fn run(context: &Context, args: &BalanceArgs) -> Result<()> {
     );
     if frozen > 0 {
         text += &format!(
-            "But {} is FROZEN until its lock's code is on the chain again.\n",
+            "{} is FROZEN until its lock's code is on the chain again.\n",
             Ckb(frozen)
         );
     }
@@ -130,6 +130,10 @@ pub fn describe(balance: &Balance) -> (String, Value) {
     }
     let cells = counted(report.spendable_cells, "cell");
     text += &format!("  spendable: {} in {cells}\n", Ckb(report.spendable.0));
+    if let frozen @ 1.. = balance.frozen().count() {
+        let cells = counted(frozen, "cell");
+        text += &format!("  frozen: {} in {cells}\n", Ckb(report.frozen.0));
+    }
     for token in &balance.tokens {
         text += &format!("  {token}\n");
     }
@@ -145,7 +149,7 @@ pub fn describe(balance: &Balance) -> (String, Value) {
         )
     };
     let left = balance.holdings.left.iter().zip(&balance.assets);
-    let others = left.filter(|(_, asset)| !is_shown_above(asset));
+    let others = left.filter(|(left, asset)| left.1 != Reason::NoCode && !is_shown_above(asset));
     let others = Vec::from_iter(others.map(|(left, _)| left.clone()));
     text += &report::left_cells(&others, "  not spendable: ").0;
     (text, json!(report))

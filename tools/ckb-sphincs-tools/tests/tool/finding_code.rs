@@ -130,13 +130,33 @@ fn code_that_is_nowhere_is_brought_back_by_the_command_that_is_named() {
     let balance = world.json("balance --key-file key.json");
     assert_has(balance["addresses"][0]["remedy"].as_str().unwrap(), &remedy);
     assert_eq!(balance["addresses"][0]["code"]["cell"], "missing");
+    for report in [&balance, &balance["addresses"][0]] {
+        let amounts = ["spendable", "frozen", "total"].map(|it| shannons(&report[it]));
+        assert_eq!(amounts, [0, 1000 * CKB, 1000 * CKB]);
+    }
+    let cells = world.json("balance --key-file key.json --cells");
+    assert_eq!(cells["addresses"][0]["cells"][0]["reason"], "no_code");
 
     world.fund(&world.secp, 100_000 * CKB);
     let deployed = world.json(&format!("{PERMANENT} --home another"));
     let cell = world.cell(&first_output(&deployed)).unwrap();
     assert_eq!(cell.capacity(), cost * CKB);
-    assert_eq!(world.json("balance --key-file key.json")["frozen"], "0");
+    let balance = world.json("balance --key-file key.json");
+    let amounts = ["spendable", "frozen"].map(|it| shannons(&balance[it]));
+    assert_eq!(amounts, [1000 * CKB, 0]);
     world.json(&world.transfer("--all"));
+}
+
+#[test]
+fn funds_under_a_lock_that_can_never_run_are_not_spendable() {
+    let (world, lock) = World::new();
+    let first_vm = ckb_types::core::ScriptHashType::Data;
+    let lock = script(lock.code_hash(), first_vm, &lock.args().raw_data());
+    world.fund(&lock, 500 * CKB);
+    let balance = world.json(&format!("balance --address {}", world.address_of(&lock)));
+    let amounts = ["spendable", "total"].map(|it| shannons(&balance[it]));
+    assert_eq!(amounts, [0, 500 * CKB]);
+    assert_eq!(balance["addresses"][0]["left"][0]["reason"], "bad_args");
 }
 
 #[test]

@@ -21,7 +21,7 @@ pub fn set_tip_age(world: &World, minutes: u64) {
 }
 
 fn stale_node(world: &World, line: &str) -> Value {
-    let run = world.run(&format!("{line} --json"));
+    let run = world.run(&format!("{line} --json --allow-stale-node"));
     let has_warned = run.stderr.contains("may be out of date");
     let report = run.json()["stale_node"].take();
     assert_eq!(has_warned, !report.is_null());
@@ -43,11 +43,29 @@ fn an_old_tip_is_reported_unless_the_chain_mines_on_demand() {
     for line in [BALANCE, "deployment list", "address --key-file key.json"] {
         assert_eq!(stale_node(&world, line), expected);
     }
-    let said = world.run(BALANCE).ok().stderr;
+    let said = world.refuses(BALANCE, "--allow-stale-node").stderr;
     assert_has(
         &said,
         "its newest block, 1050, is from 2023-11-14T22:13:20Z",
     );
+}
+
+#[test]
+fn a_stale_node_is_not_asked_what_is_there_or_absent() {
+    let world = World::funded();
+    world.json(&world.transfer("--amount 100 --id paid"));
+    set_tip_age(&world, 70);
+    for line in [
+        BALANCE,
+        &format!("balance --address {}", world.address_of(&world.secp)),
+        "history --key-file key.json",
+        "dao list --key-file key.json",
+        "tx status --id other",
+    ] {
+        let refusal = world.refuses(line, "--allow-stale-node");
+        assert!(!refusal.stdout.contains("unused"));
+    }
+    assert_eq!(world.json("tx status --id paid")["status"], "committed");
 }
 
 #[test]

@@ -142,6 +142,7 @@ impl Funds<'_> {
 
     /// The committed transactions of some addresses, taken together, from old to new.
     pub(crate) fn history(&self, locks: &[Script], memos_of: &MemosOf<'_>) -> Result<Vec<Event>> {
+        self.view.ensure_current()?;
         self.view.progress("Reading the history");
         let mut mentions = BTreeSet::<Mention>::new();
         for lock in locks {

@@ -28,11 +28,9 @@ fn a_node_a_month_behind_is_named_and_sends_only_with_the_flag() {
     ]));
     mine_a_month_ago(&bench.node);
     let balance = format!("balance --address {}", bench.secp_address());
-    assert_has(
-        &bench.run(&balance).ok().stderr,
-        "the node is still syncing",
-    );
-    assert_eq!(bench.json(&balance)["stale_node"]["tip_block"], 1);
+    bench.refuses(&balance, "the node is still syncing");
+    let allowed = bench.json(&format!("{balance} --allow-stale-node"));
+    assert_eq!(allowed["stale_node"]["tip_block"], 1);
 
     let deploy = "deploy --trial --prikey-file rich.key --yes --timeout 0";
     bench.refuses(deploy, "--allow-stale-node");
