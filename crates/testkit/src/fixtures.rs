@@ -157,3 +157,15 @@ pub fn reseal(file: &mut Value) {
         &CellOutput::calc_data_hash(&covered).as_slice()[..8]
     ));
 }
+
+/// The named columns of each row of a CSV file, with bars between them.
+pub fn columns(text: &str, names: &str) -> Vec<String> {
+    let mut reader = csv::Reader::from_reader(text.as_bytes());
+    let header = reader.headers().unwrap().clone();
+    let at = |name| header.iter().position(|it| it == name).unwrap();
+    let rows = reader.records().map(|row| {
+        let row = row.unwrap();
+        Vec::from_iter(names.split(' ').map(|name| &row[at(name)])).join("|")
+    });
+    rows.collect()
+}

@@ -36,7 +36,7 @@ pub use self::code::{
 };
 pub use self::funds::{
     AccountEvent, AddressChange, Balance, DEFAULT_ACCOUNT_GAP, Event, EventKind, Find, Funds,
-    Holder, Holdings, LIMITED_USE_ACCOUNT_GAP, MemoLine, Pending, PendingToken, Phase, Reason,
+    Holder, Holdings, LIMITED_USE_ACCOUNT_GAP, Paid, Pending, PendingToken, Period, Phase, Reason,
     Receiving, Sources, Stake, TokenChange, check_checksum, depth_of,
 };
 pub use self::orders::Planner;

@@ -20,7 +20,7 @@ pub use self::balance::Balance;
 pub(crate) use self::dao::earnings;
 pub use self::dao::{Phase, Stake};
 pub(crate) use self::discovery::secp_searches;
-pub use self::history::{AddressChange, Event, EventKind, MemoLine, TokenChange};
+pub use self::history::{AddressChange, Event, EventKind, Paid, Period, TokenChange};
 pub use self::holder::Holder;
 pub use self::holdings::{Holdings, Reason, depth_of};
 pub(crate) use self::pending::{Move, PoolReader, spent_by};

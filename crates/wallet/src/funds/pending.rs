@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::asset::Facts;
-use ckb_sphincs_core::asset::token::Standard;
+use ckb_sphincs_core::asset::token::Token;
 use ckb_sphincs_core::cell::{Cell, is_well_formed, total};
 use ckb_types::H256;
 use ckb_types::core::TransactionView;
@@ -41,10 +41,8 @@ pub struct Pending {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PendingToken {
-    /// The token's type hash.
-    pub type_hash: H256,
-    /// Its standard.
-    pub standard: Standard,
+    /// The token, with an amount of 0.
+    pub token: Token,
     /// What comes in.
     pub incoming: u128,
     /// What goes out.
@@ -100,17 +98,16 @@ impl Pending {
                 pending.change = pending.change.saturating_add(total(left).min(before));
             }
             for change in token_changes(&it.spent, &it.made, facts) {
-                let token = tokens.entry(change.type_hash.clone());
+                let token = tokens.entry(change.token.type_hash());
                 let token = token.or_insert(PendingToken {
-                    type_hash: change.type_hash,
-                    standard: change.standard,
+                    token: change.token.with_amount(0),
                     incoming: 0,
                     outgoing: 0,
                 });
                 if change.is_outgoing {
-                    token.outgoing = token.outgoing.saturating_add(change.amount);
+                    token.outgoing = token.outgoing.saturating_add(change.token.amount);
                 } else {
-                    token.incoming = token.incoming.saturating_add(change.amount);
+                    token.incoming = token.incoming.saturating_add(change.token.amount);
                 }
             }
             pending.transactions.push(it.tx_hash.clone().into());

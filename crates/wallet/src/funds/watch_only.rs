@@ -1,6 +1,6 @@
 //! Reading what the accounts of a watch-only list hold, all in one listing.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use ckb_sphincs_core::account_list::AccountList;
 use ckb_sphincs_core::owner::Owner;
@@ -8,7 +8,8 @@ use ckb_sphincs_core::review::Place;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_types::packed::Script;
 
-use super::{AddressChange, Balance, Event, Funds, Holder, Holdings, depth_of};
+use super::history::{Accounts, MemosOf};
+use super::{AddressChange, Balance, Event, Funds, Holder, Holdings, Period, depth_of};
 use crate::chain::Search;
 use crate::code::{LockChoice, token_facts};
 
@@ -21,13 +22,27 @@ pub struct AccountEvent {
     /// How many blocks hold or follow it.
     pub depth: u64,
     /// The account of each of the event's addresses.
-    accounts: Vec<u32>,
+    accounts: Accounts,
 }
 
 impl AccountEvent {
     /// What it did for each address, in the order of their accounts.
     pub fn changes(&self) -> impl Iterator<Item = (u32, &AddressChange)> {
-        self.accounts.iter().copied().zip(&self.event.addresses)
+        self.event
+            .addresses
+            .iter()
+            .map(|it| (self.accounts[&it.lock], it))
+    }
+
+    /// The account of a sender or a payee, if it is in the list.
+    pub fn account_of(&self, lock: &Script) -> Option<u32> {
+        self.accounts.get(lock).copied()
+    }
+
+    /// The list's other accounts among the senders to one address.
+    pub fn paying_accounts(&self, part: &AddressChange) -> Vec<u32> {
+        let accounts = part.senders.iter().filter_map(|it| self.account_of(it));
+        BTreeSet::from_iter(accounts).into_iter().collect()
     }
 }
 
@@ -116,34 +131,34 @@ impl Funds<'_> {
         Ok(balances.collect())
     }
 
-    /// `history` reads the transactions of some addresses.
     pub(crate) fn list_history(
         &self,
         list: &AccountList,
         choice: &LockChoice,
-        history: impl FnOnce(&[Script]) -> Result<Vec<Event>>,
+        period: Period,
+        memos_of: &MemosOf<'_>,
     ) -> Result<Vec<AccountEvent>> {
         // Read first, so that a block that comes meanwhile makes nothing look deeper than it is.
         let tip = self.view.chain.tip()?.number();
         let spots = self.spots(list, choice)?;
         let locks = spots.iter().map(|spot| spot.lock.clone()).collect();
-        let used = self.view.used_among(locks, Search::exact)?;
-        let account_of: HashMap<Script, u32> = spots
-            .into_iter()
-            .map(|spot| (spot.lock, list.accounts()[spot.at].account))
-            .collect();
+        let used = HashSet::<Script>::from_iter(self.view.used_among(locks, Search::exact)?);
+        let used = spots.into_iter().filter(|spot| used.contains(&spot.lock));
+        let accounts =
+            Accounts::from_iter(used.map(|it| (it.lock, list.accounts()[it.at].account)));
         let attribute = |mut event: Event| {
-            event.addresses.sort_by_key(|it| account_of[&it.lock]);
+            event.addresses.sort_by_key(|it| accounts[&it.lock]);
+            let touched = event
+                .addresses
+                .iter()
+                .map(|it| (it.lock.clone(), accounts[&it.lock]));
             AccountEvent {
                 depth: depth_of(event.block, tip),
-                accounts: event
-                    .addresses
-                    .iter()
-                    .map(|it| account_of[&it.lock])
-                    .collect(),
+                accounts: touched.collect(),
                 event,
             }
         };
-        Ok(history(&used)?.into_iter().map(attribute).collect())
+        let events = self.history(&accounts, period, memos_of)?;
+        Ok(events.into_iter().map(attribute).collect())
     }
 }

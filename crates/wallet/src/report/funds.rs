@@ -5,7 +5,7 @@ use ckb_sphincs_core::cell::total;
 use ckb_types::H256;
 use serde::Serialize;
 
-use super::{CellReport, Decimal, PlaceReport, StakeReport, TokenReport};
+use super::{CellReport, Decimal, LabelReport, PlaceReport, StakeReport, TokenReport};
 use crate::cause::Remedy;
 use crate::funds::{Balance, Pending, PendingToken, Stake};
 
@@ -83,15 +83,18 @@ pub struct PendingTokenReport {
     pub standard: String,
     pub incoming: Decimal<u128>,
     pub outgoing: Decimal<u128>,
+    #[serde(flatten)]
+    pub label: LabelReport,
 }
 
 impl From<&Pending> for PendingReport {
     fn from(pending: &Pending) -> Self {
-        let token = |token: &PendingToken| PendingTokenReport {
-            type_hash: token.type_hash.clone(),
-            standard: token.standard.to_string(),
-            incoming: Decimal(token.incoming),
-            outgoing: Decimal(token.outgoing),
+        let token = |pending: &PendingToken| PendingTokenReport {
+            type_hash: pending.token.type_hash(),
+            standard: pending.token.standard.to_string(),
+            incoming: Decimal(pending.incoming),
+            outgoing: Decimal(pending.outgoing),
+            label: (&pending.token).into(),
         };
         Self {
             incoming: Decimal(pending.incoming),

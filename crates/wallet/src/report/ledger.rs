@@ -2,16 +2,22 @@
 
 use std::fmt;
 
-use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::amount::SHANNONS_PER_CKB;
+use ckb_sphincs_core::asset::token::Token;
 use ckb_sphincs_core::since::date_to_text;
-use ckb_types::H256;
 use ckb_types::packed::Script;
 
-use crate::funds::{AccountEvent, AddressChange, Event, MemoLine, TokenChange};
+pub use super::spreadsheet::Dialect;
+use super::spreadsheet::Sheet;
+use crate::funds::{AccountEvent, AddressChange, Event, EventKind, Paid, TokenChange};
 
-/// How much of one asset came or went. `Display` gives the number, as a spreadsheet reads it.
+/// Anyone can pay from a lock with huge args. Past so many bytes, its hash stands for it.
+const MAX_ARGS_LEN: usize = 256;
+/// A cell of Excel holds 32,767 characters.
+const MAX_CELL_LEN: usize = 30_000;
+
+/// How much of one asset came or went. `Display` gives the number: in CKB, or in base units.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Amount {
     /// Shannons.
@@ -19,11 +25,7 @@ pub enum Amount {
     /// Shannons in cells that have a type script or data.
     HeldCkb(i128),
     /// A token's base units.
-    Token {
-        type_hash: H256,
-        units: u128,
-        is_outgoing: bool,
-    },
+    Token(TokenChange),
 }
 
 impl Amount {
@@ -32,7 +34,15 @@ impl Amount {
         match self {
             Self::Ckb(_) => "CKB".into(),
             Self::HeldCkb(_) => "CKB-held".into(),
-            Self::Token { type_hash, .. } => format!("{type_hash:#x}"),
+            Self::Token(change) => format!("{:#x}", change.token.type_hash()),
+        }
+    }
+
+    /// The number with its asset, for a person to read.
+    pub fn to_words(&self) -> String {
+        match self {
+            Self::Token(change) => format!("{}{}", change.sign(), change.token),
+            _ => format!("{self} {}", self.asset()),
         }
     }
 
@@ -42,33 +52,59 @@ impl Amount {
         if part.held != 0 {
             amounts.push(Self::HeldCkb(part.held));
         }
-        amounts.extend(part.tokens.iter().map(Self::from));
+        amounts.extend(part.tokens.iter().cloned().map(Self::Token));
         amounts
     }
-}
 
-impl From<&TokenChange> for Amount {
-    fn from(token: &TokenChange) -> Self {
-        Self::Token {
-            type_hash: token.type_hash.clone(),
-            units: token.amount,
-            is_outgoing: token.is_outgoing,
+    /// What one output cost: its token first, and then the CKB that goes with it.
+    pub fn paid_for(paid: &Paid) -> Vec<Self> {
+        let token = paid.token.clone().map(|token| TokenChange {
+            token,
+            is_outgoing: true,
+        });
+        let mut amounts = Vec::from_iter(token.map(Self::Token));
+        if paid.shannons > 0 || amounts.is_empty() {
+            amounts.push(Self::Ckb(-i128::from(paid.shannons)));
         }
+        amounts
+    }
+
+    fn is_outgoing(&self) -> bool {
+        match self {
+            Self::Ckb(shannons) | Self::HeldCkb(shannons) => *shannons < 0,
+            Self::Token(change) => change.is_outgoing,
+        }
+    }
+
+    /// The symbol, and the amount in that unit, unless it is of a token that has none.
+    fn in_units(&self) -> Option<(String, String)> {
+        let Self::Token(change) = self else {
+            return Some((self.asset(), self.to_string()));
+        };
+        let label = change.token.label.as_ref()?;
+        let symbol = match label.symbol() {
+            symbol if label.is_trusted() => symbol.into(),
+            symbol if symbol.is_ascii() => format!("unverified {symbol}"),
+            // A stranger's gift must not give the file a byte order mark.
+            _ => "unverified".into(),
+        };
+        Some((
+            symbol,
+            format!("{}{}", change.sign(), change.token.number()),
+        ))
     }
 }
 
 impl fmt::Display for Amount {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let sign = |is_negative| if is_negative { "-" } else { "" };
-        out.pad(&match *self {
+        out.pad(&match self {
             Self::Ckb(shannons) | Self::HeldCkb(shannons) => {
+                let sign = if *shannons < 0 { "-" } else { "" };
                 let whole = shannons.unsigned_abs() / u128::from(SHANNONS_PER_CKB);
                 let fraction = shannons.unsigned_abs() % u128::from(SHANNONS_PER_CKB);
-                format!("{}{whole}.{fraction:08}", sign(shannons < 0))
+                format!("{sign}{whole}.{fraction:08}")
             }
-            Self::Token {
-                units, is_outgoing, ..
-            } => format!("{}{units}", sign(is_outgoing && units > 0)),
+            Self::Token(change) => format!("{}{}", change.sign(), change.token.amount),
         })
     }
 }
@@ -80,152 +116,174 @@ pub struct Entry<'e> {
     /// It includes the fee.
     pub amount: Amount,
     pub fee: Option<u64>,
-    pub to: Vec<Script>,
+    pub from: &'e [Script],
+    pub to: &'e [Script],
     pub memo: Option<&'e str>,
 }
 
-/// A row for each output that has a memo, and then one for what is left of each asset.
+/// A row for each asset of each payment, and then one for what is left of each asset.
 pub fn entries(event: &Event) -> Vec<Entry<'_>> {
     let mut entries = Vec::new();
-    let mut change = event.change;
+    let mut shannons = event.change;
     let mut tokens = event.tokens.clone();
-    for memo in &event.memos {
-        let amount = paid_by(memo);
-        match &amount {
-            Amount::Ckb(paid) | Amount::HeldCkb(paid) => change -= paid,
-            Amount::Token {
-                type_hash, units, ..
-            } => {
-                if let Some(rest) = tokens.iter_mut().find(|it| it.type_hash == *type_hash) {
-                    rest.amount = rest.amount.saturating_sub(*units);
-                }
-            }
+    for paid in &event.payments {
+        shannons += i128::from(paid.shannons);
+        if let Some(token) = &paid.token {
+            add(&mut tokens, token);
         }
-        entries.push(Entry {
+        entries.extend(Amount::paid_for(paid).into_iter().map(|amount| Entry {
             amount,
             fee: None,
-            to: vec![memo.cell.output.lock()],
-            memo: Some(&memo.text),
-        });
+            from: &[],
+            to: std::slice::from_ref(&paid.lock),
+            memo: paid.memo.as_deref(),
+        }));
     }
-    let rest = |amount, fee| Entry {
+
+    // Only a holder who paid for everything has a fee, and then each payee has had a row.
+    let payees: &[Script] = if event.fee.is_some() {
+        &[]
+    } else {
+        &event.payees
+    };
+    let rest = |amount: Amount, fee| Entry {
+        from: if amount.is_outgoing() {
+            &[]
+        } else {
+            &event.senders
+        },
+        to: if amount.is_outgoing() { payees } else { &[] },
+        memo: None,
         amount,
         fee,
-        to: event.payees_without_memo.clone(),
-        memo: None,
     };
-    entries.push(rest(Amount::Ckb(change), event.fee));
-    tokens.retain(|token| token.amount > 0);
-    entries.extend(tokens.iter().map(|token| rest(token.into(), None)));
+    entries.push(rest(Amount::Ckb(shannons), event.fee));
+    tokens.retain(|change| change.token.amount > 0);
+    entries.extend(tokens.into_iter().map(|it| rest(Amount::Token(it), None)));
     entries
 }
 
-/// An output to one of the holder's own addresses costs nothing.
-fn paid_by(memo: &MemoLine) -> Amount {
-    match &memo.token {
-        None if memo.is_own => Amount::Ckb(0),
-        None => Amount::Ckb(-i128::from(memo.cell.capacity())),
-        Some(token) => Amount::Token {
-            type_hash: token.type_hash(),
-            units: if memo.is_own { 0 } else { token.amount },
-            is_outgoing: true,
-        },
+/// What is left can be more than nothing, if the holder minted what was paid.
+fn add(changes: &mut Vec<TokenChange>, token: &Token) {
+    let Some(change) = changes
+        .iter_mut()
+        .find(|it| it.token.script == token.script)
+    else {
+        return changes.push(TokenChange {
+            token: token.clone(),
+            is_outgoing: false,
+        });
+    };
+    let before = change.token.amount;
+    if change.is_outgoing {
+        change.token.amount = before.abs_diff(token.amount);
+        change.is_outgoing = before > token.amount;
+    } else {
+        change.token.amount = before.saturating_add(token.amount);
     }
 }
 
-/// A holder's ledger. It has a column for memos only if there is one.
-pub fn to_csv(network: &Network, events: &[Event]) -> Result<String> {
-    let has_memos = events.iter().any(|event| !event.memos.is_empty());
-    let mut table = Table::new(if has_memos {
-        &["fee", "to", "memo"]
-    } else {
-        &["fee", "to"]
-    });
+/// A holder's ledger.
+pub fn to_csv(network: &Network, events: &[Event], dialect: Dialect) -> String {
+    let mut table = Table::new(dialect, &["fee", "to", "memo", "from"]);
     for event in events {
         for entry in entries(event) {
-            let fee = entry.fee.map(|fee| Amount::Ckb(fee.into()).to_string());
-            let mut rest = vec![
+            let fee = entry.fee.map(|fee| dialect.number(Amount::Ckb(fee.into())));
+            let own = [
                 fee.unwrap_or_default(),
-                addresses(network, &entry.to)?.join(" "),
+                in_one_cell(addresses(network, entry.to)),
+                dialect.text(entry.memo.unwrap_or_default()),
+                in_one_cell(addresses(network, entry.from)),
             ];
-            if has_memos {
-                rest.push(as_text(entry.memo.unwrap_or_default()));
-            }
-            table.push(event, &entry.amount, &rest);
+            table.push(event, event.kind, &entry.amount, &own);
         }
     }
-    Ok(table.finish())
+    table.sheet.finish()
 }
 
 /// The ledger of a list, which says whose each amount is, as a deposit is credited to one customer.
-pub fn accounts_to_csv(network: &Network, events: &[AccountEvent]) -> Result<String> {
-    let mut table = Table::new(&["account", "address", "depth"]);
+pub fn accounts_to_csv(network: &Network, events: &[AccountEvent], dialect: Dialect) -> String {
+    let columns = ["account", "address", "depth", "to", "from", "from_accounts"];
+    let mut table = Table::new(dialect, &columns);
     for listed in events {
         for (account, part) in listed.changes() {
-            let rest = [
+            let payers = listed.paying_accounts(part).into_iter();
+            let own = [
                 account.to_string(),
-                network.address(&part.lock)?,
+                address(network, &part.lock),
                 listed.depth.to_string(),
+                in_one_cell(addresses(network, &part.payees)),
+                in_one_cell(addresses(network, &part.senders)),
+                // In some languages a spreadsheet reads `5 100` as one number.
+                in_one_cell(payers.map(|it| format!("#{it}")).collect()),
             ];
             for amount in Amount::all_of(part) {
-                table.push(&listed.event, &amount, &rest);
+                table.push(&listed.event, part.kind, &amount, &own);
             }
         }
     }
-    Ok(table.finish())
+    table.sheet.finish()
 }
 
-/// The columns that both ledgers start with, and then some more.
-struct Table(csv::Writer<Vec<u8>>);
+/// The columns that both ledgers start and end with, around their own.
+struct Table {
+    sheet: Sheet,
+    dialect: Dialect,
+}
 
 impl Table {
-    fn new(more: &[&str]) -> Self {
-        // This has cells with a semicolon quoted, as some spreadsheets part columns there too.
-        let mut writer = csv::WriterBuilder::new()
-            .comment(Some(b';'))
-            .from_writer(Vec::new());
-        let header = ["time", "block", "tx_hash", "kind", "asset", "amount"]
-            .iter()
-            .chain(more);
-        writer.write_record(header).expect("it writes to memory");
-        Self(writer)
+    fn new(dialect: Dialect, own: &[&str]) -> Self {
+        let start = ["time", "block", "tx_hash", "kind", "asset", "amount"];
+        let end = ["date_utc", "symbol", "quantity", "exact"];
+        let mut sheet = Sheet::new(dialect);
+        sheet.push(start.iter().chain(own).chain(&end));
+        Self { sheet, dialect }
     }
 
-    fn push(&mut self, event: &Event, amount: &Amount, more: &[String]) {
+    fn push(&mut self, event: &Event, kind: EventKind, amount: &Amount, own: &[String]) {
+        let time = date_to_text(event.time);
+        // Excel takes no `T` or `Z` in a date.
+        let date = time.trim_end_matches('Z').replace('T', " ");
+        let (symbol, quantity) = amount.in_units().unwrap_or_default();
+        let quantity = self.dialect.number(quantity);
+        // Excel keeps 15 digits of a number, and all of a text.
+        let exact = if symbol.is_empty() {
+            format!("base units: {amount}")
+        } else {
+            format!("{symbol}: {quantity}")
+        };
         let start = [
-            date_to_text(event.time),
+            time,
             event.block.to_string(),
             format!("{:#x}", event.tx_hash),
-            event.kind.name().into(),
+            kind.name().into(),
             amount.asset(),
-            amount.to_string(),
+            self.dialect.number(amount),
         ];
-        let written = self.0.write_record(start.iter().chain(more));
-        written.expect("the row is as long as the header");
-    }
-
-    fn finish(self) -> String {
-        let bytes = self.0.into_inner().expect("it writes to memory");
-        String::from_utf8(bytes).expect("only text was written")
+        let end = [date, self.dialect.text(&symbol), quantity, exact];
+        self.sheet.push(start.iter().chain(own).chain(&end));
     }
 }
 
-pub(super) fn addresses(network: &Network, locks: &[Script]) -> Result<Vec<String>> {
-    locks.iter().map(|lock| network.address(lock)).collect()
+fn in_one_cell(names: Vec<String>) -> String {
+    let mut cell = String::new();
+    for (at, name) in names.iter().enumerate() {
+        if cell.len() > MAX_CELL_LEN {
+            return format!("{cell}and {} more", names.len() - at);
+        }
+        cell += &format!("{name} ");
+    }
+    cell.trim_end().into()
 }
 
-/// A cell that a spreadsheet shows as text, and never runs as a formula.
-fn as_text(memo: &str) -> String {
-    let memo = memo.replace(char::is_control, " ");
-    // Where semicolons part the columns, each of them starts a cell, whatever the quotes.
-    let guarded = memo.split(';').map(|part| {
-        let start = part.trim_start_matches(|it: char| it.is_whitespace() || it == '"');
-        let guard = if start.starts_with(['=', '+', '-', '@']) {
-            "'"
-        } else {
-            ""
-        };
-        format!("{guard}{part}")
-    });
-    Vec::from_iter(guarded).join(";")
+/// A lock's address, or its hash if it has no address that can be shown.
+pub fn address(network: &Network, lock: &Script) -> String {
+    let address = (lock.args().len() <= MAX_ARGS_LEN).then(|| network.address(lock).ok());
+    address
+        .flatten()
+        .unwrap_or_else(|| format!("{:#x}", lock.calc_script_hash()))
+}
+
+pub(super) fn addresses(network: &Network, locks: &[Script]) -> Vec<String> {
+    locks.iter().map(|lock| address(network, lock)).collect()
 }

@@ -10,6 +10,7 @@ mod funds;
 mod history;
 pub mod ledger;
 mod migration;
+mod spreadsheet;
 
 use std::fmt;
 

@@ -24,7 +24,7 @@ use crate::chain::{Chain, ChainInfo};
 use crate::checks::{self, Destination, Destinations};
 use crate::clock::Clock;
 use crate::code::{self, Codes, LockChoice};
-use crate::funds::{AccountEvent, Balance, Event, Funds, Holder, Holdings, Sources};
+use crate::funds::{AccountEvent, Balance, Event, Funds, Holder, Holdings, Period, Sources};
 use crate::store::Store;
 use crate::tokens::{self, Labels};
 use crate::view::{Staleness, View};
@@ -208,8 +208,14 @@ impl<'a> Wallet<'a> {
 
     /// The committed transactions of some addresses, taken together, from old to new.
     pub fn history(&self, locks: &[Script]) -> Result<Vec<Event>> {
+        self.history_in(locks, Period::ALL)
+    }
+
+    /// Those of them whose blocks are from this period.
+    pub fn history_in(&self, locks: &[Script], period: Period) -> Result<Vec<Event>> {
+        let one_account = locks.iter().map(|lock| (lock.clone(), 0)).collect();
         let memos_of = |hash: &Byte32| self.payments().memos(hash);
-        self.funds().history(locks, &memos_of)
+        self.funds().history(&one_account, period, &memos_of)
     }
 
     /// The same for all accounts of a list, with what each of them got or lost.
@@ -217,8 +223,9 @@ impl<'a> Wallet<'a> {
         &self,
         list: &AccountList,
         choice: &LockChoice,
+        period: Period,
     ) -> Result<Vec<AccountEvent>> {
-        self.funds()
-            .list_history(list, choice, |locks| self.history(locks))
+        let memos_of = |hash: &Byte32| self.payments().memos(hash);
+        self.funds().list_history(list, choice, period, &memos_of)
     }
 }

@@ -6,6 +6,7 @@ mod edited_files;
 mod funds;
 mod gifts;
 mod handover;
+mod history;
 mod labels;
 mod large_pool;
 mod lists;

@@ -53,9 +53,12 @@ fn a_token_is_paid_to_many_from_the_cells_that_are_named() {
         .unwrap()
         .pop()
         .unwrap();
-    let memo = &event.memos[0];
+    let memo = &event.payments[0];
     assert_eq!(
-        (&*memo.text, memo.token.as_ref().unwrap().amount),
+        (
+            memo.memo.as_deref().unwrap(),
+            memo.token.as_ref().unwrap().amount
+        ),
         ("Ann", 30)
     );
 }

@@ -110,7 +110,7 @@ fn only_a_permanent_copy_with_no_record_is_adopted() {
 }
 
 #[test]
-fn a_ledger_gives_each_memo_a_row_and_adds_up_to_the_balance() {
+fn a_ledger_gives_each_payee_and_memo_a_row_and_adds_up_to_the_balance() {
     let lab = Lab::new();
     lab.issue(plain(&lab.lock, 1000));
     let [ann, bob] = [1, 2].map(|byte| secp_lock(&[byte; 20]));
@@ -124,24 +124,24 @@ fn a_ledger_gives_each_memo_a_row_and_adds_up_to_the_balance() {
     let events = lab.wallet.history(std::slice::from_ref(&lab.lock)).unwrap();
     let entries = Vec::from_iter(events.iter().flat_map(ledger::entries));
     let ckb = i128::from(CKB);
-    let expected = [1000 * ckb, -100 * ckb, 0, -200 * ckb - i128::from(fee)];
+    let expected = [1000 * ckb, -100 * ckb, -200 * ckb, 0, -i128::from(fee)];
     assert!(
         entries
             .iter()
             .map(|it| it.amount.clone())
             .eq(expected.map(Amount::Ckb))
     );
-    assert_eq!(entries[3].to, [bob]);
-    assert_eq!(entries[3].fee, Some(fee));
+    assert_eq!(entries[2].to, [bob]);
+    assert_eq!(entries[4].fee, Some(fee));
     let held = total(&lab.cells(&lab.lock));
     assert_eq!(expected.iter().sum::<i128>(), held.into());
 
-    let text = ledger::to_csv(lab.wallet.network(), &events).unwrap();
+    let text = ledger::to_csv(lab.wallet.network(), &events, Default::default());
     let mut reader = csv::Reader::from_reader(text.as_bytes());
     let rows: Vec<_> = reader.records().map(|row| row.unwrap()).collect();
     assert_eq!(&rows[1][5], "-100.00000000");
     assert_eq!(&rows[1][8], "'=1, \"a\"");
-    assert_eq!(&rows[2][5], "0.00000000");
+    assert_eq!(&rows[3][5], "0.00000000");
 }
 
 #[test]

@@ -4,18 +4,16 @@ use std::path::Path;
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
-use ckb_sphincs_core::amount::Ckb;
-use ckb_sphincs_core::since::date_to_text;
-use ckb_sphincs_core::text::printable;
-use ckb_sphincs_wallet::AccountEvent;
+use ckb_sphincs_wallet::Period;
 use ckb_sphincs_wallet::report::EventReport;
-use ckb_sphincs_wallet::report::ledger::{self, Amount};
+use ckb_sphincs_wallet::report::ledger::{self, Dialect};
 use clap::Args;
 use serde_json::json;
 
 use super::lists;
 use crate::context::Context;
 use crate::input::holders::{HolderOrAddress, ListArg};
+use crate::output::history;
 
 #[derive(Args)]
 pub struct History {
@@ -23,14 +21,35 @@ pub struct History {
     pub of: HolderOrAddress,
     #[command(flatten)]
     pub list: ListArg,
-    /// Print CSV, with one row for each asset of each transaction
+    /// Start with this day, month or year, such as 2027-05-01. It is in UTC, unless it ends with
+    /// an offset such as +08:00
+    #[arg(long, value_name = "DATE")]
+    pub from: Option<Period>,
+    /// End with this day, month or year, and include it
+    #[arg(long, value_name = "DATE")]
+    pub to: Option<Period>,
+    /// Print CSV, with a row for each payee and asset of each transaction
     #[arg(long, conflicts_with = "json")]
     pub csv: bool,
+    /// Write the CSV for a spreadsheet whose language writes 1,5: with semicolons between columns
+    #[arg(long, requires = "csv")]
+    pub decimal_comma: bool,
+}
+
+impl History {
+    fn dialect(&self) -> Dialect {
+        if self.decimal_comma {
+            Dialect::DecimalComma
+        } else {
+            Dialect::DecimalPoint
+        }
+    }
 }
 
 pub fn run(context: &Context, args: &History) -> Result<()> {
+    let period = Period::spanning(args.from, args.to)?;
     if let Some(path) = &args.list.accounts {
-        return of_list(context, path, args);
+        return of_list(context, path, period, args);
     }
     let wallet = context.wallet()?;
     let network = wallet.network();
@@ -41,92 +60,46 @@ pub fn run(context: &Context, args: &History) -> Result<()> {
             .funds()
             .used_locks(&holder.read()?, &holder.choice.choice())?,
     };
-    let events = wallet.history(&locks)?;
+    let events = wallet.history_in(&locks, period)?;
     if args.csv && !context.ui.json {
-        return context
-            .ui
-            .print(ledger::to_csv(network, &events)?.trim_end());
-    }
-    let rows = events.iter().map(|event| EventReport::new(network, event));
-    let rows = rows.collect::<Result<Vec<_>>>()?;
-    show(context, network, rows.iter().map(lines).collect(), &rows)
-}
-
-fn of_list(context: &Context, path: &Path, args: &History) -> Result<()> {
-    let list = lists::read(path)?;
-    let wallet = context.wallet()?;
-    let network = wallet.network();
-    let events = wallet.list_history(&list, &args.of.holder.choice.choice())?;
-    if args.csv && !context.ui.json {
-        return context
-            .ui
-            .print(ledger::accounts_to_csv(network, &events)?.trim_end());
+        let csv = ledger::to_csv(network, &events, args.dialect());
+        return context.ui.print_file(&csv);
     }
     let rows = events
         .iter()
-        .map(|event| EventReport::of_accounts(network, event));
-    let rows = rows.collect::<Result<Vec<_>>>()?;
-    show(
-        context,
-        network,
-        events.iter().map(account_lines).collect(),
-        &rows,
-    )
+        .map(|it| (history::lines(network, it), EventReport::new(network, it)));
+    show(context, network, period, rows)
+}
+
+fn of_list(context: &Context, path: &Path, period: Period, args: &History) -> Result<()> {
+    let list = lists::read(path)?;
+    let wallet = context.wallet()?;
+    let network = wallet.network();
+    let events = wallet.list_history(&list, &args.of.holder.choice.choice(), period)?;
+    if args.csv && !context.ui.json {
+        let csv = ledger::accounts_to_csv(network, &events, args.dialect());
+        return context.ui.print_file(&csv);
+    }
+    let rows = events.iter().map(|event| {
+        let lines = history::account_lines(network, event);
+        (lines, EventReport::of_accounts(network, event))
+    });
+    show(context, network, period, rows)
 }
 
 fn show(
     context: &Context,
     network: &Network,
-    mut text: String,
-    rows: &[EventReport],
+    period: Period,
+    rows: impl Iterator<Item = (String, EventReport)>,
 ) -> Result<()> {
-    if rows.is_empty() {
-        text = format!("There is no transaction on {network}.");
-    }
-    let report = json!({ "genesis_hash": network.0, "history": rows });
-    context.ui.report(&text, &report)
-}
-
-fn lines(event: &EventReport) -> String {
-    let change = Amount::Ckb(event.change.0);
-    let mut text = format!(
-        "{}  {:11} {change:>22} CKB\n",
-        event.time,
-        event.kind.name()
-    );
-    for token in &event.tokens {
-        text += &format!(
-            "  {} of {} token {:#x}\n",
-            token.change.0, token.standard, token.type_hash
-        );
-    }
-    for payee in &event.to {
-        text += &format!("  to {payee}\n");
-    }
-    let fee = event
-        .fee
-        .map_or(String::new(), |fee| format!(", fee {}", Ckb(fee.0)));
-    text += &format!("  {:#x} in block {}{fee}\n", event.tx_hash, event.block);
-    for memo in &event.memos {
-        text += &format!("  memo \"{}\" to {}\n", printable(&memo.memo), memo.to);
-    }
-    text
-}
-
-fn account_lines(listed: &AccountEvent) -> String {
-    let event = &listed.event;
-    let mut text = format!(
-        "{}  {:11} {:#x} in block {}, at depth {}\n",
-        date_to_text(event.time),
-        event.kind.name(),
-        event.tx_hash,
-        event.block,
-        listed.depth
-    );
-    for (account, part) in listed.changes() {
-        for amount in Amount::all_of(part) {
-            text += &format!("  account {account}: {amount} {}\n", amount.asset());
-        }
-    }
-    text
+    let (lines, rows): (String, Vec<EventReport>) = rows.unzip();
+    let report = json!({
+        "genesis_hash": network.0,
+        "period": { "from": period.first(), "to": period.last() },
+        "history": rows,
+    });
+    context
+        .ui
+        .report(&history::page(network, period, &lines), &report)
 }

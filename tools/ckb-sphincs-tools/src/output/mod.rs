@@ -1,6 +1,7 @@
 //! What the user is shown, as text or as JSON.
 
 pub mod advice;
+pub mod history;
 pub mod migration;
 pub mod payment;
 pub mod pending;

@@ -16,10 +16,9 @@ pub fn lines(pending: &Pending, prefix: &str) -> String {
         text += &format!("{prefix}{} {way}\n", Ckb(amount));
     }
     for token in &pending.tokens {
-        let name = format!("{} token {:#x}", token.standard, token.type_hash);
         let amounts = [(token.incoming, "coming in"), (token.outgoing, "going out")];
         for (amount, way) in amounts.into_iter().filter(|it| it.0 > 0) {
-            text += &format!("{prefix}{amount} of {name} {way}\n");
+            text += &format!("{prefix}{} {way}\n", token.token.with_amount(amount));
         }
     }
     text

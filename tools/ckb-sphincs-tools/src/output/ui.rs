@@ -58,8 +58,19 @@ impl Ui {
     }
 
     pub fn print(&self, text: &str) -> Result<()> {
+        self.write(&(escaped(text) + "\n"))
+    }
+
+    /// Prints the whole of a file, which can start with a byte order mark.
+    pub fn print_file(&self, text: &str) -> Result<()> {
+        let body = text.trim_start_matches('\u{feff}');
+        let mark = &text[..text.len() - body.len()];
+        self.write(&format!("{mark}{}", escaped(body)))
+    }
+
+    fn write(&self, text: &str) -> Result<()> {
         self.stop_progress();
-        stdout::write(&(escaped(text) + "\n"))
+        stdout::write(text)
             .map_err(|cause| error!(File, "cannot write to standard output: {cause}"))
     }
 

@@ -294,19 +294,14 @@ fn a_token_payment_and_the_daos_steps_show_in_the_history() {
     );
     assert_has(
         &journey.text(&format!("history {holder}")),
-        &format!("-300 of sUDT token {name}\n  to {payee}\n"),
+        &format!("  to {payee}: 300 of sUDT token {name} (base units) and 142 CKB\n"),
     );
     let csv = journey.text(&format!("history --address {payee} --csv"));
-    let ends: Vec<_> = csv
-        .lines()
-        .map(|row| row.splitn(4, ',').last().unwrap())
-        .collect();
     assert_eq!(
-        ends,
+        columns(&csv, "kind asset amount"),
         [
-            "kind,asset,amount,fee,to",
-            "received,CKB,142.00000000,,",
-            &format!("received,{name},300,,")
+            "received|CKB|142.00000000".into(),
+            format!("received|{name}|300")
         ]
     );
 }

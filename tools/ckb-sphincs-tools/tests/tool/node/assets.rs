@@ -168,15 +168,9 @@ fn keys_and_multisigs_pay_tokens_and_go_through_the_dao() {
     }
 
     let csv = bench.text(&format!("history {} --csv", holders[0]));
-    let rows: Vec<Vec<&str>> = csv.lines().map(|row| row.split(',').collect()).collect();
-    assert_eq!(
-        rows[0],
-        [
-            "time", "block", "tx_hash", "kind", "asset", "amount", "fee", "to"
-        ]
-    );
-    assert_eq!(rows[1][3..], ["received", "CKB", "30154.00000000", "", ""]);
-    assert_eq!(rows[4][3..], ["sent", &name, "-300", "", &payee]);
+    let rows = columns(&csv, "kind asset amount fee to");
+    assert_eq!(rows[0], "received|CKB|30154.00000000||");
+    assert_eq!(rows[2], format!("sent|{name}|-300||{payee}"));
 
     let finds = bench.json("scan --phrase-file phrase.txt")["finds"].clone();
     let accounts: Vec<_> = finds

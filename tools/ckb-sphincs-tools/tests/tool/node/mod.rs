@@ -2,6 +2,7 @@
 
 mod addresses;
 mod assets;
+mod books;
 mod code_owners;
 mod conflicts;
 mod exchange;

@@ -90,8 +90,14 @@ fn tokens_are_pending_both_ways(stage: &Stage) {
         json!([{ "type_hash": name, "standard": "sUDT", "incoming": "7", "outgoing": "300" }])
     );
     let text = stage.text(&format!("balance {KEY}"));
-    assert_has(&text, &format!("300 of sUDT token {name} going out"));
-    assert_has(&text, &format!("7 of sUDT token {name} coming in"));
+    assert_has(
+        &text,
+        &format!("300 of sUDT token {name} (base units) going out"),
+    );
+    assert_has(
+        &text,
+        &format!("7 of sUDT token {name} (base units) coming in"),
+    );
 }
 
 scenario!(each_account_shows_its_own_and_a_move_between_them_costs_its_fee: sweep);

@@ -69,16 +69,24 @@ fn a_list_is_made_apart_watched_and_swept() {
     office.refuses(&format!("{sweep} phrase.txt"), "nothing to move");
 
     let history = office.text("history --accounts list.json --csv");
-    let lines: Vec<_> = history
-        .lines()
-        .map(|it| it.splitn(4, ',').last().unwrap())
-        .collect();
-    assert_eq!(lines[0], "kind,asset,amount,account,address,depth");
-    assert_eq!(
-        lines[2],
-        format!("received,CKB,200.00000000,8,{},4", all[3])
+    assert!(history.starts_with("time,block,tx_hash,kind,asset,amount,account,address,depth,"));
+    let rows = columns(
+        &history,
+        "kind amount account address depth to from_accounts",
     );
-    assert_eq!(lines[6], format!("moved,CKB,-400.00000000,6,{},1", all[1]));
+    let swept = format!("599.{:08}", CKB - fee_of(&swept));
+    assert_eq!(rows[1], format!("received|200.00000000|8|{}|4||", all[3]));
+    assert_eq!(
+        rows[4..],
+        [
+            format!("received|{swept}|5|{}|1||#6 #8", all[0]),
+            format!("sent|-400.00000000|6|{}|1|{}|", all[1], all[0]),
+            format!("sent|-200.00000000|8|{}|1|{}|", all[3], all[0]),
+        ]
+    );
+    let text = office.text("history --accounts list.json");
+    assert_has(&text, &format!("account 5: received {swept} CKB\n"));
+    assert_has(&text, &format!("    from {} (account 6)\n", all[1]));
     assert_eq!(
         office.json("history --accounts list.json")["history"][0]["accounts"][0]["account"],
         6

@@ -15,7 +15,7 @@ fn inputs(report: &Value) -> Vec<&str> {
 fn a_csv_goes_to_a_signer_with_its_memos_and_comes_back_in_the_history() {
     let (office, [ann, bob]) = (Office::new(), [1, 2].map(payee));
     office.fund_key([1000]);
-    let plain_header = "time,block,tx_hash,kind,asset,amount,fee,to\n";
+    let plain_header = "time,block,tx_hash,kind,asset,amount,fee,to,memo,from,date_utc,";
     assert!(
         office
             .text("history --key-file key.json --csv")
@@ -48,18 +48,16 @@ fn a_csv_goes_to_a_signer_with_its_memos_and_comes_back_in_the_history() {
     );
 
     let history = office.text("history --key-file key.json --csv");
-    let ends = history
-        .lines()
-        .map(|line| line.splitn(5, ',').last().unwrap());
+    assert!(history.starts_with(&format!("\u{feff}{plain_header}")));
     let fee = format!("0.{:08}", fee_of(&sent));
     assert_eq!(
-        Vec::from_iter(ends),
+        columns(&history, "amount fee to memo"),
         [
-            "asset,amount,fee,to,memo".into(),
-            "CKB,1000.00000000,,,".into(),
-            format!("CKB,-100.00000000,,{ann},\"'=1+1, \"\"Ann\"\"\""),
-            format!("CKB,-100.00000000,,{ann}, [2JZoë"),
-            format!("CKB,-200.{},{fee},{bob},", 50_000_000 + fee_of(&sent)),
+            "1000.00000000|||".into(),
+            format!("-100.00000000||{ann}|'=1+1, \"Ann\""),
+            format!("-200.50000000||{bob}|"),
+            format!("-100.00000000||{ann}| [2JZoë"),
+            format!("-{fee}|{fee}||"),
         ]
     );
     let events = office.json("history --key-file key.json");
@@ -245,6 +243,33 @@ fn a_memo_stays_text_and_a_row_with_none_keeps_its_payee() {
     );
     office.json(&format!("{PAY} --csv pay.csv --allow-repeats"));
     let history = office.text("history --key-file key.json --csv");
-    assert_has(&history, &format!("{ann},\"5\u{3000}月;'=1+1\"\n"));
-    assert!(history.ends_with(&format!(",{ann},")), "{history}");
+    assert_has(&history, &format!("{ann},\"5\u{3000}月;'=1+1\","));
+    assert_eq!(
+        columns(&history, "amount to")[2],
+        format!("-200.00000000|{ann}")
+    );
+}
+
+#[test]
+fn a_history_is_cut_to_its_dates_and_written_for_either_kind_of_spreadsheet() {
+    let office = Office::new();
+    office.fund_key([1000]);
+    // The embedded chain starts in 1970, and six epochs are a day.
+    office.chain.skip_epochs(6 * 31);
+    office.fund_key([90_216_076]);
+    let history = "history --key-file key.json";
+    let february = office.text(&format!("{history} --from 1970-02 --csv --decimal-comma"));
+    let row = february.lines().nth(1).unwrap().split(';');
+    let row = Vec::from_iter(row.map(|it| it.trim_matches('"')));
+    assert_eq!(february.lines().count(), 2);
+    assert_eq!(row[5], "90216076,00000000");
+    assert_eq!(row[10], row[0].replace('T', " ").replace('Z', ""));
+    assert!(row[10].starts_with("1970-02-01 00:"));
+    assert_eq!(row[11..], ["CKB", row[5], "CKB: 90216076,00000000"]);
+
+    let january = office.text(&format!("{history} --to 31.1.1970"));
+    assert!(january.starts_with("Transactions up to 1970-01-31T23:59:59Z:\n"));
+    assert_eq!(january.matches("received").count(), 1);
+    (office.run(&format!("{history} --from 1/2/1970"))).fails(2, "1970-01-02 or 1970-02-01");
+    office.refuses(&format!("{history} --from 1971 --to 1970"), "ends before");
 }
