@@ -1,6 +1,7 @@
 //! Paying tokens to anyone-can-pay addresses, under the real lock.
 
 use ckb_sphincs_core::cell::{total, with_capacity};
+use ckb_sphincs_core::draft::Draft;
 use ckb_sphincs_core::tx_file::TxFile;
 use ckb_sphincs_testkit::assets::{amounts, plain, token, type_hash};
 use ckb_sphincs_wallet::orders::{Payout, TokenTransfer, WithInputs};
@@ -126,4 +127,22 @@ fn what_the_lock_would_refuse_is_explained() {
     }
     lab.pay(&shop.order(&payee, Some(10))).unwrap();
     assert_eq!(shop.at(&payee), [10]);
+}
+
+#[test]
+fn a_top_up_cannot_hide_ckb_that_goes_to_the_account() {
+    let shop = Shop::new(Lab::new());
+    let payee = address(&[1; 20]);
+    shop.open_account(&payee, 1000);
+    let text = shop.lab.export(&shop.order(&payee, Some(30))).unwrap();
+    let draft = TxFile::parse(&text).unwrap().draft;
+    let with_more = |shannons: u64| {
+        let mut outputs = Vec::from_iter(draft.unsigned().outputs());
+        outputs[0] = with_capacity(&outputs[0], 142 * CKB + shannons);
+        let tx = draft.unsigned().as_advanced_builder().set_outputs(outputs);
+        let owners = [draft.groups()[0].owner.clone()];
+        Draft::new(&tx.build(), draft.inputs().into(), &owners, draft.facts())
+    };
+    with_more(0).unwrap();
+    assert_fails(with_more(1), "does not belong to the keys given");
 }

@@ -14,6 +14,7 @@ mod finding_code;
 mod home_folder;
 mod journeys;
 mod keys;
+mod known_tokens;
 mod limited_use;
 mod lost_code;
 mod mainnet;
