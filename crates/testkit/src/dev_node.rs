@@ -10,6 +10,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use ckb_jsonrpc_types::BlockTemplate;
+use ckb_sphincs_core::address::Network;
 use ckb_sphincs_node::RpcChain;
 use ckb_sphincs_wallet::chain::{Ledger, Pool, TxStatus};
 use ckb_types::core::TransactionView;
@@ -166,6 +167,19 @@ impl DevNode {
                 None | Some(Fault::None) => Ok(caller.post(request)),
                 Some(fault) => Err(fault),
             }
+        })
+    }
+
+    /// The URL of a relay that says this chain is `network`, for the rules that hold only there.
+    pub fn posing_as(&self, network: &Network) -> String {
+        let caller = self.caller.clone();
+        let genesis_hash = json!(network.0);
+        server::start(move |request| {
+            let mut reply = caller.post(request);
+            if request["method"] == "get_consensus" {
+                reply["result"]["genesis_hash"] = genesis_hash.clone();
+            }
+            Ok(reply)
         })
     }
 

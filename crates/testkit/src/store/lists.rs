@@ -1,4 +1,4 @@
-//! The rules for ancestors, checkpoints, deployments and tokens.
+//! The rules for ancestors, checkpoints, deployments, safe cells and tokens.
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::asset::token::Label;
@@ -111,4 +111,17 @@ pub fn keeps_tokens(subject: &Subject) -> Result<()> {
     let renamed = token(200, "USDI", 6);
     let found = change(vec![renamed.clone()])?;
     same("replacing", &found, &vec![first, renamed])
+}
+
+pub fn keeps_safe_cells(subject: &Subject) -> Result<()> {
+    let cells = [1, 2, 3].map(|byte| deployment(byte, 0).out_point().clone());
+    for safe_cells in [&cells[..2], &cells[1..]] {
+        subject.apply(&ChangeSet {
+            safe_cells: safe_cells.to_vec(),
+            ..ChangeSet::default()
+        })?;
+    }
+    let mut found = subject.store().safe_cells(&subject.network)?;
+    found.sort_by_key(|it| H256::from(it.tx_hash()));
+    same("the safe cells", &found[..], &cells)
 }

@@ -46,7 +46,7 @@ impl std::error::Error for Violation {}
 
 type Test = fn(&Subject) -> Result<()>;
 
-const RULES: [(&str, Test); 17] = [
+const RULES: [(&str, Test); 18] = [
     ("a new chain has no records", payments::starts_empty),
     ("every field is kept", payments::keeps_fields),
     ("ids are compared exactly", payments::compares_ids),
@@ -59,6 +59,7 @@ const RULES: [(&str, Test); 17] = [
     ("inputs are found by hash", lists::finds_inputs),
     ("an address has one checkpoint", lists::keeps_checkpoints),
     ("deployments are sorted", lists::keeps_deployments),
+    ("a safe cell is kept once", lists::keeps_safe_cells),
     ("tokens are sorted", lists::keeps_tokens),
     ("chains share nothing", sharing::separates_chains),
     ("a lock has one holder", sharing::locks),

@@ -4,7 +4,7 @@ use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_core::system::data_hash;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_types::H256;
-use ckb_types::packed::{Byte32, OutPoint};
+use ckb_types::packed::{Byte32, OutPoint, Script};
 
 use super::{Codes, KindHint, LockChoice, LockCode};
 use crate::cause::Cause;
@@ -50,6 +50,18 @@ impl Codes<'_> {
     pub fn permanent_deployment(&self, code: &LockCode) -> Result<Option<Deployment>> {
         let undeployed = code.deployed_at(OutPoint::null());
         let cell = self.permanent_copy(&undeployed, code.binary.len())?;
+        Ok(cell.map(|cell| undeployed.at(cell.out_point)))
+    }
+
+    /// A cell under `lock` that already holds `code`, whether or not it is recorded.
+    pub(crate) fn deployment_under(
+        &self,
+        lock: &Script,
+        code: &LockCode,
+    ) -> Result<Option<Deployment>> {
+        let undeployed = code.deployed_at(OutPoint::null());
+        let size = code.binary.len();
+        let cell = self.under(lock, &undeployed, Some(size..size + 1))?;
         Ok(cell.map(|cell| undeployed.at(cell.out_point)))
     }
 

@@ -133,7 +133,7 @@ impl Codes<'_> {
         Some(size.map_or(1..self.view.info.max_tx_size, |size| size..size + 1))
     }
 
-    fn under(
+    pub(super) fn under(
         &self,
         lock: &Script,
         code: &Deployment,

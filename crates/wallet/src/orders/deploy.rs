@@ -23,7 +23,7 @@ pub struct Deploy {
     pub code: LockCode,
     /// Who can spend the code cell.
     pub keeper: Keeper,
-    /// Whether to go ahead although a recorded or permanent cell already does the job.
+    /// Whether to go ahead although another cell already does the job.
     pub again: bool,
 }
 
@@ -108,8 +108,8 @@ impl Deploy {
         Err(Cause::AlreadyDeployed { copy, is_recorded }.into())
     }
 
-    /// If `refusal` is about a permanent copy that has no record yet, that copy. Recording it gives
-    /// all that the deploy would have given, for nothing.
+    /// If `refusal` is about a permanent copy or the owner's own that has no record yet, that copy.
+    /// Recording it gives all that the deploy would have given, for nothing.
     pub fn copy_to_adopt(refusal: &Error) -> Option<&Deployment> {
         match refusal.cause()? {
             Cause::AlreadyDeployed {
@@ -141,7 +141,10 @@ impl Deploy {
                 return Ok(Some(copy.clone()));
             }
         }
-        Ok(None)
+        match keeper {
+            Keeper::Owner(lock) => codes.deployment_under(lock, code),
+            _ => Ok(None),
+        }
     }
 }
 

@@ -194,7 +194,7 @@ fn carry_out(
     outcome.finish(&text, report)
 }
 
-/// Records a permanent copy that someone has paid for already, if `refusal` is about one.
+/// Records a copy that someone has paid for already, if `refusal` is about one.
 fn adopt(context: &Context, wallet: &Wallet, refusal: Error, is_dry: bool) -> Result<()> {
     let Some(copy) = Deploy::copy_to_adopt(&refusal) else {
         return Err(refusal);
@@ -207,7 +207,7 @@ fn adopt(context: &Context, wallet: &Wallet, refusal: Error, is_dry: bool) -> Re
     report["status"] = "already_deployed".into();
     report["transactions"] = json!([]);
     let text = format!(
-        "This code is already on the chain for ever, so nothing was sent. To pay for another \
+        "This code is already on the chain, so nothing was sent. To pay for another \
          copy, pass --again.\n{text}"
     );
     context.ui.report_written(&text, &report);

@@ -66,6 +66,10 @@ fn an_owner_under_the_code_itself_takes_it_back_without_freezing_anything() {
     let address = world.address("--key-file key.json --home empty");
     assert_eq!(address, world.address_of(&lock));
 
+    let adopted = world.json(&format!("deploy --owner key.json {SECP} --home restored"));
+    assert_eq!(adopted["status"], "already_deployed");
+    assert_eq!(adopted["deployment"]["out_point"], cell_name(&cell));
+
     // No payment touches the code.
     world.fund(&lock, 500 * CKB);
     let own = reclaim(&cell, "--key-file key.json --yes");
@@ -171,4 +175,21 @@ fn a_multisig_whose_keys_are_apart_takes_its_code_back_with_a_file() {
             .held(&lock)
             .contains(&(held.capacity() - fee_of(&sent)))
     );
+}
+
+#[test]
+fn a_multisig_pays_for_a_permanent_lock() {
+    let (world, signers, lock) = team("--threshold 2");
+    world.fund(&lock, 100_000 * CKB);
+    let before: u64 = world.held(&lock).iter().sum();
+    for name in ["0.key", "1.key"] {
+        world.write(name, signers.read(name));
+    }
+    let line = "deploy --permanent --lock single --multisig team.json --yes";
+    world.run(line).fails(2, "a --key-file for each signer");
+    let paid = world.json(&format!("{line} --key-file 0.key --key-file 1.key"));
+    assert_eq!(paid["deployment"]["status"], "permanent");
+    let cost = (embedded(SINGLE).binary.len() as u64 + 41) * CKB;
+    let after: u64 = world.held(&lock).iter().sum();
+    assert_eq!(after, before - cost - fee_of(&paid));
 }

@@ -95,6 +95,13 @@ fn funds_under_exposed_code_are_seen_and_spent_and_others_there_are_paid() {
     assert_eq!(world.held(&lock), [99_900 * CKB - fee_of(&paid)]);
     // Being in use does not make it an address to give out.
     world.refuses(ADDRESS, EXPOSED);
+    world.save_key("new.json", &key(DEFAULT_SET, 2));
+    for old in [
+        "--from-key-file key.json --yes",
+        "--from-key-file key.json --out tx.json",
+    ] {
+        world.refuses(&format!("migrate --key-file new.json {old}"), EXPOSED);
+    }
 
     // Its holder needs no secp256k1 wallet to mend it.
     world.json("deploy --permanent --key-file key.json --yes");
@@ -231,6 +238,11 @@ fn code_that_is_not_released_receives_only_where_it_is_named() {
     ] {
         world.refuses(line, &format!("pass --deployment {code_hash}"));
     }
+    let create = format!(
+        "multisig create --threshold 1 --out team.json{}",
+        key_flag(set, 1)
+    );
+    world.refuses(&create, "several deployments");
     assert!(!world.text("balance --key-file key.json").contains("ckb1"));
     world.assert_nothing_sent();
 

@@ -85,6 +85,10 @@ impl Store for Faulty {
         Ok(deployments)
     }
 
+    fn safe_cells(&self, network: &Network) -> Result<Vec<OutPoint>> {
+        self.0.safe_cells(network)
+    }
+
     fn tokens(&self, network: &Network) -> Result<Vec<(ckb_types::H256, Label)>> {
         self.0.tokens(network)
     }
