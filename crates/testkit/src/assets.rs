@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
 
-use ckb_sphincs_core::cell::{Cell, Output, min_capacity};
+use ckb_sphincs_core::cell::{Cell, Output, min_capacity, smallest};
+use ckb_sphincs_core::system::TYPE_ID;
 use ckb_sphincs_wallet::secp::SecpRoot;
 use ckb_types::bytes::Bytes;
 use ckb_types::core::{ScriptHashType, TransactionView};
@@ -106,4 +107,16 @@ pub fn amounts<'a>(
 
 pub fn type_hash(script: &Script) -> String {
     format!("{:#x}", script.calc_script_hash())
+}
+
+/// A Spore, and a code cell for it. Of Spore's code hashes, a test can provide only the one that is
+/// a Type ID's. The code accepts everything, and only stands in for the real one.
+pub fn spore(lock: &Script) -> (Output, Output) {
+    let id = h256!("0x62312cd846659e188b05da11dc3f080b083c27371ea701d6026e11e713e0e3de");
+    let name = crate::script(TYPE_ID, ScriptHashType::Type, id.as_bytes());
+    let script = crate::script(name.calc_script_hash(), ScriptHashType::Type, &[5; 32]);
+    (
+        smallest(lock, Some(script), "art".into()),
+        code(crate::program_exiting_with(0), Some(&name)),
+    )
 }

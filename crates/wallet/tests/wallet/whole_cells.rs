@@ -3,7 +3,7 @@
 use ckb_sphincs_core::asset::spore;
 use ckb_sphincs_core::cell::{smallest, total, with_capacity};
 use ckb_sphincs_core::system::{TYPE_ID, data_hash};
-use ckb_sphincs_testkit::assets::{derived, plain};
+use ckb_sphincs_testkit::assets::{self, derived, plain};
 use ckb_sphincs_wallet::Reason;
 use ckb_sphincs_wallet::chain::Ledger;
 use ckb_sphincs_wallet::orders::Summary;
@@ -33,14 +33,9 @@ impl Lab {
         self.issue_with(cell, &self.issue(code(program, None)))
     }
 
-    /// A Spore under the one code hash of Spore's that a test can provide, as it is a type ID's. The
-    /// code only stands in for the real one.
     pub fn spore(&self, lock: &Script) -> OutPoint {
-        let id = h256!("0x62312cd846659e188b05da11dc3f080b083c27371ea701d6026e11e713e0e3de");
-        let name = script(TYPE_ID, Type, id.as_bytes());
-        let spore = script(name.calc_script_hash(), Type, &[5; 32]);
-        let code_cell = self.issue(code(program_exiting_with(0), Some(&name)));
-        self.issue_with(smallest(lock, Some(spore), "art".into()), &code_cell)
+        let (cell, code_cell) = assets::spore(lock);
+        self.issue_with(cell, &self.issue(code_cell))
     }
 }
 

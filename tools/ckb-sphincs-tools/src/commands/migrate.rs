@@ -193,10 +193,12 @@ fn to_file(
             .report(&migration.outcome("Still"), &json!(report));
     }
     let ui = &context.ui;
-    ui.note(&migration.conclusion("After the last transaction, still"));
+    let last_lines = migration.conclusion("After the last transaction, still");
     ui.add_to_report("transactions_to_follow", (plan.drafts.len() - 1).into());
     ui.add_to_report("afterwards", json!(report.remainder));
-    write_file(context, &wallet, build, path)
+    write_file(context, &wallet, build, path)?;
+    ui.note(&last_lines);
+    Ok(())
 }
 
 /// The secp256k1 wallet to move from, and the new owner's address once it has passed a rehearsal.

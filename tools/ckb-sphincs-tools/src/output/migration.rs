@@ -97,6 +97,12 @@ impl Migration<'_> {
             let held = in_cells(&summary.whole);
             text += &format!("          {held} that keep their type script and data\n");
         }
+        let handed_over = self.plan.aftermath.handed_over.iter();
+        let handed_over = Vec::from_iter(handed_over.map(|stake| stake.cell.clone()));
+        if !handed_over.is_empty() {
+            let held = in_cells(&handed_over);
+            text += &format!("          {held} in the Nervos DAO, for the new owner to claim\n");
+        }
         text += &format!("  to\n{to}");
         if !summary.claimed.is_empty() {
             let held = in_cells(&summary.claimed);
@@ -106,9 +112,6 @@ impl Migration<'_> {
         if !summary.requested.is_empty() {
             let held = in_cells(&summary.requested);
             text += &format!("  asks    for the withdrawal of {held}, which stop earning\n");
-        }
-        if !self.plan.aftermath.handed_over.is_empty() {
-            text += "          and go to the new owner at once\n";
         }
         let transactions = counted(self.plan.drafts.len(), "transaction");
         let fees = Ckb(summary.fees);

@@ -189,6 +189,29 @@ fn an_untimely_request_takes_now_in_every_command() {
 }
 
 #[test]
+fn a_migration_through_files_shows_the_deposit_that_it_hands_over_and_what_will_stay() {
+    let journey = Journey::start();
+    journey.save_key("new.json", &key(&ParamSet::DEFAULT.to_string(), 9));
+    journey.issue(plain(&journey.lock, 1000));
+    journey.issue(deposit(&journey.lock, 5000 * CKB));
+    let line = "migrate --from-key-file key.json --key-file new.json --dao";
+    assert_has(
+        &journey.text(&format!("{line} --now --dry-run")),
+        "5000 CKB in 1 cell in the Nervos DAO, for the new owner to claim",
+    );
+
+    let run = journey.run(&format!("{line} --out tx.json --json"));
+    let last_line = "After the last transaction, still under the old lock: 5074 CKB in 2 cells.";
+    assert!(run.stderr.trim().ends_with(last_line), "{}", run.stderr);
+    let report = run.json();
+    assert_eq!(report["transactions_to_follow"], 0);
+    assert_eq!(shannons(&report["afterwards"]["remaining"]), 5074 * CKB);
+    // Until that file is sent, all of it is still there.
+    let again = journey.json(&format!("{line} --out again.json"));
+    assert_eq!(shannons(&again["remaining"]), 6000 * CKB);
+}
+
+#[test]
 fn a_key_moves_to_another_that_has_another_passphrase() {
     let journey = Journey::start();
     let set = ParamSet::DEFAULT.to_string();

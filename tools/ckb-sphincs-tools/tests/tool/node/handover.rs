@@ -5,12 +5,12 @@ use ckb_sphincs_core::asset::dao::deposit;
 use ckb_sphincs_core::cell::{Cell, smallest, total};
 use ckb_sphincs_wallet::chain::Ledger;
 use ckb_types::core::TransactionBuilder;
-use ckb_types::packed::Script;
+use ckb_types::packed::{OutPoint, Script};
 use serde_json::{Value, json};
 
 use super::mint::Mint;
 use crate::support::assets::*;
-use crate::support::bench::Bench;
+use crate::support::bench::{Bench, paid_by_rich_key};
 use crate::support::*;
 
 fn cells(bench: &Bench, lock: &Script) -> Vec<Cell> {
@@ -156,4 +156,37 @@ fn nfts_move_after_a_trial_and_code_and_the_right_to_mint_stay() {
     let mintable = issuer["mintable"].as_array().unwrap();
     let hashes = Vec::from_iter(mintable.iter().map(|it| &it["type_hash"]));
     assert_eq!(hashes, [&json!(type_hash(&mint.tokens[0]))]);
+}
+
+#[test]
+#[ignore = "needs a node: make test-node"]
+fn both_kinds_of_lock_sign_the_witness_of_a_spore() {
+    let bench = Bench::start();
+    bench.json("deploy --permanent --prikey-file rich.key --yes");
+    let (cell, code_cell) = spore(&bench.secp);
+    let script = cell.0.type_();
+    let base = TransactionBuilder::default;
+    let deployed = paid_by_rich_key(&*bench.node.chain, vec![code_cell], base());
+    bench.node.commit_unchecked(&deployed);
+    let code_dep = dep(&OutPoint::new(deployed.hash(), 0));
+    bench.issue(
+        vec![cell, plain(&bench.secp, 500)],
+        base().cell_dep(code_dep),
+    );
+
+    for (from, to) in [
+        ("--prikey-file secp.key", "first.json"),
+        ("--from-key-file first.json", "second.json"),
+    ] {
+        bench.json(&format!("gen-key {to} --plaintext"));
+        let report = bench.json(&format!("migrate {from} --key-file {to} --yes"));
+        assert_eq!(reasons(&report), json!([]));
+        let moved = first_output(&report);
+        let sent = bench.node.chain.transactions(&[moved.tx_hash()]);
+        let sent = sent.unwrap().remove(0).unwrap();
+        let output = sent.output(0).unwrap();
+        assert_eq!(output.type_(), script);
+        assert_eq!(output.lock(), lock_of(&bench, &format!("--key-file {to}")));
+        assert_eq!(sent.witnesses().len(), sent.inputs().len() + 1);
+    }
 }
