@@ -11,6 +11,7 @@ use ckb_types::bytes::Bytes;
 use ckb_types::core::{ScriptHashType, TransactionView};
 use ckb_types::h256;
 use ckb_types::packed::{CellInput, OutPoint, Script};
+use serde_json::Value;
 
 use super::{CKB, dep, output, secp_lock, typed};
 use crate::Run;
@@ -19,17 +20,29 @@ use crate::Run;
 pub const PHRASE: &str =
     "tank planet champion pottery together intact quick police asset flower sudden question";
 
-static SDK_DATA: LazyLock<PathBuf> = LazyLock::new(|| {
+static METADATA: LazyLock<Value> = LazyLock::new(|| {
     let arguments = "metadata --locked --format-version 1 --filter-platform host-tuple";
-    let metadata = Run::of(Command::new(env!("CARGO")).args(arguments.split(' '))).json();
-    let mut packages = metadata["packages"].as_array().unwrap().iter();
-    let sdk = packages.find(|it| it["name"] == "ckb-sdk").unwrap();
-    PathBuf::from(sdk["manifest_path"].as_str().unwrap()).with_file_name("src/test-data")
+    Run::of(Command::new(env!("CARGO")).args(arguments.split(' '))).json()
 });
 
-/// `simple_udt` or `anyone_can_pay`, as the crate ckb-sdk ships them.
+/// A file of the crate with this name, whose version starts with `version`.
+fn shipped(name: &str, version: &str, path: &str) -> Bytes {
+    let mut packages = METADATA["packages"].as_array().unwrap().iter();
+    let has_version = |it: &Value| it["version"].as_str().unwrap().starts_with(version);
+    let package = packages.find(|it| it["name"] == name && has_version(it));
+    let manifest = PathBuf::from(package.unwrap()["manifest_path"].as_str().unwrap());
+    std::fs::read(manifest.with_file_name(path)).unwrap().into()
+}
+
+/// `simple_udt`, `anyone_can_pay` or `ckb-cheque-script`, as the crate ckb-sdk ships them.
 pub fn sdk_binary(name: &str) -> Bytes {
-    std::fs::read(SDK_DATA.join(name)).unwrap().into()
+    shipped("ckb-sdk", "", &format!("src/test-data/{name}"))
+}
+
+/// The second version of the secp256k1 multisig lock, which no genesis block has.
+pub fn multisig_v2() -> Bytes {
+    let path = "specs/cells/secp256k1_blake160_multisig_all";
+    shipped("ckb-system-scripts", "0.6.", path)
 }
 
 pub fn root() -> SecpRoot {

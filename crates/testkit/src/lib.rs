@@ -14,6 +14,7 @@ pub mod mock_node;
 pub mod old_homes;
 mod open_lock;
 mod run;
+pub mod secp_locks;
 pub mod server;
 pub mod store;
 

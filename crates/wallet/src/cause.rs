@@ -165,6 +165,8 @@ pub enum Cause {
     FaultyRows(Vec<Error>),
     #[error("no spend from this address shows its keys, so the chain does not know them")]
     MultisigNeverSpent,
+    #[error("cell {} is a cheque to this wallet, whose CKB must return to its sender", text(.0))]
+    ChequeToClaim(OutPoint),
     #[error("cell {} is not a live DAO cell of this holder, or is being spent", text(.0))]
     NotInDao(OutPoint),
     /// Each such deposit, in words.

@@ -35,9 +35,9 @@ pub use self::code::{
     CodeStatus, Codes, KindHint, LockChoice, LockCode, LockName, deployments, recommended_set,
 };
 pub use self::funds::{
-    AccountEvent, AddressChange, Balance, DEFAULT_ACCOUNT_GAP, Event, EventKind, Find, Funds,
-    Holder, Holdings, LIMITED_USE_ACCOUNT_GAP, Paid, Pending, PendingToken, Period, Phase, Reason,
-    Receiving, Sources, Stake, TokenChange, check_checksum, depth_of,
+    AccountEvent, AddressChange, Balance, DEFAULT_ACCOUNT_GAP, Due, Event, EventKind, Find, Funds,
+    Holder, Holdings, LIMITED_USE_ACCOUNT_GAP, NeverUsed, Paid, Pending, PendingToken, Period,
+    Phase, Reason, Receiving, Sources, Stake, TokenChange, check_checksum, depth_of, is_secp_lock,
 };
 pub use self::orders::Planner;
 pub use self::payment::abandon;

@@ -15,8 +15,20 @@ pub const DAO: H256 = h256!("0x82d76d1b75fe2fd9a27dfbaa65a039221a380d76c926f378d
 /// The code hash of the type ID script, which is built into the node.
 pub const TYPE_ID: H256 = h256!("0x545950455f4944");
 
+/// The code hash of the secp256k1 multisig lock in every genesis block.
+pub const MULTISIG: H256 =
+    h256!("0x5c5069eb0857efc65e1bca0c07df34c31663b3622fd3876c876320fc9634e2a8");
+/// The data hash of its second version.
+pub const MULTISIG_V2: H256 =
+    h256!("0x36c971b8d41fbd94aabca77dc75e826729ac98447b46f91e00796155dddb0d29");
+/// The code hash of the anyone-can-pay lock on mainnet.
+pub const MAINNET_ANYONE_CAN_PAY: H256 =
+    h256!("0xd369597ff47f29fbc0d47d2e3775370d1250b85140c670e4718af712983a2354");
+/// The same on testnet.
+pub const TESTNET_ANYONE_CAN_PAY: H256 =
+    h256!("0x3419a1c09eb2567f6552ee7a8ecffd64155cffe0f1796e6e61ec088d740c1356");
 /// The data hash of the anyone-can-pay lock's code, which names it on any chain.
-const ANYONE_CAN_PAY_CODE: H256 =
+pub const ANYONE_CAN_PAY_CODE: H256 =
     h256!("0xcd69ba816f7471e59110058aa37387c362ed9a240cd178f7bb1ecee386cb31e6");
 
 /// Which family a [`SystemLock`] is of.
@@ -62,28 +74,28 @@ pub(crate) const SYSTEM_LOCKS: [SystemLock; 5] = [
     SystemLock {
         name: "secp256k1 multisig lock",
         family: Family::Multisig,
-        code_hash: h256!("0x5c5069eb0857efc65e1bca0c07df34c31663b3622fd3876c876320fc9634e2a8"),
+        code_hash: MULTISIG,
         hash_type: ScriptHashType::Type,
         networks: &[],
     },
     SystemLock {
         name: "secp256k1 multisig lock, version 2",
         family: Family::Multisig,
-        code_hash: h256!("0x36c971b8d41fbd94aabca77dc75e826729ac98447b46f91e00796155dddb0d29"),
+        code_hash: MULTISIG_V2,
         hash_type: ScriptHashType::Data1,
         networks: &[Network::MAINNET, Network::TESTNET],
     },
     SystemLock {
         name: "anyone-can-pay lock",
         family: Family::AnyoneCanPay,
-        code_hash: h256!("0xd369597ff47f29fbc0d47d2e3775370d1250b85140c670e4718af712983a2354"),
+        code_hash: MAINNET_ANYONE_CAN_PAY,
         hash_type: ScriptHashType::Type,
         networks: &[Network::MAINNET],
     },
     SystemLock {
         name: "anyone-can-pay lock",
         family: Family::AnyoneCanPay,
-        code_hash: h256!("0x3419a1c09eb2567f6552ee7a8ecffd64155cffe0f1796e6e61ec088d740c1356"),
+        code_hash: TESTNET_ANYONE_CAN_PAY,
         hash_type: ScriptHashType::Type,
         networks: &[Network::TESTNET],
     },

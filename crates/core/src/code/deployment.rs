@@ -26,7 +26,7 @@ impl LockKind {
     /// The lock that `owner` needs, unless that is the secp256k1 lock.
     pub fn of(owner: &Owner) -> Option<Self> {
         match owner {
-            Owner::Secp(_) => None,
+            Owner::Secp(_) | Owner::SecpOnTerms(_) => None,
             Owner::Single(key) => Some(Self::Single(key.set())),
             Owner::AllInOne(_) => Some(Self::AllInOne),
         }

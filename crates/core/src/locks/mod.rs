@@ -2,3 +2,4 @@
 
 pub mod lock;
 pub mod owner;
+mod secp_terms;

@@ -1,12 +1,14 @@
 //! Who can spend a cell, and what their witness looks like.
 
 use std::fmt;
+use std::sync::Arc;
 
 use ckb_types::bytes::Bytes;
 use ckb_types::core::TransactionView;
 use ckb_types::packed::{CellDep, Script};
 use ckb_types::prelude::*;
 
+pub use super::secp_terms::SecpTerms;
 use crate::cell::Cell;
 use crate::lock::all_in_one::{self, Config, InputCell};
 use crate::lock::{Group, single};
@@ -23,6 +25,8 @@ const SECP_SIGNATURE_LEN: usize = 65;
 pub enum Owner {
     /// The secp256k1 key with these args, under the default lock or anyone-can-pay.
     Secp([u8; 20]),
+    /// A secp256k1 key under a lock that asks for more than its signature.
+    SecpOnTerms(Arc<SecpTerms>),
     /// One key under the single-key lock.
     Single(PublicKey),
     /// One or more keys under the all-in-one lock.
@@ -41,15 +45,32 @@ impl Owner {
     pub fn args(&self) -> Bytes {
         match self {
             Self::Secp(args) => Bytes::copy_from_slice(args),
+            Self::SecpOnTerms(terms) => terms.lock.args().raw_data(),
             Self::Single(key) => Bytes::copy_from_slice(&single::args(key)),
             Self::AllInOne(config) => Bytes::copy_from_slice(&config.args()),
+        }
+    }
+
+    /// The args of the default lock of its key, if that is a secp256k1 key.
+    pub fn secp_key(&self) -> Option<[u8; 20]> {
+        match self {
+            Self::Secp(key) => Some(*key),
+            _ => self.terms().map(|terms| terms.key),
+        }
+    }
+
+    /// What its lock asks for beside a signature, if anything.
+    pub fn terms(&self) -> Option<&SecpTerms> {
+        match self {
+            Self::SecpOnTerms(terms) => Some(terms),
+            _ => None,
         }
     }
 
     /// The SPHINCS+ keys that may sign.
     pub fn keys(&self) -> &[PublicKey] {
         match self {
-            Self::Secp(_) => &[],
+            Self::Secp(_) | Self::SecpOnTerms(_) => &[],
             Self::Single(key) => std::slice::from_ref(key),
             Self::AllInOne(config) => config.keys(),
         }
@@ -60,6 +81,7 @@ impl Owner {
         let args = lock.args().raw_data();
         match self {
             Self::Secp(key) => args.starts_with(key) && args.len() <= key.len() + 2,
+            Self::SecpOnTerms(terms) => terms.lock == *lock,
             _ => args == self.args(),
         }
     }
@@ -71,10 +93,9 @@ impl Owner {
 
     /// The positions at which a signer's key is listed.
     pub fn slots_of(&self, signer: &Identity) -> Vec<usize> {
-        let is_at = |slot: &usize| match (self, signer) {
-            (Self::Secp(args), Identity::Secp(signer)) => args == signer,
-            (_, Identity::Sphincs(key)) => self.keys().get(*slot) == Some(key),
-            _ => false,
+        let is_at = |slot: &usize| match signer {
+            Identity::Secp(key) => self.secp_key() == Some(*key),
+            Identity::Sphincs(key) => self.keys().get(*slot) == Some(key),
         };
         (0..self.slot_count()).filter(is_at).collect()
     }
@@ -89,9 +110,17 @@ impl Owner {
     pub fn max_lock_field_len(&self) -> usize {
         match self {
             Self::Secp(_) => SECP_SIGNATURE_LEN,
+            Self::SecpOnTerms(terms) => terms.preamble.len() + SECP_SIGNATURE_LEN,
             Self::Single(key) => single::lock_field_len(key.set()),
             Self::AllInOne(config) => config.max_lock_field_len(),
         }
+    }
+
+    /// A `lock` field of that length, as a signature covers it.
+    pub(crate) fn blank_lock_field(&self) -> Vec<u8> {
+        let mut field = self.terms().map_or(Vec::new(), |it| it.preamble.clone());
+        field.resize(self.max_lock_field_len(), 0);
+        field
     }
 
     /// The message for the inputs at `indices`, whose first witness has its placeholder.
@@ -111,7 +140,8 @@ impl Owner {
             inputs: indices,
         };
         let Self::AllInOne(_) = self else {
-            return Ok(single::message(&group)?);
+            let preamble = self.terms().map_or(0, |it| it.preamble.len());
+            return Ok(single::message_with(&group, preamble)?);
         };
         let cells = cells.iter().map(|cell| InputCell {
             output: cell.output.as_slice(),
@@ -127,6 +157,7 @@ impl Owner {
         let only = only.ok_or_else(|| error!(Input, "the transaction is not signed"));
         let config = match self {
             Self::Secp(_) => return Ok(only?.to_vec()),
+            Self::SecpOnTerms(terms) => return Ok([&terms.preamble, only?].concat()),
             Self::Single(key) => return Ok(single::lock_field(key, only?)?),
             Self::AllInOne(config) => config,
         };
@@ -159,6 +190,7 @@ impl fmt::Display for Owner {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let config = match self {
             Self::Secp(_) => return formatter.write_str("default secp256k1 lock"),
+            Self::SecpOnTerms(_) => return formatter.write_str("secp256k1 key"),
             Self::Single(key) => return write!(formatter, "single-key lock, {}", key.set()),
             Self::AllInOne(config) => config,
         };

@@ -57,7 +57,7 @@ impl Draft {
         let facts = facts.about(&inputs);
         let top_ups = top_up::find(tx, &inputs);
         let mut draft = Self {
-            fee: check_conservation(tx, &inputs, &facts)?,
+            fee: check_conservation(tx, &inputs, owners, &facts)?,
             groups: groups_of(&inputs, owners, &top_ups)?,
             top_ups,
             tx: tx.clone(),
@@ -66,7 +66,7 @@ impl Draft {
             inputs,
             facts,
         };
-        let placeholder = |group: &Group| Ok(vec![0; group.owner.max_lock_field_len()]);
+        let placeholder = |group: &Group| Ok(group.owner.blank_lock_field());
         draft.tx = draft.with_lock_fields(placeholder)?;
         Ok(draft)
     }

@@ -31,9 +31,8 @@ fn info() -> ChainInfo {
     ChainInfo::new(Network(GENESIS.hash().into()))
 }
 
-/// A dev chain in memory, for demos and tests. It keeps live cells, enforces capacity, size and
-/// fee, and runs every script in the node's verifier. Of time locks it knows only the DAO's. A
-/// clone is a separate chain.
+/// A dev chain in memory, for demos and tests. It keeps live cells, enforces capacity, size,
+/// fee and time locks, and runs every script in the node's verifier. A clone is a separate chain.
 ///
 /// It commits each transaction at once, until it is [paused](Self::pause). Transactions then wait
 /// in a pool, where they can build on each other, and replace each other for a higher fee.

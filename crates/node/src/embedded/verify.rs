@@ -2,10 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use ckb_sphincs_core::asset::dao::{Terms, has_reached};
+use ckb_sphincs_core::asset::dao::Terms;
 use ckb_sphincs_core::asset::{Asset, Facts};
 use ckb_sphincs_core::cell::{Cell, total};
 use ckb_sphincs_core::fee::Fees;
+use ckb_sphincs_core::since::{Since, median_time};
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{Result, ensure, error};
 use ckb_sphincs_wallet::scripts;
@@ -66,6 +67,7 @@ impl Verifier {
             "{size} bytes are too many"
         );
 
+        check_time_locks(tx, blocks)?;
         let (facts, earned) = dao_facts(blocks, inputs)?;
         let outputs: Vec<Cell> = Cell::outputs_of(tx).collect();
         let held = total(inputs).saturating_add(earned);
@@ -86,6 +88,25 @@ impl Verifier {
     }
 }
 
+fn check_time_locks(tx: &TransactionView, blocks: &Blocks) -> Result<()> {
+    for input in tx.inputs() {
+        let mut since = Since(input.since().into());
+        if since.0 == 0 {
+            continue;
+        }
+        ensure!(since.is_valid(), Rejected, "an input's since is invalid");
+        if since.is_relative() {
+            let made = blocks.find(&input.previous_output().tx_hash());
+            let (_, block) = made.ok_or_else(|| error!(Rejected, "an input is not mature"))?;
+            since = since.counted_from(&blocks.all[block as usize].header);
+        }
+        let now = median_time(blocks.all.iter().rev().map(|block| &block.header));
+        let is_due = since.is_reached(blocks.tip(), now);
+        ensure!(is_due, Rejected, "an input is not mature");
+    }
+    Ok(())
+}
+
 /// The blocks of the DAO inputs, and what the claims among them have earned.
 fn dao_facts(blocks: &Blocks, inputs: &[Cell]) -> Result<(Facts, u64)> {
     let mut facts = Facts::default();
@@ -104,8 +125,6 @@ fn dao_facts(blocks: &Blocks, inputs: &[Cell]) -> Result<(Facts, u64)> {
         let inclusion = inclusion.ok_or_else(|| error!(Rejected, "a DAO cell is in no block"))?;
         facts.add_inclusion(inclusion)?;
         if let Some(terms) = Terms::of(cell, &facts)? {
-            let is_due = has_reached(blocks.tip().epoch(), terms.claimable_from);
-            ensure!(is_due, Rejected, "a DAO withdrawal is not mature");
             earned += terms.earned;
         }
     }

@@ -2,7 +2,9 @@
 
 use ckb_jsonrpc_types::Uint64;
 use ckb_sphincs_core::cell::Cell;
-use ckb_sphincs_wallet::chain::{CellState, Index, Pool};
+use ckb_sphincs_core::system::SECP;
+use ckb_sphincs_wallet::chain::{CellState, Index, Pool, Search};
+use ckb_sphincs_wallet::is_secp_lock;
 use ckb_types::H256;
 use ckb_types::core::{EpochNumberWithFraction, HeaderBuilder};
 use ckb_types::prelude::*;
@@ -56,9 +58,13 @@ impl State {
     }
 
     fn cells(&self, params: &Value) -> Value {
-        // Only a search for everyone under some code may match by prefix.
-        let is_for_everyone = params[0]["script"]["args"] == "0x";
-        assert!(is_for_everyone || params[0]["script_search_mode"] == "exact");
+        // A search may match by prefix only if it is for everyone under some code, or for the other
+        // locks of a secp256k1 key, whose args go on after its name.
+        let Search {
+            lock, is_prefix, ..
+        } = search(params);
+        let is_other_lock = is_secp_lock(&lock) && lock.code_hash() != SECP.into();
+        assert!(!is_prefix || lock.args().is_empty() || is_other_lock);
         let is_hidden = |cell: &Cell| {
             let states = self
                 .chain

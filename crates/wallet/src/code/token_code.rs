@@ -60,6 +60,14 @@ impl<'w> CodeFinder<'w> {
         self.find(lock, &[], history.into_iter().map(|it| it.tx_hash))
     }
 
+    /// The same for a lock whose code is likely to be in one of `known`.
+    pub fn lock_code_among(&mut self, lock: &Script, known: &[CellDep]) -> Result<Option<Cell>> {
+        match self.find(lock, known, std::iter::empty())? {
+            None => self.lock_code(lock),
+            code => Ok(code),
+        }
+    }
+
     fn find(
         &mut self,
         script: &Script,

@@ -8,16 +8,14 @@ use ckb_sphincs_core::asset::dao::{CYCLE, Terms, has_reached};
 use ckb_sphincs_core::asset::{Asset, Facts};
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::draft::Draft;
-use ckb_sphincs_core::since::{date_to_text, epoch_to_text};
+use ckb_sphincs_core::since::{SECONDS_PER_EPOCH, date_to_text, epoch_to_text, seconds};
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{Error, ErrorKind, Result};
-use ckb_types::core::{EpochNumberWithFraction, HeaderView};
+use ckb_types::core::HeaderView;
 
 use super::{Funds, Holdings};
 use crate::cause::Cause;
 
-/// What the chain aims for.
-const SECONDS_PER_EPOCH: u64 = 4 * 3600;
 const CYCLE_SECONDS: u64 = CYCLE * SECONDS_PER_EPOCH;
 /// How long before its cycle's end a deposit's withdrawal is best requested. An earlier request
 /// only loses earnings.
@@ -103,11 +101,6 @@ impl Stake {
             Phase::Claimable => None,
         }
     }
-}
-
-fn seconds(epoch: EpochNumberWithFraction) -> u64 {
-    let within = epoch.index() * SECONDS_PER_EPOCH / epoch.length().max(1);
-    epoch.number() * SECONDS_PER_EPOCH + within
 }
 
 impl fmt::Display for Stake {

@@ -8,7 +8,7 @@ use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::system::DAO;
 use ckb_types::packed::{Byte32, Script};
 
-use super::Funds;
+use super::{Due, Funds};
 use crate::chain::{CellState, ListedCell, Search, TxStatus};
 
 /// The cells under some locks.
@@ -76,11 +76,35 @@ pub enum Reason {
     Code,
     /// The user asked to leave it.
     Asked,
+    /// It is under a lock time, or in a cheque that the wallet sent, and cannot be spent yet.
+    NotDue(#[serde(skip)] Due),
+    /// It is in the Nervos DAO, under a lock that no claim can satisfy.
+    Unclaimable,
+    /// It is a cheque whose CKB cannot be returned to its sender, as a claim must.
+    NoRefund,
+    /// It is under a lock time, a cheque or anyone-can-pay, and the order takes only the default lock.
+    OtherLock,
+}
+
+impl Reason {
+    /// When the cell's lock opens, if that is what it waits for.
+    pub fn due(self) -> Option<Due> {
+        match self {
+            Self::NotDue(due) => Some(due),
+            _ => None,
+        }
+    }
 }
 
 impl fmt::Display for Reason {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(match self {
+            Self::NotDue(due) => return write!(formatter, "it is locked until {due}"),
+            Self::OtherLock => "it is under a lock time, a cheque or anyone-can-pay",
+            Self::Unclaimable => "it is in the Nervos DAO, under a lock that no claim can satisfy",
+            Self::NoRefund => {
+                "it is a cheque, and no way was found to return its CKB to its sender, as a claim must"
+            }
             Self::Dao => {
                 "it is in the Nervos DAO, whose cells keep their lock's size: withdraw it first"
             }

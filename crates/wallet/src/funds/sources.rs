@@ -58,6 +58,12 @@ impl Sources {
         self.accounts.iter().map(Account::lock)
     }
 
+    /// The lock args of those that are a secp256k1 key's.
+    pub(crate) fn secp_keys(&self) -> Vec<[u8; 20]> {
+        let keys = self.accounts.iter().map(|it| it.owner().secp_key());
+        keys.flatten().collect()
+    }
+
     /// Where funds stay that would stay at `usual`, and that can be more than was there.
     pub(crate) fn keeper<'a>(&'a self, usual: &'a Script) -> &'a Script {
         let refuge = self.refuge.as_ref();

@@ -62,9 +62,11 @@ impl<'p> Batch<'p> {
         to: Option<&Script>,
         deps: &[CellDep],
     ) -> Result<Vec<Cell>> {
-        let outputs = deposits
-            .iter()
-            .map(|cell| dao::request(cell, to, self.facts));
+        let outputs = deposits.iter().map(|cell| {
+            let terms = self.account_of(cell).and_then(|it| it.owner().terms());
+            let lock = terms.map(|it| &it.lock_after_request).or(to);
+            dao::request(cell, lock, self.facts)
+        });
         let outputs = outputs.collect::<Result<Vec<_>>>()?;
         let drafter = self.drafter(deps);
         let pay = |spare| drafter.pay(&outputs, deposits, spare, Change::default());

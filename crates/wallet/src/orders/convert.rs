@@ -2,13 +2,14 @@
 
 use ckb_sphincs_core::build::Change;
 use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::owner::Account;
 use ckb_sphincs_core::system::TYPE_ID;
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{ErrorKind, Result, ensure};
 use ckb_types::core::TransactionView;
 use ckb_types::packed::{CellDep, OutPoint};
 
-use super::{Order, Plan, Planner, terms};
+use super::{Order, Plan, Planner, secp, terms};
 use crate::cause::Cause;
 use crate::checks::{Destination, scripts};
 use crate::funds::{Holder, Sources, payer_of};
@@ -85,14 +86,22 @@ impl Order for Convert {
             "cell {name} is a recorded code cell, which must stay where it is"
         );
         let (cell, parent) = planner.movable_cell(&self.cell)?;
-        let from = self.from.sources_of(&cell, planner)?;
-        let deps = self.deps_of(planner, &cell, &parent)?;
+        let (from, other) = match (self.account_beside_default(planner, &cell)?, &self.from) {
+            (Some(other), CellOwner::Sources(from)) => (from.clone(), Some(other)),
+            _ => (self.from.sources_of(&cell, planner)?, None),
+        };
+        let mut deps = self.deps_of(planner, &cell, &parent)?;
+        if other.is_some() {
+            // Those locks take their curve's tables from the default lock's dep group.
+            deps.push(planner.view.chain.secp_dep()?);
+        }
+        let accounts = Vec::from_iter(from.accounts.iter().cloned().chain(other));
         let change = Change {
             lock: None,
             may_join_output: self.to.is_own,
         };
         let spare = || Ok(planner.holdings(from.locks())?.spendable);
-        let drafter = planner.drafter(&from.accounts, &deps);
+        let drafter = planner.drafter(&accounts, &deps);
         let draft = drafter.convert(cell, &self.to.lock, spare, change)?;
         planner.view.verify_inputs(&draft.inputs()[1..], |_| ())?;
         Ok(draft.into())
@@ -100,6 +109,18 @@ impl Order for Convert {
 }
 
 impl Convert {
+    /// A secp256k1 key can also have the cell under a lock time, a cheque or anyone-can-pay.
+    fn account_beside_default(&self, planner: &Planner, cell: &Cell) -> Result<Option<Account>> {
+        let CellOwner::Sources(from) = &self.from else {
+            return Ok(None);
+        };
+        let keys = from.secp_keys();
+        if keys.is_empty() || from.locks().any(|lock| *lock == cell.output.lock()) {
+            return Ok(None);
+        }
+        secp::account_of(cell, &keys, &self.type_deps, planner)
+    }
+
     fn deps_of(
         &self,
         planner: &Planner,

@@ -11,6 +11,7 @@ mod note;
 mod planner;
 mod reclaim;
 mod reserve;
+mod secp;
 mod sweep;
 pub(crate) mod terms;
 mod transfer;
@@ -112,9 +113,7 @@ fn linking_warning(drafts: &[Draft], at_least: usize) -> Option<Note> {
         .iter()
         .flat_map(Draft::groups)
         .map(|group| &group.owner);
-    let keys = owners
-        .filter(|owner| matches!(owner, Owner::Secp(_)))
-        .map(Owner::args);
+    let keys = owners.filter_map(Owner::secp_key);
     let keys = keys.collect::<HashSet<_>>().len();
     (keys >= at_least).then(|| {
         format!(

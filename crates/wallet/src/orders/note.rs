@@ -3,7 +3,8 @@
 use std::fmt;
 
 use ckb_sphincs_core::amount::Ckb;
-use ckb_sphincs_core::text::counted;
+use ckb_sphincs_core::text::{counted, out_point_to_text};
+use ckb_types::packed::OutPoint;
 
 /// A warning. Those that a front end can have advice for carry their values.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,6 +25,8 @@ pub enum Note {
         /// Whether a payment in a token will.
         for_tokens: bool,
     },
+    /// A migration takes back these cheques, which the wallet sent and nobody has claimed.
+    TakesBack(Vec<OutPoint>),
     /// Any other, whose words are the same in every front end.
     Text(String),
 }
@@ -57,6 +60,12 @@ impl fmt::Display for Note {
                 };
                 write!(out, "{amount} is kept, which the holder needs to {purpose}")
             }
+            Self::TakesBack(cheques) => write!(
+                out,
+                "this run takes back {} that the wallet sent and nobody has claimed: {}",
+                counted(cheques.len(), "cheque"),
+                Vec::from_iter(cheques.iter().map(out_point_to_text)).join(", ")
+            ),
             Self::Text(text) => out.write_str(text),
         }
     }

@@ -74,6 +74,9 @@ impl Order for Sweep {
         left.extend(too_small.into_iter().map(|cell| (cell, Reason::TooSmall)));
         let out_of_reach = planner.out_of_reach(&self.from)?.into_iter();
         left.extend(out_of_reach.map(|cell| (cell, Reason::NoCode)));
+        let elsewhere = planner.funds.beside_default(&self.from.secp_keys())?;
+        let elsewhere = elsewhere.into_iter().map(|(cell, _)| cell);
+        left.extend(elsewhere.map(|cell| (cell, Reason::OtherLock)));
         let note = note.filter(|_| !drafts.is_empty());
         Ok(Plan {
             notes: linking_warning(&drafts, 2)

@@ -6,9 +6,9 @@ use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::asset::top_up::is_account;
 use ckb_sphincs_core::cell::Cell;
-use ckb_sphincs_core::system::DAO;
+use ckb_sphincs_core::system::{DAO, SECP, secp_lock};
 use ckb_types::H256;
-use ckb_types::packed::{Byte32, OutPoint};
+use ckb_types::packed::{Byte32, OutPoint, Script};
 
 use super::assess::Fate;
 use super::backlog::{Backlog, Entry};
@@ -17,7 +17,7 @@ use super::journal::{BRIEF_PATIENCE, Journal};
 use super::run::{Halt, Purpose, Run, Step};
 use super::{Build, Engine, Irreplaceable, Payment, PaymentId, Planned, Problem, Remark, Status};
 use crate::checks::Destination;
-use crate::funds::Sources;
+use crate::funds::{Sources, is_secp_lock};
 use crate::orders::{CellOwner, Convert, Rival};
 use crate::store::{Record, Stage, Store};
 use crate::view::Deadline;
@@ -94,9 +94,11 @@ impl<'w> Engine<'w> {
         // An asset account may be the payee's, unless it is the anchor.
         let is_own = |cell: &Cell| cell.out_point == record.anchor || !is_account(&cell.output);
         cells.retain(|cell| !is_in_dao(cell) && is_own(cell));
-        let best = cells
-            .into_iter()
-            .min_by_key(|it| (!it.is_plain(), Reverse(it.capacity())));
+        // The other locks of a secp256k1 key need code that may not be at hand.
+        let best = cells.into_iter().min_by_key(|it| {
+            let is_default = it.output.lock().code_hash() == SECP.into();
+            (!it.is_plain(), !is_default, Reverse(it.capacity()))
+        });
         let refusal = || Problem::NotCancellable {
             tx_hash: entry.hash().into(),
             reason: Irreplaceable::OnlyDao,
@@ -201,13 +203,24 @@ impl Run<'_> {
         }
         self.joinable.push(entry.record.clone());
         let order = Convert {
-            to: Destination::own(cell.output.lock()),
+            to: Destination::own(self.home_of(&cell, from)?),
             cell: cell.out_point,
             from: CellOwner::Sources(from.clone()),
             type_deps: Vec::new(),
         };
         self.engine.view().ensure_current()?;
         self.plan(&order, &backlog, rival)
+    }
+
+    /// Where a cancellation leaves `cell`. A lock time or a cheque would lock it anew, so a
+    /// secp256k1 key gets it under its default lock.
+    fn home_of(&self, cell: &Cell, from: &Sources) -> Result<Script> {
+        let lock = cell.output.lock();
+        if !is_secp_lock(&lock) || from.locks().any(|it| *it == lock) {
+            return Ok(lock);
+        }
+        let locks = self.engine.funds().key_locks(&from.secp_keys(), &[])?;
+        Ok(locks.key_of(&lock).map_or(lock, secp_lock))
     }
 
     /// For a payment that has no cell left to spend. It is at least never sent again.

@@ -26,6 +26,16 @@ pub struct CellReport {
     pub dao: Option<DaoStep>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<Reason>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub due: Option<DueReport>,
+}
+
+/// When a cell that is locked can be spent.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct DueReport {
+    pub from: String,
+    pub about: String,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -49,13 +59,19 @@ impl From<&Cell> for CellReport {
             token: None,
             dao: None,
             reason: None,
+            due: None,
         }
     }
 }
 
 impl From<&(Cell, Reason)> for CellReport {
     fn from((cell, reason): &(Cell, Reason)) -> Self {
+        let due = reason.due().map(|due| DueReport {
+            from: due.from.to_string(),
+            about: date_to_text(due.about),
+        });
         Self {
+            due,
             reason: Some(*reason),
             ..cell.into()
         }

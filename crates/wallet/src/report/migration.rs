@@ -73,7 +73,7 @@ impl MigrationReport {
             address: to.address.clone(),
             code: to.code.as_ref().map(Into::into),
             addresses_found: match &order.from {
-                Origin::Secp(keys) => Some(keys.len()),
+                Origin::Secp(keys, _) => Some(keys.len()),
                 Origin::Holder(_) => None,
             },
             moved: Moved {
@@ -94,7 +94,9 @@ impl Remainder {
             cell: left.into(),
             refusal: aftermath.refusals.get(&left.0.out_point).cloned(),
         };
+        let due = plan.left.iter().filter_map(|(_, why)| why.due());
         let next_steps = plan.waiting.iter().filter_map(Stake::next_step);
+        let next_steps = next_steps.chain(due.map(|due| due.about));
         Self {
             dao: plan.waiting.iter().map(Into::into).collect(),
             left: plan.left.iter().map(staying).collect(),
@@ -102,7 +104,7 @@ impl Remainder {
             remaining_tokens: plan.left_tokens.iter().map(Into::into).collect(),
             mintable: aftermath.mintable.iter().map(Into::into).collect(),
             come_back: next_steps.min().map(date_to_text),
-            not_searched: Vec::from_iter(order.from.blind_spots().into_iter().map(Into::into)),
+            not_searched: order.from.blind_spots(),
         }
     }
 }

@@ -16,7 +16,9 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-pub use self::cells::{CellReport, LabelReport, StakeReport, TokenReport, TransactionReport};
+pub use self::cells::{
+    CellReport, DueReport, LabelReport, StakeReport, TokenReport, TransactionReport,
+};
 pub use self::code::{AddressReport, CodeReport, DeploymentReport, PlaceReport};
 pub use self::funds::{BalanceReport, DaoReport, PendingReport};
 pub use self::history::EventReport;

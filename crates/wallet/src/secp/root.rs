@@ -9,8 +9,10 @@ use super::SecpKey;
 use super::curve::Secret;
 
 const HARDENED: u32 = ChildNumber::HARDENED_FLAG;
-/// `m/44'/309'/0'`, under which CKB wallets keep their addresses.
-const ACCOUNT_PATH: [u32; 3] = [HARDENED + 44, HARDENED + 309, HARDENED];
+/// `m/44'/309'`, under which CKB wallets keep their accounts.
+const COIN_PATH: [u32; 2] = [HARDENED + 44, HARDENED + 309];
+
+type Node = ExtendedPrivateKey<Secret>;
 
 /// A secp256k1 key, with the chain code that gives it further addresses if it has one.
 #[derive(Clone)]
@@ -65,31 +67,28 @@ impl SecpRoot {
 
     /// Whether its backup leads to derived addresses. ckb-cli makes up a chain code of all ones for a
     /// key that it imports, and the owner may have kept only that key.
-    pub(super) fn has_own_chain_code(&self) -> bool {
+    pub(crate) fn has_own_chain_code(&self) -> bool {
         self.chain_code
             .as_ref()
             .is_some_and(|it| **it != [0xff; 32])
     }
 
-    /// The keys of the receiving addresses (branch 0) or the change addresses (branch 1), in
-    /// order. There are none without a chain code.
-    pub fn branch(&self, branch: u32) -> impl Iterator<Item = SecpKey> + use<> {
-        // About one index in 2^127 has no key, and is left out.
-        let child = |parent: &ExtendedPrivateKey<Secret>, index| {
-            parent.derive_child(ChildNumber(index)).ok()
-        };
-        let mut path = ACCOUNT_PATH.into_iter().chain([branch]);
-        let parent = self
-            .extended()
-            .and_then(|master| path.try_fold(master, |parent, index| child(&parent, index)));
-        let children = move |parent| (0..HARDENED).filter_map(move |index| child(&parent, index));
-        parent
-            .into_iter()
-            .flat_map(children)
-            .map(|child| child.private_key().0.clone())
+    /// The accounts `m/44'/309'/0'`, `m/44'/309'/1'` and so on. There are none without a chain code.
+    pub fn accounts(&self) -> impl Iterator<Item = SecpAccount> + use<> {
+        let coin = self.extended().and_then(|master| {
+            let mut path = COIN_PATH.into_iter();
+            path.try_fold(master, |parent, index| child(&parent, index))
+        });
+        children(coin, HARDENED).map(SecpAccount)
     }
 
-    fn extended(&self) -> Option<ExtendedPrivateKey<Secret>> {
+    /// A [branch](SecpAccount::branch) of the first account, which is all that most wallets use.
+    pub fn branch(&self, branch: u32) -> impl Iterator<Item = SecpKey> + use<> {
+        let first = self.accounts().take(1);
+        first.flat_map(move |account| account.branch(branch))
+    }
+
+    fn extended(&self) -> Option<Node> {
         let mut master = ExtendedKey {
             prefix: Prefix::XPRV,
             attrs: ExtendedKeyAttrs {
@@ -110,4 +109,29 @@ impl From<SecpKey> for SecpRoot {
         let chain_code = None;
         Self { key, chain_code }
     }
+}
+
+/// One account of a wallet.
+pub struct SecpAccount(Node);
+
+impl SecpAccount {
+    /// The account's own key, which has a Ledger's main address in ckb-cli.
+    pub fn key(&self) -> SecpKey {
+        self.0.private_key().0.clone()
+    }
+
+    /// The keys of the receiving addresses (branch 0) or the change addresses (branch 1), in order.
+    pub fn branch(&self, branch: u32) -> impl Iterator<Item = SecpKey> + use<> {
+        children(child(&self.0, branch), 0).map(|child| child.private_key().0.clone())
+    }
+}
+
+/// About one index in 2^127 has no key.
+fn child(parent: &Node, index: u32) -> Option<Node> {
+    parent.derive_child(ChildNumber(index)).ok()
+}
+
+fn children(parent: Option<Node>, flag: u32) -> impl Iterator<Item = Node> {
+    let all = move |parent| (0..HARDENED).filter_map(move |index| child(&parent, flag | index));
+    parent.into_iter().flat_map(all)
 }

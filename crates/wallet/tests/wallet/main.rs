@@ -18,6 +18,7 @@ mod plans;
 mod releases;
 mod reserve;
 mod rules;
+mod secp_locks;
 mod secp_phrases;
 mod secp_wallets;
 mod sharing;

@@ -31,7 +31,7 @@ pub fn order(from: Origin, to: Destination) -> Migrate {
 
 pub fn migrate_with(lab: &Lab, change: impl FnOnce(&mut Migrate)) -> (Plan, Vec<Review>) {
     let keys = lab.wallet.funds().discover(&root(), 10).unwrap();
-    let mut order = order(Origin::Secp(keys.lock_args()), lab.to(&lab.lock));
+    let mut order = order(Origin::from(&keys), lab.to(&lab.lock));
     change(&mut order);
     let plan = lab.wallet.plan(&order).unwrap();
     (plan, lab.pay_with(&order, &keys.signers()).unwrap())

@@ -35,7 +35,7 @@ pub fn run(log: &mut Log, chain: &EmbeddedChain, wallet: &Wallet, to: Destinatio
 
     let keys = wallet.funds().discover(&root, DEFAULT_GAP)?;
     let order = Migrate {
-        from: Origin::Secp(keys.lock_args()),
+        from: Origin::from(&keys),
         to,
         dao: Some(Timing::NearCycleEnd),
         code_deps: Vec::new(),

@@ -7,7 +7,9 @@ use ckb_sphincs_core::sphincs::ParamSet;
 use ckb_sphincs_core::text::{count, out_point_to_text};
 use ckb_sphincs_core::{Error, Result, ensure, error};
 use ckb_sphincs_wallet::orders::{Deploy, Keeper};
-use ckb_sphincs_wallet::{Holder, LockChoice, LockCode, Sources, Wallet, recommended_set};
+use ckb_sphincs_wallet::{
+    Holder, LockChoice, LockCode, NeverUsed, Sources, Wallet, recommended_set,
+};
 use clap::{ArgGroup, Args};
 use serde_json::json;
 
@@ -109,9 +111,20 @@ pub fn run(context: &Context, args: &DeployArgs) -> Result<()> {
     {
         return adopt(context, &wallet, refusal, args.send.dry_run);
     }
-    let keys = wallet
-        .funds()
-        .discover(&secp_wallet::read(ui, secp)?, secp.gap)?;
+    let root = secp_wallet::read(ui, secp)?;
+    let keys = match wallet.funds().discover(&root, secp.gap) {
+        // It takes no funds to use a copy that someone has paid for.
+        Err(unused) if !args.again && unused.cause::<NeverUsed>().is_some() => {
+            let refusal = Deploy::check_is_needed(wallet.codes(), &code, &keeper).err();
+            return adopt(
+                context,
+                &wallet,
+                refusal.unwrap_or(unused),
+                args.send.dry_run,
+            );
+        }
+        keys => keys?,
+    };
     let order = order(wallet.secp_sources(&keys.lock_args())?);
     carry_out(context, args, &wallet, &order, &keys.signers())
 }

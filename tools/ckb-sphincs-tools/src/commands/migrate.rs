@@ -94,7 +94,9 @@ fn from_secp(context: &Context, args: &MigrateArgs, holder: &Holder) -> Result<(
     let sender = Sender::new(context, &args.send)?;
     let wallet = sender.wallet(args.fee.fees())?;
     let (root, to) = both_ends(&context.ui, &wallet, &args.secp, holder, &args.owner)?;
-    let keys = wallet.funds().discover(&root, args.secp.gap)?;
+    let keys = wallet
+        .funds()
+        .discover_with(&root, args.secp.gap, &args.code.cell_dep)?;
     if let Some(Ckb(amount)) = args.amount {
         let from = wallet.secp_sources(&keys.lock_args())?;
         let trial = Trial {
@@ -103,7 +105,7 @@ fn from_secp(context: &Context, args: &MigrateArgs, holder: &Holder) -> Result<(
         };
         return sender.pay(&wallet, &trial, &keys.signers());
     }
-    let order = args.order(Origin::Secp(keys.lock_args()), to);
+    let order = args.order(Origin::from(&keys), to);
     send(sender, &wallet, &order, &keys.signers(), args)
 }
 

@@ -91,7 +91,7 @@ impl CodeCellArgs {
 
 #[derive(Args)]
 pub struct TypeDeps {
-    /// Code that the cell's type script needs, if the tool does not find it; may be repeated
+    /// Code that a cell's type script or lock needs, if the tool does not find it; may be repeated
     #[arg(long, value_name = "HASH:INDEX[:group]", value_parser = parse_cell_dep)]
     pub cell_dep: Vec<CellDep>,
 }

@@ -32,7 +32,7 @@ pub struct SecpArgs {
     /// The secp256k1 key in hex; it stays in the shell's history
     #[arg(long, value_name = "HEX")]
     pub prikey: Option<String>,
-    /// Stop looking for the wallet's addresses after this many unused ones in a row
+    /// Stop looking for the wallet's addresses after this many unused ones in a row, and for its accounts after a fifth as many
     #[arg(long, value_name = "N", default_value_t = DEFAULT_GAP)]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_GAP as u64))]
     pub gap: usize,

@@ -6,7 +6,7 @@ use ckb_sphincs_core::releases::Standing;
 use ckb_sphincs_core::system::data_hash;
 use ckb_sphincs_core::{Cause as CoreCause, Error};
 use ckb_sphincs_wallet::orders::Note;
-use ckb_sphincs_wallet::{Cause, LockCode, Reason, Remedy, Staleness};
+use ckb_sphincs_wallet::{Cause, LockCode, NeverUsed, Reason, Remedy, Staleness};
 
 use super::payment;
 use super::report::PROGRAM;
@@ -24,6 +24,19 @@ pub fn message(error: &Error) -> String {
 fn for_error(error: &Error) -> Option<String> {
     if error.cause::<Staleness>().is_some() {
         return Some("let it catch up, use another node, or pass --allow-stale-node".into());
+    }
+    if let Some(NeverUsed { reach, .. }) = error.cause() {
+        let wallet = match reach.accounts {
+            0 => "give the whole wallet with --keystore or --secp-phrase-file".into(),
+            _ => format!(
+                "give a passphrase with --secp-passphrase, look further with a --gap above {}",
+                reach.gap
+            ),
+        };
+        return Some(format!(
+            "compare that address with your wallet's. Then {wallet}, or name another node with \
+             --ckb-rpc"
+        ));
     }
     if let Some(cause) = error.cause() {
         return for_core(cause).map(Into::into);
@@ -131,6 +144,7 @@ fn for_wallet(cause: &Cause) -> Option<String> {
         }
         Cause::NotPayersCell(_) => "`balance --cells` lists those that are",
         Cause::FundsOutOfReach { .. } => "see `balance`",
+        Cause::ChequeToClaim(_) => "`migrate` claims it",
         Cause::NotInDao(_) => "see `dao list`",
         Cause::UntimelyRequest(_) => "come back then, or pass --now",
         Cause::SameAddress(_) => {
@@ -158,6 +172,7 @@ pub fn note(note: &Note) -> String {
         }
         Note::KeepsEarning(_) => ". Come back then, or pass --now to request at once",
         Note::Kept { .. } => ". Once those have moved, --all sends that too",
+        Note::TakesBack(_) => ". To let its receiver claim a cheque, pass its cell to --leave",
         Note::HeldBack(_) => ". `tx list` says what to do about them",
         _ => "",
     };
@@ -170,6 +185,7 @@ pub fn reason(reason: Reason) -> String {
         Reason::NoCode => ": name it with --cell-dep, or for a SPHINCS+ lock, see `balance`",
         Reason::Code => ". Once nothing does, convert it by its out point",
         Reason::KeptForAssets => ": move those first, or name the cell with --input",
+        Reason::OtherLock => ": `migrate` moves it, or says when it can",
         Reason::Reserved => ": see `tx list`",
         _ => "",
     };

@@ -32,6 +32,7 @@ mod other_wallets;
 mod replacements;
 mod reruns;
 mod restoring;
+mod secp_locks;
 mod shared_signing;
 mod snapshots;
 mod support;

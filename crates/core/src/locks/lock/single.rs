@@ -29,9 +29,16 @@ pub fn lock_field(key: &PublicKey, signature: &[u8]) -> Result<Vec<u8>, Error> {
 /// The group's first witness must already have a `lock` field of the final length. Its content
 /// does not matter.
 pub fn message(group: &Group) -> Result<[u8; 32], Error> {
+    message_with(group, 0)
+}
+
+/// The same with the first `kept` bytes of the `lock` field as they are, as a secp256k1 multisig
+/// signs its keys.
+pub(crate) fn message_with(group: &Group, kept: usize) -> Result<[u8; 32], Error> {
     let mut first = group.first_witness()?.to_vec();
     let lock = WitnessArgs::parse(&first)?.lock.ok_or(Error::LockField)?;
-    first[lock].fill(0);
+    let signature = first[lock].get_mut(kept..).ok_or(Error::LockField)?;
+    signature.fill(0);
 
     let mut hasher = Hasher::new(PERSONALISATION);
     hasher.update(group.tx_hash);

@@ -9,7 +9,7 @@ use ckb_types::prelude::*;
 
 use super::{Asset, Facts};
 use crate::cell::{Cell, Output, min_capacity, smallest, with_capacity};
-use crate::owner::Owner;
+use crate::owner::{Owner, SecpTerms};
 use crate::since::Since;
 use crate::system::{DAO, script};
 use crate::text::out_point_to_text;
@@ -157,9 +157,16 @@ impl Needs {
         Ok(needs)
     }
 
-    pub fn since(&self, input: usize) -> u64 {
-        let claim = self.claims.iter().find(|claim| claim.input == input);
-        claim.map_or(0, |claim| claim.since.0)
+    /// The `since` of an input whose lock has these `terms`.
+    pub fn since(&self, input: usize, terms: Option<&SecpTerms>) -> u64 {
+        let of_lock = terms.map_or(Since(0), |it| it.since);
+        let Some(claim) = self.claims.iter().find(|claim| claim.input == input) else {
+            return of_lock.0;
+        };
+        match (of_lock.as_epoch(), claim.since.as_epoch()) {
+            (Some(opens), Some(ends)) if has_reached(opens, ends) => of_lock.0,
+            _ => claim.since.0,
+        }
     }
 
     fn depend_on(&mut self, header: &HeaderView) -> u64 {
@@ -171,18 +178,26 @@ impl Needs {
     }
 }
 
+/// The terms of the lock of `cell`, if one of `owners` has any for it.
+pub(crate) fn terms_for<'o>(cell: &Cell, owners: &'o [Owner]) -> Option<&'o SecpTerms> {
+    let mut terms = owners.iter().filter_map(Owner::terms);
+    terms.find(|it| it.lock == cell.output.lock())
+}
+
 /// Returns what the claims have earned.
 pub(super) fn check(
     tx: &TransactionView,
     inputs: &[Cell],
     outputs: &[Cell],
+    owners: &[Owner],
     facts: &Facts,
 ) -> Result<u64> {
     let needs = Needs::of(inputs, facts)?;
+    let since = |at: usize| needs.since(at, terms_for(&inputs[at], owners));
     let mut sinces = tx.inputs().into_iter().enumerate();
     ensure!(
         tx.header_deps_iter().eq(needs.header_deps.iter().cloned())
-            && sinces.all(|(at, input)| u64::from(input.since()) == needs.since(at)),
+            && sinces.all(|(at, input)| u64::from(input.since()) == since(at)),
         Refused,
         "the transaction has header deps or a time lock that its inputs do not call for"
     );

@@ -24,6 +24,7 @@ pub use self::facts::{Facts, Inclusion};
 use self::token::Token;
 use crate::amount::Ckb;
 use crate::cell::{Cell, min_capacity, total};
+use crate::owner::Owner;
 use crate::text::out_point_to_text;
 use crate::{Result, ensure, error};
 
@@ -61,6 +62,7 @@ impl Asset {
 pub(crate) fn check_conservation(
     tx: &TransactionView,
     inputs: &[Cell],
+    owners: &[Owner],
     facts: &Facts,
 ) -> Result<u64> {
     let distinct: HashSet<_> = tx.input_pts_iter().collect();
@@ -87,7 +89,7 @@ pub(crate) fn check_conservation(
     }
     check_unknown(inputs, &outputs, facts)?;
     token::check(inputs, &outputs, facts)?;
-    let earned = dao::check(tx, inputs, &outputs, facts)?;
+    let earned = dao::check(tx, inputs, &outputs, owners, facts)?;
     let fee = total(inputs)
         .saturating_add(earned)
         .checked_sub(total(&outputs));

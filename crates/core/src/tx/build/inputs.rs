@@ -4,11 +4,12 @@ use ckb_types::core::{TransactionBuilder, TransactionView};
 use ckb_types::packed::{CellDep, CellInput, Script};
 
 use super::Drafter;
-use crate::asset::dao::Needs;
+use crate::asset::dao::{Needs, terms_for};
 use crate::asset::{spore, top_up};
 use crate::cell::{Cell, Output};
 use crate::draft::Draft;
 use crate::owner::Account;
+use crate::system::secp_lock;
 use crate::{Result, error};
 
 /// A witness's offset and length, which even an empty one has.
@@ -87,9 +88,14 @@ impl<'a> Inputs<'a> {
 
     /// The lock of the largest plain cell, or else of the first cell. A stranger can put a token or
     /// a deposit under any of the payer's addresses, and must not steer the change that way.
+    ///
+    /// Change under a time lock or a cheque would be locked anew, so it gets the key's default lock.
     pub fn main_lock(&self) -> Option<Script> {
         let largest = self.largest_plain.as_ref().or(self.front.first());
-        largest.map(|cell| cell.output.lock())
+        let lock = largest?.output.lock();
+        let account = self.accounts.iter().find(|(it, _)| it.lock == lock);
+        let terms = account.and_then(|(it, _)| it.owner.terms());
+        Some(terms.map_or(lock, |it| secp_lock(it.key)))
     }
 
     pub fn account_count(&self) -> usize {
@@ -142,10 +148,12 @@ impl<'a> Inputs<'a> {
     pub fn into_draft(self, outputs: &[Output]) -> Result<Draft> {
         let frame = self.frame(outputs);
         let cells = [self.front, self.others].concat();
-        let spent = cells.iter().enumerate();
-        let spent = spent.map(|(at, it)| CellInput::new(it.out_point.clone(), self.dao.since(at)));
-        let tx = frame.inputs(spent).build();
         let owners: Vec<_> = self.accounts.iter().map(|it| it.0.owner.clone()).collect();
+        let spent = cells.iter().enumerate().map(|(at, cell)| {
+            let since = self.dao.since(at, terms_for(cell, &owners));
+            CellInput::new(cell.out_point.clone(), since)
+        });
+        let tx = frame.inputs(spent).build();
         let draft = Draft::new(&tx, cells, &owners, self.drafter.facts)?;
         // Only now is the size known whose minimum a refusal should name.
         let Drafter { fees, limits, .. } = self.drafter;

@@ -13,6 +13,8 @@ use crate::{ErrorKind, Result};
 /// The most addresses to spend from in one transaction. A secp256k1 lock takes 1.6 million cycles,
 /// and a node's `max_tx_verify_cycles` for a relayed transaction is 70 million.
 pub const MAX_LOCKS: usize = 40;
+/// The same if some may be cheques, which take 2 million.
+const MAX_LOCKS_ON_TERMS: usize = 32;
 
 impl Drafter<'_> {
     /// Merges plain `cells` into one cell under `lock` for each transaction that the limits need.
@@ -50,7 +52,13 @@ impl Drafter<'_> {
 
     fn parts(&self, cells: &[Cell], outputs: &[Output]) -> Result<Vec<Vec<Cell>>> {
         let mut parts = Vec::new();
-        for addresses in even_parts(&by_lock(cells), MAX_LOCKS) {
+        let has_terms = self.accounts.iter().any(|it| it.owner.terms().is_some());
+        let most = if has_terms {
+            MAX_LOCKS_ON_TERMS
+        } else {
+            MAX_LOCKS
+        };
+        for addresses in even_parts(&by_lock(cells), most) {
             let mut firsts = Inputs::new(self, &[])?;
             for cells in addresses {
                 firsts.add(cells[0].clone())?;

@@ -61,7 +61,9 @@ pub(super) enum StoredOwner {
 impl StoredOwner {
     pub fn new(owner: &Owner) -> Result<Self> {
         match owner {
-            Owner::Secp(_) => Err(error!(Input, "a file holds no secp256k1 inputs")),
+            Owner::Secp(_) | Owner::SecpOnTerms(_) => {
+                Err(error!(Input, "a file holds no secp256k1 inputs"))
+            }
             Owner::Single(key) => Ok(Self::Single {
                 key: key_to_text(key),
             }),

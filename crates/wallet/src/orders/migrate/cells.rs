@@ -15,10 +15,12 @@ use super::steps::Steps;
 use crate::checks::scripts;
 use crate::funds::Reason;
 use crate::orders::batch::{chunks, size_of};
+use crate::orders::secp::cheques;
 
 /// The most that peers relay, unless their owners have raised it.
 const RELAYED_CYCLES: u64 = 70_000_000;
-const SECP_CYCLES: u64 = 1_700_000;
+/// A cheque's, which is the dearest of a secp256k1 key's locks.
+const SECP_CYCLES: u64 = 2_100_000;
 /// Far more than a token or an NFT takes. It bounds what a stranger's cell can cost.
 const MAX_SCRIPT_CYCLES: u64 = 50_000_000;
 const MAX_BORROWED_DEPS: usize = 32;
@@ -183,9 +185,15 @@ impl Steps<'_> {
             lock: Some(lock),
             may_join_output: true,
         };
-        self.batch
-            .drafter(deps)
-            .pay(outputs, &forced, self.batch.plain.clone(), change)
+        let (drafter, spare) = (self.batch.drafter(deps), self.batch.plain.clone());
+        cheques::pay(
+            drafter,
+            outputs,
+            &forced,
+            spare,
+            change,
+            &self.order.to.lock,
+        )
     }
 
     fn run_type_scripts(
@@ -201,6 +209,7 @@ impl Steps<'_> {
         let is_secp = |owner: &&Owner| owner.keys().is_empty();
         let owners = draft.groups().iter().map(|group| &group.owner);
         let mut cycles = owners.filter(is_secp).count() as u64 * SECP_CYCLES;
+        cycles += cheques::claim_cycles(&draft);
         let mut failed = HashMap::new();
         let tx = draft.unsigned();
         for (script, verdict) in scripts::run_types(tx, draft.inputs(), &deps, MAX_SCRIPT_CYCLES) {

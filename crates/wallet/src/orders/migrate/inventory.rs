@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use ckb_sphincs_core::asset::Facts;
 use ckb_sphincs_core::asset::token::Token;
 use ckb_sphincs_core::cell::Cell;
-use ckb_sphincs_core::owner::{Account, Owner};
+use ckb_sphincs_core::owner::Account;
 use ckb_sphincs_core::system::{SECP, TYPE_ID, secp_lock};
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{Result, ensure};
@@ -17,8 +17,9 @@ use crate::cause::Cause;
 use crate::chain::Search;
 use crate::checks::scripts;
 use crate::code::CodeFinder;
-use crate::funds::{Holdings, Reason, Sources, Stake, secp_searches};
-use crate::orders::Planner;
+use crate::funds::{Holdings, Reason, Sources, Stake};
+use crate::orders::secp::{self, Found};
+use crate::orders::{Note, Planner};
 
 #[derive(Default)]
 pub(super) struct Inventory {
@@ -36,13 +37,18 @@ pub(super) struct Inventory {
     pub type_deps: HashMap<Script, CellDep>,
     pub stakes: Vec<Stake>,
     pub left: Vec<(Cell, Reason)>,
+    pub notes: Vec<Note>,
 }
 
 impl Inventory {
     pub fn take(order: &Migrate, planner: &Planner) -> Result<Self> {
         let mut finder = CodeFinder::new(planner.view, &order.code_deps);
-        let (accounts, holdings) = match &order.from {
-            Origin::Secp(keys) => secp_cells(planner, &mut finder, keys)?,
+        let Found {
+            accounts,
+            holdings,
+            notes,
+        } = match &order.from {
+            Origin::Secp(keys, _) => secp::survey(keys, &order.code_deps, planner, &mut finder)?,
             Origin::Holder(sources) => holder_cells(planner, sources, &order.to.lock)?,
         };
         for cell in &order.leave {
@@ -56,6 +62,7 @@ impl Inventory {
         let mut inventory = Self {
             home: home(order, &accounts, &holdings),
             accounts,
+            notes,
             ..Self::default()
         };
 
@@ -134,65 +141,8 @@ impl Inventory {
     }
 }
 
-/// The cells of some secp256k1 keys, and the accounts that spend them.
-fn secp_cells(
-    planner: &Planner,
-    finder: &mut CodeFinder,
-    keys: &[[u8; 20]],
-) -> Result<(Vec<Account>, Holdings)> {
-    let asset_locks = planner.funds.anyone_can_pay_in_use()?;
-    let searches = keys
-        .iter()
-        .flat_map(|key| secp_searches(*key, &asset_locks));
-    let found = planner.search(&searches.collect::<Vec<_>>())?;
-    let mut accounts = Vec::new();
-    let mut holdings = Holdings::default();
-    let mut obstacles = HashMap::new();
-    let plain = found.spendable.into_iter().map(|cell| (cell, None));
-    for (cell, reason) in plain.chain(found.left.into_iter().map(|it| (it.0, Some(it.1)))) {
-        let lock = cell.output.lock();
-        if !obstacles.contains_key(&lock) {
-            let account = secp_account(planner, finder, &lock)?;
-            obstacles.insert(lock.clone(), account.as_ref().err().copied());
-            accounts.extend(account);
-        }
-        match obstacles[&lock].or(reason) {
-            None => holdings.spendable.push(cell),
-            Some(reason) => holdings.left.push((cell, reason)),
-        }
-    }
-    Ok((accounts, holdings))
-}
-
-/// The account of `lock`, or why no cell under it can be spent.
-fn secp_account(
-    planner: &Planner,
-    finder: &mut CodeFinder,
-    lock: &Script,
-) -> Result<std::result::Result<Account, Reason>> {
-    let key = *lock
-        .args()
-        .raw_data()
-        .first_chunk()
-        .expect("it was found by these bytes");
-    let owner = Owner::Secp(key);
-    let code = if *lock == secp_lock(key) {
-        Some(planner.view.chain.secp_dep()?)
-    } else if owner.owns(lock) {
-        finder.lock_code(lock)?.map(|code| code.as_dep())
-    } else {
-        return Ok(Err(Reason::BadArgs));
-    };
-    let account = code.map(|code| Account::new(owner, lock.clone(), code));
-    Ok(account.ok_or(Reason::NoCode))
-}
-
 /// The cells of a SPHINCS+ holder that are not yet under `to`, and the accounts that spend them.
-fn holder_cells(
-    planner: &Planner,
-    sources: &Sources,
-    to: &Script,
-) -> Result<(Vec<Account>, Holdings)> {
+fn holder_cells(planner: &Planner, sources: &Sources, to: &Script) -> Result<Found> {
     let mut accounts = sources.accounts.clone();
     accounts.retain(|account| account.lock() != to);
     let mut holdings = planner.holdings(accounts.iter().map(Account::lock))?;
@@ -213,15 +163,22 @@ fn holder_cells(
             });
         }
     }
-    Ok((accounts, holdings))
+    Ok(Found {
+        accounts,
+        holdings,
+        notes: Vec::new(),
+    })
 }
 
 fn home(order: &Migrate, accounts: &[Account], holdings: &Holdings) -> Option<Script> {
     match &order.from {
-        Origin::Secp(_) => {
+        Origin::Secp(..) => {
             // Spending from a deposit's address would publish its key before its time.
             let deposits = holdings.left_for(Reason::Dao);
-            let staked = HashSet::<Script>::from_iter(deposits.map(|it| it.output.lock()));
+            let mut staked = HashSet::<Script>::from_iter(deposits.map(|it| it.output.lock()));
+            // The same goes for a key that may guard a lock time.
+            let terms = accounts.iter().filter_map(|it| it.owner().terms());
+            staked.extend(terms.map(|it| secp_lock(it.key)));
             let locks = accounts.iter().map(Account::lock);
             let usual = locks.filter(|lock| lock.code_hash() == SECP.into());
             usual.min_by_key(|lock| staked.contains(*lock)).cloned()

@@ -26,6 +26,7 @@ use self::steps::Steps;
 use super::{Order, Plan, Planner, Timing, terms};
 use crate::checks::Destination;
 use crate::funds::{Sources, Stake};
+use crate::secp::{Reach, SecpKeys};
 
 /// Moves plain CKB, tokens and every other cell whose scripts allow it, and lists what stays.
 #[derive(Clone, Debug)]
@@ -37,7 +38,7 @@ pub struct Migrate {
     /// When to request the withdrawal of deposits. With none, no DAO cell is touched. Otherwise
     /// those that are due are claimed too.
     pub dao: Option<Timing>,
-    /// Where to look first for the code of type scripts and of anyone-can-pay.
+    /// Where to look first for the code of type scripts, and of a secp256k1 key's other locks.
     pub code_deps: Vec<CellDep>,
     /// Cells that are to stay.
     pub leave: Vec<OutPoint>,
@@ -46,8 +47,9 @@ pub struct Migrate {
 /// Whose cells a migration moves.
 #[derive(Clone, Debug)]
 pub enum Origin {
-    /// A secp256k1 wallet, by its keys' lock args, the master's first.
-    Secp(Vec<[u8; 20]>),
+    /// A secp256k1 wallet, by its keys' lock args, the master's first, and how far the search for
+    /// them went.
+    Secp(Vec<[u8; 20]>, Reach),
     /// A SPHINCS+ holder. The new address may be one of its own, and then only the others are
     /// emptied.
     Holder(Sources),
@@ -65,20 +67,25 @@ pub struct Aftermath {
     pub handed_over: Vec<Stake>,
 }
 
+impl From<&SecpKeys> for Origin {
+    fn from(keys: &SecpKeys) -> Self {
+        Self::Secp(keys.lock_args(), keys.reach())
+    }
+}
+
 impl Origin {
     /// Where the funds are, to complete "still under".
     pub fn name(&self) -> &'static str {
         match self {
-            Self::Secp(_) => "secp256k1",
+            Self::Secp(..) => "secp256k1",
             Self::Holder(_) => "the old lock",
         }
     }
 
     /// What a migration does not look at, and so cannot vouch for.
-    pub fn blind_spots(&self) -> Vec<&'static str> {
+    pub fn blind_spots(&self) -> Vec<String> {
         let mut spots = match self {
-            Self::Secp(_) => vec![
-                "addresses past the gap or on other derivation paths",
+            Self::Secp(..) => vec![
                 "multisigs shared with other keys",
                 "other locks that take these keys, such as Omnilock or a dApp's",
             ],
@@ -89,13 +96,20 @@ impl Origin {
             ],
         };
         spots.push("payments that were in no block when this run began");
-        spots
+        let beyond = match self {
+            Self::Secp(_, reach) => Some(reach.beyond()),
+            Self::Holder(_) => None,
+        };
+        beyond
+            .into_iter()
+            .chain(spots.into_iter().map(Into::into))
+            .collect()
     }
 
     /// The addresses that it may have used, whether or not they hold anything now.
     fn usual_locks(&self) -> Vec<Script> {
         match self {
-            Self::Secp(keys) => keys.iter().copied().map(secp_lock).collect(),
+            Self::Secp(keys, _) => keys.iter().copied().map(secp_lock).collect(),
             Self::Holder(sources) => sources.every_lock.clone(),
         }
     }
@@ -104,7 +118,7 @@ impl Origin {
 impl Order for Migrate {
     fn payer(&self) -> Vec<u8> {
         match &self.from {
-            Origin::Secp(keys) => keys.first().map(|key| key.to_vec()).unwrap_or_default(),
+            Origin::Secp(keys, _) => keys.first().map(|key| key.to_vec()).unwrap_or_default(),
             Origin::Holder(sources) => sources.payer(),
         }
     }

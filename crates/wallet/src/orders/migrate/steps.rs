@@ -9,6 +9,7 @@ use ckb_types::packed::{CellDep, Script};
 use super::{Inventory, Migrate, Origin, minting, warnings};
 use crate::funds::{Phase, Reason};
 use crate::orders::batch::{Batch, fee_cell};
+use crate::orders::secp::cheques;
 use crate::orders::{Plan, Planner};
 
 pub(super) struct Steps<'p> {
@@ -29,8 +30,8 @@ impl<'p> Steps<'p> {
         planner: &'p Planner<'p>,
     ) -> Result<Self> {
         let deps = match order.from {
-            // Anyone-can-pay takes its curve's tables from the default lock's dep group.
-            Origin::Secp(_) => vec![planner.view.chain.secp_dep()?],
+            // The other locks take their curve's tables from the default lock's dep group.
+            Origin::Secp(..) => vec![planner.view.chain.secp_dep()?],
             Origin::Holder(_) => Vec::new(),
         };
         Ok(Self {
@@ -44,6 +45,7 @@ impl<'p> Steps<'p> {
             },
             plan: Plan {
                 left: inventory.left.clone(),
+                notes: inventory.notes.clone(),
                 ..Plan::default()
             },
             order,
@@ -57,7 +59,7 @@ impl<'p> Steps<'p> {
             return Ok(());
         };
         let lock = match &self.order.from {
-            Origin::Secp(_) => self.order.from.usual_locks().swap_remove(0),
+            Origin::Secp(..) => self.order.from.usual_locks().swap_remove(0),
             Origin::Holder(_) => {
                 let short = self.plan.left.iter().filter(|it| it.1 == Reason::TooSmall);
                 let waiting = self.plan.waiting.iter().map(|stake| &stake.cell);
@@ -82,7 +84,8 @@ impl<'p> Steps<'p> {
     /// What the cells that stay for now lack to move later, if any cannot pay its own way.
     fn owed(&self) -> Option<u64> {
         let can_move_later = |(cell, reason): &&(Cell, Reason)| {
-            !cell.is_plain() && !matches!(reason, Reason::BadArgs | Reason::BeingSpent)
+            let is_stuck = matches!(reason, Reason::BadArgs | Reason::Unclaimable);
+            !cell.is_plain() && !is_stuck && *reason != Reason::BeingSpent
         };
         let lacks = |(cell, _): &(Cell, Reason)| {
             let script = cell.output.type_().to_opt();
@@ -96,7 +99,10 @@ impl<'p> Steps<'p> {
     /// The plain cells that must stay behind for later runs. Each is enough to move itself in the end.
     pub fn kept_back(&self) -> Vec<Output> {
         let mut locks = Vec::new();
-        let mut pays_requests = false;
+        let is_locked_deposit = |(cell, reason): &(Cell, Reason)| {
+            reason.due().is_some() && Asset::of(cell, &self.inventory.facts) == Asset::Deposit
+        };
+        let mut pays_requests = self.plan.left.iter().any(is_locked_deposit);
         for stake in &self.plan.waiting {
             let account = self.batch.account_of(&stake.cell);
             let needs_carrier = account.is_some_and(|it| !dao::can_read_witness_of(it.owner()));
@@ -154,8 +160,10 @@ impl<'p> Steps<'p> {
             .iter()
             .map(|(cell, _)| Asset::of(cell, &self.inventory.facts));
         plan.left_tokens = token::totals(&assets.collect::<Vec<_>>());
+        let accounts = &self.inventory.accounts;
+        plan.notes.extend(cheques::notes(&plan.drafts, accounts));
         plan.notes
-            .extend(warnings::about(&plan, self.order, has_plain));
+            .extend(warnings::about(&plan, self.order, accounts, has_plain));
         Ok(plan)
     }
 }

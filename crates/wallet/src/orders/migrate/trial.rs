@@ -11,7 +11,6 @@ use ckb_sphincs_core::system::secp_lock;
 use ckb_types::bytes::Bytes;
 use ckb_types::packed::Script;
 
-use crate::funds::Holdings;
 use crate::orders::batch::fee_cell;
 use crate::orders::{Order, Plan, Planner, Transfer};
 
@@ -42,14 +41,18 @@ impl Order for Trial {
     fn plan(&self, planner: &Planner) -> Result<Plan> {
         let Transfer { from, to, amount } = &self.transfer;
         let change_lock = self.unused.map(secp_lock);
-        let mut held = Vec::new();
+        // Each cell of the wallet, with the default lock of the key that guards it.
+        let elsewhere = planner.funds.beside_default(&from.secp_keys())?.into_iter();
+        let mut held = Vec::from_iter(elsewhere.map(|(cell, key)| (cell, secp_lock(key))));
+        let with_lock = |cell: &Cell| (cell.clone(), cell.output.lock());
         let draft = planner.when_funded(from, |holdings| {
-            held.extend(holdings.cells().cloned());
+            held.extend(holdings.left.iter().map(|(cell, _)| with_lock(cell)));
             let mut forced = Vec::from_iter(planner.anchor_among(holdings.spendable.iter())?);
             if let Some(lock) = &change_lock {
                 let needed = amount.saturating_add(fee_cell(lock));
-                forced = whole_addresses(&holdings, forced, needed);
+                forced = whole_addresses(&holdings.spendable, &held, forced, needed);
             }
+            held.extend(holdings.spendable.iter().map(with_lock));
             let change = Change {
                 lock: change_lock.as_ref(),
                 may_join_output: false,
@@ -71,17 +74,16 @@ impl Order for Trial {
         }
         let inputs = draft.inputs();
         let published = Vec::from_iter(draft.groups().iter().map(|it| &inputs[it.indices[0]]));
-        held.extend(change);
-        held.retain(|cell| {
-            let lock = cell.output.lock();
-            published.iter().any(|it| it.output.lock() == lock) && !inputs.contains(cell)
+        held.extend(change.as_ref().map(with_lock));
+        held.retain(|(cell, lock)| {
+            published.iter().any(|it| it.output.lock() == *lock) && !inputs.contains(cell)
         });
         if !held.is_empty() {
             notes.push(format!(
                 "this trial publishes the secp256k1 public key of each address that it spends \
                  from, and {} stays under such a key. Spend from the new address once, to see that \
                  you can, and then move the rest soon",
-                Ckb(total(&held))
+                Ckb(total(held.iter().map(|(cell, _)| cell)))
             ));
         }
         let mut plan = Plan::from(draft);
@@ -91,15 +93,20 @@ impl Order for Trial {
 }
 
 /// `chosen`, and all plain cells of as few addresses as make up `needed`. Addresses that hold
-/// nothing else come first.
-fn whole_addresses(holdings: &Holdings, mut chosen: Vec<Cell>, needed: u64) -> Vec<Cell> {
+/// none of `others` come first.
+fn whole_addresses(
+    spendable: &[Cell],
+    others: &[(Cell, Script)],
+    mut chosen: Vec<Cell>,
+    needed: u64,
+) -> Vec<Cell> {
     let mut plain = HashMap::<Script, Vec<&Cell>>::new();
-    for cell in &holdings.spendable {
+    for cell in spendable {
         plain.entry(cell.output.lock()).or_default().push(cell);
     }
     let mut exposed = HashMap::<Script, u64>::new();
-    for (cell, _) in &holdings.left {
-        let sum = exposed.entry(cell.output.lock()).or_default();
+    for (cell, lock) in others {
+        let sum = exposed.entry(lock.clone()).or_default();
         *sum = sum.saturating_add(cell.capacity());
     }
     let anchor = chosen.first().cloned();

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::cell::total;
 use ckb_sphincs_core::draft::Draft;
+use ckb_sphincs_core::owner::Account;
 use ckb_types::packed::Script;
 
 use super::{Migrate, Origin};
@@ -12,7 +13,12 @@ use crate::funds::{Phase, Reason, Stake};
 use crate::orders::{Note, Plan, linking_warning};
 
 /// `has_plain` is whether any plain CKB stays in the wallet.
-pub(super) fn about(plan: &Plan, order: &Migrate, has_plain: bool) -> Vec<Note> {
+pub(super) fn about(
+    plan: &Plan,
+    order: &Migrate,
+    accounts: &[Account],
+    has_plain: bool,
+) -> Vec<Note> {
     let mut warnings = Vec::new();
     if order.dao.is_none() && !plan.waiting.is_empty() {
         let staked = Ckb(total(plan.waiting.iter().map(|stake| &stake.cell)));
@@ -33,7 +39,7 @@ pub(super) fn about(plan: &Plan, order: &Migrate, has_plain: bool) -> Vec<Note> 
     }
     warnings.extend(linking_warning(&plan.drafts, 1));
     match &order.from {
-        Origin::Secp(_) => warnings.extend(exposure(plan)),
+        Origin::Secp(..) => warnings.extend(exposure(plan, accounts)),
         Origin::Holder(sources) if sources.every_lock.contains(&order.to.lock) => warnings.push(
             "the new address is one of the old owner's own, so the same keys go on guarding the \
              funds"
@@ -45,12 +51,19 @@ pub(super) fn about(plan: &Plan, order: &Migrate, has_plain: bool) -> Vec<Note> 
 }
 
 /// What stays at the addresses that sign, beside the little that is kept back for fees.
-fn exposure(plan: &Plan) -> Option<Note> {
+fn exposure(plan: &Plan, accounts: &[Account]) -> Option<Note> {
     let signing = |draft: &Draft| {
         let firsts = draft.groups().iter().map(|group| group.indices[0]);
         Vec::from_iter(firsts.map(|at| draft.inputs()[at].output.lock()))
     };
-    let published = HashSet::<Script>::from_iter(plan.drafts.iter().flat_map(signing));
+    let mut published = HashSet::<Script>::from_iter(plan.drafts.iter().flat_map(signing));
+    // One key guards all its locks.
+    let groups = plan.drafts.iter().flat_map(Draft::groups);
+    let keys = HashSet::<_>::from_iter(groups.map(|group| group.owner.secp_key()));
+    let signed_for = accounts
+        .iter()
+        .filter(|it| keys.contains(&it.owner().secp_key()));
+    published.extend(signed_for.map(|it| it.lock().clone()));
     let staying = plan.left.iter().filter(|it| it.1 != Reason::KeptBack);
     let staying = staying.map(|(cell, _)| cell);
     let exposed = total(staying.filter(|cell| published.contains(&cell.output.lock())));

@@ -173,8 +173,9 @@ impl Index for &Ledger {
         Ok(cells)
     }
 
-    fn are_used(&self, _: &[Search]) -> Result<Vec<bool>> {
-        unreachable!("no test here scans")
+    fn are_used(&self, searches: &[Search]) -> Result<Vec<bool>> {
+        let is_used = |search| Ok(!self.cells(std::slice::from_ref(search))?.is_empty());
+        searches.iter().map(is_used).collect()
     }
 
     fn history(&self, _: &Script, _: usize) -> Result<Vec<Mention>> {

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::public_key::TypedKey;
 use ckb_sphincs_core::signer::Signer;
 use ckb_sphincs_core::text::parse_hex_array;
@@ -12,7 +11,7 @@ use ckb_sphincs_core::{Result, ensure, error};
 use ckb_sphincs_node::{files, key_files};
 use ckb_sphincs_wallet::orders::AccountKey;
 use ckb_sphincs_wallet::payment::{FINAL_DEPTH, PaymentId, State, Which};
-use ckb_sphincs_wallet::{Holder, LockChoice, Sources, Wallet};
+use ckb_sphincs_wallet::{Holder, LockChoice, Sources, Wallet, is_secp_lock};
 use ckb_types::H256;
 use clap::{ArgGroup, Args};
 use serde_json::json;
@@ -146,7 +145,7 @@ pub fn cancel(context: &Context, args: &TxCancel) -> Result<()> {
         let from = wallet.sources(&key.holder(), &LockChoice::default())?;
         return send(Some(&from), &[&key]);
     }
-    if is_under_secp(&cell) {
+    if is_secp_lock(&cell.output.lock()) {
         let root = secp_wallet::read(ui, &args.secp)?;
         let keys = wallet.funds().discover(&root, args.secp.gap)?;
         let from = wallet.secp_sources(&keys.lock_args())?;
@@ -162,10 +161,6 @@ pub fn cancel(context: &Context, args: &TxCancel) -> Result<()> {
     let key_files = key_files.collect::<Result<Vec<_>>>()?;
     let keys = Vec::from_iter(key_files.iter().map(|file| LockedKey::new(ui, file)));
     send(Some(&from), &secrets::signers(&keys))
-}
-
-fn is_under_secp(cell: &Cell) -> bool {
-    cell.output.lock().code_hash() == ckb_sphincs_core::system::SECP.into()
 }
 
 /// Exits with 0 only if nobody is paid.

@@ -15,6 +15,7 @@ mod mint;
 mod payments;
 mod printed;
 mod restoring;
+mod secp_locks;
 mod staleness;
 mod sweeps;
 mod tokens;
