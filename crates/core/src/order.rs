@@ -1,5 +1,5 @@
-//! The order of things by their length. Each use of `sort_by_key` would add a copy of the whole
-//! sort to the WebAssembly module, so they share this one.
+//! The order of a few things by their length. There are at most 255, so each is inserted in its
+//! place: a general sort would add 2 KB to the WebAssembly module's download.
 
 use std::cmp::Ordering;
 
@@ -14,8 +14,11 @@ pub fn longest_first(lengths: &[usize]) -> Vec<usize> {
 }
 
 fn indices(lengths: &[usize], compare: fn(usize, usize) -> Ordering) -> Vec<usize> {
-    let mut indices = Vec::from_iter(0..lengths.len());
-    indices.sort_by(|&a, &b| compare(lengths[a], lengths[b]));
+    let mut indices = Vec::with_capacity(lengths.len());
+    for (index, &length) in lengths.iter().enumerate() {
+        let place = indices.partition_point(|&it: &usize| compare(lengths[it], length).is_le());
+        indices.insert(place, index);
+    }
     indices
 }
 
