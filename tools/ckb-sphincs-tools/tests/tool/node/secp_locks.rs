@@ -3,7 +3,7 @@
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::asset::dao::deposit;
 use ckb_sphincs_core::cell::{Cell, total};
-use ckb_sphincs_wallet::chain::Ledger;
+use ckb_sphincs_wallet::chain::{Ledger, Pool};
 use ckb_sphincs_wallet::secp::SecpKey;
 use ckb_types::packed::{OutPoint, Script};
 use serde_json::{Value, json};
@@ -48,13 +48,19 @@ fn lock_times_cheques_and_accounts_move_when_the_node_agrees_that_they_are_due()
     let owner = derived(0, 0);
     let tip = bench.node.chain.tip().unwrap();
     let now = tip.timestamp() / 1000;
-    let passed = [1, epochs(0, 1, 2), SECONDS | (now - 86_400)];
+    // An index past its length is malformed, and opens with the next epoch.
+    let passed = [
+        1,
+        epochs(0, 1, 2),
+        epochs(0, 7, 3),
+        SECONDS | (now - 86_400),
+    ];
     let short = [3, epochs(0, 1, 3), SECONDS | 1].map(|it| RELATIVE | it);
     let soon = [
-        tip.number() + 900,
-        epochs(100, 1, 2),
-        RELATIVE | 900,
-        RELATIVE | epochs(90, 2, 3),
+        tip.number() + 1500,
+        epochs(150, 1, 2),
+        RELATIVE | 1500,
+        RELATIVE | epochs(150, 2, 3),
     ];
     let far = [SECONDS | (now + 86_400), RELATIVE | SECONDS | 86_400];
     let mut made = vec![plain(&owner, 1000)];
@@ -71,6 +77,7 @@ fn lock_times_cheques_and_accounts_move_when_the_node_agrees_that_they_are_due()
             made.extend(locks.map(|lock| plain(&lock, ckb)));
         }
     }
+    made.push(plain(&lock_time(VERSIONS[0], &owner, Some(u64::MAX)), 88));
     let later = root().accounts().nth(7).unwrap();
     let keys = [
         root().accounts().next().unwrap().key(),
@@ -92,7 +99,6 @@ fn lock_times_cheques_and_accounts_move_when_the_node_agrees_that_they_are_due()
         ),
         token(&cheque(&derived(0, 90), &rich_lock()), sudt, 20, b""),
         plain(&legacy_anyone_can_pay(&derived(1, 80)), 77),
-        token(&cheque(&rich_lock(), &derived(0, 180)), sudt, 300, b""),
     ]);
     mint.issue(made);
     let timed = VERSIONS.map(|it| lock_time(it, &owner, Some(RELATIVE | 2)));
@@ -109,13 +115,14 @@ fn lock_times_cheques_and_accounts_move_when_the_node_agrees_that_they_are_due()
     let senders = total(&cells(&bench, &rich_lock()));
 
     let report = bench.json(&line);
-    let waiting = [&[162][..], &[200; 8], &[9000; 4]].concat();
+    let waiting = [&[200; 8][..], &[9000; 4]].concat();
     assert_eq!(left_for(&report, "not_due"), waiting);
     assert_eq!(left_for(&report, "dao"), [1000; 3]);
     assert_eq!(
         shannons(&report["remaining"]),
-        (waiting.iter().sum::<u64>() + 77 + 3000) * CKB
+        (waiting.iter().sum::<u64>() + 77 + 88 + 3000) * CKB
     );
+    assert_eq!(left_for(&report, "bad_args"), [88]);
     assert_eq!(left_for(&report, "no_code"), [77]);
     assert_eq!(total(&cells(&bench, &rich_lock())), senders + 162 * CKB);
     let dates = Vec::from_iter(
@@ -125,17 +132,59 @@ fn lock_times_cheques_and_accounts_move_when_the_node_agrees_that_they_are_due()
             .iter()
             .map(|it| &it["due"]["from"]),
     );
-    assert!(dates.contains(&&json!("epoch 100+1/2")), "{dates:?}");
+    assert!(dates.contains(&&json!("epoch 150+1/2")), "{dates:?}");
 
+    let sent = cheque(&rich_lock(), &derived(0, 180));
+    mint.issue(vec![token(&sent, sudt, 300, b"")]);
+    {
+        let _no_block_meanwhile = bench.node.mining.lock().unwrap();
+        let plan = bench.json(&format!("{line} --dry-run"));
+        assert_eq!(left_for(&plan, "not_due")[0], 162);
+    }
     mint.finish_cycle();
     let text = bench.text(&line);
     assert_has(&text, ", by the chain's median time");
-    assert_has(&text, "Still under secp256k1: 36077 CKB in 5 cells");
+    assert_has(&text, "Still under secp256k1: 36165 CKB in 6 cells");
 
     let new = Network::TESTNET.parse_address(&bench.address("--key-file key.json"));
     let arrived = cells(&bench, &new.unwrap());
     let tokens: u128 = amounts(&arrived, sudt).iter().map(|it| it.0).sum();
     assert_eq!(tokens, 321);
-    let given = 1000 + 1200 + 1600 + 300 + 150 + 162 + 3000;
+    let given = 1000 + 1400 + 1600 + 300 + 150 + 162 + 3000;
     assert!((given - 1..given + 100).contains(&(total(&arrived) / CKB)));
+}
+
+#[test]
+#[ignore = "needs a node: make test-node"]
+fn a_lock_time_is_listed_by_a_sweep_converted_alone_and_not_locked_anew_by_a_cancellation() {
+    let bench = Bench::start();
+    bench.json("deploy --permanent --prikey-file rich.key --yes");
+    bench.json("gen-key key.json --plaintext");
+    bench.write("phrase.txt", PHRASE);
+    let wallet = "--secp-phrase-file phrase.txt --yes";
+    let convert = format!("cc_to_sphincsplus --key-file key.json {wallet}");
+    let owner = derived(0, 0);
+    let timed = |since| lock_time(VERSIONS[0], &owner, Some(since));
+    bench.fund(&owner, 500 * CKB);
+    let locked = bench.fund(&timed(epochs(9000, 0, 1)), 9000 * CKB);
+    bench.fund(&timed(RELATIVE | 1), 700 * CKB);
+    let due = bench.fund(&timed(1), 300 * CKB);
+
+    let report = bench.json(&format!("{convert} --all"));
+    assert_eq!(left_for(&report, "other_lock"), [300, 700, 9000]);
+    let one = |cell| format!("{convert} {}", cell_flags("", cell));
+    bench.refuses(&one(&locked), "locked until epoch 9000");
+    bench.json(&one(&due));
+    assert_eq!(cells(&bench, &timed(1)), []);
+
+    let no_miner = bench.node.mining.lock().unwrap();
+    let sent = bench.run(&format!("migrate --key-file key.json {wallet} --timeout 0"));
+    assert_eq!(sent.code, Some(3), "{}", sent.stderr);
+    let pooled = bench.node.chain.pooled().unwrap().unwrap().remove(0);
+    let cancel = format!("tx cancel --tx-hash {pooled:#x} {wallet}");
+    let sent = bench.run(&format!("{cancel} --timeout 0"));
+    assert_eq!(sent.code, Some(3), "{}", sent.stderr);
+    drop(no_miner);
+    bench.json(&cancel);
+    assert_eq!(total(&cells(&bench, &owner)).div_ceil(CKB), 700);
 }
