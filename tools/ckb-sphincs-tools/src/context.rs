@@ -87,8 +87,12 @@ impl Context {
     }
 
     fn report_stale(&self, staleness: Staleness) {
-        self.ui
-            .warn(&format!("{staleness}. What it shows may be out of date"));
+        let warning = format!("{staleness}. What it shows may be out of date");
+        if self.global.allow_stale_node {
+            self.ui.warn(&warning);
+        } else {
+            self.ui.warn_of_staleness_later(warning);
+        }
         let Staleness(state) = staleness;
         let details = json!({
             "syncing": state.is_syncing,

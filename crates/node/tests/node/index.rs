@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use ckb_sphincs_node::{EmbeddedChain, RpcChain};
 use ckb_sphincs_testkit::dev_node::Caller;
-use ckb_sphincs_testkit::{CKB, ChainExt, OpenLock, assert_fails, embedded_node, server};
+use ckb_sphincs_testkit::{
+    CKB, ChainExt, OpenLock, assert_fails, embedded_node, memory_wallet, server,
+};
 use ckb_sphincs_wallet::chain::{Index, Ledger, Pool, Search, TxStatus};
 use ckb_types::packed::OutPoint;
 use serde_json::{Value, json};
@@ -105,6 +107,21 @@ fn a_gap_between_the_samples_shows_by_a_cell_that_the_wallet_knows() {
     for _ in 0..2 {
         assert_fails(rpc.cells_of(&open.lock(2)), &format!("of block {block}"));
     }
+}
+
+#[test]
+fn a_history_fails_when_it_meets_the_spend_of_a_cell_that_was_never_listed() {
+    let (chain, open, cells) = chain_with(160);
+    let TxStatus::Committed(block) = chain.status(&cells[72].tx_hash()).unwrap() else {
+        panic!("it is committed");
+    };
+    let wallet = memory_wallet(Arc::new(lacking(&chain, move |it| it == block)));
+    assert_eq!(wallet.history(&[open.lock(1)]).unwrap().len(), 159);
+    chain
+        .submit(&open.spend(&cells[72..73], &[(2, 99 * CKB)]))
+        .unwrap();
+    let lacked = format!("it lacks cell {:#x}:0", cells[72].tx_hash());
+    assert_fails(wallet.history(&[open.lock(1)]), &lacked);
 }
 
 #[test]

@@ -17,6 +17,9 @@ use ckb_types::packed::Script;
 use super::Codes;
 use crate::cause::{Cause, Remedy};
 
+/// The pasts of so many addresses are searched for their code, before it is called missing.
+const MAX_USERS: usize = 8;
+
 /// What has become of a deployment's code cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -86,17 +89,23 @@ impl Codes<'_> {
 
     /// A node that cannot search, as one with no indexer, leaves a place unchecked.
     pub(crate) fn locate<'p>(&self, places: impl IntoIterator<Item = &'p mut Place>) {
-        let mut known = HashMap::new();
+        let mut by_code = HashMap::<_, (Vec<Script>, Vec<&mut Provenance>)>::new();
         for place in places {
-            let Some(code) = &mut place.code else {
-                continue;
-            };
-            let hash = code.deployment.code_hash().clone();
-            let keeping = known.entry(hash).or_insert_with(|| {
-                let keeping = self.keeping(&code.deployment, std::slice::from_ref(&place.lock));
-                keeping.unwrap_or(Keeping::Unchecked)
-            });
-            code.keeping = keeping.clone();
+            if let Some(code) = &mut place.code {
+                let hash = code.deployment.code_hash().clone();
+                let (users, codes) = by_code.entry(hash).or_default();
+                if users.len() < MAX_USERS && !users.contains(&place.lock) {
+                    users.push(place.lock.clone());
+                }
+                codes.push(code);
+            }
+        }
+        for (users, codes) in by_code.into_values() {
+            let keeping = self.keeping(&codes[0].deployment, &users);
+            let keeping = keeping.unwrap_or(Keeping::Unchecked);
+            for code in codes {
+                code.keeping = keeping.clone();
+            }
         }
     }
 

@@ -103,6 +103,7 @@ fn a_token_has_its_symbol_and_a_top_up_costs_only_what_is_added() {
         ]),
         json!(["received", "0", [sender], null])
     );
+    assert_eq!([&report["to"], &report["payments"]], [&json!([]); 2]);
     let change = &report["tokens"][0];
     assert_eq!(
         json!([change["change"], change["decimal_change"], change["symbol"]]),

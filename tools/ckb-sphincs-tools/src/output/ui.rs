@@ -8,6 +8,7 @@ use ckb_sphincs_core::signer::caveat;
 use ckb_sphincs_core::sphincs::{ParamSet, Watcher};
 use ckb_sphincs_core::text::is_inert;
 use ckb_sphincs_core::{Error, Result, ensure, error};
+use ckb_sphincs_wallet::Staleness;
 use ckb_sphincs_wallet::orders::Note;
 use serde_json::{Map, Value, json};
 
@@ -19,6 +20,8 @@ pub struct Ui {
     spinner: Spinner,
     has_reported: Cell<bool>,
     added_fields: RefCell<Map<String, Value>>,
+    /// That the node is behind, unless the command ends by refusing it for that.
+    stale_warning: Cell<Option<String>>,
 }
 
 impl Ui {
@@ -28,12 +31,22 @@ impl Ui {
             spinner: Spinner::default(),
             has_reported: Cell::default(),
             added_fields: RefCell::default(),
+            stale_warning: Cell::default(),
         }
     }
 
     /// Gives the JSON report a field, whichever command makes it.
     pub fn add_to_report(&self, name: &str, value: Value) {
         self.added_fields.borrow_mut().insert(name.into(), value);
+    }
+
+    /// Keeps the warning about a stale node for the result or the error.
+    pub fn warn_of_staleness_later(&self, text: String) {
+        self.stale_warning.set(Some(text));
+    }
+
+    fn warn_of_staleness(&self) {
+        self.stale_warning.take().inspect(|it| self.warn(it));
     }
 
     /// Prints a command's result in the form that was asked for.
@@ -69,6 +82,7 @@ impl Ui {
     }
 
     fn write(&self, text: &str) -> Result<()> {
+        self.warn_of_staleness();
         self.stop_progress();
         stdout::write(text)
             .map_err(|cause| error!(File, "cannot write to standard output: {cause}"))
@@ -105,6 +119,10 @@ impl Ui {
     }
 
     pub fn fail(&self, error: &Error) {
+        if error.cause::<Staleness>().is_some() {
+            self.stale_warning.take();
+        }
+        self.warn_of_staleness();
         let message = advice::message(error);
         self.note(&format!("error: {message}"));
         // Standard output holds one JSON value at most.

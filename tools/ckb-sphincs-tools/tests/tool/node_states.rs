@@ -63,9 +63,11 @@ fn a_stale_node_is_not_asked_what_is_there_or_absent() {
         "tx status --id other",
     ] {
         let refusal = world.refuses(line, "--allow-stale-node");
-        assert!(!refusal.stdout.contains("unused"));
+        assert!(!refusal.stderr.contains("warning"), "{}", refusal.stderr);
     }
-    assert_eq!(world.json("tx status --id paid")["status"], "committed");
+    let paid = world.run("tx status --id paid --json");
+    assert_has(&paid.stderr, "may be out of date");
+    assert_eq!(paid.json()["status"], "committed");
 }
 
 #[test]

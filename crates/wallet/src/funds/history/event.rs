@@ -24,7 +24,7 @@ pub struct Event {
     pub fee: Option<u64>,
     /// The other locks that gave something. A mining reward has none.
     pub senders: Vec<Script>,
-    /// If the holder spent, the other locks that got something.
+    /// Unless the holder only received, the other locks that got something.
     pub payees: Vec<Script>,
     /// Each output to a payee if the holder paid for the whole transaction, and each with a memo.
     pub payments: Vec<Paid>,

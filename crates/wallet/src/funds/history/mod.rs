@@ -7,7 +7,7 @@ mod reading;
 
 use std::collections::{BTreeSet, HashMap};
 
-use ckb_sphincs_core::cell::total;
+use ckb_sphincs_core::cell::{Cell, total};
 use ckb_sphincs_core::memo::Memos;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_types::packed::{Byte32, Script};
@@ -66,21 +66,28 @@ impl Funds<'_> {
 
         let hashes = Vec::from_iter(mentions.iter().map(|it| it.0.tx_hash.clone()));
         let transactions = reader.read(&hashes)?;
+        // Of other people's cells, only what the holder paid for is worth a look-up.
+        let is_own = |cell: &Cell| accounts.contains_key(&cell.output.lock());
         let cells = transactions
             .iter()
             .flat_map(|it| it.outputs.iter().chain(&it.inputs));
-        // Only so many tokens are looked up, so the holder's come first.
-        let (own, others): (Vec<_>, Vec<_>) =
-            cells.partition(|cell| accounts.contains_key(&cell.output.lock()));
-        let facts = token_facts(self.view, own.into_iter().chain(others))?;
+        let spends = transactions
+            .iter()
+            .filter(|it| it.inputs.iter().any(is_own));
+        let paid = spends.flat_map(|it| &it.outputs).filter(|it| !is_own(it));
+        let facts = token_facts(self.view, cells.filter(|it| is_own(it)).chain(paid))?;
 
         let mut events = Vec::new();
         for ((mention, time), tx) in mentions.into_iter().zip(&transactions) {
             let movement = Movement::new(tx, accounts, &facts);
             let side = movement.side();
+            let kind = movement.kind(&side);
             let mut memos = Memos::new();
+            let mut payees = Vec::new();
             let mut fee = None;
-            if !side.spent.is_empty() {
+            // A holder whose cell is topped up has an input too, and has paid nobody.
+            if kind != EventKind::Received {
+                payees = movement.payees();
                 memos = memos_of(&mention.tx_hash)?;
                 if movement.is_sole_payer() {
                     fee = self.fee_of(tx)?;
@@ -90,12 +97,12 @@ impl Funds<'_> {
                 tx_hash: mention.tx_hash.into(),
                 block: mention.block,
                 time,
-                kind: movement.kind(&side),
+                kind,
                 change: side.change(),
                 tokens: side.tokens(&facts),
                 fee,
                 senders: movement.senders(),
-                payees: movement.payees(&side),
+                payees,
                 payments: movement.payments(memos),
                 addresses: movement.addresses(),
             });

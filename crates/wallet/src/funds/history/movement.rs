@@ -122,10 +122,7 @@ impl<'a> Movement<'a> {
         outside(&self.givers, |lock| self.is_own(lock))
     }
 
-    pub fn payees(&self, side: &Side) -> Vec<Script> {
-        if side.spent.is_empty() {
-            return Vec::new();
-        }
+    pub fn payees(&self) -> Vec<Script> {
         outside(&self.getters, |lock| self.is_own(lock))
     }
 
