@@ -12,6 +12,7 @@ use ckb_sphincs_core::lock::{Group, single};
 use ckb_sphincs_core::phrase::Phrase;
 use ckb_sphincs_core::sphincs::ParamSet;
 use ckb_sphincs_core::text;
+use ckb_sphincs_wallet::Period;
 use ckb_sphincs_wallet::secp::SecpKey;
 use ckb_types::packed::WitnessArgs;
 use ckb_types::prelude::*;
@@ -57,6 +58,7 @@ fn public_values(typed: &str) {
         let written = text::out_point_to_text(&cell);
         assert_eq!(text::parse_out_point(&written).unwrap(), cell);
     }
+    accepted(typed.parse::<Period>());
     accepted(Err::<(), _>(text::printable(typed)));
 }
 

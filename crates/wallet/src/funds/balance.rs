@@ -5,6 +5,7 @@ use ckb_sphincs_core::asset::token::{self, Token};
 use ckb_sphincs_core::asset::{Asset, Facts};
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::provenance::Keeping;
+use ckb_sphincs_core::registry::Recognised;
 use ckb_sphincs_core::review::Place;
 use ckb_sphincs_core::system::hash_type_name;
 use ckb_types::packed::Script;
@@ -47,7 +48,17 @@ impl Funds<'_> {
     /// The cells under any lock.
     pub fn balance_of(&self, lock: Script) -> Result<Balance> {
         self.view.ensure_current()?;
-        let holdings = self.holdings([&lock])?;
+        let mut holdings = self.holdings([&lock])?;
+        if let Ok(Recognised::System(_, Some(since))) = self.codes.registry.recognise(&lock) {
+            let plain = std::mem::take(&mut holdings.spendable);
+            let waits = self.waits(&Vec::from_iter(plain.iter().map(|cell| (cell, since))))?;
+            for (cell, wait) in plain.into_iter().zip(waits) {
+                match wait {
+                    Some(due) => holdings.left.push((cell, Reason::NotDue(due))),
+                    None => holdings.spendable.push(cell),
+                }
+            }
+        }
         self.balance_with(self.codes.place(lock)?, holdings)
     }
 

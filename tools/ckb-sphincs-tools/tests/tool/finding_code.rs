@@ -2,6 +2,7 @@
 
 use ckb_sphincs_core::deployment::LockKind;
 use ckb_sphincs_core::owner::Owner;
+use ckb_sphincs_core::phrase::Phrase;
 use ckb_types::bytes::Bytes;
 use ckb_types::packed::{OutPoint, Script};
 use serde_json::{Value, json};
@@ -145,6 +146,38 @@ fn code_that_is_nowhere_is_brought_back_by_the_command_that_is_named() {
     let amounts = ["spendable", "frozen"].map(|it| shannons(&balance[it]));
     assert_eq!(amounts, [1000 * CKB, 0]);
     world.json(&world.transfer("--all"));
+}
+
+#[test]
+fn a_list_is_not_called_frozen_while_one_of_its_accounts_leads_to_the_code() {
+    let world = World::bare(DEFAULT_SET);
+    let phrase = Phrase::generate(DEFAULT_SET.parse().unwrap()).unwrap();
+    world.write("phrase.txt", &*phrase.words());
+    let from_phrase = format!("--phrase-file phrase.txt --set {DEFAULT_SET}");
+    let cell = strangers_cell(&world, embedded(SINGLE).binary);
+    add(&world, &cell);
+    world.json(&format!("accounts {from_phrase} --count 2 --out list.json"));
+    for account in read_json(world.path("list.json"))["accounts"]
+        .as_array()
+        .unwrap()
+    {
+        let lock = world
+            .network()
+            .parse_address(account["address"].as_str().unwrap());
+        world.fund(&lock.unwrap(), 1000 * CKB);
+    }
+    let frozen = || shannons(&world.json("balance --accounts list.json --home new")["frozen"]);
+    assert_eq!(frozen(), 2000 * CKB);
+
+    world.json(&format!(
+        "recover second.json {from_phrase} --account 1 --plaintext"
+    ));
+    world.json(
+        &world
+            .transfer("--amount 100")
+            .replace("key.json", "second.json"),
+    );
+    assert_eq!(frozen(), 0);
 }
 
 #[test]

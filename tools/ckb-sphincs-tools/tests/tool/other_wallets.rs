@@ -7,6 +7,8 @@ use ckb_types::core::ScriptHashType::{self, Data1, Type};
 use ckb_types::packed::Script;
 
 use crate::node_states::set_tip_age;
+use crate::support::bench::Bench;
+use crate::support::user::User;
 use crate::support::world::World;
 use crate::support::*;
 
@@ -123,5 +125,46 @@ fn an_omnilocks_flags_say_what_its_args_hold() {
             registry.recognise(&newer),
             Ok(Recognised::Unknown)
         ));
+    }
+}
+
+mod node {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs a node: make test-node"]
+    fn they_are_paid_on_mainnet_and_a_time_lock_is_not_spendable_before_its_block() {
+        let bench = Bench::start();
+        let user = User::new(&bench.node.posing_as(&Network::MAINNET));
+        let secp = "--prikey-file rich.key --yes";
+        user.write("rich.key", bench.read("rich.key"));
+        user.save_key("key.json", &key("sphincs-shake-128f-simple", 1));
+        user.json(&format!(
+            "deploy --permanent --set sphincs-shake-128f-simple {secp}"
+        ));
+        let own = Network::MAINNET.parse_address(&user.address("--key-file key.json"));
+        bench.fund(&own.unwrap(), 1000 * CKB);
+
+        let until = |block: u64| {
+            let args = [&[0; 21][..], &[0b100], &block.to_le_bytes()].concat();
+            (
+                lock(LOCKS[1].1[0], Type, &args),
+                if block == 1 { 100 } else { 0 },
+            )
+        };
+        let usual = LOCKS.map(|(_, [mainnet, _], args)| (lock(mainnet, Type, args), 100));
+        let payees = usual.into_iter().chain([until(1), until(1_000_000)]);
+        let payees = payees.map(|(lock, free)| (Network::MAINNET.address(&lock).unwrap(), free));
+        let payees = Vec::from_iter(payees);
+        user.write(
+            "pay.csv",
+            String::from_iter(payees.iter().map(|it| format!("{},100\n", it.0))),
+        );
+        user.json("transfer --key-file key.json --csv pay.csv --yes");
+        for (address, free) in payees {
+            let report = user.json(&format!("balance --address {address}"));
+            let amounts = ["total", "spendable"].map(|it| shannons(&report[it]) / CKB);
+            assert_eq!(amounts, [100, free], "{address}");
+        }
     }
 }

@@ -127,7 +127,7 @@ fn split_zone(text: &str) -> Result<(&str, i64)> {
     let is_offset = text[at..].starts_with('+')
         || before.contains(':')
         || strip_name(before).is_some()
-        || (before.ends_with(' ') && after.contains(':') && !after.contains(' '));
+        || (before.ends_with(' ') && !after.contains(' '));
     if !is_offset {
         return Ok((strip_name(text).unwrap_or(text).trim_end(), 0));
     }

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use ckb_sphincs_core::address::Network;
 use ckb_sphincs_node::RpcChain;
 use ckb_sphincs_wallet::chain::{Index, Ledger, Search};
 use ckb_types::bytes::Bytes;
@@ -13,6 +14,7 @@ use serde_json::{Value, json};
 
 use crate::support::bench::Bench;
 use crate::support::dev_node::{Caller, DevNode, wait_until};
+use crate::support::user::User;
 use crate::support::*;
 
 const PARTIAL: &str = "leaves cells out";
@@ -114,6 +116,10 @@ fn nothing_is_concluded_from_an_indexer_that_started_late_or_has_a_filter() {
         bench.refuses(line, PARTIAL);
     }
 
+    // On a public chain, the newest blocks are not sampled.
+    let public = User::new(&bench.node.posing_as(&Network::TESTNET));
+    public.refuses(&balance, PARTIAL);
+
     let whole = [
         ("--rich-indexer", String::new()),
         (
@@ -126,6 +132,7 @@ fn nothing_is_concluded_from_an_indexer_that_started_late_or_has_a_filter() {
         bench.node.restart(indexer, &setting, true);
         let report = bench.json(&format!("{balance} --rpc-timeout 120"));
         assert_eq!(shannons(&report["total"]), 500 * CKB);
+        assert_eq!(public.json(&balance)["total"], report["total"]);
     }
     assert_eq!(bench.json(PERMANENT)["transactions"], json!([]));
 }
