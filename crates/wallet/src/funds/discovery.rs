@@ -231,9 +231,10 @@ impl<'w> Walk<'w> {
             let mut keys = account.branch(branch);
             let mut unused = 0;
             while unused < self.gap {
+                // The master key is kept whether or not it is used.
                 self.view.progress(&format!(
                     "Looking for {name} addresses in account {number} ({} found)",
-                    found.len()
+                    found.len() - 1
                 ));
                 let batch = Vec::from_iter(keys.by_ref().take(self.gap - unused));
                 let used = self.are_used(&batch)?;
