@@ -42,10 +42,7 @@ fn mainnets_deployment_is_called_upgradable_and_used_only_on_request() {
 #[test]
 fn existing_deployments_are_checked_on_chain_before_use() {
     for network in [Network::MAINNET, Network::TESTNET] {
-        let world = World::bare("slh-dsa-sha2-128f");
-        world
-            .node
-            .set("get_consensus", "genesis_hash", json!(network.0));
+        let world = World::on(&network, "slh-dsa-sha2-128f");
         let existing = Deployment::existing(&network).unwrap();
         let purse = Owner::forms_of(world.key.public_key()).pop().unwrap();
         world.fund(&existing.lock(&purse), 1000 * CKB);
@@ -58,7 +55,13 @@ fn existing_deployments_are_checked_on_chain_before_use() {
         let lock = ckb_jsonrpc_types::Script::from(secp_lock(
             &SecpKey::parse(SECP_KEY).unwrap().lock_arg(),
         ));
-        world.node.on("get_live_cell", move |_, reply| {
+        let code_cell = json!(ckb_jsonrpc_types::OutPoint::from(
+            existing.out_point().clone()
+        ));
+        world.node.on("get_live_cell", move |params, reply| {
+            if params[0] != code_cell {
+                return Fault::None;
+            }
             let data = json!({ "content": other, "hash": format!("0x{}", "00".repeat(32)) });
             *reply = json!({ "status": "live", "cell": { "output": { "capacity": "0x0", "lock": lock }, "data": data } });
             Fault::None
