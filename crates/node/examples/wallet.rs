@@ -31,6 +31,7 @@ pub(crate) fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
 
     let deploy = Deploy {
         payer: wallet.secp_sources(&[old_key.lock_arg()])?,
+        unused: None,
         code: KindHint::default().code(None)?,
         keeper: Keeper::Nobody,
         again: false,

@@ -8,7 +8,7 @@ use ckb_sphincs_core::{Error, Result};
 use ckb_types::H256;
 use ckb_types::packed::{OutPoint, Script};
 
-use super::{Order, Plan, Planner};
+use super::{Order, Plan, Planner, exposure};
 use crate::cause::Cause;
 use crate::checks::{Destinations, probe};
 use crate::code::{Codes, LockChoice, LockCode};
@@ -19,6 +19,9 @@ use crate::funds::{Funds, Holder, Sources};
 pub struct Deploy {
     /// Who pays.
     pub payer: Sources,
+    /// The lock args of a never-used address of a secp256k1 wallet that pays. It takes the change,
+    /// as in a [`Trial`](super::Trial).
+    pub unused: Option<[u8; 20]>,
     /// The code.
     pub code: LockCode,
     /// Who can spend the code cell.
@@ -176,6 +179,10 @@ impl Order for Deploy {
         };
         let deployment = self.code.deployed_at(OutPoint::default());
         probe(planner.codes, &deployment, cell)?;
+        // A trial's cell stays under a key of the payer in any case.
+        if self.unused.is_some() && self.keeper != Keeper::Trial {
+            return exposure::pay(planner, &self.payer, (output, data), self.unused);
+        }
         Ok(planner.pay(&self.payer, &[(output, data)], &[])?.into())
     }
 }

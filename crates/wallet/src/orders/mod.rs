@@ -5,6 +5,7 @@ mod coins;
 mod convert;
 mod dao;
 mod deploy;
+mod exposure;
 mod gather;
 mod migrate;
 mod note;

@@ -3,9 +3,11 @@
 use ckb_sphincs_core::asset::dao::deposit;
 use ckb_sphincs_core::cell::total;
 use ckb_sphincs_testkit::assets::{amounts, derived, derived_args, plain, root, token};
-use ckb_sphincs_wallet::Reason;
-use ckb_sphincs_wallet::orders::{Migrate, Note, Origin, Plan, Summary, Timing, Transfer, Trial};
+use ckb_sphincs_wallet::orders::{
+    Deploy, Keeper, Migrate, Note, Origin, Plan, Summary, Timing, Transfer, Trial,
+};
 use ckb_sphincs_wallet::secp::{SecpKey, SecpRoot};
+use ckb_sphincs_wallet::{LockCode, Reason};
 use ckb_types::packed::CellDep;
 use rand::{Rng, SeedableRng};
 
@@ -348,6 +350,28 @@ fn a_trial_leaves_nothing_under_the_key_that_it_publishes() {
     assert_has(&trial(1000, false).0, "and 7999.9999");
     assert_has(&trial(8900, true).0, "and 5000 CKB stays under such a key");
     assert_eq!(held(&staked), 5000 * CKB);
+}
+
+#[test]
+fn a_deploy_leaves_no_change_under_the_key_that_it_publishes() {
+    let lab = Lab::new();
+    let paying = derived(0, 0);
+    lab.issue(plain(&paying, 100_000));
+    lab.issue(plain(&paying, 500));
+    let keys = lab.wallet.funds().discover(&root(), 10).unwrap();
+    let deploy = Deploy {
+        payer: lab.wallet.secp_sources(&keys.lock_args()).unwrap(),
+        unused: keys.unused_change(&root()),
+        code: LockCode::embedded().next().unwrap(),
+        keeper: Keeper::Nobody,
+        again: true,
+    };
+    let reviews = lab.pay_with(&deploy, &keys.signers()).unwrap();
+    let spent = Deploy::cost(&deploy.code, &deploy.keeper, None) + fees(&reviews);
+    assert_eq!(
+        [&paying, &derived(1, 0)].map(|lock| total(&lab.cells(lock))),
+        [0, 100_500 * CKB - spent]
+    );
 }
 
 #[test]

@@ -60,6 +60,7 @@ pub fn run(ui: &Ui, args: &CodeArgs) -> Result<()> {
     );
     let order = Deploy {
         payer: from.clone(),
+        unused: None,
         code,
         keeper: Keeper::Nobody,
         again: false,

@@ -86,8 +86,9 @@ pub fn run(context: &Context, args: &DeployArgs) -> Result<()> {
     let sources = sources.transpose()?;
     ui.note(&cost(&code, &keeper, sources.as_ref()));
 
-    let order = |payer| Deploy {
+    let order = |payer, unused| Deploy {
         payer,
+        unused,
         code: code.clone(),
         keeper: keeper.clone(),
         again: args.again,
@@ -98,7 +99,7 @@ pub fn run(context: &Context, args: &DeployArgs) -> Result<()> {
             context,
             args,
             &wallet,
-            &order(sources),
+            &order(sources, None),
             &secrets::signers(&keys),
         );
     }
@@ -125,7 +126,10 @@ pub fn run(context: &Context, args: &DeployArgs) -> Result<()> {
         }
         keys => keys?,
     };
-    let order = order(wallet.secp_sources(&keys.lock_args())?);
+    let order = order(
+        wallet.secp_sources(&keys.lock_args())?,
+        keys.unused_change(&root),
+    );
     carry_out(context, args, &wallet, &order, &keys.signers())
 }
 

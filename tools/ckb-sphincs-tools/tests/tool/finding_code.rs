@@ -108,7 +108,7 @@ fn a_copy_that_the_first_payer_owns_is_found_before_any_spend() {
     world.fund(&world.secp, 100_000 * CKB);
     world.json(DEPLOY);
     let trial = world.run("migrate --amount 500 --key-file key.json --prikey-file secp.key --yes");
-    assert_has(&trial.ok().stderr, "this trial publishes");
+    assert_has(&trial.ok().stderr, "this payment publishes");
     assert_eq!(world.held(&lock_of(&world)), [500 * CKB]);
     std::fs::remove_dir_all(world.path("home")).unwrap();
     world.json(&world.transfer("--all"));
