@@ -108,7 +108,7 @@ impl fmt::Display for Reason {
             Self::Dao => {
                 "it is in the Nervos DAO, whose cells keep their lock's size: withdraw it first"
             }
-            Self::TypeScript => "it has a type script, as tokens do: convert it by its out point",
+            Self::TypeScript => "it has a type script: pay it as a token, or convert it by its out point",
             Self::Data => {
                 "it holds data: unless that is deployed code, convert it by its out point"
             }

@@ -57,7 +57,7 @@ impl Written {
     }
 
     pub(super) fn units_differ(&self) -> Error {
-        let units = printable(&self.units.join(" and "));
+        let units = printable(self.units.join(" and "));
         input(format!("the amount has units that differ: {units}"))
     }
 

@@ -3,6 +3,7 @@
 pub(super) mod cheques;
 mod lock_time;
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -56,9 +57,9 @@ pub(super) fn survey(
     let mut openers = HashMap::new();
     for (cell, _) in &held {
         let lock = cell.output.lock();
-        if !openers.contains_key(&lock) {
-            let account = account(&lock, &held, &locks, planner, finder)?;
-            openers.insert(lock, account.clone().map(|it| it.owner().clone()));
+        if let Entry::Vacant(entry) = openers.entry(lock) {
+            let account = account(entry.key(), &held, &locks, planner, finder)?;
+            entry.insert(account.clone().map(|it| it.owner().clone()));
             found.accounts.extend(account);
         }
     }
