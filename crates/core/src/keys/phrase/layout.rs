@@ -3,6 +3,8 @@
 //! Each third of a phrase has only four to eight bits of checksum, so nothing here searches for
 //! words that pass it. Lines are left out by their looks alone.
 
+use std::mem::take;
+
 use serde::Deserialize;
 use zeroize::{Zeroize, ZeroizeOnDrop, Zeroizing};
 
@@ -10,6 +12,9 @@ use super::{Numbered, complete, is_whole};
 use crate::format::parse_json;
 use crate::sphincs::{self, ParamSet};
 use crate::{Result, ensure, public_key};
+
+/// A line of the sheet has six.
+const MAX_TITLE_WORDS: usize = 5;
 
 pub(super) struct Layout {
     /// In lower case, with spaces where the set was named.
@@ -76,19 +81,27 @@ impl Layout {
     }
 
     /// The words, with more and more left out: nothing, labels, prose, any line with a stray word,
-    /// any word with no number.
-    pub fn readings(&self) -> [Vec<&str>; 5] {
-        let lines = |is_kept: fn(usize, usize) -> bool| {
-            let lines = self.text.lines().map(|line| words_of(after_label(line)));
-            let known = |line: &[&str]| line.iter().filter_map(|word| complete(word)).count();
-            let kept = lines.filter(|line| is_kept(known(line), line.len()));
-            kept.flatten().collect()
+    /// a title made of the list's words, any word with no number.
+    pub fn readings(&self) -> [Vec<&str>; 6] {
+        let lines = |is_kept: fn(usize, usize) -> bool, max_title_words: usize| {
+            let mut kept = Vec::new();
+            let mut is_first = true;
+            for line in self.text.lines().map(|line| words_of(after_label(line))) {
+                let known = line.iter().filter_map(|word| complete(word)).count();
+                if !line.is_empty() && is_kept(known, line.len()) {
+                    let is_title = take(&mut is_first) && line.len() <= max_title_words;
+                    kept.extend_from_slice(if is_title { &[] } else { &line });
+                }
+            }
+            kept
         };
+        let is_no_prose = |known, all| 2 * known > all || all == 1;
         let mut readings = [
             words_of(&self.text),
-            lines(|_, _| true),
-            lines(|known, all| 2 * known > all || all == 1),
-            lines(|known, all| known == all),
+            lines(|_, _| true, 0),
+            lines(is_no_prose, 0),
+            lines(|known, all| known == all, 0),
+            lines(is_no_prose, MAX_TITLE_WORDS),
             Vec::new(),
         ];
         // The same words in another order are not worth a try: they could be another phrase.
@@ -103,7 +116,7 @@ impl Layout {
 
     /// The reading in which to look for the mistake, when none is a phrase.
     pub fn likeliest(&self) -> Vec<&str> {
-        let [all, unlabelled, without_prose, _, numbered] = self.readings();
+        let [all, unlabelled, without_prose, .., numbered] = self.readings();
         let whole = [&numbered, &without_prose, &unlabelled, &all]
             .into_iter()
             .find(|it| is_whole(it));
