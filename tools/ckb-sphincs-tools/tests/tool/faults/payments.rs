@@ -154,7 +154,7 @@ fn a_migration_moves_its_amount_once() {
 #[ignore = "needs strace"]
 fn each_step_of_the_dao_is_taken_once() {
     let scene = Scene::recorded();
-    for step in ["deposit --amount 500", "request --all", "claim --all"] {
+    for step in ["deposit --amount 500", "request --all --now", "claim --all"] {
         pays_once(&scene, &format!("dao {step} --key-file key.json --yes"), 1);
         scene.chain.skip_epochs(200);
     }

@@ -206,7 +206,7 @@ fn no_entry_is_skipped_when_a_cursors_row_goes() {
         bench.fund(&payee, 100 * CKB);
     }
     let _turn = bench.node.mining.lock().unwrap();
-    let undone = bench.node.chain.tip().unwrap().number() - fork.number();
+    let old_height = bench.node.chain.tip().unwrap().number();
     let (shared, lock) = (Arc::downgrade(&bench), payee.clone());
     let is_undone = AtomicBool::new(false);
     let chain = interrupted(&bench.node, move |request| {
@@ -214,7 +214,11 @@ fn no_entry_is_skipped_when_a_cursors_row_goes() {
             let node = &shared.upgrade().unwrap().node;
             node.call("truncate", json!([format!("{:#x}", fork.hash())]));
             node.call("clear_tx_pool", json!([]));
-            mine(node, undone as usize + 1);
+            // The indexer leaves a fork only for a longer one, and a block made from a stale
+            // template does not lengthen the chain.
+            while node.chain.tip().unwrap().number() <= old_height {
+                mine(node, 1);
+            }
             catch_up(node);
         }
     });

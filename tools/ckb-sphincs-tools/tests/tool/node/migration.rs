@@ -122,7 +122,8 @@ fn a_wallet_arrives_whole_however_often_its_migration_is_killed() {
     let new = Network::TESTNET
         .parse_address(&bench.address("--key-file key.json"))
         .unwrap();
-    locks.push(new.clone());
+    // The first change address has had the deploy's change.
+    locks.extend([derived(1, 0), new.clone()]);
 
     let line = |flags: &str| {
         let code = cell_name(&mint.anyone_can_pay);
@@ -133,7 +134,7 @@ fn a_wallet_arrives_whole_however_often_its_migration_is_killed() {
         PASSWORD,
     )
     .json();
-    assert_eq!(plan["addresses_found"], 49);
+    assert_eq!(plan["addresses_found"], 50);
     assert_eq!(shannons(&plan["remaining"]), (70_000 + 74) * CKB);
 
     let start = cells(&bench, &locks);
