@@ -95,7 +95,7 @@ fn words_that_french_has_too_are_read_as_english() {
 #[test]
 fn a_title_made_of_the_lists_words_does_not_join_the_phrase() {
     let whole = words(16);
-    for title in ["Old seed phrase", "Seed"] {
+    for title in ["Old seed phrase", "Seed phrase"] {
         for gap in [" ", "\n"] {
             let saved = format!("{title}\nslh-dsa-sha2-128s\n\n{}", whole.replace(' ', gap));
             assert_eq!(*Phrase::parse(&saved).unwrap().words(), whole);

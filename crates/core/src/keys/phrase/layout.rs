@@ -89,7 +89,9 @@ impl Layout {
             for line in self.text.lines().map(|line| words_of(after_label(line))) {
                 let known = line.iter().filter_map(|word| complete(word)).count();
                 if !line.is_empty() && is_kept(known, line.len()) {
-                    let is_title = take(&mut is_first) && line.len() <= max_title_words;
+                    // One word alone could be the first of the phrase.
+                    let is_title =
+                        take(&mut is_first) && (2..=max_title_words).contains(&line.len());
                     kept.extend_from_slice(if is_title { &[] } else { &line });
                 }
             }
