@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::fee::Fees;
 use ckb_sphincs_core::registry::Registry;
 use ckb_sphincs_core::since::date_to_text;
 use ckb_sphincs_core::{Result, error};
@@ -83,6 +84,14 @@ impl Context {
         if let Some(staleness) = wallet.staleness()? {
             self.report_stale(staleness);
         }
+        Ok(wallet)
+    }
+
+    /// The wallet of a command that writes a transaction file, and so waits for no block.
+    pub fn wallet_for_file(&self, fees: Fees) -> Result<Wallet<'_>> {
+        let mut wallet = self.wallet()?;
+        wallet.fees = fees;
+        wallet.patience = Duration::ZERO;
         Ok(wallet)
     }
 

@@ -24,6 +24,7 @@ pub(crate) use self::dao::earnings;
 pub use self::dao::{Phase, Stake};
 pub use self::discovery::NeverUsed;
 pub use self::due::Due;
+pub(crate) use self::history::month_number;
 pub use self::history::{AddressChange, Event, EventKind, Paid, Period, TokenChange};
 pub use self::holder::Holder;
 pub use self::holdings::{Holdings, Reason, depth_of};

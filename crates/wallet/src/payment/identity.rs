@@ -2,6 +2,7 @@
 //!
 //! Stored records hold these hashes, so their values never change.
 
+use ckb_sphincs_core::asset::token::Token;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::system::data_hash;
 use ckb_types::H256;
@@ -147,7 +148,7 @@ fn amounts_to(cells: &[Cell]) -> Option<String> {
     let line = |cell: &Cell| {
         let token = token_of(cell);
         let amount = match token {
-            Some(_) => u128::from_le_bytes(*cell.data.first_chunk()?),
+            Some(_) => Token::amount_in(&cell.data)?,
             None => cell.capacity().into(),
         };
         let what = terms::what(Some(amount), token.as_ref());

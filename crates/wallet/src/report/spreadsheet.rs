@@ -1,7 +1,7 @@
 //! CSV that a spreadsheet opens with every value as it was.
 
-const MONTHS: &str =
-    "january february march april may june july august september october november december";
+use crate::funds::month_number;
+
 /// A spreadsheet shows a longer number with an exponent.
 const MAX_PLAIN_DIGITS: usize = 11;
 
@@ -56,8 +56,7 @@ fn looks_like_a_value(text: &str) -> bool {
     let is_filler =
         |it: char| it.is_numeric() || it.is_whitespace() || ".,/:-+%$€£¥()年月日".contains(it);
     let is_part_of_one = |word: &str| {
-        ["", "e", "a", "p", "am", "pm"].contains(&word)
-            || (word.len() >= 3 && MONTHS.split(' ').any(|month| month.starts_with(word)))
+        ["", "e", "a", "p", "am", "pm"].contains(&word) || month_number(word).is_some()
     };
     // A comma with a sign after it needs the guard for formulas, part by part.
     let has_signed_part = text

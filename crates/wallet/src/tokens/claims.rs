@@ -41,7 +41,7 @@ pub(super) fn read(view: View, token: &Token) -> Result<Option<Label>> {
 /// make an empty cell of a token before it is issued, so those transactions do not count.
 fn in_first_transaction(view: View, token: &Script) -> Result<Option<Label>> {
     let has_some = |cell: &Cell| {
-        let amount = cell.data.first_chunk().copied().map(u128::from_le_bytes);
+        let amount = Token::amount_in(&cell.data);
         type_of(cell).as_ref() == Some(token) && amount > Some(0)
     };
     for hash in view.chain.first_of_type(token, MAX_CANDIDATES)? {

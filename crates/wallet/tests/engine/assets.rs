@@ -53,13 +53,7 @@ fn list(world: &World, rows: &[(&Script, u64, u8)]) -> Payout {
         allow_unknown_lock: true,
         ..Options::default()
     };
-    let from = world.sources();
-    let text = String::from_iter(rows.iter().map(line));
-    Payout {
-        payees: world.wallet.payees_in_csv(&from, &text, &options).unwrap(),
-        from,
-        type_deps: Vec::new(),
-    }
+    world.payout(&String::from_iter(rows.iter().map(line)), &options)
 }
 
 fn top_up(world: &World, amount: u64) -> Payout {

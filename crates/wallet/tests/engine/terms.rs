@@ -30,13 +30,7 @@ fn list(world: &World, rows: &[(u8, u64)], token: Option<&H256>) -> Payout {
         in_base_units: token.is_some(),
         ..Options::default()
     };
-    let from = world.sources();
-    let text = String::from_iter(rows.iter().map(line));
-    Payout {
-        payees: world.wallet.payees_in_csv(&from, &text, &options).unwrap(),
-        from,
-        type_deps: Vec::new(),
-    }
+    world.payout(&String::from_iter(rows.iter().map(line)), &options)
 }
 
 fn orders(world: &World, token: &H256) -> Vec<Box<dyn Order>> {

@@ -10,7 +10,9 @@ pub use ckb_sphincs_core::{Error, ErrorKind, Result, error};
 use ckb_sphincs_testkit::assets::plain;
 pub use ckb_sphincs_testkit::{CKB, assert_has, secp_lock};
 pub use ckb_sphincs_wallet::chain::{Admission, Ledger, Pool, SyncState};
+use ckb_sphincs_wallet::orders::Payout;
 pub use ckb_sphincs_wallet::orders::{Order, Sweep, Transfer, WithInputs};
+use ckb_sphincs_wallet::payees::Options;
 pub use ckb_sphincs_wallet::payment::*;
 use ckb_sphincs_wallet::secp::SecpKey;
 pub use ckb_sphincs_wallet::store::{Applied, ChangeSet, Query, Record, Stage, Store};
@@ -121,6 +123,15 @@ impl World {
 
     pub fn order(&self, ckb: u64) -> Transfer {
         self.order_to(1, ckb)
+    }
+
+    pub fn payout(&self, csv: &str, options: &Options) -> Payout {
+        let from = self.sources();
+        Payout {
+            payees: self.wallet.payees_in_csv(&from, csv, options).unwrap(),
+            from,
+            type_deps: Vec::new(),
+        }
     }
 
     pub fn sweep(&self) -> Sweep {

@@ -1,7 +1,6 @@
 //! `migrate`.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::deployment::Deployment;
@@ -172,9 +171,7 @@ fn to_file(
     path: &Path,
 ) -> Result<()> {
     files::ensure_absent(path)?;
-    let mut wallet = context.wallet()?;
-    wallet.fees = args.fee.fees();
-    wallet.patience = Duration::ZERO;
+    let wallet = context.wallet_for_file(args.fee.fees())?;
     let deployment = wallet.target(new, &args.owner.choice.choice())?;
     let from = wallet.sources(old, &LockChoice::default())?;
     let to = rehearsed(&context.ui, &wallet, new, &args.owner, &deployment)?;

@@ -1,7 +1,6 @@
 //! `deployment reclaim`.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use ckb_sphincs_core::public_key::TypedKey;
 use ckb_sphincs_core::{Result, ensure};
@@ -83,9 +82,7 @@ pub fn run(context: &Context, args: &ReclaimArgs) -> Result<()> {
     let holder = holder.or(typed).map(|it| CellOwner::Holder(it, None));
     if let Some(path) = &args.out {
         files::ensure_absent(path)?;
-        let mut wallet = context.wallet()?;
-        wallet.fees = args.fee.fees();
-        wallet.patience = Duration::ZERO;
+        let wallet = context.wallet_for_file(args.fee.fees())?;
         let order = args.order(&wallet, holder.expect("the flags are checked"))?;
         return write_file(context, &wallet, wallet.begin_file(&order, None)?, path);
     }

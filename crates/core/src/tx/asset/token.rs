@@ -134,7 +134,7 @@ impl Token {
         let script = cell.output.type_().to_opt()?;
         Some(Self {
             standard: Standard::of_script(&script).or_else(|| facts.standard_of(&script))?,
-            amount: u128::from_le_bytes(*cell.data.first_chunk()?),
+            amount: Self::amount_in(&cell.data)?,
             extra: cell.data.slice(16..),
             label: facts.label_of(&script),
             script,
@@ -149,6 +149,11 @@ impl Token {
     /// The token's name on the chain.
     pub fn type_hash(&self) -> H256 {
         self.script.calc_script_hash().into()
+    }
+
+    /// The base units that a token cell with this data holds, unless the data is too short.
+    pub fn amount_in(data: &[u8]) -> Option<u128> {
+        data.first_chunk().copied().map(u128::from_le_bytes)
     }
 
     /// Another amount of the same token, in base units.

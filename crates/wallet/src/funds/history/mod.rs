@@ -16,6 +16,7 @@ pub use self::event::{AddressChange, Event, EventKind, Paid, TokenChange};
 use self::movement::Movement;
 pub(super) use self::movement::token_changes;
 pub use self::period::Period;
+pub(crate) use self::period::month_number;
 use self::reading::{Reader, Touched};
 use super::{Funds, Holder, dao};
 use crate::chain::{Mention, Search};

@@ -199,8 +199,13 @@ fn parse_part(word: &str) -> Option<Part> {
     {
         return Some(Part::Year(year));
     }
+    month_number(word).map(Part::Month)
+}
+
+/// The month that a word in lower case names, whole or by at least three letters.
+pub(crate) fn month_number(word: &str) -> Option<u64> {
     let is_it = |month: &&str| word.len() >= 3 && month.starts_with(word);
-    Some(Part::Month(MONTHS.iter().position(is_it)? as u64 + 1))
+    Some(MONTHS.iter().position(is_it)? as u64 + 1)
 }
 
 fn parse_date(text: &str) -> Result<Period> {

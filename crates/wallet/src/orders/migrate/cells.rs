@@ -10,7 +10,7 @@ use ckb_sphincs_core::owner::Owner;
 use ckb_sphincs_core::{Error, ErrorKind, Result, error};
 use ckb_types::packed::{CellDep, Script};
 
-use super::inventory::is_code;
+use super::inventory::{have_same_type, is_code};
 use super::steps::Steps;
 use crate::checks::scripts;
 use crate::funds::Reason;
@@ -254,8 +254,4 @@ impl Steps<'_> {
         }
         Ok(resolved[&dep].as_deref())
     }
-}
-
-fn have_same_type(one: &Cell, other: &Cell) -> bool {
-    one.output.type_() == other.output.type_()
 }

@@ -113,9 +113,8 @@ impl Inventory {
         for mut cells in by_code.into_values() {
             cells.sort_by_cached_key(|cell| script_of(cell).calc_script_hash());
             // Each script gets its own search, so that a stranger's cells cannot use up another's.
-            let runs = || cells.chunk_by(|a, b| a.output.type_() == b.output.type_());
             let mut code = None;
-            for run in runs() {
+            for run in cells.chunk_by(have_same_type) {
                 if code.is_none() {
                     code = finder.type_code(&script_of(&run[0]), &Vec::from_iter(run))?;
                 }
@@ -211,4 +210,8 @@ pub(super) fn is_code(cell: &Cell) -> bool {
     cell.data.starts_with(b"\x7fELF")
         || OutPointVec::from_slice(&cell.data).is_ok_and(|group| !group.is_empty())
         || cell.output.type_().to_opt().is_some_and(has_type_id)
+}
+
+pub(super) fn have_same_type(one: &Cell, other: &Cell) -> bool {
+    one.output.type_() == other.output.type_()
 }

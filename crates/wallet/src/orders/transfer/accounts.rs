@@ -63,7 +63,7 @@ fn add(
     holdings: &Holdings,
     facts: &Facts,
 ) -> Result<Option<Cell>> {
-    let Some(amount) = output.1.first_chunk().copied().map(u128::from_le_bytes) else {
+    let Some(amount) = Token::amount_in(&output.1) else {
         return Ok(None);
     };
     let lock = output.0.lock();

@@ -1,7 +1,6 @@
 //! `tx build`.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use ckb_sphincs_core::text::parse_hex_array;
 use ckb_sphincs_core::{Result, error};
@@ -60,9 +59,7 @@ pub fn run(context: &Context, args: &TxBuild) -> Result<()> {
     files::ensure_absent(&args.out)?;
     let holder = args.holder.read()?;
     let replaces = args.replaces.as_deref().map(replaced).transpose()?;
-    let mut wallet = context.wallet()?;
-    wallet.fees = args.payment.fee.fees();
-    wallet.patience = Duration::ZERO;
+    let wallet = context.wallet_for_file(args.payment.fee.fees())?;
     let order = order(context, &wallet, holder, args)?;
     let id = args.name.id.as_ref();
     let build = wallet

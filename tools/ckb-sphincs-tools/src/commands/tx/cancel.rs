@@ -1,7 +1,6 @@
 //! `tx cancel` and `tx abandon`.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use ckb_sphincs_core::public_key::TypedKey;
 use ckb_sphincs_core::signer::Signer;
@@ -189,9 +188,7 @@ pub fn report_winner(outcome: crate::sender::Outcome) -> Result<()> {
 
 fn cancel_in_file(context: &Context, args: &TxCancel, which: &Which, path: &Path) -> Result<()> {
     files::ensure_absent(path)?;
-    let mut wallet = context.wallet()?;
-    wallet.fees = args.fee.fees();
-    wallet.patience = Duration::ZERO;
+    let wallet = context.wallet_for_file(args.fee.fees())?;
     let from = args.sources(&wallet)?;
     let build = wallet.payments().begin_cancellation_file(which, &from)?;
     if let Some(status) = build.earlier() {
