@@ -13,7 +13,7 @@
 #![warn(missing_docs)]
 #![forbid(unsafe_code)]
 
-// Each module uses only those that come after it in this list: wallet, report, payment, orders,
+// Each module uses only those that come after it in this list: report, wallet, payment, orders,
 // payees, funds, secp, checks, code, tokens, view, ports, cause.
 mod cause;
 mod checks;

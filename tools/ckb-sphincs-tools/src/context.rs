@@ -61,8 +61,7 @@ impl Context {
     }
 
     fn home(&self) -> Result<PathBuf> {
-        let default = || Some(std::env::home_dir()?.join(".ckb-sphincs-tools"));
-        let home = self.global.home.clone().or_else(default);
+        let home = self.global.home.clone().or_else(Home::usual_folder);
         home.ok_or_else(|| error!(Input, "there is no home folder: pass --home"))
     }
 

@@ -5,18 +5,19 @@ use std::time::Duration;
 use ckb_sphincs_core::fee::Fees;
 use ckb_sphincs_core::review::Review;
 use ckb_sphincs_core::signer::Signer;
-use ckb_sphincs_core::{Error, ErrorKind, Result, error};
+use ckb_sphincs_core::{Result, error};
 use ckb_sphincs_node::StoreError;
 use ckb_sphincs_wallet::Wallet;
 use ckb_sphincs_wallet::orders::{Order, Timing};
 use ckb_sphincs_wallet::payment::{
     Checked, Engine, Payment, PaymentId, Planned, Receipt, Settled, Signed, Status,
 };
+use ckb_sphincs_wallet::report::PaymentReport;
 use serde_json::{Value, json};
 
 use crate::context::Context;
 use crate::input::sending::{SendArgs, WaitArgs};
-use crate::output::{payment, report};
+use crate::output::payment;
 
 #[derive(Clone, Copy)]
 pub struct Sender<'a> {
@@ -65,7 +66,7 @@ impl<'a> Sender<'a> {
     }
 
     pub fn wallet(self, fees: Fees) -> Result<Wallet<'a>> {
-        let mut wallet = self.context.wallet().map_err(in_doubt_if_unreadable)?;
+        let mut wallet = self.context.wallet().map_err(StoreError::in_doubt)?;
         wallet.fees = fees;
         wallet.patience = Duration::from_secs(self.args.timeout);
         Ok(wallet)
@@ -146,70 +147,46 @@ impl Outcome<'_> {
         let payment = match self.stage {
             Stage::Settled(payment) => payment,
             Stage::DryRun(payment) => {
-                let text = describe_dry_run(&payment, &mut fields);
+                let text = describe_dry_run(&payment);
+                add_report(&mut fields, &PaymentReport::preview(&payment));
                 return ui.report(&(text + more), &fields);
             }
         };
-        let transactions = payment.transactions();
-        let (mut text, rows) = describe(&transactions);
+        let mut text = describe(&payment.transactions());
         if payment.reorganisations() > 0 {
             text += "A reorganisation undid it meanwhile, and the count began anew.\n";
         }
-        // The least advanced speaks for all.
-        let statuses = transactions.iter().map(|(status, _)| status);
-        let least = statuses.rev().min_by_key(|status| status.block.is_some());
-        fields["status"] = least.map_or(json!("committed"), |status| json!(status.state));
-        fields["transactions"] = rows.into();
-        fields["reorganisations"] = payment.reorganisations().into();
+        add_report(&mut fields, &PaymentReport::settled(&payment));
         ui.report(&(text + more), &fields).map_err(|cause| {
-            let Some(Status { tx_hash, .. }) = least else {
+            let Some(Status { tx_hash, .. }) = payment.least_advanced() else {
                 return cause;
             };
             let state = fields["status"].as_str().unwrap_or_default();
-            error!(Unsettled, "{tx_hash:#x} is {state}, but {cause}").with_tx_hash(tx_hash.clone())
+            error!(Unsettled, "{tx_hash:#x} is {state}, but {cause}").with_tx_hash(tx_hash)
         })?;
         payment.close()
     }
 }
 
-/// Records that cannot be opened may hold an attempt that can still commit.
-fn in_doubt_if_unreadable(error: Error) -> Error {
-    if error.cause::<StoreError>().is_none() {
-        return error;
-    }
-    let subject = "nothing was sent, as an earlier attempt at this payment cannot be ruled out";
-    error.with_kind(ErrorKind::Unsettled).about(subject)
-}
-
-fn describe(transactions: &[(Status, Option<&Review>)]) -> (String, Vec<Value>) {
+fn describe(transactions: &[(Status, Option<&Review>)]) -> String {
     let mut text = String::new();
-    let mut rows = Vec::new();
     for (status, review) in transactions {
         if review.is_none() && payment::is_payment(status) {
             text += "An earlier run already sent this, and it is not paid again.\n";
         }
         text += &payment::status_line(status);
-        let mut row = review.map_or(json!({ "tx_hash": status.tx_hash }), report::transaction);
-        row["status"] = json!(status.state);
-        row["block"] = status.block.into();
-        row["depth"] = status.depth.into();
-        row["resumed"] = review.is_none().into();
-        rows.push(row);
     }
-    (text, rows)
+    text
 }
 
-fn describe_dry_run(payment: &Payment<Checked>, fields: &mut Value) -> String {
-    let (mut text, mut rows) = describe(&payment.transactions());
-    for review in payment.reviews() {
-        text += &review.to_string();
-        rows.push(report::transaction(review));
-    }
-    if let Some(earlier) = payment.earlier() {
-        fields["earlier"] = json!(earlier.tx_hash);
-        fields["earlier_status"] = json!(earlier.state);
-    }
-    fields["status"] = "dry_run".into();
-    fields["transactions"] = rows.into();
+fn describe_dry_run(payment: &Payment<Checked>) -> String {
+    let mut text = describe(&payment.transactions());
+    text.extend(payment.reviews().map(Review::to_string));
     text + "Dry run: nothing was sent.\n"
+}
+
+fn add_report(fields: &mut Value, report: &PaymentReport) {
+    if let (Some(fields), Value::Object(report)) = (fields.as_object_mut(), json!(report)) {
+        fields.extend(report);
+    }
 }

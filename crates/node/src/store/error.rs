@@ -18,6 +18,18 @@ pub struct StoreError {
     pub problem: Problem,
 }
 
+impl StoreError {
+    /// For a wallet that was being opened to pay: records that cannot be opened may hold an attempt
+    /// that can still commit. Any other error stays as it is.
+    pub fn in_doubt(error: Error) -> Error {
+        if error.cause::<Self>().is_none() {
+            return error;
+        }
+        let subject = "nothing was sent, as an earlier attempt at this payment cannot be ruled out";
+        error.with_kind(ErrorKind::Unsettled).about(subject)
+    }
+}
+
 /// What is wrong with a file of the home folder. Each text says what the user can do.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

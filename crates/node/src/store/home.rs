@@ -35,6 +35,11 @@ impl Home {
         Self(folder.to_owned())
     }
 
+    /// Where the records are unless the user names a folder, if the system knows the user's home.
+    pub fn usual_folder() -> Option<PathBuf> {
+        Some(std::env::home_dir()?.join(".ckb-sphincs-tools"))
+    }
+
     /// Notes the set of a key that the user has made, on whichever chain it will be used.
     pub fn note_key_set(&self, set: ParamSet) -> Result<()> {
         let folder = self.0.join(KEY_SETS);

@@ -4,7 +4,8 @@ use ckb_sphincs_core::deployment::{Deployment, LockKind};
 use ckb_sphincs_core::provenance::Provenance;
 use ckb_sphincs_core::registry::Registry;
 use ckb_sphincs_core::releases::Standing;
-use ckb_sphincs_core::{Error, Result};
+use ckb_sphincs_core::text::bare;
+use ckb_sphincs_core::{Error, Result, ensure};
 
 use crate::cause::Cause;
 
@@ -27,6 +28,16 @@ pub struct LockChoice {
 }
 
 impl LockChoice {
+    /// Reads the start of a code hash. An unset variable must not pass for the choice of one.
+    pub fn parse_deployment(text: &str) -> Result<String> {
+        // Reports put the hash type in brackets after the hash.
+        let text = bare(text.split_once('(').map_or(text, |(hash, _)| hash)).to_ascii_lowercase();
+        let digits = text.strip_prefix("0x").unwrap_or(&text);
+        let is_hex = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
+        ensure!(is_hex, Input, "give the first hex digits of the code hash");
+        Ok(digits.into())
+    }
+
     pub(crate) fn allows(&self, deployment: &Deployment) -> bool {
         let name = match deployment.kind().set() {
             Some(_) => LockName::Single,

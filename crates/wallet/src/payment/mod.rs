@@ -47,7 +47,7 @@ pub use self::id::PaymentId;
 pub use self::offline::{Build, OpenFile};
 pub use self::problem::{Delay, Doubt, Irreplaceable, Other, Problem, Remark};
 pub use self::status::{Next, State, Status, Unfinished};
-pub use self::steps::{Checked, Payment, Planned, Receipt, Sent, Settled, Signed};
+pub use self::steps::{Checked, MAX_DEPTH, Payment, Planned, Receipt, Sent, Settled, Signed};
 
 use self::journal::Journal;
 use self::run::Purpose;

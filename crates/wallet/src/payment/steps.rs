@@ -13,6 +13,9 @@ use crate::checks::{rehearse_own_outputs, scripts};
 use crate::funds::Funds;
 use crate::orders::Plan;
 
+/// The greatest depth that a front end offers to wait for.
+pub const MAX_DEPTH: u64 = 100_000;
+
 /// An order being carried out. It holds its payer's lock until it is sent or dropped.
 #[must_use = "a payment is finished by `close`"]
 pub struct Payment<'w, State> {
@@ -80,6 +83,11 @@ impl<State> Payment<'_, State> {
         let is_earlier = |part: &&Part| part.review.is_none();
         let part = self.run.parts.iter().rfind(is_earlier)?;
         Some(part.entry.status())
+    }
+
+    /// Whether it has nothing to send, and follows nothing of an earlier run.
+    pub fn is_idle(&self) -> bool {
+        self.run.plan.drafts.is_empty() && self.earlier().is_none()
     }
 
     /// Whether it ends a payment, and makes none.
@@ -191,6 +199,12 @@ impl<'w> Payment<'w, Sent> {
 }
 
 impl Payment<'_, Settled> {
+    /// The transaction that speaks for all: the last that is in no block, or else the last.
+    pub fn least_advanced(&self) -> Option<Status> {
+        let statuses = self.run.parts.iter().map(|part| part.entry.status());
+        statuses.rev().min_by_key(|status| status.block.is_some())
+    }
+
     /// How often a transaction was seen to leave its block.
     pub fn reorganisations(&self) -> u32 {
         self.run.reorganisations

@@ -10,7 +10,9 @@ mod funds;
 mod history;
 pub mod ledger;
 mod migration;
+mod payment;
 mod spreadsheet;
+mod statement;
 
 use std::fmt;
 
@@ -23,6 +25,8 @@ pub use self::code::{AddressReport, CodeReport, DeploymentReport, PlaceReport};
 pub use self::funds::{BalanceReport, DaoReport, PendingReport};
 pub use self::history::EventReport;
 pub use self::migration::MigrationReport;
+pub use self::payment::{PaymentReport, Progress};
+pub use self::statement::StatementReport;
 
 /// A number that is serialised as a string, as many parsers round numbers above 2^53.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use ckb_sphincs_core::Result;
 use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::asset::Asset;
 use ckb_sphincs_core::text::counted;
-use ckb_sphincs_wallet::report::{BalanceReport, PendingReport};
+use ckb_sphincs_wallet::report::{BalanceReport, StatementReport};
 use ckb_sphincs_wallet::{Balance, Reason, Statement, StatementRow, Wallet, Whose};
 use clap::Args;
 use serde_json::{Value, json};
@@ -13,8 +13,7 @@ use super::{cells, lists};
 use crate::context::Context;
 use crate::input::holders::{HolderOrAddress, ListArg};
 use crate::output::advice;
-use crate::output::report::{self, shannons};
-use crate::output::{payment, pending};
+use crate::output::{payment, pending, report};
 
 #[derive(Args)]
 pub struct BalanceArgs {
@@ -32,16 +31,16 @@ pub fn run(context: &Context, args: &BalanceArgs) -> Result<()> {
     let network = wallet.network();
     let statement = statement(&wallet, args)?;
 
-    let mut described = Vec::from_iter(statement.rows.iter().map(describe_row));
+    let mut report = json!(StatementReport::new(network, &statement, advice::remedy));
+    let mut rows = Vec::from_iter(statement.rows.iter().map(describe_row));
     if args.cells {
         let balances = Vec::from_iter(statement.balances());
-        let cells = cells::list(&wallet, &balances)?;
-        for ((text, row), (cells_text, cells)) in described.iter_mut().zip(cells) {
-            *text += &cells_text;
-            row["cells"] = cells;
+        for (at, (text, cells)) in cells::list(&wallet, &balances)?.into_iter().enumerate() {
+            rows[at] += &text;
+            report["addresses"][at]["cells"] = cells;
         }
     }
-    let (mut text, rows): (String, Vec<Value>) = described.into_iter().unzip();
+    let mut text = rows.concat();
 
     let spendable = statement.spendable();
     let held = statement.total();
@@ -63,17 +62,6 @@ pub fn run(context: &Context, args: &BalanceArgs) -> Result<()> {
         text += &format!("These amounts leave out {payments} that the node has lost:\n");
         text.extend(statement.lost.iter().map(payment::unfinished_lines));
     }
-    let report = json!({
-        "genesis_hash": network.0,
-        "spendable": shannons(spendable),
-        "total": shannons(held),
-        "frozen": shannons(frozen),
-        "pending": PendingReport::from(&statement.pending),
-        "expected": shannons(statement.expected),
-        "whole_pool": statement.is_pool_whole,
-        "lost": statement.lost,
-        "addresses": rows,
-    });
     context.ui.report(&text, &report)
 }
 
@@ -94,15 +82,12 @@ fn statement(wallet: &Wallet, args: &BalanceArgs) -> Result<Statement> {
     }
 }
 
-fn describe_row(row: &StatementRow) -> (String, Value) {
-    let (mut text, mut report) = describe(&row.balance);
+fn describe_row(row: &StatementRow) -> String {
+    let (mut text, _) = describe(&row.balance);
     if let Some(account) = row.account {
         text = format!("account {account}: {text}");
-        report["account"] = account.into();
     }
-    text += &pending::lines(&row.pending, "  pending: ");
-    report["pending"] = json!(PendingReport::from(&row.pending));
-    (text, report)
+    text + &pending::lines(&row.pending, "  pending: ")
 }
 
 pub fn balances(wallet: &Wallet, args: &HolderOrAddress) -> Result<Vec<Balance>> {

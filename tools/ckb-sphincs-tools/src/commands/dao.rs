@@ -142,9 +142,8 @@ fn step<O: Order>(
         &order(wallet.sources(&holder, &spender.choice.choice())?),
     )?;
     let (text, rows) = describe(&payment.plan().waiting);
-    let is_idle = payment.plan().drafts.is_empty() && payment.earlier().is_none();
     let message = format!("no DAO cell is ready for this step\n{text}");
-    if is_idle {
+    if payment.is_idle() {
         context.ui.warn_of_notes(&payment.plan().notes);
         return Err(error!(Funds, "{}", message.trim_end()));
     }

@@ -7,7 +7,7 @@ use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_node::files;
 use ckb_sphincs_wallet::report::DeploymentReport;
-use ckb_sphincs_wallet::{CodeStatus, Wallet, deployments};
+use ckb_sphincs_wallet::{CodeStatus, LockChoice, Wallet, deployments};
 use clap::{ArgGroup, Args, Subcommand};
 use serde_json::{Value, json};
 
@@ -15,7 +15,6 @@ use super::reclaim::{self, ReclaimArgs};
 use crate::context::Context;
 use crate::input::cells::CellArgs;
 use crate::input::code::KindArgs;
-use crate::input::holders::parse_hash_start;
 use crate::output::advice;
 
 #[derive(Subcommand)]
@@ -47,7 +46,7 @@ pub struct DeploymentVerify {
     #[command(flatten)]
     pub code: CodeCell,
     /// The start of a code hash [default: all that are recorded, or else all that are permanent]
-    #[arg(long, value_name = "HEX", value_parser = parse_hash_start)]
+    #[arg(long, value_name = "HEX", value_parser = LockChoice::parse_deployment)]
     pub deployment: Option<String>,
     /// Fail too if someone can spend the code cell
     #[arg(long)]
@@ -60,7 +59,7 @@ pub struct DeploymentRemove {
     #[command(flatten)]
     pub cell: CellArgs,
     /// Every record of the code whose hash starts like this
-    #[arg(long, value_name = "HEX", value_parser = parse_hash_start)]
+    #[arg(long, value_name = "HEX", value_parser = LockChoice::parse_deployment)]
     pub deployment: Option<String>,
     /// Remove even the last record of code that is not released, which hides the funds under it
     #[arg(long)]

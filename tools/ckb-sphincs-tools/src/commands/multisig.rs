@@ -15,7 +15,7 @@ use clap::{ArgGroup, Args, Subcommand};
 use serde_json::{Value, json};
 
 use crate::context::Context;
-use crate::input::holders::{parse_hash_start, read_multisig};
+use crate::input::holders::read_multisig;
 use crate::output::{advice, report};
 
 #[derive(Subcommand)]
@@ -40,7 +40,7 @@ pub struct MultisigCreate {
     #[arg(long, value_name = "KEY", required = true)]
     pub public_key: Vec<TypedKey>,
     /// Which deployment, where there are several: the start of its code hash
-    #[arg(long, value_name = "HEX", value_parser = parse_hash_start)]
+    #[arg(long, value_name = "HEX", value_parser = LockChoice::parse_deployment)]
     pub deployment: Option<String>,
     /// The file to write; it must not exist
     #[arg(long, value_name = "FILE")]

@@ -6,7 +6,6 @@ use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::keyfile::KeyFile;
 use ckb_sphincs_core::multisig::Multisig;
 use ckb_sphincs_core::public_key::TypedKey;
-use ckb_sphincs_core::text::bare;
 use ckb_sphincs_core::{Result, ensure, error};
 use ckb_sphincs_node::{files, key_files};
 use ckb_sphincs_wallet as wallet;
@@ -36,7 +35,7 @@ pub struct LockChoice {
     #[arg(long, ignore_case = true)]
     pub lock: Option<LockName>,
     /// Which deployment, where there are several: the start of its code hash
-    #[arg(long, value_name = "HEX", value_parser = parse_hash_start)]
+    #[arg(long, value_name = "HEX", value_parser = wallet::LockChoice::parse_deployment)]
     pub deployment: Option<String>,
 }
 
@@ -187,16 +186,6 @@ pub struct HolderOrAddress {
     /// Any address
     #[arg(long, group = "holder")]
     pub address: Option<String>,
-}
-
-/// An unset shell variable must not pass for the choice of a deployment.
-pub fn parse_hash_start(text: &str) -> Result<String> {
-    // Reports put the hash type in brackets after the hash.
-    let text = bare(text.split_once('(').map_or(text, |(hash, _)| hash)).to_ascii_lowercase();
-    let digits = text.strip_prefix("0x").unwrap_or(&text);
-    let is_hex = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
-    ensure!(is_hex, Input, "give the first hex digits of the code hash");
-    Ok(digits.into())
 }
 
 #[derive(Args)]

@@ -3,7 +3,7 @@
 use ckb_sphincs_core::amount::parse_shannons;
 use ckb_sphincs_core::fee::Fees;
 use ckb_sphincs_wallet::orders::Timing;
-use ckb_sphincs_wallet::payment::PaymentId;
+use ckb_sphincs_wallet::payment::{MAX_DEPTH, PaymentId};
 use clap::Args;
 
 #[derive(Args)]
@@ -89,7 +89,7 @@ pub struct WaitArgs {
     #[arg(long, conflicts_with = "confirmations")]
     no_wait: bool,
     /// Wait until this many blocks hold or follow the transaction, through reorganisations
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=100_000))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MAX_DEPTH))]
     confirmations: Option<u64>,
 }
 
