@@ -5,32 +5,35 @@
 //! |---|---|
 //! | make and keep keys | [`sphincs`], [`phrase`], [`keyfile`], [`public_key`] |
 //! | find an address | [`owner`], [`deployment`], [`releases`], [`provenance`], [`address`] |
-//! | sign a transaction that other code built | [`spend`], or [`lock`] for plain bytes |
-//! | build, review and sign one | [`build`], [`draft`], [`review`], [`tx_file`] |
+//! | check and sign a transaction that other code built | [`spend`], [`check`] |
+//! | build, review and sign one | [`build`], [`draft`], [`review`], [`report`], [`tx_file`] |
 //! | prove that an address is yours | [`message`] |
 //! | give a wallet library in any language what it needs | [`sdk`] |
+//! | write a signer of your own, with no checks | [`lock`] |
 //!
 //! ```
-//! use ckb_sphincs_core::lock::{Group, single};
+//! use ckb_sphincs_core::check::{Checker, Evidence, Intent, Refusal};
 //! use ckb_sphincs_core::sphincs::{ParamSet, SecretKey};
-//! # fn witness_args(lock: &[u8]) -> Vec<u8> {
-//! #     let (len, end) = (lock.len() as u32, lock.len() as u32 + 20);
-//! #     [[end, 16, end, end, len].map(u32::to_le_bytes).as_flattened(), lock].concat()
-//! # }
-//! # let tx_hash = [7; 32];
+//! use ckb_sphincs_core::{address::Network, owner::Owner, spend};
+//! # use ckb_sphincs_core::{cell::plain_output, system::{script, secp_lock}};
+//! # use ckb_types::{H256, bytes::Bytes, core::{ScriptHashType, TransactionBuilder}, packed::*};
 //!
 //! let key = SecretKey::generate(ParamSet::DEFAULT)?;
-//! let args = single::args(key.public_key()); // of the lock script
+//! let owner = Owner::Single(key.public_key().clone());
+//! # let paying = |lock: &Script, ckb: u64| {
+//! #     let output = plain_output(lock, ckb * 100_000_000);
+//! #     TransactionBuilder::default().output(output).output_data(Bytes::new())
+//! # };
+//! # let parent = paying(&script(&H256([1; 32]), ScriptHashType::Data1, &owner.args()), 9000).build();
+//! # let input = CellInput::new(OutPoint::new(parent.hash(), 0), 0);
+//! # let tx = paying(&secp_lock([2; 20]), 100).input(input).build();
+//! let checker = Checker::new(owner, Network::TESTNET);
 //!
-//! let placeholder = witness_args(&vec![0; single::lock_field_len(key.set())]);
-//! let message = single::message(&Group {
-//!     tx_hash: &tx_hash,
-//!     witnesses: &[&placeholder],
-//!     input_count: 1,
-//!     inputs: &[0],
-//! })?;
-//! let witness = witness_args(&single::lock_field(key.public_key(), &key.sign(&message)?)?);
-//! assert_eq!(witness.len(), placeholder.len());
+//! // `tx` pays 100 CKB from a cell of 9,000 that `parent` made, and has no change.
+//! let evidence = Evidence::from_parents(&tx, [parent.data().raw()])?;
+//! println!("{}", checker.review(&tx, &evidence)?);
+//! let signed = spend::sign(&tx, &[0], &checker, &[&key], &evidence, &Intent::default());
+//! assert!(matches!(signed.unwrap_err().cause(), Some(Refusal::FeeOverCap { .. })));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -39,6 +42,7 @@
 
 mod cause;
 mod chain;
+pub mod check;
 mod code;
 mod error;
 pub mod format;
@@ -47,6 +51,7 @@ mod keys;
 mod locks;
 mod order;
 mod random;
+pub mod report;
 pub mod sdk;
 pub mod text;
 mod tx;

@@ -2,7 +2,7 @@
 
 use ckb_types::bytes::Bytes;
 use ckb_types::core::{DepType, ScriptHashType, TransactionView};
-use ckb_types::packed::{CellDep, CellOutput, OutPoint, Script};
+use ckb_types::packed::{CellDep, CellOutput, OutPoint, RawTransaction, Script};
 use ckb_types::prelude::*;
 
 use crate::amount::SHANNONS_PER_CKB;
@@ -24,10 +24,16 @@ pub struct Cell {
 impl Cell {
     /// Output number `index` of a transaction.
     pub fn of(tx: &TransactionView, index: u32) -> Option<Self> {
+        Self::at(&tx.data().raw(), OutPoint::new(tx.hash(), index))
+    }
+
+    /// The cell at `out_point`, whose hash the caller knows to be that of `parent`.
+    pub(crate) fn at(parent: &RawTransaction, out_point: OutPoint) -> Option<Self> {
+        let index: usize = out_point.index().into();
         Some(Self {
-            out_point: OutPoint::new(tx.hash(), index),
-            output: tx.outputs().get(index as usize)?,
-            data: tx.outputs_data().get(index as usize)?.raw_data(),
+            output: parent.outputs().get(index)?,
+            data: parent.outputs_data().get(index)?.raw_data(),
+            out_point,
         })
     }
 

@@ -6,6 +6,7 @@ use ckb_types::packed::{CellDep, Script};
 use ckb_types::prelude::*;
 
 use crate::address::Network;
+use crate::check::check_fit;
 use crate::deployment::{Deployment, LockKind};
 use crate::owner::Owner;
 use crate::registry::{Recognised, Registry};
@@ -66,6 +67,24 @@ impl Code {
         })
     }
 
+    /// The locks of a chain. Code that only the caller vouches for is among them, as a build of
+    /// the lock that `owner` needs.
+    pub(super) fn registry(&self, owner: &Owner, network: &Network) -> Registry {
+        let mut registry = Registry::new(network.clone(), Vec::new());
+        let lock = script(&self.hash, self.hash_type, &owner.args());
+        if self.hash_type != ScriptHashType::Type
+            && registry.code_of(&lock).is_none()
+            && let Some(kind) = LockKind::of(owner)
+        {
+            registry.insert(Deployment::new(
+                kind,
+                self.hash.clone(),
+                self.dep.out_point(),
+            ));
+        }
+        registry
+    }
+
     /// The lock of `owner` as this code is named, then under the code's other hash types.
     ///
     /// Trust lets unknown code pass, and never code that is known to strand the funds.
@@ -86,21 +105,8 @@ impl Code {
             );
             return Ok(vec![lock]);
         };
-        let needed = LockKind::of(owner).expect("holders have SPHINCS+ keys");
-        ensure!(
-            known.kind() == needed,
-            Refused,
-            "its code is the {}, and the key needs the {needed}",
-            known.kind()
-        );
-        let keys = owner.keys();
-        let has_one_set = keys.iter().all(|key| key.set() == keys[0].set());
-        let can_run = |form: &Deployment| has_one_set || form.can_mix_sets();
-        ensure!(
-            can_run(&known),
-            Refused,
-            "Nervos's lock cannot mix sets under hash type \"data1\""
-        );
+        check_fit(&known, owner)?;
+        let can_run = |form: &Deployment| check_fit(form, owner).is_ok();
         let others = known.forms().filter(|form| *form != known && can_run(form));
         let others = others.map(|form| form.lock(owner));
         Ok(std::iter::once(lock).chain(others).collect())

@@ -2,7 +2,7 @@
 //! be spendable, placeholders of the final size, and signatures that several holders add in turn.
 //! The JavaScript and Python packages are translations of this module.
 //!
-//! Nothing here checks what a transaction pays: [`Draft`](crate::draft::Draft) is for that.
+//! Whatever signs, or gives a message to sign, makes the [checks](crate::check) first.
 
 mod code;
 mod files;
@@ -11,6 +11,7 @@ mod holders;
 mod long_work;
 mod spender;
 
+pub use crate::check::{Evidence, Intent, Refusal, Wanted};
 pub use code::{Code, parse_network};
 pub use files::{
     MAX_TEXT, open_key_file, open_key_file_watched, read_key_file, read_multisig_file, read_phrase,

@@ -9,11 +9,15 @@ use super::group::Group;
 use super::{Code, Holders};
 use crate::address::Network;
 use crate::cell::Cell;
+use crate::check::{Checker, Evidence, Intent, Wanted, check_cells};
 use crate::owner::Owner;
+use crate::review::Review;
 use crate::spend::check_padding;
 use crate::sphincs::{PublicKey, SecretKey};
 use crate::text::counted;
 use crate::{Result, ensure, error};
+
+const NOT_OURS: &str = "no input is this address's";
 
 /// An address that can be spent from. Where a method takes `cells`, they are those of all the
 /// transaction's inputs, in order.
@@ -23,6 +27,7 @@ pub struct Spender {
     network: Network,
     dep: CellDep,
     locks: Vec<(Owner, Script)>,
+    checker: Checker,
 }
 
 /// A transaction with placeholders, and each group of ours in it with its message.
@@ -37,7 +42,11 @@ impl Spender {
             let found = found.map_err(|cause| cause.about("the address is refused"))?;
             locks.extend(found.into_iter().map(|lock| (owner.clone(), lock)));
         }
+        let owner = &holders.forms[0];
+        let scripts = locks.iter().map(|(_, lock)| lock.clone()).collect();
+        let registry = code.registry(owner, &network);
         Ok(Self {
+            checker: Checker::with(owner.clone(), scripts, vec![registry]),
             holders,
             network,
             dep: code.dep,
@@ -78,9 +87,35 @@ impl Spender {
         close(self.open(&tx, cells)?, cells)
     }
 
-    /// What a key signs: one message for each script group of this address.
-    pub fn messages(&self, tx: &TransactionView, cells: &[Cell]) -> Result<Vec<[u8; 32]>> {
-        let (_, groups) = self.open(tx, cells)?;
+    /// What to fetch into the [`Evidence`] for `tx`.
+    pub fn wanted(&self, tx: &TransactionView, cells: &[Cell]) -> Wanted {
+        self.checker.wanted(tx, cells)
+    }
+
+    /// Fails, with a [`Refusal`](super::Refusal) as its cause, if `tx` loses more than `intent`
+    /// allows.
+    pub fn check(&self, tx: &TransactionView, evidence: &Evidence, intent: &Intent) -> Result<()> {
+        self.checker.check(tx, evidence, intent)
+    }
+
+    /// What `tx` does once it is prepared. What the checks refuse by default is in its warnings.
+    pub fn review(&self, tx: &TransactionView, evidence: &Evidence) -> Result<Review> {
+        let tx = self.prepare(tx, evidence.cells())?;
+        self.checker.review(&tx, evidence)
+    }
+
+    /// What a key signs, if `tx` passes the checks: one message for each script group of this
+    /// address.
+    pub fn messages(
+        &self,
+        tx: &TransactionView,
+        evidence: &Evidence,
+        intent: &Intent,
+    ) -> Result<Vec<[u8; 32]>> {
+        let (_, groups) = self.open(tx, evidence.cells())?;
+        if !groups.is_empty() {
+            self.check(tx, evidence, intent)?;
+        }
         Ok(groups.into_iter().map(|(_, message)| message).collect())
     }
 
@@ -103,16 +138,19 @@ impl Spender {
         close((tx, groups), cells)
     }
 
-    /// Prepares `tx` and signs it with a key that is at hand. Refuses one with nothing to sign.
+    /// Prepares `tx`, checks it, and signs it with a key that is at hand. Refuses one with nothing
+    /// to sign.
     pub fn sign(
         &self,
         tx: &TransactionView,
-        cells: &[Cell],
+        evidence: &Evidence,
         key: &SecretKey,
+        intent: &Intent,
     ) -> Result<TransactionView> {
+        let cells = evidence.cells();
         let tx = self.prepare(tx, cells)?;
-        let messages = self.messages(&tx, cells)?;
-        ensure!(!messages.is_empty(), Input, "no input is this address's");
+        let messages = self.messages(&tx, evidence, intent)?;
+        ensure!(!messages.is_empty(), Input, "{NOT_OURS}");
         let signatures = messages.iter().map(|message| Ok(key.sign(message)?));
         let signatures = signatures.collect::<Result<_>>()?;
         self.add_signatures(&tx, cells, key.public_key(), signatures)
@@ -136,11 +174,11 @@ impl Spender {
         close((tx, groups), cells)
     }
 
-    /// How many more keys must sign for this address.
+    /// How many more keys must sign for this address. Fails if it has no input.
     pub fn missing_signatures(&self, tx: &TransactionView, cells: &[Cell]) -> Result<usize> {
         let (_, groups) = self.open(tx, cells)?;
         let missing = groups.iter().map(|(group, _)| group.awaited().len());
-        Ok(missing.max().unwrap_or(0))
+        missing.max().ok_or_else(|| error!(Input, "{NOT_OURS}"))
     }
 
     fn open(&self, tx: &TransactionView, cells: &[Cell]) -> Result<Opened<'_>> {
@@ -175,19 +213,4 @@ impl Spender {
 fn close((tx, groups): Opened, cells: &[Cell]) -> Result<TransactionView> {
     let mut groups = groups.iter();
     groups.try_fold(tx, |tx, (group, _)| group.write(&tx, cells))
-}
-
-fn check_cells(tx: &TransactionView, cells: &[Cell]) -> Result<()> {
-    ensure!(
-        cells.len() == tx.inputs().len(),
-        Input,
-        "the transaction has {}, so it needs as many cells, not {}",
-        counted(tx.inputs().len(), "input"),
-        cells.len()
-    );
-    for (at, (out_point, cell)) in tx.input_pts_iter().zip(cells).enumerate() {
-        let is_spent = out_point == cell.out_point;
-        ensure!(is_spent, Input, "cell {at} is not what input {at} spends");
-    }
-    Ok(())
 }

@@ -3,14 +3,15 @@
 use std::fmt;
 
 use ckb_types::H256;
+use ckb_types::core::TransactionView;
 use ckb_types::packed::Script;
 
 use crate::Result;
 use crate::address::Network;
 use crate::amount::Ckb;
-use crate::asset::Asset;
 use crate::asset::dao::Terms;
 use crate::asset::token::{self, Label, Token};
+use crate::asset::{Asset, Facts, top_up};
 use crate::cell::{Cell, total};
 use crate::draft::Draft;
 use crate::provenance::{self, Provenance};
@@ -34,6 +35,8 @@ pub struct Review {
     pub inputs: Vec<Item>,
     /// The addresses that it spends from.
     pub sources: Vec<Place>,
+    /// The addresses of other people's inputs, which the signer does not spend.
+    pub others: Vec<Place>,
     /// What it makes, in order.
     pub outputs: Vec<Made>,
     /// In shannons.
@@ -44,6 +47,8 @@ pub struct Review {
     pub cycles: Option<u64>,
     /// The data hash of each program that it takes off the chain.
     pub removed_code: Vec<H256>,
+    /// What the [checks](crate::check) find, in a transaction that other code has built.
+    pub(crate) faults: Vec<String>,
 }
 
 /// A cell and what it holds.
@@ -124,24 +129,50 @@ impl Place {
 impl Review {
     /// Reads a draft, with the names that `registry` has for its locks.
     pub fn of(draft: &Draft, registry: &Registry) -> Result<Self> {
-        let item = |cell: Cell, terms| Item {
-            asset: Asset::of(&cell, draft.facts()),
-            cell,
-            terms,
+        let facts = draft.facts();
+        let spent = |cell: &Cell| {
+            Ok(Item {
+                cell: cell.clone(),
+                asset: Asset::of(cell, facts),
+                terms: Terms::of(cell, facts)?,
+            })
         };
-        let spent = |cell: &Cell| Ok(item(cell.clone(), Terms::of(cell, draft.facts())?));
+        let inputs = draft.inputs().iter().map(spent).collect::<Result<_>>()?;
         let firsts = draft
             .groups()
             .iter()
             .map(|it| &draft.inputs()[it.indices[0]]);
         let sources = firsts.map(|cell| Place::of(cell.output.lock(), registry));
         let sources = sources.collect::<Result<Vec<_>>>()?;
-        let made = |cell: Cell| {
-            let memo = draft.memos().get(&cell.out_point.index().into()).cloned();
-            let index: usize = cell.out_point.index().into();
-            let top_up = draft.top_ups().iter().find(|it| it.output == index);
+        let mut review = Self::of_parts(draft.unsigned(), inputs, sources, facts, registry)?;
+        for (made, index) in review.outputs.iter_mut().zip(0..) {
+            made.memo = draft.memos().get(&index).cloned();
+        }
+        let removed = draft.inputs().iter().filter(|it| facts.is_given_up(it));
+        review.removed_code = removed.map(|it| data_hash(&it.data)).collect();
+        review.fee = draft.fee();
+        review.label_tokens(|token| draft.labels().get(&token.type_hash()).cloned());
+        Ok(review)
+    }
+
+    /// Reads any transaction, whose signer spends from `sources`. The caller sets the fee.
+    pub(crate) fn of_parts(
+        tx: &TransactionView,
+        inputs: Vec<Item>,
+        sources: Vec<Place>,
+        facts: &Facts,
+        registry: &Registry,
+    ) -> Result<Self> {
+        let cells = Vec::from_iter(inputs.iter().map(|item| item.cell.clone()));
+        let top_ups = top_up::find(tx, &cells);
+        let made = |(index, cell): (usize, Cell)| {
+            let top_up = top_ups.iter().find(|it| it.output == index);
             let place = Place::of(cell.output.lock(), registry)?;
-            let item = item(cell, None);
+            let item = Item {
+                asset: Asset::of(&cell, facts),
+                cell,
+                terms: None,
+            };
             let is_change = matches!(item.asset, Asset::Plain | Asset::Token(_))
                 && sources.iter().any(|source| source.lock == place.lock);
             Ok(Made {
@@ -149,27 +180,23 @@ impl Review {
                 place,
                 is_change,
                 added: top_up.map(|it| it.added),
-                memo,
+                memo: None,
             })
         };
-        let outputs = Cell::outputs_of(draft.unsigned()).map(made);
-        let removed = draft
-            .inputs()
-            .iter()
-            .filter(|it| draft.facts().is_given_up(it));
-        let mut review = Self {
-            removed_code: removed.map(|it| data_hash(&it.data)).collect(),
+        let outputs = Cell::outputs_of(tx).enumerate().map(made);
+        Ok(Self {
             network: registry.network().clone(),
-            tx_hash: draft.unsigned().hash().into(),
-            inputs: draft.inputs().iter().map(spent).collect::<Result<_>>()?,
+            tx_hash: tx.hash().into(),
             outputs: outputs.collect::<Result<_>>()?,
+            inputs,
             sources,
-            fee: draft.fee(),
-            size: draft.size(),
+            others: Vec::new(),
+            fee: 0,
+            size: tx.data().serialized_size_in_block(),
             cycles: None,
-        };
-        review.label_tokens(|token| draft.labels().get(&token.type_hash()).cloned());
-        Ok(review)
+            removed_code: Vec::new(),
+            faults: Vec::new(),
+        })
     }
 
     /// Gives each token the label that `label_of` has for it, if it has one.
@@ -192,7 +219,8 @@ impl Review {
                 to_hex(&hash.0[..4])
             )
         };
-        let mut warnings = Vec::from_iter(self.removed_code.iter().map(removal));
+        let mut warnings = self.faults.clone();
+        warnings.extend(self.removed_code.iter().map(removal));
         for warning in self.outputs.iter().flat_map(|it| it.place.warnings()) {
             if !warnings.contains(&warning) {
                 warnings.push(warning);
@@ -226,13 +254,13 @@ impl Review {
         tokens.try_for_each(|token| writeln!(out, "          with {token}"))
     }
 
-    fn write_source(&self, out: &mut fmt::Formatter, source: &Place) -> fmt::Result {
+    fn write_source(&self, out: &mut fmt::Formatter, label: &str, source: &Place) -> fmt::Result {
         let is_here = |item: &&Item| item.cell.output.lock() == source.lock;
         let own: Vec<&Item> = self.inputs.iter().filter(is_here).collect();
         let held = Ckb(total(own.iter().map(|item| &item.cell)));
         write!(
             out,
-            "  from    {held} in {}\n{source}",
+            "  {label:8}{held} in {}\n{source}",
             counted(own.len(), "cell")
         )?;
         let mut unlisted = 0;
@@ -257,7 +285,10 @@ impl fmt::Display for Review {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         writeln!(out, "Transaction {:#x} on {}", self.tx_hash, self.network)?;
         for source in &self.sources {
-            self.write_source(out, source)?;
+            self.write_source(out, "from", source)?;
+        }
+        for other in &self.others {
+            self.write_source(out, "others", other)?;
         }
         for made in &self.outputs {
             let label = if made.is_change { "change" } else { "to" };

@@ -1,7 +1,6 @@
 //! Signing one script group of a transaction that other code has built.
 //!
-//! Call [`with_placeholder`] for each group, balance the fee, and then sign in any order. Neither
-//! step checks what the transaction does: [`Draft`](crate::draft::Draft) is for that.
+//! Call [`with_placeholder`] for each group, balance the fee, and then [`sign`] in any order.
 
 use ckb_types::bytes::Bytes;
 use ckb_types::core::TransactionView;
@@ -9,6 +8,7 @@ use ckb_types::packed::{self, WitnessArgs};
 use ckb_types::prelude::*;
 
 use crate::cell::Cell;
+use crate::check::{Checker, Evidence, Intent};
 use crate::owner::Owner;
 use crate::signer::Signer;
 use crate::{Result, ensure, error};
@@ -29,16 +29,19 @@ pub fn placeholder(owner: &Owner, signers: &[&dyn Signer]) -> Result<Vec<u8>> {
     lock_field(owner, signers, |_, len| Ok(vec![0; len]))
 }
 
-/// Signs the inputs at `indices`. The all-in-one lock needs the `cells` of all inputs, in order.
+/// Signs the inputs at `indices` for the checker's owner, if `tx` passes its checks.
 pub fn sign(
     tx: &TransactionView,
     indices: &[usize],
-    cells: &[Cell],
-    owner: &Owner,
+    checker: &Checker,
     signers: &[&dyn Signer],
+    evidence: &Evidence,
+    intent: &Intent,
 ) -> Result<TransactionView> {
+    let owner = checker.owner();
     let tx = with_placeholder(tx, indices, owner, signers)?;
-    let message = owner.message(&tx, indices, cells)?;
+    checker.check(&tx, evidence, intent)?;
+    let message = owner.message(&tx, indices, evidence.cells())?;
     let field = lock_field(owner, signers, |signer, _| signer.sign_message(&message))?;
     with_lock_field(&tx, indices, field)
 }

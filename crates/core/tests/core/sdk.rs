@@ -7,27 +7,28 @@ use ckb_sphincs_core::deployment::LockKind;
 use ckb_sphincs_core::lock::all_in_one::Config;
 use ckb_sphincs_core::owner::Owner;
 use ckb_sphincs_core::releases::Releases;
-use ckb_sphincs_core::sdk::{Code, Holders, Spender, parse_network};
+use ckb_sphincs_core::sdk::{Code, Evidence, Holders, Intent, Spender, parse_network};
 use ckb_sphincs_core::spend::{with_lock_field, witness_args};
 use ckb_sphincs_core::sphincs::{ParamSet, PublicKey, SecretKey};
 use ckb_sphincs_core::system::secp_lock;
 use ckb_sphincs_core::text::to_hex;
 use ckb_sphincs_core::{ErrorKind, Result};
 use ckb_sphincs_testkit::key;
-use ckb_types::core::TransactionView;
-use ckb_types::packed::{Byte32, CellDep, CellInput, OutPoint, Script};
+use ckb_types::bytes::Bytes;
+use ckb_types::core::{TransactionBuilder, TransactionView};
+use ckb_types::packed::{Byte32, CellDep, CellInput, CellOutput, Script};
 
 const SMALL: &str = "slh-dsa-sha2-128f";
 const LARGE: &str = "slh-dsa-sha2-192f";
 
-fn spender(holders: Holders, kind: LockKind) -> Spender {
+pub fn spender(holders: Holders, kind: LockKind) -> Spender {
     let releases = Releases::default();
     let release = releases.iter().find(|it| it.kind == kind).unwrap();
     let code = Code::parse(&to_hex(&release.code_hash), "data1", CellDep::default());
     Spender::new(holders, code.unwrap(), parse_network("dev").unwrap()).unwrap()
 }
 
-fn single(key: &SecretKey) -> Spender {
+pub fn single(key: &SecretKey) -> Spender {
     let holders = Holders::one(key.public_key(), "single").unwrap();
     spender(holders, LockKind::Single(key.set()))
 }
@@ -42,18 +43,32 @@ fn shared(config: &Config, signers: &[PublicKey]) -> Spender {
     spender(holders, LockKind::AllInOne)
 }
 
+fn paying(outputs: Vec<CellOutput>) -> TransactionBuilder {
+    let data = vec![Bytes::new().into(); outputs.len()];
+    let tx = TransactionBuilder::default();
+    tx.outputs(outputs).outputs_data(data)
+}
+
 fn spend(locks: &[&Script]) -> (TransactionView, Vec<Cell>) {
-    let cell = |(lock, index): (&&Script, u32)| Cell {
-        out_point: OutPoint::new(Byte32::default(), index),
-        output: plain_output(lock, 1 << 40),
-        data: Default::default(),
-    };
-    let cells: Vec<Cell> = locks.iter().zip(0..).map(cell).collect();
+    let outputs = Vec::from_iter(locks.iter().map(|lock| plain_output(lock, 1 << 40)));
+    let cells = Vec::from_iter(Cell::outputs_of(&paying(outputs.clone()).build()));
     let inputs = cells
         .iter()
         .map(|it| CellInput::new(it.out_point.clone(), 0));
-    let tx = TransactionView::new_advanced_builder().inputs(inputs);
-    (tx.build(), cells)
+    (paying(outputs).inputs(inputs).build(), cells)
+}
+
+fn sign(
+    spender: &Spender,
+    tx: &TransactionView,
+    cells: &[Cell],
+    key: &SecretKey,
+) -> TransactionView {
+    let parent = paying(cells.iter().map(|it| it.output.clone()).collect()).build();
+    let evidence = Evidence::from_parents(tx, [parent.data().raw()]).unwrap();
+    spender
+        .sign(tx, &evidence, key, &Intent::default())
+        .unwrap()
 }
 
 fn lock_field(tx: &TransactionView, index: usize) -> Vec<u8> {
@@ -81,7 +96,7 @@ fn a_signature_stays_until_the_transaction_changes() {
     let prepared = spender.prepare(&tx, &cells).unwrap();
     assert_eq!(lock_field(&prepared, 1), [0; 32 + 17_088]);
 
-    let signed = spender.sign(&tx, &cells, &key).unwrap();
+    let signed = sign(&spender, &tx, &cells, &key);
     let owner = Owner::Single(key.public_key().clone());
     let message = owner.message(&signed, &[1, 2], &cells).unwrap();
     let signature = &lock_field(&signed, 1)[32..];
@@ -108,7 +123,7 @@ fn keys_sign_in_any_order_and_the_required_one_is_waited_for() {
         let (mut tx, cells) = spend(&[spender.lock()]);
         assert_eq!(spender.missing_signatures(&tx, &cells).unwrap(), 2);
         for (&at, &missing) in order.iter().zip(missing) {
-            tx = spender.sign(&tx, &cells, &keys[at]).unwrap();
+            tx = sign(&spender, &tx, &cells, &keys[at]);
             assert_eq!(spender.missing_signatures(&tx, &cells).unwrap(), missing);
         }
         let message = Owner::AllInOne(config.clone()).message(&tx, &[0], &cells);
@@ -128,7 +143,7 @@ fn named_signers_get_an_exact_placeholder_and_their_copies_combine() {
     let signers = [2, 0].map(|at| keys[at].public_key().clone());
     let spender = shared(&config(0, 2, &keys), &signers);
     let (tx, cells) = spend(&[spender.lock()]);
-    let [first, second] = [0, 2].map(|at| spender.sign(&tx, &cells, &keys[at]).unwrap());
+    let [first, second] = [0, 2].map(|at| sign(&spender, &tx, &cells, &keys[at]));
     let combined = spender.combine(&[first.clone(), second.clone()], &cells);
     let combined = combined.unwrap();
     assert_eq!(spender.missing_signatures(&combined, &cells).unwrap(), 0);

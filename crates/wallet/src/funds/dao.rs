@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use ckb_sphincs_core::amount::Ckb;
-use ckb_sphincs_core::asset::dao::{CYCLE, Terms, has_reached};
+use ckb_sphincs_core::asset::dao::{CYCLE, Phase, Terms, has_reached};
 use ckb_sphincs_core::asset::{Asset, Facts};
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::draft::Draft;
@@ -23,18 +23,6 @@ const REQUEST_OPENS: u64 = 12 * SECONDS_PER_EPOCH;
 /// A later one could be committed after the end, and would then wait a whole cycle for nothing. A
 /// transaction cannot be made to expire.
 const REQUEST_CLOSES: u64 = SECONDS_PER_EPOCH / 4;
-
-/// How far a cell is on its way out of the DAO.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Phase {
-    /// It is earning.
-    Deposited,
-    /// Its withdrawal is requested, and its cycle is not over.
-    Requested,
-    /// It can be claimed now.
-    Claimable,
-}
 
 /// A cell in the Nervos DAO.
 #[derive(Clone, Debug)]

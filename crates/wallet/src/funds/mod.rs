@@ -20,8 +20,8 @@ mod watch_only;
 
 pub use self::address::Receiving;
 pub use self::balance::Balance;
+pub use self::dao::Stake;
 pub(crate) use self::dao::earnings;
-pub use self::dao::{Phase, Stake};
 pub use self::discovery::NeverUsed;
 pub use self::due::Due;
 pub(crate) use self::history::month_number;
@@ -41,6 +41,7 @@ pub use self::watch_only::AccountEvent;
 pub(crate) use self::watch_only::Spot;
 use crate::code::Codes;
 use crate::view::View;
+pub use ckb_sphincs_core::asset::dao::Phase;
 
 /// Reads what holders and addresses have on a wallet's chain.
 #[derive(Clone, Copy)]

@@ -2,82 +2,15 @@
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::deployment::{Deployment, LockKind};
-use ckb_sphincs_core::provenance::{Build, Keeping, Provenance};
 use ckb_sphincs_core::releases::Standing;
-use ckb_sphincs_core::review::Place;
 use ckb_sphincs_core::system::{hash_type_name, name_of};
 use ckb_sphincs_core::text::{out_point_to_text, to_hex};
 use ckb_types::H256;
 use serde::Serialize;
 
+use super::{CodeReport, PlaceReport};
 use crate::code::{CodeStatus, Codes};
 use crate::funds::Receiving;
-
-/// Who built some code, and what keeps it on the chain.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct CodeReport {
-    pub data_hash: H256,
-    pub build: &'static str,
-    pub release: Option<Standing>,
-    pub cell: &'static str,
-    pub out_point: Option<String>,
-    pub spendable_by: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub quantum_safe_owner: Option<bool>,
-    pub upgradable: bool,
-}
-
-impl From<&Provenance> for CodeReport {
-    fn from(code: &Provenance) -> Self {
-        let (build, release) = match code.build {
-            Build::Released(standing) => ("released", Some(standing)),
-            Build::Nervos => ("nervos", None),
-            _ => ("unreleased", None),
-        };
-        let (cell, spendable_by) = match &code.keeping {
-            Keeping::Permanent(_) => ("permanent", None),
-            Keeping::Spendable { owner, .. } => ("spendable", Some(owner.clone())),
-            Keeping::Missing => ("missing", None),
-            _ => ("unchecked", None),
-        };
-        let quantum_safe_owner = match code.keeping {
-            Keeping::Spendable {
-                is_quantum_safe, ..
-            } => Some(is_quantum_safe),
-            _ => None,
-        };
-        Self {
-            quantum_safe_owner,
-            data_hash: code.deployment.data_hash().clone(),
-            build,
-            release,
-            cell,
-            out_point: code.cell().map(out_point_to_text),
-            spendable_by,
-            upgradable: code.deployment.is_upgradable(),
-        }
-    }
-}
-
-/// Anyone's address.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct PlaceReport {
-    pub address: String,
-    pub description: String,
-    pub code: Option<CodeReport>,
-}
-
-impl From<&Place> for PlaceReport {
-    fn from(place: &Place) -> Self {
-        Self {
-            address: place.address.clone(),
-            description: place.description.clone(),
-            code: place.code.as_ref().map(Into::into),
-        }
-    }
-}
 
 /// The address at which a holder receives.
 #[derive(Clone, Debug, Serialize)]
@@ -111,11 +44,10 @@ impl From<&Receiving> for AddressReport {
             None => format!("{}, said to be the {owner}", place.description),
         };
         let hash_type = hash_type_name(&place.lock);
+        let mut report = PlaceReport::from(place);
+        report.description = description;
         Self {
-            place: PlaceReport {
-                description,
-                ..place.into()
-            },
+            place: report,
             genesis_hash: network.0.clone(),
             lock: LockKind::of(owner).map(LockKind::name),
             upgradable: hash_type == "type",

@@ -5,7 +5,7 @@ use ckb_sphincs_core::cell::total;
 use ckb_types::H256;
 use serde::Serialize;
 
-use super::{CellReport, Decimal, LabelReport, PlaceReport, StakeReport, TokenReport};
+use super::{Decimal, LabelReport, LeftReport, PlaceReport, StakeReport, TokenReport};
 use crate::cause::Remedy;
 use crate::funds::{Balance, Pending, PendingToken, Stake};
 
@@ -22,7 +22,7 @@ pub struct BalanceReport {
     pub total: Decimal,
     pub tokens: Vec<TokenReport>,
     pub in_dao: Decimal,
-    pub left: Vec<CellReport>,
+    pub left: Vec<LeftReport>,
 }
 
 impl BalanceReport {

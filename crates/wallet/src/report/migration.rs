@@ -6,7 +6,7 @@ use ckb_sphincs_core::since::date_to_text;
 use ckb_types::H256;
 use serde::Serialize;
 
-use super::{CellReport, CodeReport, Decimal, StakeReport, TokenReport};
+use super::{CellReport, CodeReport, Decimal, LeftReport, StakeReport, TokenReport};
 use crate::funds::{Reason, Stake};
 use crate::orders::{Migrate, Mintable, Origin, Plan, Summary};
 
@@ -49,7 +49,7 @@ pub struct Moved {
 #[non_exhaustive]
 pub struct Staying {
     #[serde(flatten)]
-    pub cell: CellReport,
+    pub cell: LeftReport,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub refusal: Option<String>,
 }

@@ -14,26 +14,14 @@ mod payment;
 mod spreadsheet;
 mod statement;
 
-use std::fmt;
-
-use serde::{Serialize, Serializer};
-
-pub use self::cells::{
-    CellReport, DueReport, LabelReport, StakeReport, TokenReport, TransactionReport,
+pub use ckb_sphincs_core::report::{
+    CellReport, CodeReport, Decimal, LabelReport, PlaceReport, TokenReport, TransactionReport,
 };
-pub use self::code::{AddressReport, CodeReport, DeploymentReport, PlaceReport};
+
+pub use self::cells::{DueReport, LeftReport, StakeReport};
+pub use self::code::{AddressReport, DeploymentReport};
 pub use self::funds::{BalanceReport, DaoReport, PendingReport};
 pub use self::history::EventReport;
 pub use self::migration::MigrationReport;
 pub use self::payment::{PaymentReport, Progress};
 pub use self::statement::StatementReport;
-
-/// A number that is serialised as a string, as many parsers round numbers above 2^53.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Decimal<T = u64>(pub T);
-
-impl<T: fmt::Display> Serialize for Decimal<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(&self.0)
-    }
-}

@@ -4,7 +4,7 @@ use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::review::Review;
 use ckb_sphincs_core::text::out_point_to_text;
-use ckb_sphincs_wallet::report::{AddressReport, CellReport, Decimal, TransactionReport};
+use ckb_sphincs_wallet::report::{AddressReport, Decimal, LeftReport, TransactionReport};
 use ckb_sphincs_wallet::{Reason, Receiving};
 use serde_json::{Value, json};
 
@@ -21,14 +21,14 @@ pub fn transaction(review: &Review) -> Value {
 }
 
 /// Lists cells with the reason why each is not spent.
-pub fn left_cells(left: &[(Cell, Reason)], prefix: &str) -> (String, Vec<CellReport>) {
+pub fn left_cells(left: &[(Cell, Reason)], prefix: &str) -> (String, Vec<LeftReport>) {
     let line = |(cell, reason): &(Cell, Reason)| {
         let name = out_point_to_text(&cell.out_point);
         let capacity = Ckb(cell.capacity());
         format!("{prefix}{name} ({capacity}): {}\n", advice::reason(*reason))
     };
     left.iter()
-        .map(|it| (line(it), CellReport::from(it)))
+        .map(|it| (line(it), LeftReport::from(it)))
         .unzip()
 }
 

@@ -61,6 +61,18 @@ pub(crate) fn asset_of(cell: &Cell) -> Option<Asset> {
     })
 }
 
+/// How far a cell is on its way out of the DAO.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    /// It is earning.
+    Deposited,
+    /// Its withdrawal is requested, and its cycle is not over.
+    Requested,
+    /// It can be claimed now.
+    Claimable,
+}
+
 /// What a deposit has come to, if its withdrawal is requested in some block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -90,9 +90,13 @@ pub(crate) fn check_conservation(
     check_unknown(inputs, &outputs, facts)?;
     token::check(inputs, &outputs, facts)?;
     let earned = dao::check(tx, inputs, &outputs, owners, facts)?;
-    let fee = total(inputs)
-        .saturating_add(earned)
-        .checked_sub(total(&outputs));
+    fee_of(inputs, earned, &outputs)
+}
+
+/// What is left for the miner of `inputs`, whose claims from the DAO have `earned` so much.
+pub(crate) fn fee_of(inputs: &[Cell], earned: u64, outputs: &[Cell]) -> Result<u64> {
+    let held = total(inputs).saturating_add(earned);
+    let fee = held.checked_sub(total(outputs));
     fee.ok_or_else(|| error!(Funds, "the outputs hold more than the inputs"))
 }
 

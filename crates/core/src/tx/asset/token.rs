@@ -262,6 +262,16 @@ fn sums(cells: &[Cell], facts: &Facts) -> Result<BTreeMap<H256, u128>> {
         .collect()
 }
 
+/// The base units that `inputs` hold and `outputs` do not, of each token that has any.
+pub(crate) fn burnt(inputs: &[Cell], outputs: &[Cell], facts: &Facts) -> Result<Vec<(H256, u128)>> {
+    let after = sums(outputs, facts)?;
+    let loss = |(hash, spent): (H256, u128)| {
+        let made = after.get(&hash).copied().unwrap_or(0);
+        (spent > made).then(|| (hash, spent - made))
+    };
+    Ok(sums(inputs, facts)?.into_iter().filter_map(loss).collect())
+}
+
 /// The token's own script lets anyone burn it, so nothing but this rule prevents that.
 pub(super) fn check(inputs: &[Cell], outputs: &[Cell], facts: &Facts) -> Result<()> {
     let before = sums(inputs, facts)?;
