@@ -18,7 +18,7 @@ ifeq ($(MAKELEVEL),0)
 .NOTPARALLEL:
 endif
 
-.PHONY: all lock locks all-in-one demo test test-programs clean help
+.PHONY: all lock locks all-in-one delegate demo test test-programs clean help
 
 all: lock ## build/sphincsplus_lock [PARAMS=sphincs-shake-256f THASH=robust]
 	@cp $(CHOSEN_LOCK) $(BUILD)/sphincsplus_lock
@@ -32,6 +32,9 @@ locks: ## the locks of the 48 sets that have no limit on use [BACKEND=tuned|ref]
 
 all-in-one: ## build/<backend>/all-in-one/sphincsplus_lock [BACKEND=tuned|ref]
 	@$(MAKE) -s $(PARALLEL) $(BUILD)/$(CHOSEN_BACKEND)/all-in-one/sphincsplus_lock
+
+delegate: ## build/tuned/delegate/sphincsplus_lock
+	@$(MAKE) -s $(DELEGATE_LOCK)
 
 demo: lock ## convert a cell and spend it on an embedded chain [SET=<name>]
 	cargo run --locked -p ckb-sphincs-tools -- demo --bin $(CHOSEN_LOCK) --set $(CHOSEN_SET)

@@ -24,7 +24,7 @@ STATUS_TODAY = {"tuned": "current", "ref": "reference"}
 @dataclass
 class Release:
     code_hash: str
-    # backend/set, or backend/all-in-one
+    # backend/set, backend/all-in-one or tuned/delegate
     lock: str
     status: str
 

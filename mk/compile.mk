@@ -58,7 +58,7 @@ compile_vm = $(QUIET)mkdir -p $(@D) && \
   $(VM_CC) $(or $(OPT),$(OPT_$1)) $(VM_CFLAGS) $2 -c $(filter %.c,$^) -o $@
 # Relaxation would address data through gp, which a kernel may have borrowed.
 assemble_vm = $(QUIET)mkdir -p $(@D) && $(CROSS)as $(VM_TARGET) -g -mno-relax $< -o $@
-link_vm = $(QUIET)mkdir -p $(@D) && $(VM_LD) -T c/lock.ld -n --gc-sections $(filter %.o,$^) -o $@
+link_vm = $(QUIET)mkdir -p $(@D) && $(VM_LD) -T $(filter %.ld,$^) -n --gc-sections $(filter %.o,$^) -o $@
 # Joins objects into one object, not into a program.
 link_partly = $(QUIET)mkdir -p $(@D) && $(VM_LD) -r --unique $^ -o $@
 

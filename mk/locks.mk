@@ -1,5 +1,5 @@
 # Links the locks. A lock is the code that reads a transaction, a main program, and one verifier
-# from verifier.mk or, in the all-in-one lock, twelve.
+# from verifier.mk or, in the all-in-one lock, twelve. The delegate lock is a main program alone.
 
 # $(call lock_objects,BACKEND,NAME), where NAME is a set or all-in-one
 lock_objects = $(CKB_OBJECTS) $(BLAKE2B_OBJECTS_$1) \
@@ -14,9 +14,12 @@ $(BUILD)/%/sphincsplus_lock: $(BUILD)/%/sphincsplus_lock.debug
 
 # $(call locks_of,BACKEND): its 48 single-key locks
 locks_of = $(SETS:%=$(BUILD)/$1/%/sphincsplus_lock)
-ALL_LOCKS := $(foreach backend,$(BACKENDS),$(call locks_of,$(backend)) \
+SPHINCS_LOCKS := $(foreach backend,$(BACKENDS),$(call locks_of,$(backend)) \
   $(patsubst %,$(BUILD)/$(backend)/%/sphincsplus_lock,all-in-one $(LIMITED_USE_SETS)))
-TUNED_LOCKS := $(filter $(BUILD)/tuned/%,$(ALL_LOCKS))
+TUNED_LOCKS := $(filter $(BUILD)/tuned/%,$(SPHINCS_LOCKS))
+# It hashes nothing, so it has one build.
+DELEGATE_LOCK := $(BUILD)/tuned/delegate/sphincsplus_lock
+ALL_LOCKS := $(SPHINCS_LOCKS) $(DELEGATE_LOCK)
 
 # --- Code that is the same for every set
 
@@ -38,6 +41,11 @@ $(RUNTIME): c/ckb/runtime.c $(VM_INPUTS)
 
 # $(call single_key_objects,BACKEND,SET)
 single_key_objects = $(VM)/ckb-sphincsplus-lock.o $(call verifier_objects,$1,$2)
+
+# --- The delegate lock
+
+$(DELEGATE_LOCK).debug: c/delegate-lock.ld $(RUNTIME) $(VM)/ckb-delegate-lock.o
+	$(link_vm)
 
 # --- The all-in-one lock
 #

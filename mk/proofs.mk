@@ -26,10 +26,11 @@ else
 	@$(MAKE) -s prove-kernels prove-parsers
 endif
 
+# The delegate lock has no kernel, and is not proved.
 prove-kernels:
 	@$(MAKE) -s $(PARALLEL) $(TUNED_LOCKS)
 	@$(PROVER) locks $(call named,$(TUNED_LOCKS)) \
-	  $(foreach lock,$(RELEASED),$(lastword $(subst :, ,$(lock))) $(call released_copy,$(lock)))
+	  $(foreach lock,$(RELEASED_SPHINCS),$(lastword $(subst :, ,$(lock))) $(call released_copy,$(lock)))
 
 # $(call parsers,MODE)
 parsers = $(SETUP) need-packages gcc frama-c-base why3 cvc4 && \

@@ -28,8 +28,9 @@ update-code-hashes: ## add changed locks to that list, and mark their old lines 
 	@python3 docker/code_hashes.py write $(BUILD) $(CHOSEN_LOCKS)
 
 # The locks that the tool embeds, as <file>:<build>.
-RELEASED := sphincsplus_lock:$(DEFAULT_SET) all_in_one_lock:all-in-one \
+RELEASED_SPHINCS := sphincsplus_lock:$(DEFAULT_SET) all_in_one_lock:all-in-one \
   standard_lock:slh-dsa-sha2-128s limited_use_lock:slh-dsa-sha2-128-24
+RELEASED := $(RELEASED_SPHINCS) delegate_lock:delegate
 released_build = $(BUILD)/tuned/$(lastword $(subst :, ,$1))/sphincsplus_lock
 released_copy = crates/wallet/locks/$(firstword $(subst :, ,$1))
 for_released = $(foreach lock,$(RELEASED),$1 $(call released_build,$(lock)) $(call released_copy,$(lock)) &&) true

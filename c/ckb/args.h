@@ -1,4 +1,4 @@
-/* The running script's args, which for both locks are one hash. */
+/* The running script's args, which for both SPHINCS+ locks are one hash. */
 #ifndef CKB_LOCK_ARGS_H
 #define CKB_LOCK_ARGS_H
 

@@ -1,4 +1,4 @@
-/* The exit codes of both locks. Released values never change their meaning. */
+/* The exit codes of all locks. Released values never change their meaning. */
 #ifndef CKB_LOCK_ERRORS_H
 #define CKB_LOCK_ERRORS_H
 
@@ -21,7 +21,7 @@ typedef enum {
   /* A signature does not sign this transaction. */
   LOCK_ERROR_SIGNATURE = 8,
 
-  /* The all-in-one lock alone gives the rest. */
+  /* The all-in-one lock alone gives the next four. */
 
   /* The header is not 80 R M N with 0 < M <= N and R <= M. */
   LOCK_ERROR_HEADER = 9,
@@ -31,6 +31,17 @@ typedef enum {
   LOCK_ERROR_REQUIRED_KEY = 11,
   /* There are fewer or more than M signatures. */
   LOCK_ERROR_SIGNATURE_COUNT = 12,
+
+  /* The delegate lock gives these, and LOCK_ERROR_SYSCALL. */
+
+  /* The args have unknown flags, or a length that does not fit their flags. */
+  LOCK_ERROR_ARGS_MALFORMED = 13,
+  /* No input is under the owner's lock, or under the heir's. */
+  LOCK_ERROR_NO_OWNER = 14,
+  /* The heir spends a cell whose `since` does not show the delay. */
+  LOCK_ERROR_HEIR_EARLY = 15,
+  /* Nothing shows that the date in args has come. */
+  LOCK_ERROR_BEFORE_DATE = 16,
 } lock_status;
 
 #endif

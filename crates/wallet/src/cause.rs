@@ -30,6 +30,8 @@ pub enum Cause {
     NotEmbedded(LockKind),
     #[error("the all-in-one lock serves 12 sets, so it takes no set")]
     SetForAllInOne,
+    #[error("the delegate lock checks no signature, so it takes no set")]
+    SetForDelegate,
     #[error("the migration file has these cells: [{}]", printable(.0.join(", ")))]
     WhichMigrationCell(Vec<String>),
     #[error("this code is already deployed in cell {}, so nothing was sent", text(.copy.out_point()))]
@@ -94,6 +96,8 @@ pub enum Cause {
         "the owner of a code cell must be under a released SPHINCS+ lock that nobody can upgrade, and this is: {0}"
     )]
     OwnerNotQuantumSafe(String),
+    #[error("it must be under a released SPHINCS+ lock that nobody can upgrade, and this is: {0}")]
+    NotAPrincipal(String),
     #[error("the CKB would come under the code that is being removed, and be frozen there")]
     ReclaimUnderItself,
     #[error(
@@ -194,6 +198,7 @@ impl From<Cause> for Error {
             Cause::NoIndexer { .. } | Cause::PartialIndex { .. } => ErrorKind::Node,
             Cause::NotEmbedded(_)
             | Cause::SetForAllInOne
+            | Cause::SetForDelegate
             | Cause::WhichMigrationCell(_)
             | Cause::NoSuchRecord
             | Cause::NoChecksum

@@ -30,7 +30,7 @@ mod view;
 mod wallet;
 
 pub use self::cause::{Cause, Remedy};
-pub use self::checks::{Destination, scripts};
+pub use self::checks::{Destination, check_principal_offline, scripts};
 pub use self::code::{
     CodeStatus, Codes, KindHint, LockChoice, LockCode, LockName, deployments, recommended_set,
 };

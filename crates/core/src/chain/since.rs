@@ -30,6 +30,16 @@ impl Since {
         Self(EPOCH << 56 | epoch.full_value())
     }
 
+    /// Not before so many epochs have passed since the block that made the cell.
+    pub fn after_epochs(span: EpochNumberWithFraction) -> Self {
+        Self(RELATIVE | Self::at_epoch(span).0)
+    }
+
+    /// Not before this time, in seconds since 1970.
+    pub fn at_time(seconds: u64) -> Self {
+        Self(TIME << 56 | seconds.min(VALUE))
+    }
+
     /// Whether the node accepts an input with this value. If not, the moment never comes.
     pub fn is_valid(self) -> bool {
         match self.metric() {

@@ -20,6 +20,8 @@ pub enum LockKind {
     Single(ParamSet),
     /// The all-in-one lock.
     AllInOne,
+    /// The delegate lock, which has no key of its own.
+    Delegate,
 }
 
 impl LockKind {
@@ -37,6 +39,7 @@ impl LockKind {
         match self {
             Self::Single(_) => "single",
             Self::AllInOne => "all-in-one",
+            Self::Delegate => "delegate",
         }
     }
 
@@ -44,7 +47,7 @@ impl LockKind {
     pub fn set(self) -> Option<ParamSet> {
         match self {
             Self::Single(set) => Some(set),
-            Self::AllInOne => None,
+            Self::AllInOne | Self::Delegate => None,
         }
     }
 }
@@ -54,6 +57,7 @@ impl fmt::Display for LockKind {
         match self {
             Self::Single(set) => write!(formatter, "single-key lock, {set}"),
             Self::AllInOne => formatter.write_str("all-in-one lock"),
+            Self::Delegate => formatter.write_str("delegate lock"),
         }
     }
 }

@@ -6,7 +6,8 @@ use ckb_types::packed::{OutPoint, Script};
 
 use crate::address::Network;
 use crate::chain::wallet_locks::WalletLock;
-use crate::deployment::Deployment;
+use crate::deployment::{Deployment, LockKind};
+use crate::lock::delegate;
 use crate::provenance::{Build, Keeping, Provenance};
 use crate::releases::{Releases, Standing};
 use crate::since::Since;
@@ -35,10 +36,21 @@ pub enum Recognised {
     System(&'static str, Option<Since>),
     /// A SPHINCS+ lock whose code cell is known.
     Deployed(Deployment),
-    /// A released lock of which this chain has no record.
+    /// A released SPHINCS+ lock of which this chain has no record.
     Unrecorded(Deployment),
+    /// The delegate lock, whether or not it is recorded.
+    Delegate(Delegated),
     /// Anything else.
     Unknown,
+}
+
+/// An address under the delegate lock.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Delegated {
+    /// The code, as the address names it. With no record of it, its out point is null.
+    pub code: Deployment,
+    /// Who can spend, and when.
+    pub args: delegate::Args,
 }
 
 impl Registry {
@@ -89,7 +101,8 @@ impl Registry {
         self.safe.iter().any(|it| it.data_hash == code.data_hash)
     }
 
-    /// Whether only SPHINCS+ keys can ever spend a cell under `lock`.
+    /// Whether only SPHINCS+ keys can ever spend a cell under `lock`. The delegate lock does not
+    /// show that, as it names its owner by a hash.
     ///
     /// It does not matter who holds the code of such a lock: it is named by its hash, so taking it
     /// away stops every spend and allows none.
@@ -172,12 +185,44 @@ impl Registry {
         }
     }
 
+    /// The same, or the code of the delegate lock.
+    pub fn any_code_of(&self, lock: &Script) -> Option<Deployment> {
+        match self.recognise(lock) {
+            Ok(Recognised::Deployed(known) | Recognised::Unrecorded(known)) => Some(known),
+            Ok(Recognised::Delegate(delegated)) => Some(delegated.code),
+            _ => None,
+        }
+    }
+
+    /// What `lock` says, if it is the delegate lock in a form that can be spent.
+    pub fn delegated(&self, lock: &Script) -> Option<Delegated> {
+        match self.recognise(lock) {
+            Ok(Recognised::Delegate(delegated)) => Some(delegated),
+            _ => None,
+        }
+    }
+
+    /// The current release of the delegate lock, with a recorded cell if there is one.
+    pub fn delegate_code(&self) -> Deployment {
+        let built_in = Releases::default();
+        let release = built_in
+            .iter()
+            .find(|it| it.kind == LockKind::Delegate && it.standing == Standing::Current);
+        let hash = &release.expect("the list is tested").code_hash;
+        let recorded = self.deployments.iter().find(|it| it.code_hash == *hash);
+        let cell = recorded.map_or_else(OutPoint::null, |it| it.out_point.clone());
+        Deployment::new(LockKind::Delegate, hash.clone(), cell)
+    }
+
     /// Fails for a lock under which funds are known to be stranded.
     pub fn recognise(&self, lock: &Script) -> Result<Recognised> {
         let code_hash: H256 = lock.code_hash().into();
         let has_this_code = |deployment: &&Deployment| deployment.code_hash == code_hash;
         let deployed = self.deployments.iter().find(has_this_code);
         if let Some(known) = deployed.or_else(|| self.released.iter().find(has_this_code)) {
+            if known.kind == LockKind::Delegate {
+                return recognise_delegate(lock, known);
+            }
             check_form(lock, &known.kind.to_string(), known.hash_types(), &[32])?;
             let known = known.as_named_by(lock).expect("the form was checked");
             return Ok(match deployed {
@@ -238,6 +283,9 @@ impl Registry {
             Ok(Recognised::Deployed(known) | Recognised::Unrecorded(known)) => {
                 self.provenance(&known).name()
             }
+            Ok(Recognised::Delegate(Delegated { code, args })) => {
+                format!("{}: {args}", self.provenance(&code).name())
+            }
             Ok(Recognised::Unknown) => format!(
                 "UNKNOWN lock (code hash {}, hash type {})",
                 to_hex(lock.code_hash().raw_data()),
@@ -246,6 +294,15 @@ impl Registry {
             Err(error) => format!("REFUSED, as it may be unspendable: {error}"),
         }
     }
+}
+
+fn recognise_delegate(lock: &Script, known: &Deployment) -> Result<Recognised> {
+    check_hash_type(lock, &known.kind.to_string(), known.hash_types())?;
+    let args = delegate::Args::parse(&lock.args().raw_data());
+    Ok(Recognised::Delegate(Delegated {
+        args: args.map_err(|cause| error!(Refused, "{cause}"))?,
+        code: known.as_named_by(lock).expect("the hash type was checked"),
+    }))
 }
 
 fn opening_at(name: &'static str, since: Option<Since>) -> Result<Recognised> {
@@ -257,7 +314,7 @@ fn opening_at(name: &'static str, since: Option<Since>) -> Result<Recognised> {
     Ok(Recognised::System(name, since.filter(|it| it.0 != 0)))
 }
 
-fn check_form(lock: &Script, name: &str, types: &[ScriptHashType], lens: &[usize]) -> Result<()> {
+fn check_hash_type(lock: &Script, name: &str, types: &[ScriptHashType]) -> Result<()> {
     if types.iter().all(|it| lock.hash_type() != (*it).into()) {
         let found = hash_type_name(lock);
         let right = name_of(types[0]);
@@ -266,6 +323,11 @@ fn check_form(lock: &Script, name: &str, types: &[ScriptHashType], lens: &[usize
             "it names the {name} with hash type {found}, not {right}"
         ));
     }
+    Ok(())
+}
+
+fn check_form(lock: &Script, name: &str, types: &[ScriptHashType], lens: &[usize]) -> Result<()> {
+    check_hash_type(lock, name, types)?;
     let found = lock.args().len();
     ensure!(
         lens.contains(&found),

@@ -57,7 +57,7 @@ impl Default for Releases {
 }
 
 impl Releases {
-    /// Reads lines of `<code hash> <back end>/<set or all-in-one> <standing>`, and `#` comments.
+    /// Reads lines of `<code hash> <back end>/<set or lock> <standing>`, and `#` comments.
     pub fn parse(text: &str) -> Result<Self> {
         let lines = text.lines().map(str::trim).zip(1..);
         let lines = lines.filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
@@ -86,6 +86,7 @@ fn parse_line(line: &str) -> Option<Release> {
         code_hash: H256(parse_hex_array(hash).ok()?),
         kind: match build.split_once('/')?.1 {
             "all-in-one" => LockKind::AllInOne,
+            "delegate" => LockKind::Delegate,
             set => LockKind::Single(set.parse().ok()?),
         },
         standing: match standing {

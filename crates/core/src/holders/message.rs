@@ -226,6 +226,12 @@ impl Proof {
             Recognised::System(name, _) => {
                 return Err(error!(Verification, "the address is under the {name}"));
             }
+            Recognised::Delegate(_) => {
+                return Err(error!(
+                    Verification,
+                    "the address is under the delegate lock, which has no key: use its owner's"
+                ));
+            }
             Recognised::Unknown => None,
         };
         ensure!(

@@ -110,7 +110,7 @@ impl Multisig {
             Recognised::Deployed(it) | Recognised::Unrecorded(it) => {
                 it.kind() == LockKind::AllInOne
             }
-            Recognised::System(..) => false,
+            Recognised::System(..) | Recognised::Delegate(_) => false,
             Recognised::Unknown => true,
         };
         let found = registry.describe(lock);

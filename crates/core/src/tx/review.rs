@@ -111,7 +111,9 @@ impl Place {
         Ok(Self {
             address: registry.network().address(&lock)?,
             description: registry.describe(&lock),
-            code: registry.code_of(&lock).map(|it| registry.provenance(&it)),
+            code: registry
+                .any_code_of(&lock)
+                .map(|it| registry.provenance(&it)),
             is_unknown: matches!(registry.recognise(&lock), Ok(Recognised::Unknown)),
             lock,
         })

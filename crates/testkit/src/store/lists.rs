@@ -90,7 +90,13 @@ pub fn keeps_deployments(subject: &Subject) -> Result<()> {
     let removed = [sorted[0].clone(), sorted[3].clone(), deployment(9, 9)];
     let found = change(&removed, &[other.clone(), sorted[3].clone()])?;
     let expected = [other, sorted[2].clone(), sorted[3].clone()];
-    same("removing and replacing", &found[..], &expected)
+    same("removing and replacing", &found[..], &expected)?;
+
+    // Like the all-in-one lock, it has no set.
+    let cell = sorted[3].out_point().clone();
+    let delegate = Deployment::new(LockKind::Delegate, hash("delegate"), cell);
+    let found = change(&expected, std::slice::from_ref(&delegate))?;
+    same("adding the delegate lock", &found[..], &[delegate])
 }
 
 pub fn keeps_tokens(subject: &Subject) -> Result<()> {

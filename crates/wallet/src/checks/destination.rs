@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use ckb_sphincs_core::Result;
-use ckb_sphincs_core::registry::Recognised;
+use ckb_sphincs_core::registry::{Delegated, Recognised};
 use ckb_types::packed::{Byte, Byte32, Script};
 
 use super::probe;
@@ -55,11 +55,13 @@ impl<'w> Destinations<'w> {
         })
     }
 
-    fn verdict(&mut self, lock: &Script) -> Result<()> {
+    pub(super) fn verdict(&mut self, lock: &Script) -> Result<()> {
         let codes = self.codes;
         match codes.registry.recognise(lock)? {
             Recognised::System(..) => Ok(()),
-            Recognised::Deployed(code) | Recognised::Unrecorded(code) => {
+            Recognised::Deployed(code)
+            | Recognised::Unrecorded(code)
+            | Recognised::Delegate(Delegated { code, .. }) => {
                 let rehearse = || {
                     let cell = codes.code_for(&code, std::slice::from_ref(lock))?;
                     probe(codes, &code, cell)

@@ -1,10 +1,12 @@
 //! What must hold before funds go under a lock, or a transaction goes to the node.
 
+mod delegation;
 mod deployment;
 mod destination;
 mod rehearsal;
 pub mod scripts;
 
+pub use self::delegation::check_principal_offline;
 pub(crate) use self::deployment::{test_deployment, verify_deployment};
 pub use self::destination::Destination;
 pub(crate) use self::destination::Destinations;

@@ -17,6 +17,7 @@ use ckb_types::bytes::Bytes;
 use ckb_types::core::TransactionView;
 use ckb_types::packed::{CellInput, OutPoint, Script};
 
+use super::delegation::probe_delegate;
 use super::{Destination, scripts};
 use crate::code::Codes;
 
@@ -145,6 +146,9 @@ pub(crate) fn rehearse_shared(
 
 /// Tests with a throwaway key that `code` is the lock that it is said to be.
 pub(crate) fn probe(codes: Codes, deployment: &Deployment, code: Cell) -> Result<()> {
+    if deployment.kind() == LockKind::Delegate {
+        return probe_delegate(codes, deployment, code);
+    }
     let set = deployment.kind().set().unwrap_or(PROBE_SET.parse()?);
     let key = StandIn(ThrowawayKey::generate(set)?);
     let owner = sole_owner(key.0.public_key().clone(), deployment)?;

@@ -30,8 +30,9 @@ pub struct LockCode {
 }
 
 impl LockCode {
-    /// The released binaries inside this crate: the all-in-one lock, and the single-key locks of the
-    /// default set, the [recommended](recommended_set) one and `slh-dsa-sha2-128-24`.
+    /// The released binaries inside this crate: the all-in-one lock, the delegate lock, and the
+    /// single-key locks of the default set, the [recommended](recommended_set) one and
+    /// `slh-dsa-sha2-128-24`.
     pub fn embedded() -> impl Iterator<Item = Self> {
         let limited_use = "slh-dsa-sha2-128-24".parse().expect("it is a set");
         let binaries: [(_, &'static [u8]); _] = [
@@ -50,6 +51,10 @@ impl LockCode {
             (
                 LockKind::Single(limited_use),
                 include_bytes!("../../locks/limited_use_lock"),
+            ),
+            (
+                LockKind::Delegate,
+                include_bytes!("../../locks/delegate_lock"),
             ),
         ];
         binaries.into_iter().map(|(kind, binary)| Self {
@@ -73,7 +78,7 @@ impl LockCode {
 /// What the user says a binary is.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct KindHint {
-    /// Which of the two locks.
+    /// Which lock.
     pub lock: Option<LockName>,
     /// The set of a single-key lock.
     pub set: Option<ParamSet>,
@@ -100,6 +105,8 @@ impl KindHint {
         match (self.lock, self.set) {
             (Some(LockName::AllInOne), None) => Ok(LockKind::AllInOne),
             (Some(LockName::AllInOne), Some(_)) => Err(Cause::SetForAllInOne.into()),
+            (Some(LockName::Delegate), None) => Ok(LockKind::Delegate),
+            (Some(LockName::Delegate), Some(_)) => Err(Cause::SetForDelegate.into()),
             (_, Some(set)) => Ok(LockKind::Single(set)),
             (Some(LockName::Single), None) => {
                 Ok(known.filter(|it| it.set().is_some()).unwrap_or(default))

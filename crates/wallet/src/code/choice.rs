@@ -9,13 +9,15 @@ use ckb_sphincs_core::{Error, Result, ensure};
 
 use crate::cause::Cause;
 
-/// One of the two locks.
+/// One of the locks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LockName {
     /// The single-key lock.
     Single,
     /// The all-in-one lock.
     AllInOne,
+    /// The delegate lock.
+    Delegate,
 }
 
 /// Narrows down the deployments. The default allows all.
@@ -39,9 +41,10 @@ impl LockChoice {
     }
 
     pub(crate) fn allows(&self, deployment: &Deployment) -> bool {
-        let name = match deployment.kind().set() {
-            Some(_) => LockName::Single,
-            None => LockName::AllInOne,
+        let name = match deployment.kind() {
+            LockKind::Single(_) => LockName::Single,
+            LockKind::Delegate => LockName::Delegate,
+            _ => LockName::AllInOne,
         };
         let start = self.deployment.as_deref().unwrap_or("");
         self.lock.is_none_or(|lock| lock == name)

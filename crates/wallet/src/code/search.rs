@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::cell::{Cell, is_valid_script};
-use ckb_sphincs_core::deployment::Deployment;
+use ckb_sphincs_core::deployment::{Deployment, LockKind};
 use ckb_sphincs_core::releases::Release;
 use ckb_sphincs_core::system::permanent_lock;
 use ckb_types::packed::{Byte32, OutPoint, Script};
@@ -63,7 +63,9 @@ impl Codes<'_> {
         code: &Deployment,
         is_wanted: Wanted,
     ) -> Result<Option<Cell>> {
-        let Some(sizes) = self.sizes_of(code) else {
+        // No cell under the delegate lock is known to be safe, and there may be millions.
+        let sizes = self.sizes_of(code);
+        let Some(sizes) = sizes.filter(|_| code.kind() != LockKind::Delegate) else {
             return Ok(None);
         };
         let cells = self.cells_under(code)?.into_iter();

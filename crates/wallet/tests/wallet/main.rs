@@ -2,6 +2,7 @@
 
 mod building;
 mod dao;
+mod delegate_lock;
 mod edited_files;
 mod funds;
 mod gifts;

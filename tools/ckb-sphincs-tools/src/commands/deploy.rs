@@ -15,9 +15,8 @@ use serde_json::json;
 
 use super::deployment::{describe, record};
 use crate::context::Context;
-use crate::input::code::CodeArgs;
+use crate::input::code::{CodeArgs, CodeName};
 use crate::input::code_owner::CodeOwner;
-use crate::input::holders::LockName;
 use crate::input::payer::PayerArgs;
 use crate::input::secp_wallet;
 use crate::input::secrets::{self, LockedKey};
@@ -136,7 +135,7 @@ pub fn run(context: &Context, args: &DeployArgs) -> Result<()> {
 /// The wrong lock costs its CKB for nothing. So it is that of the owner or the payer, or else of the
 /// keys that were made here. Where those leave a doubt, it has to be named.
 fn unnamed_kind(context: &Context, args: &DeployArgs, users: Option<LockKind>) -> Result<LockKind> {
-    let must_be_single = args.code.kind.lock == Some(LockName::Single);
+    let must_be_single = args.code.kind.lock == Some(CodeName::Single);
     if let Some(kind) = users.filter(|it| it.set().is_some() || !must_be_single) {
         return Ok(kind);
     }

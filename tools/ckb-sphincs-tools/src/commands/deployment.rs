@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use ckb_sphincs_core::Result;
-use ckb_sphincs_core::deployment::Deployment;
+use ckb_sphincs_core::deployment::{Deployment, LockKind};
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_node::files;
 use ckb_sphincs_wallet::report::DeploymentReport;
@@ -141,6 +141,10 @@ fn verify(context: &Context, args: &DeploymentVerify) -> Result<()> {
         let problem = outcome.as_ref().err().map(advice::message);
         text += &described;
         text += &match &problem {
+            None if deployment.kind() == LockKind::Delegate => {
+                "  verified   it opens for an owner, and for an heir who is due, and no other\n"
+                    .into()
+            }
             None => "  verified   it accepts a right signature and refuses wrong ones\n".into(),
             Some(problem) => format!("  FAILED     {problem}\n"),
         };

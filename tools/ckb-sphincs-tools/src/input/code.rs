@@ -6,10 +6,9 @@ use ckb_sphincs_core::Result;
 use ckb_sphincs_core::deployment::LockKind;
 use ckb_sphincs_core::sphincs::ParamSet;
 use ckb_sphincs_node::files;
-use ckb_sphincs_wallet::{KindHint, LockCode, recommended_set};
-use clap::Args;
+use ckb_sphincs_wallet::{KindHint, LockCode, LockName, recommended_set};
+use clap::{Args, ValueEnum};
 
-use super::holders::LockName;
 use crate::output::ui::Ui;
 
 /// No transaction holds more.
@@ -24,6 +23,25 @@ pub fn default_set(ui: &Ui) -> ParamSet {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum CodeName {
+    #[value(alias = "single-key", alias = "single_key")]
+    Single,
+    #[value(alias = "all_in_one")]
+    AllInOne,
+    Delegate,
+}
+
+impl From<CodeName> for LockName {
+    fn from(name: CodeName) -> Self {
+        match name {
+            CodeName::Single => Self::Single,
+            CodeName::AllInOne => Self::AllInOne,
+            CodeName::Delegate => Self::Delegate,
+        }
+    }
+}
+
 #[derive(Args)]
 pub struct KindArgs {
     /// The set of a single-key lock [default: that of a released binary; for `deploy`, that of your
@@ -32,7 +50,7 @@ pub struct KindArgs {
     pub set: Option<ParamSet>,
     /// Which lock the binary is [default: single]
     #[arg(long, ignore_case = true)]
-    pub lock: Option<LockName>,
+    pub lock: Option<CodeName>,
 }
 
 impl KindArgs {
@@ -56,10 +74,11 @@ impl CodeArgs {
     /// The code that the flags name, or if they name none, the lock that `unnamed` gives.
     pub fn read(&self, unnamed: impl FnOnce() -> Result<LockKind>) -> Result<LockCode> {
         let mut hint = self.kind.hint();
-        if self.bin.is_none() && hint.set.is_none() && self.kind.lock != Some(LockName::AllInOne) {
+        let may_take_a_set = matches!(hint.lock, None | Some(LockName::Single));
+        if self.bin.is_none() && hint.set.is_none() && may_take_a_set {
             match unnamed()?.set() {
                 Some(set) => hint.set = Some(set),
-                None => hint.lock = Some(LockName::AllInOne.into()),
+                None => hint.lock = Some(LockName::AllInOne),
             }
         }
         let bytes = self

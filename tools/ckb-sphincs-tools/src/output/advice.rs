@@ -65,7 +65,7 @@ fn for_wallet(cause: &Cause) -> Option<String> {
              ckb.toml, and rebuild its index with `ckb reset-data --indexer` (or --rich-indexer)"
         }
         Cause::NotEmbedded(_) => "build it with `make lock SET=...` and pass --bin",
-        Cause::SetForAllInOne => "leave out --set",
+        Cause::SetForAllInOne | Cause::SetForDelegate => "leave out --set",
         Cause::WhichMigrationCell(_) => "choose one with --name",
         Cause::AlreadyDeployed { .. } => "to pay for another copy, pass --again",
         Cause::NoSuchDeployment(_) => "name its cell with --tx-hash",
@@ -100,6 +100,7 @@ fn for_wallet(cause: &Cause) -> Option<String> {
         ),
         Cause::TrialOnMainnet => "pass --permanent, or --owner",
         Cause::OwnerNotQuantumSafe(_) => "give --owner a SPHINCS+ key, or pass --permanent",
+        Cause::NotAPrincipal(_) => "use what `address` prints for a SPHINCS+ key or multisig",
         Cause::ReclaimUnderItself => {
             "pass --to with an address under another lock, or first deploy a permanent copy"
         }
@@ -221,10 +222,8 @@ pub fn deploy_command(code: &Provenance) -> String {
     let built = |backend: &str| {
         let target = kind
             .set()
-            .map_or("all-in-one".into(), |set| format!("lock SET={set}"));
-        let folder = kind
-            .set()
-            .map_or("all-in-one".into(), |set| set.to_string());
+            .map_or(kind.name().into(), |set| format!("lock SET={set}"));
+        let folder = kind.set().map_or(kind.name().into(), |set| set.to_string());
         format!(
             "`make {target} BACKEND={backend}`, then `deploy --permanent --bin \
              build/{backend}/{folder}/sphincsplus_lock`"
@@ -250,8 +249,10 @@ pub fn add_command(kind: LockKind, cell: &str) -> String {
 }
 
 fn kind_flag(kind: LockKind) -> String {
-    kind.set()
-        .map_or("--lock all-in-one".into(), |set| format!("--set {set}"))
+    match kind.set() {
+        Some(set) => format!("--set {set}"),
+        None => format!("--lock {}", kind.name()),
+    }
 }
 
 #[cfg(test)]
@@ -275,6 +276,7 @@ mod tests {
             "`deploy --permanent --set sphincs-shake-128f-simple`",
             "`deploy --permanent --set slh-dsa-sha2-128s`",
             "`deploy --permanent --lock all-in-one`",
+            "`deploy --permanent --lock delegate`",
             built,
         ] {
             assert!(commands.iter().any(|it| it == expected), "{expected}");

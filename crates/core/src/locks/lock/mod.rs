@@ -1,14 +1,15 @@
-//! The wire formats and signing messages of both locks.
+//! The wire formats and signing messages of the locks.
 //!
 //! Everything here works on plain bytes, so that a wallet with its own transaction types can use it.
 
 pub mod all_in_one;
+pub mod delegate;
 pub mod single;
 mod witness;
 
 use crate::sphincs::ParamSet;
 
-/// Why a lock field, a configuration or a signing message cannot be made.
+/// Why args, a lock field, a configuration or a signing message cannot be made.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -43,6 +44,12 @@ pub enum Error {
     /// The signatures are not those that the lock asks for.
     #[error("the signatures do not fit the lock in number, position or length")]
     Signatures,
+    /// The delegate lock's args have unknown flags, or a length that does not fit their flags.
+    #[error(
+        "the delegate lock's args are malformed: they start with 0, 1, 2 or 3, and then have 37, \
+         71, 42 or 76 bytes in all"
+    )]
+    DelegateArgs,
 }
 
 /// What a signing message needs to know about a transaction and one of its script groups.

@@ -105,6 +105,7 @@ pub fn deployments(connection: &Connection) -> Checked<Vec<Deployment>> {
     let decode = |row| {
         let [tx_hash, output, set, data_hash] = rows::columns(Some(row))?;
         let kind = match get::<Option<String>>(&set)? {
+            Some(name) if name == LockKind::Delegate.name() => LockKind::Delegate,
             Some(set) => LockKind::Single(set.parse().map_err(|_| rows::malformed())?),
             None => LockKind::AllInOne,
         };
@@ -201,7 +202,11 @@ fn change_deployments(connection: &Connection, changes: &ChangeSet) -> Checked<(
     }
     for deployment in &changes.saved_deployments {
         let (tx_hash, output) = key(deployment.out_point());
-        let set = deployment.kind().set().map(|it| it.to_string());
+        // The column has the delegate lock's name in place of a set.
+        let set = match deployment.kind() {
+            LockKind::Delegate => Some(LockKind::Delegate.name().into()),
+            kind => kind.set().map(|it| it.to_string()),
+        };
         let data_hash = deployment.data_hash().as_bytes();
         let sql = "INSERT OR REPLACE INTO deployment VALUES (?, ?, ?, ?)";
         execute(connection, sql, params![tx_hash, output, set, data_hash])?;
