@@ -244,8 +244,12 @@ impl Caller {
     }
 
     pub fn post(&self, request: &Value) -> Value {
+        self.try_post(request).expect("the node answers")
+    }
+
+    pub fn try_post(&self, request: &Value) -> Option<Value> {
         let response = self.client.post(&self.url).json(request).send();
-        response.unwrap().json().unwrap()
+        response.ok()?.json().ok()
     }
 
     pub fn call(&self, method: &str, params: Value) -> Value {

@@ -13,6 +13,7 @@ pub mod forking;
 pub mod mock_node;
 pub mod old_homes;
 mod open_lock;
+pub mod relay;
 mod run;
 pub mod secp_locks;
 pub mod server;

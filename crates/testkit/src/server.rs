@@ -16,6 +16,10 @@ pub enum Fault {
     Body(Vec<u8>),
     /// An HTTP status, with no body.
     Status(u16),
+    /// An HTTP status, one header such as `Retry-After: 1`, and a body.
+    Page(u16, &'static str, String),
+    /// A body that goes on until the client hangs up.
+    Endless,
     Error(i64, String),
 }
 
@@ -56,10 +60,21 @@ pub fn serve(
         let Some(len) = len else { return Ok(()) };
         let mut body = vec![0; len];
         reader.read_exact(&mut body)?;
+        let mut header = String::new();
         let (status, body) = match reply(&serde_json::from_slice(&body)?) {
             Ok(reply) => (200, serde_json::to_vec(&reply)?),
             Err(Fault::Body(body)) => (200, body),
             Err(Fault::Status(status)) => (status, Vec::new()),
+            Err(Fault::Page(status, line, body)) => {
+                header = format!("{line}\r\n");
+                (status, body.into_bytes())
+            }
+            Err(Fault::Endless) => {
+                reader.get_mut().write_all(b"HTTP/1.1 200 OK\r\n\r\n[")?;
+                loop {
+                    reader.get_mut().write_all(&[b' '; 1 << 16])?;
+                }
+            }
             Err(Fault::Close) => return Ok(()),
             Err(fault) => {
                 if let Fault::Stall = fault {
@@ -70,7 +85,7 @@ pub fn serve(
             }
         };
         let head = format!(
-            "HTTP/1.1 {status} -\r\nContent-Length: {}\r\n\r\n",
+            "HTTP/1.1 {status} -\r\n{header}Content-Length: {}\r\n\r\n",
             body.len()
         );
         reader.get_mut().write_all(head.as_bytes())?;
