@@ -4,3 +4,4 @@ pub mod deployment;
 pub mod provenance;
 pub mod registry;
 pub mod releases;
+pub mod search;

@@ -8,6 +8,7 @@ mod code;
 mod files;
 mod group;
 mod holders;
+mod locate;
 mod long_work;
 mod spender;
 
@@ -17,5 +18,6 @@ pub use files::{
     MAX_TEXT, open_key_file, open_key_file_watched, read_key_file, read_multisig_file, read_phrase,
 };
 pub use holders::Holders;
+pub use locate::{CodeFault, Located, Locator, read_payee};
 pub use long_work::{watched_copy, work_name};
 pub use spender::Spender;

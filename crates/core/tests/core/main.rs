@@ -3,6 +3,7 @@
 mod amounts;
 mod configs;
 mod formats;
+mod locating;
 mod messages;
 mod phrases;
 mod sdk;

@@ -13,12 +13,12 @@ use std::cell::RefCell;
 
 use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_core::registry::Registry;
+pub(crate) use ckb_sphincs_core::search::is_permanent;
 
 pub use self::binary::{KindHint, LockCode, recommended_set};
 pub use self::choice::{LockChoice, LockName};
 pub(crate) use self::choice::{choose, none_fits};
 pub use self::permanence::CodeStatus;
-pub(crate) use self::permanence::is_permanent;
 pub(crate) use self::safety::{check_is_trusted, check_may_receive, prefer_trusted};
 pub(crate) use self::token_code::{CodeFinder, token_facts};
 use crate::view::View;

@@ -10,6 +10,7 @@ use ckb_sphincs_core::provenance::{Keeping, Provenance};
 use ckb_sphincs_core::registry::Registry;
 use ckb_sphincs_core::releases::Release;
 use ckb_sphincs_core::review::{Place, Review};
+use ckb_sphincs_core::search::is_permanent;
 use ckb_sphincs_core::system::permanent_lock;
 use ckb_sphincs_core::{Error, Result};
 use ckb_types::packed::Script;
@@ -32,10 +33,6 @@ pub enum CodeStatus {
     Spent,
     /// It holds other code.
     Mismatch,
-}
-
-pub(crate) fn is_permanent(cell: &Cell) -> bool {
-    cell.output.lock().code_hash() == permanent_lock().code_hash()
 }
 
 impl Codes<'_> {

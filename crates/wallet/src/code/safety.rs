@@ -6,20 +6,17 @@
 //! only ever used on request.
 
 use ckb_sphincs_core::Result;
-use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_core::provenance::{Build, Keeping};
 use ckb_sphincs_core::registry::Registry;
 use ckb_sphincs_core::review::Place;
+use ckb_sphincs_core::search::{is_ruled, is_safe};
 use ckb_types::packed::Script;
 
-use super::{Codes, LockChoice, is_permanent};
+use super::{Codes, LockChoice};
 use crate::cause::{Cause, Remedy};
-
-fn is_ruled(registry: &Registry, code: &Deployment) -> bool {
-    *registry.network() == Network::MAINNET && !code.is_existing()
-}
+use crate::view::finish;
 
 /// Refuses an address that may not be given out, by what is known of its code. Where no node was
 /// asked, it takes the record of a safe cell.
@@ -76,7 +73,7 @@ pub(crate) fn prefer_trusted(
 impl Codes<'_> {
     /// Whether a code cell is out of a quantum attacker's reach.
     pub(crate) fn is_safe(&self, cell: &Cell) -> bool {
-        is_permanent(cell) || self.registry.is_quantum_safe(&cell.output.lock())
+        is_safe(self.registry, cell)
     }
 
     /// Whether funds may come to depend on `cell` for this code.
@@ -89,8 +86,7 @@ impl Codes<'_> {
     pub(crate) fn check_may_receive(&self, code: &Deployment, users: &[Script]) -> Result<()> {
         if is_ruled(self.registry, code)
             && let Some(cell) = self.find_code(code, users)?
-            && !self.is_safe(&cell)
-            && self.safer_copy(code, &cell)?.is_none()
+            && !finish(self.search().may_receive(code, &cell))?
         {
             return Err(Cause::CodeNotQuantumSafe(self.remedy(code)).into());
         }
@@ -99,18 +95,7 @@ impl Codes<'_> {
 
     /// A permanent copy of the code in `cell`, or else a safe one if `cell` is not.
     pub(super) fn safer_copy(&self, code: &Deployment, cell: &Cell) -> Result<Option<Cell>> {
-        if is_permanent(cell) {
-            return Ok(None);
-        }
-        let permanent = self.permanent_copy(code, cell.data.len())?;
-        if permanent.is_some() || self.is_safe(cell) {
-            return Ok(permanent);
-        }
-        match self.known_copy(code, &|it| self.is_safe(it))? {
-            // That search reads every cell under the code, so it is made only where it decides.
-            None if is_ruled(self.registry, code) => self.self_owned_copy(code, &|_| true),
-            known => Ok(known),
-        }
+        finish(self.search().safer_copy(code, cell))
     }
 
     /// A copy that keeps the funds under this code spendable once `cell` is gone.
@@ -120,6 +105,9 @@ impl Codes<'_> {
             None => self.known_copy(code, &is_fit)?,
             permanent => permanent,
         };
-        found.map_or_else(|| self.self_owned_copy(code, &is_fit), |it| Ok(Some(it)))
+        match found {
+            None => finish(self.search().self_owned_copy(code, &is_fit)),
+            found => Ok(found),
+        }
     }
 }

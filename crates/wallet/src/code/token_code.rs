@@ -1,22 +1,21 @@
 //! Finding the code of other people's scripts, and so which cells are tokens.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::HashMap;
 
+use ckb_sphincs_core::Result;
 use ckb_sphincs_core::asset::token::{Standard, Token};
 use ckb_sphincs_core::asset::{Asset, Facts};
 use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::search::{MAX_DEPS_PER_TRANSACTION, among, among_deps_of};
 use ckb_sphincs_core::system::known_deps;
-use ckb_sphincs_core::{ErrorKind, Result};
-use ckb_types::core::{DepType, ScriptHashType};
-use ckb_types::packed::{Byte32, CellDep, OutPointVec, Script};
-use ckb_types::prelude::*;
+use ckb_types::core::ScriptHashType;
+use ckb_types::packed::{Byte32, CellDep, Script};
 
 use crate::tokens::label_of;
-use crate::view::View;
+use crate::view::{View, finish};
 
 // Anyone can send a cell, and so choose what is looked up here. These bound the work, and
 // using one up costs a cell given away for each step.
-const MAX_DEPS_PER_TRANSACTION: usize = 32;
 const MAX_UNKNOWN_CODES: usize = 64;
 const MAX_TRANSACTIONS_PER_CODE: usize = 64;
 
@@ -78,74 +77,15 @@ impl<'w> CodeFinder<'w> {
             return Ok(Some(code.clone()));
         }
         let users = Vec::from_iter(users.take(MAX_TRANSACTIONS_PER_CODE));
-        let code = match self.among([self.given, known].concat(), script)? {
-            None => self.among_deps_of(&users, script)?,
+        let deps = [self.given, known].concat();
+        let limit = MAX_DEPS_PER_TRANSACTION + self.given.len();
+        let code = match finish(among(&self.view, &deps, script, limit))? {
+            None => finish(among_deps_of(&self.view, &users, script))?,
             code => code,
         };
         self.found
             .extend(code.clone().map(|code| (code_name(script), code)));
         Ok(code)
-    }
-
-    /// The code of `script`, from the first of some transactions that leads to a live cell with it.
-    pub fn among_deps_of(&self, hashes: &[Byte32], script: &Script) -> Result<Option<Cell>> {
-        let mut tried = HashSet::new();
-        for hash in hashes {
-            let deps = self.view.transaction(hash)?.cell_deps().into_iter();
-            let deps = deps.filter(|dep| !tried.contains(dep));
-            let deps = Vec::from_iter(deps.take(MAX_DEPS_PER_TRANSACTION));
-            if let Some(code) = self.among(deps.clone(), script)? {
-                return Ok(Some(code));
-            }
-            tried.extend(deps);
-        }
-        Ok(None)
-    }
-
-    fn among(
-        &self,
-        deps: impl IntoIterator<Item = CellDep>,
-        script: &Script,
-    ) -> Result<Option<Cell>> {
-        let chain = self.view.chain;
-        let mut queue = VecDeque::from_iter(deps);
-        let secp = chain.secp_dep()?;
-        queue.retain(|dep| *dep != secp);
-        for _ in 0..MAX_DEPS_PER_TRANSACTION + self.given.len() {
-            let Some(dep) = queue.pop_front() else { break };
-            let live = chain.live_cell(&dep.out_point())?;
-            let is_live = live.is_some();
-            let cell = match live {
-                Some(cell) => cell,
-                None => match self.view.proven_cell(&dep.out_point()) {
-                    Ok((spent, _)) => spent,
-                    Err(error) if error.kind() == ErrorKind::Input => continue,
-                    Err(error) => return Err(error),
-                },
-            };
-            if dep.dep_type() == DepType::DepGroup.into() {
-                let members = OutPointVec::from_slice(&cell.data).into_iter().flatten();
-                queue.extend(members.map(|it| CellDep::new_builder().out_point(it).build()));
-            } else if is_live && cell.provides(script) {
-                return Ok(Some(cell));
-            } else if cell.provides(script)
-                && let Some(heir) = self.heir_of(&cell)?.filter(|it| it.provides(script))
-            {
-                return Ok(Some(heir));
-            }
-        }
-        Ok(None)
-    }
-
-    /// The live cell that a spent one has become under its Type ID.
-    fn heir_of(&self, spent: &Cell) -> Result<Option<Cell>> {
-        let Some(type_id) = spent.output.type_().to_opt() else {
-            return Ok(None);
-        };
-        match self.view.chain.cells_of_type(&type_id, 1)?.first() {
-            Some(heir) => self.view.chain.live_cell(heir),
-            None => Ok(None),
-        }
     }
 
     /// Teaches `facts` the tokens among `cells` that only their code's data hash gives away, and the

@@ -1,5 +1,6 @@
 //! Reading the chain, without taking the node's word for what a hash can prove.
 
+mod code_index;
 mod deadline;
 mod staleness;
 mod verify_inputs;
@@ -15,6 +16,7 @@ use ckb_types::H256;
 use ckb_types::core::TransactionView;
 use ckb_types::packed::{OutPoint, Script};
 
+pub(crate) use self::code_index::finish;
 pub(crate) use self::deadline::Deadline;
 pub use self::staleness::Staleness;
 pub(crate) use self::verify_inputs::detached;
