@@ -68,6 +68,10 @@ pub(crate) fn answer(chain: &EmbeddedChain, method: &str, params: &Value) -> Res
             let block = chain.block(parse::<Uint64>(&params[0]).value());
             json!(block.map(|it| bytes(&it.data())))
         }
+        "get_fork_block" => {
+            let block = chain.undone_block(&hash(&params[0])).unwrap();
+            json!(block.map(|it| bytes(&it.data())))
+        }
         "get_tip_header" if params[0] == "0x0" => bytes(&tip.data()),
         "get_tip_header" => json!(rpc::HeaderView::from(tip)),
         "get_indexer_tip" => {
@@ -227,10 +231,18 @@ fn by_type(chain: &EmbeddedChain, method: &str, params: &Value) -> Value {
 fn mentions(chain: &EmbeddedChain, params: &Value) -> Value {
     let search = search(params);
     if search.is_prefix {
-        // A wallet asks this only to learn whether there is any entry.
-        let is_used = chain.are_used(&[search]).unwrap()[0];
-        let entries = Vec::from_iter(is_used.then_some((vec![0], ())));
-        return page(entries, params, |()| json!({}));
+        let history = chain.history_under(&search.lock, usize::MAX).unwrap();
+        // As on a node, their order is not that of the blocks.
+        let entries = history
+            .into_iter()
+            .map(|it| (it.tx_hash.as_slice().to_vec(), it));
+        return page(entries.collect(), params, |it| {
+            json!({
+                "tx_hash": H256::from(it.tx_hash),
+                "block_number": number(it.block),
+                "tx_index": Uint32::from(it.position + 1),
+            })
+        });
     }
     let mut history = chain.history(&search.lock, usize::MAX).unwrap();
     if let Some([start, end]) = parse::<Option<[Uint64; 2]>>(&params[0]["filter"]["block_range"]) {

@@ -1,6 +1,7 @@
 //! What the embedded chain tells a wallet.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use ckb_sphincs_core::asset::Inclusion;
 use ckb_sphincs_core::cell::Cell;
@@ -8,7 +9,7 @@ use ckb_sphincs_core::fee::Replacement;
 use ckb_sphincs_core::{Result, error};
 use ckb_sphincs_wallet::chain::{Admission, CellState, ChainInfo, SyncState, TxStatus};
 use ckb_sphincs_wallet::chain::{Index, Ledger, ListedCell, Mention, Pool, Search};
-use ckb_types::core::{HeaderView, TransactionView};
+use ckb_types::core::{BlockView, HeaderView, TransactionView};
 use ckb_types::packed::{Byte32, CellDep, OutPoint, Script};
 
 use super::{EmbeddedChain, GENESIS};
@@ -61,6 +62,15 @@ impl Ledger for EmbeddedChain {
         let header = |number: &u64| Some(blocks.all.get(*number as usize)?.header.clone());
         let headers = numbers.iter().map(header).collect::<Option<_>>();
         headers.ok_or_else(|| error!(Node, "the chain has no such block"))
+    }
+
+    fn blocks(&self, numbers: Range<u64>) -> Result<Vec<BlockView>> {
+        let blocks = numbers.map(|it| self.block(it)).collect::<Option<_>>();
+        blocks.ok_or_else(|| error!(Node, "the chain has no such block"))
+    }
+
+    fn undone_block(&self, hash: &Byte32) -> Result<Option<BlockView>> {
+        Ok(self.state().blocks.forks.get(hash).map(|it| it.view()))
     }
 
     fn inclusion(&self, tx_hash: &Byte32) -> Result<Inclusion> {
@@ -120,6 +130,15 @@ impl Index for EmbeddedChain {
         let blocks = &self.state().blocks;
         let newest_first = blocks.since(0).rev();
         let found = newest_first.filter(|(_, it)| it.locks().any(|it| it == *lock));
+        Ok(found.take(limit).map(|(mention, _)| mention).collect())
+    }
+
+    fn history_under(&self, prefix: &Script, limit: usize) -> Result<Vec<Mention>> {
+        let search = Search::prefix(prefix);
+        let blocks = &self.state().blocks;
+        let found = blocks
+            .since(0)
+            .filter(|(_, it)| it.locks().any(|it| search.matches(&it)));
         Ok(found.take(limit).map(|(mention, _)| mention).collect())
     }
 

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use ckb_sphincs_core::asset::Inclusion;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_wallet::chain::Mention;
-use ckb_types::core::{BlockBuilder, EpochNumberWithFraction, HeaderView, TransactionView};
+use ckb_types::core::{
+    BlockBuilder, BlockView, EpochNumberWithFraction, HeaderView, TransactionView,
+};
 use ckb_types::packed::{Byte32, OutPoint, Script};
 use ckb_types::prelude::*;
 use ckb_types::utilities::{CBMT, merkle_root};
@@ -22,6 +24,14 @@ pub(super) struct Block {
     pub transactions: Vec<Committed>,
     /// Its time, in thousandths of an epoch.
     step: u64,
+}
+
+impl Block {
+    pub fn view(&self) -> BlockView {
+        let transactions = self.transactions.iter().map(|it| it.tx.clone());
+        let builder = BlockView::new_advanced_builder().header(self.header.clone());
+        builder.transactions(Vec::from_iter(transactions)).build()
+    }
 }
 
 pub(super) struct Committed {
@@ -49,6 +59,8 @@ pub(super) struct Blocks {
     places: HashMap<Byte32, (usize, usize)>,
     /// How many blocks have been undone. As the nonce, it gives the blocks of a fork other hashes.
     undone: u64,
+    /// Those blocks, which a node keeps.
+    pub forks: HashMap<Byte32, Arc<Block>>,
 }
 
 impl Blocks {
@@ -106,6 +118,7 @@ impl Blocks {
                 self.places.remove(&tx.hash());
             }
             self.undone += 1;
+            self.forks.insert(block.header.hash(), block.clone());
         }
     }
 

@@ -82,10 +82,7 @@ impl EmbeddedChain {
 
     /// The block with this number. It has no mining reward.
     pub fn block(&self, number: u64) -> Option<BlockView> {
-        let block = self.state().blocks.all.get(number as usize)?.clone();
-        let transactions = block.transactions.iter().map(|it| it.tx.clone());
-        let builder = BlockView::new_advanced_builder().header(block.header.clone());
-        Some(builder.transactions(Vec::from_iter(transactions)).build())
+        Some(self.state().blocks.all.get(number as usize)?.view())
     }
 
     /// Lets time pass, and makes a block with nothing in it.

@@ -1,5 +1,6 @@
 //! A node's indexer.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -19,6 +20,8 @@ use super::replies::Header;
 
 /// Each cell of a lock's size costs whoever makes it thousands of CKB.
 const MAX_CELLS_OF_A_SIZE: usize = 10_000;
+/// Bounds a listing in which one transaction can have many entries.
+const MAX_ENTRIES: usize = 5_000_000;
 
 #[derive(Deserialize)]
 struct IndexerTip {
@@ -163,6 +166,30 @@ impl Index for RpcChain {
         let key = SearchKey::transactions_of(lock)?;
         let take = |found, newer: Option<&Mention>| self.mention_before(&found, newer);
         self.first_entries(&key, "desc", limit, take)
+    }
+
+    /// The indexer goes address by address, and has an entry for each cell that is made or spent.
+    fn history_under(&self, prefix: &Script, limit: usize) -> Result<Vec<Mention>> {
+        self.wait_for_indexer()?;
+        let keys = [SearchKey::new(&Search::prefix(prefix))?];
+        let mut mentions = BTreeSet::new();
+        let mut entries = 0;
+        self.page_through(&keys, "asc", Paging::new(), |portion| {
+            if portion.is_first {
+                mentions.clear();
+            }
+            entries += portion.entries.len();
+            ensure!(
+                entries <= MAX_ENTRIES,
+                Refused,
+                "over {MAX_ENTRIES} cells were made or spent at these addresses"
+            );
+            for found in &portion.entries {
+                mentions.insert(self.mention_before(found, None)?);
+            }
+            Ok(mentions.len() < limit)
+        })?;
+        Ok(mentions.into_iter().collect())
     }
 
     fn spends(&self, searches: &[(Script, u64)]) -> Result<Vec<Mention>> {

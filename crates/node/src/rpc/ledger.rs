@@ -1,5 +1,6 @@
 //! Reading blocks, transactions and cells from a node.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use ckb_jsonrpc_types::{self as json, JsonBytes, Uint64};
@@ -9,7 +10,7 @@ use ckb_sphincs_core::asset::Inclusion;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_wallet::chain::{ChainInfo, Ledger, SyncState};
 use ckb_types::H256;
-use ckb_types::core::{EpochNumberWithFraction, HeaderView, TransactionView};
+use ckb_types::core::{BlockView, EpochNumberWithFraction, HeaderView, TransactionView};
 use ckb_types::packed::{self, Byte32, CellDep, OutPoint};
 use ckb_types::prelude::*;
 use serde::Deserialize;
@@ -195,6 +196,14 @@ impl Ledger for RpcChain {
             return Err(self.node.garbage(method, "it is another block"));
         }
         Ok(headers)
+    }
+
+    fn blocks(&self, numbers: Range<u64>) -> Result<Vec<BlockView>> {
+        self.read_blocks(numbers)
+    }
+
+    fn undone_block(&self, hash: &Byte32) -> Result<Option<BlockView>> {
+        self.read_undone_block(hash)
     }
 
     fn inclusion(&self, tx_hash: &Byte32) -> Result<Inclusion> {

@@ -1,5 +1,6 @@
 //! A CKB node with its indexer.
 
+mod blocks;
 mod endpoint;
 mod http;
 mod index;

@@ -9,8 +9,8 @@ use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::asset::Inclusion;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::fee::Replacement;
-use ckb_sphincs_core::{Error, Result, ensure};
-use ckb_types::core::{HeaderView, TransactionView};
+use ckb_sphincs_core::{Error, Result, ensure, error};
+use ckb_types::core::{BlockView, HeaderView, TransactionView};
 use ckb_types::packed::{Byte32, CellDep, OutPoint, Script};
 
 /// An [`Index`] lists a cell of up to this many bytes whole, and cuts no other shorter.
@@ -52,6 +52,16 @@ pub trait Ledger {
 
     /// The block with each of these numbers, in order.
     fn headers(&self, numbers: &[u64]) -> Result<Vec<HeaderView>>;
+
+    /// The whole blocks with these numbers, in order. Without them, no deposits can be read.
+    fn blocks(&self, _numbers: Range<u64>) -> Result<Vec<BlockView>> {
+        Err(error!(Node, "this chain gives no whole blocks"))
+    }
+
+    /// A block that a reorganisation has undone, if it is still to be had.
+    fn undone_block(&self, _hash: &Byte32) -> Result<Option<BlockView>> {
+        Ok(None)
+    }
 
     /// The proof that a committed transaction is in its block.
     fn inclusion(&self, tx_hash: &Byte32) -> Result<Inclusion>;
@@ -99,6 +109,12 @@ pub trait Index {
 
     /// The newest `limit` transactions that made or spent a cell under `lock`, newest first.
     fn history(&self, lock: &Script, limit: usize) -> Result<Vec<Mention>>;
+
+    /// The transactions that made or spent a cell whose lock starts as `prefix` does, oldest first
+    /// and each once. It may list others too. Once it has found `limit`, it may stop anywhere.
+    fn history_under(&self, _prefix: &Script, _limit: usize) -> Result<Vec<Mention>> {
+        Err(error!(Node, "this index gives no history by a prefix"))
+    }
 
     /// The transactions that spend a cell under exactly one of these locks, in the block given
     /// with that lock or a later one. They come oldest first, and each once. It may list others
