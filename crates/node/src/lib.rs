@@ -1,7 +1,7 @@
 //! The world outside a [`Wallet`]: a node over JSON-RPC, a chain in memory, the home folder and the
 //! system's clock.
 //!
-//! [`open`] puts them together. `cargo run --example wallet`, in the repository, runs a whole
+//! [`Nodes::open`] puts them together. `cargo run --example wallet`, in the repository, runs a whole
 //! program.
 
 #![warn(missing_docs)]
@@ -13,6 +13,7 @@ pub mod files;
 mod genesis;
 pub mod key_files;
 mod rpc;
+mod sources;
 mod store;
 
 use std::path::Path;
@@ -25,6 +26,7 @@ use ckb_sphincs_wallet::Wallet;
 pub use self::clock::SystemClock;
 pub use self::embedded::EmbeddedChain;
 pub use self::rpc::RpcChain;
+pub use self::sources::{Endpoints, NetworkChoice, Nodes};
 pub use self::store::{Home, MemoryStore, Problem as StoreProblem, StoreError};
 
 /// A wallet on the node at `url`, which keeps its deployments and its journal in the folder `home`.

@@ -25,6 +25,42 @@ pub enum Cause {
          holds, or that something is absent"
     )]
     PartialIndex { node: String, evidence: String },
+    /// No node was chosen, and the local one failed so.
+    #[error("{0}\nNo other node is named, and no network is chosen")]
+    NoNode(Error),
+    /// The expected chain is that of the `other` source, or else the one that the user chose.
+    #[error("{node} is on {found}, {}", other_network(.expected, .other.as_deref()))]
+    WrongNetwork {
+        node: String,
+        found: Network,
+        expected: Network,
+        other: Option<String>,
+    },
+    #[error(
+        "two current sources must agree, and {} answers as one:{}",
+        .current.as_ref().map_or("none".into(), |it| format!("only {it}")),
+        rows(.failures)
+    )]
+    TooFewSources {
+        current: Option<String>,
+        failures: Vec<Error>,
+    },
+    #[error("{node} stays at block {block}, while {other} is at block {tip}")]
+    Lagging {
+        node: String,
+        block: u64,
+        other: String,
+        tip: u64,
+    },
+    #[error(
+        "the sources disagree about {subject}:\n  {} says that {}\n  {} says that {}",
+        .nodes[0], .claims[0], .nodes[1], .claims[1]
+    )]
+    Disagreement {
+        subject: String,
+        nodes: [String; 2],
+        claims: [String; 2],
+    },
 
     #[error("the {0} is not embedded")]
     NotEmbedded(LockKind),
@@ -192,10 +228,25 @@ pub enum Cause {
     FundsOutOfReach { shortfall: Error, more: Ckb },
 }
 
+impl Cause {
+    /// Whether several sources have failed to agree. No fallback may paper over that.
+    pub(crate) fn is_discord(error: &Error) -> bool {
+        matches!(
+            error.cause(),
+            Some(Self::Disagreement { .. } | Self::Lagging { .. } | Self::TooFewSources { .. })
+        )
+    }
+}
+
 impl From<Cause> for Error {
     fn from(cause: Cause) -> Self {
         let kind = match &cause {
-            Cause::NoIndexer { .. } | Cause::PartialIndex { .. } => ErrorKind::Node,
+            Cause::NoIndexer { .. }
+            | Cause::PartialIndex { .. }
+            | Cause::NoNode(_)
+            | Cause::TooFewSources { .. }
+            | Cause::Lagging { .. }
+            | Cause::Disagreement { .. } => ErrorKind::Node,
             Cause::NotEmbedded(_)
             | Cause::SetForAllInOne
             | Cause::SetForDelegate
@@ -227,6 +278,13 @@ pub struct Remedy {
     pub code: Box<Provenance>,
     /// What a permanent cell with it costs, if its size is known.
     pub cost: Option<Ckb>,
+}
+
+fn other_network(expected: &Network, other: Option<&str>) -> String {
+    match other {
+        Some(other) => format!("and {other} is on {expected}"),
+        None => format!("and not on {expected}"),
+    }
 }
 
 fn fate(holds_other_code: bool) -> &'static str {

@@ -8,7 +8,7 @@ use ckb_sphincs_core::fee::Fees;
 use ckb_sphincs_core::registry::Registry;
 use ckb_sphincs_core::since::date_to_text;
 use ckb_sphincs_core::{Result, error};
-use ckb_sphincs_node::Home;
+use ckb_sphincs_node::{Home, NetworkChoice, Nodes};
 use ckb_sphincs_wallet::{Staleness, Wallet, deployments};
 use clap::Args;
 use serde_json::json;
@@ -21,7 +21,8 @@ pub struct Global {
     /// Report in JSON
     #[arg(long, global = true)]
     pub json: bool,
-    /// The node's RPC address
+    /// A node's RPC address. Repeat it for several nodes, which must then agree [default: the
+    /// remembered --network, or else http://127.0.0.1:8114]
     #[arg(
         long,
         global = true,
@@ -29,9 +30,11 @@ pub struct Global {
         env = "CKB_SPHINCS_RPC",
         hide_env_values = true
     )]
-    #[arg(default_value = "http://127.0.0.1:8114")]
-    pub ckb_rpc: String,
-    /// How long the node may take to answer one request, or its indexer to catch up
+    pub ckb_rpc: Vec<String>,
+    /// Use the public endpoints of `mainnet` or `testnet`, now and from now on. `local` forgets that
+    #[arg(long, global = true, value_name = "NETWORK")]
+    pub network: Option<NetworkChoice>,
+    /// How long a node may take to answer one request, or to catch up
     #[arg(long, global = true, value_name = "SECONDS", default_value_t = 30)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=86_400))]
     pub rpc_timeout: u64,
@@ -74,10 +77,29 @@ impl Context {
         deployments::load(&Home::new(&self.home()?), network)
     }
 
+    fn nodes(&self) -> Nodes {
+        let mut nodes = Nodes::default();
+        // The variable holds several URLs with spaces between them. A blank one stays, and is refused.
+        for urls in &self.global.ckb_rpc {
+            let is_blank = urls.trim().is_empty();
+            let urls = urls.split_whitespace().chain(is_blank.then_some(""));
+            nodes.urls.extend(urls.map(Into::into));
+        }
+        nodes.network = self.global.network;
+        nodes.timeout = Duration::from_secs(self.global.rpc_timeout);
+        nodes
+    }
+
+    /// Any command takes the choice, even one that needs no node.
+    pub fn remember_network(&self) -> Result<()> {
+        if self.global.network.is_none() {
+            return Ok(());
+        }
+        self.nodes().remember(&self.home()?, |it| self.ui.note(it))
+    }
+
     pub fn wallet(&self) -> Result<Wallet<'_>> {
-        let timeout = Duration::from_secs(self.global.rpc_timeout);
-        let mut wallet: Wallet =
-            ckb_sphincs_node::open(&self.global.ckb_rpc, timeout, &self.home()?)?;
+        let mut wallet: Wallet = self.nodes().open(&self.home()?, |it| self.ui.note(it))?;
         wallet.on_progress = Box::new(|step| self.ui.progress(step));
         wallet.allow_stale_node = self.global.allow_stale_node;
         if let Some(staleness) = wallet.staleness()? {

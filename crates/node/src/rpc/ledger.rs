@@ -17,6 +17,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::RpcChain;
+use super::proofs::MerklePath;
 use super::replies::{Consensus, Header, LiveCell, Lookup, PoolInfo};
 use crate::genesis::SystemDeps;
 
@@ -212,12 +213,7 @@ impl Ledger for RpcChain {
         let header = self
             .node
             .call("get_header", json!([reply.block_hash, "0x0"]))?;
-        Ok(Inclusion {
-            tx_hash: tx_hash.clone(),
-            header: self.header("get_header", header)?,
-            witnesses_root: reply.witnesses_root.into(),
-            index: reply.proof.indices.first().map_or(0, |it| it.value()),
-            lemmas: reply.proof.lemmas.into_iter().map(Into::into).collect(),
-        })
+        let header = self.header("get_header", header)?;
+        Ok(MerklePath(reply).between(tx_hash.clone(), header))
     }
 }

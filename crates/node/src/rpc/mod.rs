@@ -11,6 +11,7 @@ mod pages;
 mod pool;
 mod pool_spent;
 mod probes;
+mod proofs;
 mod replies;
 mod spends;
 
@@ -51,5 +52,10 @@ impl RpcChain {
             hides_nothing: AtomicBool::new(false),
             audit: Mutex::default(),
         })
+    }
+
+    /// What messages call the node. It holds no credentials.
+    pub(crate) fn name(&self) -> String {
+        self.node.name()
     }
 }

@@ -5,6 +5,7 @@ mod embedded_pool;
 mod index;
 mod key_files;
 mod rpc;
+mod sources;
 mod spends;
 mod store;
 mod text_files;

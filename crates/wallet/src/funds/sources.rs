@@ -117,6 +117,7 @@ impl Funds<'_> {
             let found =
                 is_likely.then(|| self.codes.find_code(deployment, &holder.locks(deployment)));
             let code = match found.transpose() {
+                Err(error) if Cause::is_discord(&error) => return Err(error),
                 // A stranger's dust under other code must not stop a payment.
                 Err(error) if !is_recorded && error.kind() == ErrorKind::Node => {
                     failure = Some(error);

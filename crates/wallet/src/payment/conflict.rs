@@ -112,6 +112,7 @@ impl<'w> Tracer<'w> {
             if is_own || !self.is_signed(&tx, &lock)? {
                 break;
             }
+            view.chain.confirm(std::slice::from_ref(mention))?;
             let owner = self.engine.journal().with_attempt(&tx.hash())?;
             let is_unclaimed = owner.is_none_or(|it| it.stage == Stage::Found);
             if *cell == record.anchor && is_unclaimed && fulfils(&view.net_of_top_ups(&tx)?, record)

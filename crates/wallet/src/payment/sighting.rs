@@ -8,6 +8,7 @@ use ckb_types::packed::{Byte32, OutPoint};
 use super::Engine;
 use super::assess::{Obstacle, Sighting};
 use super::conflict::Tracer;
+use crate::Cause;
 use crate::chain::{CellState, TxStatus};
 use crate::store::Record;
 
@@ -69,8 +70,11 @@ pub(super) fn sight(engine: Engine, records: &[Record], rivals: Rivals) -> Resul
         }
         let is_wanted = rivals == Rivals::Always || record.live().next().is_some();
         if sighting.cells == CellState::Gone && is_wanted {
-            // One payment that cannot be traced must not stop all others.
-            sighting.obstacle = tracer.obstacle(record).unwrap_or(Obstacle::Unclear);
+            sighting.obstacle = match tracer.obstacle(record) {
+                Err(error) if Cause::is_discord(&error) => return Err(error),
+                // One payment that cannot be traced must not stop all others.
+                traced => traced.unwrap_or(Obstacle::Unclear),
+            };
         }
         sightings.push(sighting);
     }

@@ -6,6 +6,7 @@ use super::assess::Fate;
 use super::backlog::{Backlog, Entry};
 use super::run::{Part, Run};
 use super::{Delay, Problem};
+use crate::Cause;
 use crate::chain::CellState;
 use crate::store::Record;
 
@@ -44,7 +45,9 @@ impl Run<'_> {
                 return self.ensure_nothing_is_left();
             };
             let is_hopeless = self.parts.iter().any(|part| part.misses > MAX_MISSES);
-            if is_hopeless || !deadline.tick() {
+            let cause = failure.as_ref().and_then(|it| it.cause());
+            let is_disputed = matches!(cause, Some(Cause::Disagreement { .. }));
+            if is_hopeless || is_disputed || !deadline.tick() {
                 let trouble = short.trouble.clone().filter(|_| short.entry.is_lost());
                 let delay = failure
                     .map(Delay::NoAnswer)

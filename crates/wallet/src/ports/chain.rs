@@ -65,6 +65,12 @@ pub trait Ledger {
 
     /// The proof that a committed transaction is in its block.
     fn inclusion(&self, tx_hash: &Byte32) -> Result<Inclusion>;
+
+    /// Fails unless each of these transactions, which the index has listed, is proved to be in its
+    /// block. A chain that is trusted has nothing to prove.
+    fn confirm(&self, _mentions: &[Mention]) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// What is committed, by lock script and up to the tip.

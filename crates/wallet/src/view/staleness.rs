@@ -17,6 +17,14 @@ const MAX_TIP_AGE: Duration = Duration::from_secs(3600);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Staleness(pub SyncState);
 
+impl Staleness {
+    /// How a node in this state is behind at the time `now`, if it is.
+    pub fn of(state: SyncState, now: Duration) -> Option<Self> {
+        let is_old = now.saturating_sub(state.tip_time) > MAX_TIP_AGE;
+        (state.is_syncing || is_old).then_some(Self(state))
+    }
+}
+
 impl fmt::Display for Staleness {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let block = self.0.tip_block;
@@ -37,10 +45,8 @@ impl std::error::Error for Staleness {}
 
 impl View<'_> {
     pub fn staleness(&self) -> Result<Option<Staleness>> {
-        let age = |state: &SyncState| self.clock.now().saturating_sub(state.tip_time);
         let state = self.chain.sync_state()?;
-        let state = state.filter(|state| state.is_syncing || age(state) > MAX_TIP_AGE);
-        Ok(state.map(Staleness))
+        Ok(state.and_then(|state| Staleness::of(state, self.clock.now())))
     }
 
     /// Comes before each plan, each send and each answer that a missing block would falsify. It

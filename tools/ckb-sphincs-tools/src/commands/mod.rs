@@ -171,6 +171,7 @@ impl Command {
 
 pub fn run(context: &Context, command: Command) -> Result<()> {
     let ui = &context.ui;
+    context.remember_network()?;
     match command {
         Command::Demo(args) => demo::run(ui, &args),
         Command::Sets => sets::run(ui),

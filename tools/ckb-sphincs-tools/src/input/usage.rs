@@ -16,7 +16,8 @@ const UNITS: [&str; 3] = ["ckb", "shannon", "shannons"];
 pub fn parse(mut words: impl Iterator<Item = OsString>) -> Result<Cli, Error> {
     // The help repeats the name that the program was started under.
     let program = words.next().map(|it| printable(it.display()).into());
-    let words = program.into_iter().chain(with_units(with_hyphens(words)));
+    let words = with_nodes_together(with_units(with_hyphens(words)));
+    let words = program.into_iter().chain(words);
     let mut grammar = Cli::command();
     let matches = grammar.try_get_matches_from_mut(words).map_err(escape)?;
     let mut command = &mut grammar;
@@ -44,6 +45,25 @@ fn with_units(words: impl Iterator<Item = OsString>) -> Vec<OsString> {
         }
     }
     joined
+}
+
+/// Moves each `--ckb-rpc URL` to the front. Of those before and after a command's name, clap would
+/// keep only the latter, and one node would be trusted where the user named two.
+fn with_nodes_together(words: Vec<OsString>) -> Vec<OsString> {
+    let mut nodes = Vec::new();
+    let mut others = Vec::new();
+    let mut words = words.into_iter().peekable();
+    while let Some(word) = words.next_if(|it| it != "--") {
+        let is_value = |it: &OsString| !it.as_encoded_bytes().starts_with(b"-");
+        if word.as_encoded_bytes().starts_with(b"--ckb-rpc=") {
+            nodes.push(word);
+        } else if let Some(url) = words.next_if(|it| word == "--ckb-rpc" && is_value(it)) {
+            nodes.extend([word, url]);
+        } else {
+            others.push(word);
+        }
+    }
+    nodes.into_iter().chain(others).chain(words).collect()
 }
 
 /// clap quotes what it refuses just as it was typed.

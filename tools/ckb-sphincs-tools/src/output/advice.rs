@@ -64,6 +64,18 @@ fn for_wallet(cause: &Cause) -> Option<String> {
             "use another node, or remove init_tip_hash, block_filter and cell_filter from its \
              ckb.toml, and rebuild its index with `ckb reset-data --indexer` (or --rich-indexer)"
         }
+        Cause::NoNode(_) => {
+            "with no node of your own, pass --network mainnet or --network testnet to use public \
+             endpoints. Or start a node, or name one with --ckb-rpc"
+        }
+        Cause::WrongNetwork { .. } => "check --network and --ckb-rpc",
+        Cause::TooFewSources { .. } => {
+            "try again later, or add a source: --ckb-rpc can be repeated, and given with --network"
+        }
+        Cause::Lagging { .. } => "try again later, or name other nodes with --ckb-rpc",
+        Cause::Disagreement { .. } => {
+            "one of them is faulty or lying. Try again later, or name other nodes with --ckb-rpc"
+        }
         Cause::NotEmbedded(_) => "build it with `make lock SET=...` and pass --bin",
         Cause::SetForAllInOne | Cause::SetForDelegate => "leave out --set",
         Cause::WhichMigrationCell(_) => "choose one with --name",

@@ -35,6 +35,7 @@ mod restoring;
 mod secp_locks;
 mod shared_signing;
 mod snapshots;
+mod sources;
 mod support;
 mod taking_back;
 mod terminal;

@@ -29,6 +29,16 @@ pub struct Inclusion {
     pub lemmas: Vec<Byte32>,
 }
 
+impl Inclusion {
+    /// Whether the path leads from the transaction to the root in the header.
+    pub fn is_proof(&self) -> bool {
+        let proof = MerkleProof::new(vec![self.index.min(MAX_TREE_INDEX)], self.lemmas.clone());
+        let root = proof.root(std::slice::from_ref(&self.tx_hash));
+        let root = root.map(|root| merkle_root(&[root, self.witnesses_root.clone()]));
+        root == Some(self.header.transactions_root())
+    }
+}
+
 /// The blocks that DAO cells come from, and the code that makes a type script a token's.
 ///
 /// A header that is not on the chain only makes a transaction that no node takes.
@@ -46,12 +56,8 @@ impl Facts {
     /// Learns which block a transaction is in, if the proof holds.
     pub fn add_inclusion(&mut self, mut inclusion: Inclusion) -> Result<()> {
         inclusion.header = rehashed(&inclusion.header);
-        let index = inclusion.index.min(MAX_TREE_INDEX);
-        let proof = MerkleProof::new(vec![index], inclusion.lemmas.clone());
-        let root = proof.root(std::slice::from_ref(&inclusion.tx_hash));
-        let root = root.map(|root| merkle_root(&[root, inclusion.witnesses_root.clone()]));
         ensure!(
-            root == Some(inclusion.header.transactions_root()),
+            inclusion.is_proof(),
             Verification,
             "the proof that transaction {} is in its block is wrong",
             to_hex(inclusion.tx_hash.raw_data())

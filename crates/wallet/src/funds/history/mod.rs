@@ -64,6 +64,8 @@ impl Funds<'_> {
         let times = headers.into_iter().map(|header| header.timestamp() / 1000);
         let mut mentions = Vec::from_iter(mentions.into_iter().zip(times));
         mentions.retain(|(_, time)| period.contains(*time));
+        let listed = Vec::from_iter(mentions.iter().map(|it| it.0.clone()));
+        self.view.chain.confirm(&listed)?;
 
         let hashes = Vec::from_iter(mentions.iter().map(|it| it.0.tx_hash.clone()));
         let transactions = reader.read(&hashes)?;

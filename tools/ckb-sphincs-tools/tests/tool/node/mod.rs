@@ -16,6 +16,7 @@ mod payments;
 mod printed;
 mod restoring;
 mod secp_locks;
+mod sources;
 mod staleness;
 mod sweeps;
 mod tokens;

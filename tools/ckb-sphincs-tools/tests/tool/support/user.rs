@@ -64,6 +64,8 @@ impl User {
             .current_dir(self.folder.path())
             .env("CKB_SPHINCS_HOME", self.path("home"))
             .env("CKB_SPHINCS_RPC", &self.url)
+            // With an empty list, no flag leads to a public endpoint or to the usual local address.
+            .env("CKB_SPHINCS_ENDPOINTS", "")
             .env_remove("CKB_SPHINCS_PASSPHRASE")
             .env_remove("CKB_SPHINCS_NEW_PASSPHRASE")
             .env_remove("CKB_SPHINCS_FROM_PASSPHRASE")
