@@ -12,6 +12,7 @@ use ckb_sphincs_core::text::printable;
 use ckb_sphincs_core::{Error, Result, ensure, error};
 use zeroize::Zeroizing;
 
+pub(crate) use self::create::create_with;
 pub use self::create::{NewFile, create, ensure_absent};
 pub(crate) use self::disk::sync_folder;
 pub use self::update::{Saved, Update, replace};

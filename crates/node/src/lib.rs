@@ -12,6 +12,7 @@ mod embedded;
 pub mod files;
 mod genesis;
 pub mod key_files;
+pub mod lists;
 mod rpc;
 mod sources;
 mod store;

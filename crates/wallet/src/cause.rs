@@ -224,6 +224,10 @@ pub enum Cause {
     SameAddress(String),
     #[error("cell {} is spent, is not committed yet, or is not the payer's", text(.0))]
     NotPayersCell(OutPoint),
+    #[error("the list has keys and no addresses")]
+    ListWithoutAddresses,
+    #[error("the first deposit cannot be found, as {0}")]
+    NoFirstDeposit(Error),
     #[error("{shortfall}. Another {more} is under a lock whose code is not on the chain")]
     FundsOutOfReach { shortfall: Error, more: Ckb },
 }

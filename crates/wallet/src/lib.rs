@@ -34,6 +34,7 @@ pub use self::checks::{Destination, check_principal_offline, scripts};
 pub use self::code::{
     CodeStatus, Codes, KindHint, LockChoice, LockCode, LockName, deployments, recommended_set,
 };
+pub use self::funds::deposits;
 pub use self::funds::{
     AccountEvent, AddressChange, Balance, DEFAULT_ACCOUNT_GAP, Due, Event, EventKind, Find, Funds,
     Holder, Holdings, LIMITED_USE_ACCOUNT_GAP, NeverUsed, Paid, Pending, PendingToken, Period,

@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use ckb_sphincs_core::{Result, error};
+use tempfile::NamedTempFile;
 
 use super::{disk, io_error, name};
 
@@ -20,6 +21,16 @@ pub fn ensure_absent(path: &Path) -> Result<()> {
 /// Writes a new file of mode 0600, and never over another. After an error there is no new file.
 pub fn create(path: &Path, text: &str) -> Result<()> {
     NewFile::prepare(path, text)?.publish()
+}
+
+/// The same for content that is too large to hold, and is no secret: a killed run leaves a draft.
+pub fn create_with(path: &Path, write: impl FnOnce(&File) -> Result<()>) -> Result<()> {
+    ensure_absent(path)?;
+    let draft = disk::empty_draft(path).map_err(|cause| io_error(path, cause))?;
+    write(draft.as_file()).map_err(|cause| cause.about(name(path)))?;
+    let renamed = disk::sync(draft.as_file()).and_then(|()| rename(draft, path));
+    renamed.map_err(|cause| io_error(path, cause))?;
+    make_durable(path)
 }
 
 /// A new file that has no name yet, so that it leaves nothing behind if the process is killed.
@@ -56,29 +67,37 @@ impl<'a> NewFile<'a> {
             let renamed = disk::unless_written(self.rename_draft(), path, self.bytes);
             renamed.map_err(|cause| io_error(path, cause))?;
         }
-        disk::remove_drafts(path);
-        disk::sync_folder(disk::folder_of(path)).map_err(|cause| match fs::remove_file(path) {
-            Ok(()) => io_error(path, cause),
-            Err(_) => error!(
-                File,
-                "{}. Delete it, as it may be damaged",
-                io_error(path, cause)
-            ),
-        })
+        make_durable(path)
     }
 
     fn rename_draft(&self) -> io::Result<()> {
-        let draft = disk::draft(self.path, self.bytes)?;
-        let Err(refused) = draft.persist_noclobber(self.path) else {
-            return Ok(());
-        };
-        // Some mounts have neither links nor an exclusive rename. An empty file holds the name.
-        File::create_new(self.path)?;
-        refused.file.persist(self.path).map(drop).map_err(|failed| {
-            let _ = fs::remove_file(self.path);
-            failed.error
-        })
+        rename(disk::draft(self.path, self.bytes)?, self.path)
     }
+}
+
+fn rename(draft: NamedTempFile, path: &Path) -> io::Result<()> {
+    let Err(refused) = draft.persist_noclobber(path) else {
+        return Ok(());
+    };
+    // Some mounts have neither links nor an exclusive rename. An empty file holds the name.
+    File::create_new(path)?;
+    refused.file.persist(path).map(drop).map_err(|failed| {
+        let _ = fs::remove_file(path);
+        failed.error
+    })
+}
+
+/// The last step for a file that has just got its name. If it fails, the file is removed.
+fn make_durable(path: &Path) -> Result<()> {
+    disk::remove_drafts(path);
+    disk::sync_folder(disk::folder_of(path)).map_err(|cause| match fs::remove_file(path) {
+        Ok(()) => io_error(path, cause),
+        Err(_) => error!(
+            File,
+            "{}. Delete it, as it may be damaged",
+            io_error(path, cause)
+        ),
+    })
 }
 
 #[cfg(target_os = "linux")]

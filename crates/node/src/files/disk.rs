@@ -57,13 +57,21 @@ fn spare_prefix(path: &Path) -> String {
     draft_prefix(path) + "old-"
 }
 
-fn write_beside(path: &Path, prefix: &str, bytes: &[u8]) -> io::Result<NamedTempFile> {
+/// An empty [`draft`].
+pub fn empty_draft(path: &Path) -> io::Result<NamedTempFile> {
+    empty_beside(path, &draft_prefix(path))
+}
+
+fn empty_beside(path: &Path, prefix: &str) -> io::Result<NamedTempFile> {
     let mut builder = Builder::new();
     builder.prefix(prefix).rand_bytes(RANDOM_LETTERS);
     // These errors would name the draft, which the user has never heard of.
-    let file = builder
-        .tempfile_in(folder_of(path))
-        .map_err(|cause| cause.kind())?;
+    let file = builder.tempfile_in(folder_of(path));
+    file.map_err(|cause| cause.kind().into())
+}
+
+fn write_beside(path: &Path, prefix: &str, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let file = empty_beside(path, prefix)?;
     file.as_file().write_all(bytes)?;
     sync(file.as_file())?;
     Ok(file)

@@ -1,8 +1,11 @@
 //! Whose funds they are, where they lie, and where they have been.
 
+mod accounts;
 mod address;
 mod balance;
 mod dao;
+mod deposit_list;
+pub mod deposits;
 mod discovery;
 mod due;
 mod history;
@@ -18,6 +21,7 @@ mod target;
 mod typed_keys;
 mod watch_only;
 
+pub(crate) use self::accounts::Accounts;
 pub use self::address::Receiving;
 pub use self::balance::Balance;
 pub use self::dao::Stake;

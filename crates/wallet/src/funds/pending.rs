@@ -132,7 +132,7 @@ struct Outline {
 /// Looks through the pool for some addresses, whose live cells have been listed.
 pub(crate) struct PoolReader<'w> {
     view: View<'w>,
-    locks: &'w HashSet<Script>,
+    is_theirs: &'w dyn Fn(&Script) -> bool,
     /// Their cells: the listed ones, and those that the transactions read so far make.
     cells: HashMap<OutPoint, Cell>,
     transactions_left: usize,
@@ -144,13 +144,13 @@ pub(crate) struct PoolReader<'w> {
 impl<'w> PoolReader<'w> {
     pub fn new<'c>(
         view: View<'w>,
-        locks: &'w HashSet<Script>,
+        is_theirs: &'w dyn Fn(&Script) -> bool,
         listed: impl Iterator<Item = &'c Cell>,
     ) -> Self {
         let listed = listed.map(|cell| (cell.out_point.clone(), cell.clone()));
         Self {
             view,
-            locks,
+            is_theirs,
             cells: listed.collect(),
             transactions_left: MAX_TRANSACTIONS,
             bytes_left: MAX_BYTES,
@@ -248,7 +248,7 @@ impl<'w> PoolReader<'w> {
 
     fn outline(&mut self, tx: &TransactionView) -> Outline {
         self.bytes_left = self.bytes_left.saturating_sub(tx.data().total_size());
-        let made = Cell::outputs_of(tx).filter(|it| self.locks.contains(&it.output.lock()));
+        let made = Cell::outputs_of(tx).filter(|it| (self.is_theirs)(&it.output.lock()));
         Outline {
             hash: tx.hash(),
             inputs: tx.input_pts_iter().collect(),

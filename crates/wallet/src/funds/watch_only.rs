@@ -8,8 +8,8 @@ use ckb_sphincs_core::review::Place;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_types::packed::Script;
 
-use super::history::{Accounts, MemosOf};
-use super::{AddressChange, Balance, Event, Funds, Holder, Holdings, Period, depth_of};
+use super::history::MemosOf;
+use super::{Accounts, AddressChange, Balance, Event, Funds, Holder, Holdings, Period, depth_of};
 use crate::chain::Search;
 use crate::code::{LockChoice, token_facts};
 
@@ -22,7 +22,7 @@ pub struct AccountEvent {
     /// How many blocks hold or follow it.
     pub depth: u64,
     /// The account of each of the event's addresses.
-    accounts: Accounts,
+    accounts: HashMap<Script, u32>,
 }
 
 impl AccountEvent {
@@ -138,7 +138,6 @@ impl Funds<'_> {
         period: Period,
         memos_of: &MemosOf<'_>,
     ) -> Result<Vec<AccountEvent>> {
-        // Read first, so that a block that comes meanwhile makes nothing look deeper than it is.
         let tip = self.view.chain.tip()?.number();
         let spots = self.spots(list, choice)?;
         let locks = spots.iter().map(|spot| spot.lock.clone()).collect();
@@ -146,19 +145,28 @@ impl Funds<'_> {
         let used = spots.into_iter().filter(|spot| used.contains(&spot.lock));
         let accounts =
             Accounts::from_iter(used.map(|it| (it.lock, list.accounts()[it.at].account)));
+        self.account_history(&accounts, tip, period, memos_of)
+    }
+
+    /// `tip` is read first, so that a block that comes meanwhile makes nothing look deeper.
+    pub(crate) fn account_history(
+        &self,
+        accounts: &Accounts,
+        tip: u64,
+        period: Period,
+        memos_of: &MemosOf<'_>,
+    ) -> Result<Vec<AccountEvent>> {
         let attribute = |mut event: Event| {
-            event.addresses.sort_by_key(|it| accounts[&it.lock]);
-            let touched = event
-                .addresses
-                .iter()
-                .map(|it| (it.lock.clone(), accounts[&it.lock]));
+            event.addresses.sort_by_key(|it| accounts.of(&it.lock));
+            let touched = event.addresses.iter();
+            let touched = touched.filter_map(|it| Some((it.lock.clone(), accounts.of(&it.lock)?)));
             AccountEvent {
                 depth: depth_of(event.block, tip),
                 accounts: touched.collect(),
                 event,
             }
         };
-        let events = self.history(&accounts, period, memos_of)?;
+        let events = self.history(accounts, period, memos_of)?;
         Ok(events.into_iter().map(attribute).collect())
     }
 }

@@ -6,6 +6,7 @@
 
 mod cells;
 mod code;
+mod deposits;
 mod funds;
 mod history;
 pub mod ledger;
@@ -20,6 +21,7 @@ pub use ckb_sphincs_core::report::{
 
 pub use self::cells::{DueReport, LeftReport, StakeReport};
 pub use self::code::{AddressReport, DeploymentReport};
+pub use self::deposits::{ArrivalReport, DepositsReport, UndoneReport};
 pub use self::funds::{BalanceReport, DaoReport, PendingReport};
 pub use self::history::EventReport;
 pub use self::migration::MigrationReport;

@@ -1,5 +1,6 @@
 //! Reading the chain, without taking the node's word for what a hash can prove.
 
+mod blocks;
 mod code_index;
 mod deadline;
 mod staleness;

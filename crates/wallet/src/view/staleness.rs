@@ -49,6 +49,17 @@ impl View<'_> {
         Ok(state.and_then(|state| Staleness::of(state, self.clock.now())))
     }
 
+    /// The number of the newest block, for an answer that a few missing blocks only put off. While
+    /// that block is recent, it takes no further request.
+    pub fn recent_tip(&self) -> Result<u64> {
+        let tip = self.chain.tip()?;
+        let time = Duration::from_millis(tip.timestamp());
+        if self.clock.now().saturating_sub(time) > MAX_TIP_AGE {
+            self.ensure_current()?;
+        }
+        Ok(tip.number())
+    }
+
     /// Comes before each plan, each send and each answer that a missing block would falsify. It
     /// never comes before a look at what was sent.
     pub fn ensure_current(&self) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The wallet itself: its chain, its store, its settings and what it knows.
 
 mod deployments;
+mod deposits;
 mod payees;
 mod payments;
 mod statement;

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::account_list::AccountList;
 use ckb_sphincs_core::cell::{Cell, total};
+use ckb_sphincs_core::deposit_list::DepositList;
 use ckb_sphincs_core::review::Place;
 use ckb_types::core::TransactionView;
 use ckb_types::packed::{Byte32, OutPoint, Script};
@@ -21,6 +22,8 @@ pub enum Whose<'a> {
     Holder(&'a Holder, &'a LockChoice),
     /// Those of all accounts in a list.
     Accounts(&'a AccountList, &'a LockChoice),
+    /// All deposit addresses of a list.
+    Deposits(&'a DepositList),
     /// Just this one.
     Address(&'a Script),
 }
@@ -93,10 +96,15 @@ impl Wallet<'_> {
         let own = unfinished.iter().filter(|it| it.status.block.is_none());
         let own = Vec::from_iter(own.map(|it| Byte32::from(&it.status.tx_hash)));
         let mut rows = self.committed_rows(whose)?;
-        let addresses = self.locks_of(whose)?;
-        let locks = HashSet::from_iter(addresses.iter().map(|(_, lock)| lock.clone()));
+        let mut addresses = self.locks_of(whose)?;
+        let locks = HashSet::<Script>::from_iter(addresses.iter().map(|(_, lock)| lock.clone()));
+        let deposit_account = |lock: &Script| match whose {
+            Whose::Deposits(list) => list.account_of(lock),
+            _ => None,
+        };
+        let is_theirs = |lock: &Script| locks.contains(lock) || deposit_account(lock).is_some();
         let listed = rows.iter().flat_map(|row| row.balance.holdings.cells());
-        let mut reader = PoolReader::new(self.view(), &locks, listed);
+        let mut reader = PoolReader::new(self.view(), &is_theirs, listed);
         let moves = reader.moves(&own)?;
         let made = moves.iter().flat_map(|it| &it.made);
         let facts = token_facts(
@@ -111,6 +119,9 @@ impl Wallet<'_> {
         for row in &mut rows {
             let moves = parts.remove(&row.balance.place.lock).unwrap_or_default();
             row.pending = Pending::of(&moves, &facts);
+        }
+        for lock in parts.keys() {
+            addresses.extend(deposit_account(lock).map(|it| (Some(it), lock.clone())));
         }
         let mut places = Vec::new();
         let mut awaited = Vec::new();
@@ -136,7 +147,7 @@ impl Wallet<'_> {
             pending: Pending::of(&moves, &facts),
             expected: expected(&rows, &moves),
             is_pool_whole: reader.is_whole,
-            lost: self.lost_among(unfinished, &locks)?,
+            lost: self.lost_among(unfinished, &is_theirs)?,
             rows,
         })
     }
@@ -144,7 +155,7 @@ impl Wallet<'_> {
     fn lost_among(
         &self,
         mut payments: Vec<Unfinished>,
-        locks: &HashSet<Script>,
+        is_their_lock: &dyn Fn(&Script) -> bool,
     ) -> Result<Vec<Unfinished>> {
         let kept = payments.iter().filter_map(|it| it.transaction.clone());
         let mut known: HashMap<Byte32, TransactionView> = kept.map(|tx| (tx.hash(), tx)).collect();
@@ -164,7 +175,7 @@ impl Wallet<'_> {
         let is_theirs = |cell: &OutPoint| {
             let index = u32::from(cell.index()) as usize;
             let output = known.get(&cell.tx_hash()).and_then(|tx| tx.output(index));
-            output.is_some_and(|it| locks.contains(&it.lock()))
+            output.is_some_and(|it| is_their_lock(&it.lock()))
         };
         payments.retain(|it| {
             let mut outputs = it.transaction.iter().flat_map(|tx| tx.output_pts());
@@ -190,6 +201,12 @@ impl Wallet<'_> {
                     .map(|(account, it)| row(Some(account), it))
                     .collect()
             }
+            Whose::Deposits(list) => {
+                let balances = self.funds().deposit_balances(list)?.into_iter();
+                balances
+                    .map(|(account, it)| row(Some(account), it))
+                    .collect()
+            }
             Whose::Address(lock) => vec![row(None, self.funds().balance_of(lock.clone())?)],
         })
     }
@@ -207,6 +224,8 @@ impl Wallet<'_> {
                 let account = |at: usize| Some(list.accounts()[at].account);
                 spots.map(|spot| (account(spot.at), spot.lock)).collect()
             }
+            // They are told by their args.
+            Whose::Deposits(_) => Vec::new(),
             Whose::Address(lock) => vec![(None, lock.clone())],
         })
     }

@@ -2,14 +2,16 @@
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::amount::Ckb;
+use ckb_sphincs_core::any_list::AnyList;
 use ckb_sphincs_core::asset::Asset;
 use ckb_sphincs_core::text::counted;
+use ckb_sphincs_node::lists;
 use ckb_sphincs_wallet::report::{BalanceReport, StatementReport};
 use ckb_sphincs_wallet::{Balance, Reason, Statement, StatementRow, Wallet, Whose};
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::{cells, lists};
+use super::cells;
 use crate::context::Context;
 use crate::input::holders::{HolderOrAddress, ListArg};
 use crate::output::advice;
@@ -68,7 +70,10 @@ pub fn run(context: &Context, args: &BalanceArgs) -> Result<()> {
 fn statement(wallet: &Wallet, args: &BalanceArgs) -> Result<Statement> {
     let choice = args.of.holder.choice.choice();
     if let Some(path) = &args.list.accounts {
-        wallet.statement(Whose::Accounts(&lists::read(path)?, &choice))
+        match lists::read(path)? {
+            AnyList::Keys(list) => wallet.statement(Whose::Accounts(&list, &choice)),
+            AnyList::Deposits(list) => wallet.statement(Whose::Deposits(&list)),
+        }
     } else if let Some(address) = &args.of.address {
         wallet.statement(Whose::Address(&wallet.network().parse_address(address)?))
     } else {

@@ -4,13 +4,14 @@ use std::path::Path;
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::any_list::AnyList;
+use ckb_sphincs_node::lists;
 use ckb_sphincs_wallet::Period;
 use ckb_sphincs_wallet::report::EventReport;
 use ckb_sphincs_wallet::report::ledger::{self, Dialect};
 use clap::Args;
 use serde_json::json;
 
-use super::lists;
 use crate::context::Context;
 use crate::input::holders::{HolderOrAddress, ListArg};
 use crate::output::history;
@@ -75,7 +76,12 @@ fn of_list(context: &Context, path: &Path, period: Period, args: &History) -> Re
     let list = lists::read(path)?;
     let wallet = context.wallet()?;
     let network = wallet.network();
-    let events = wallet.list_history(&list, &args.of.holder.choice.choice(), period)?;
+    let events = match &list {
+        AnyList::Keys(list) => {
+            wallet.list_history(list, &args.of.holder.choice.choice(), period)?
+        }
+        AnyList::Deposits(list) => wallet.deposit_history(list, period)?,
+    };
     if args.csv && !context.ui.json {
         let csv = ledger::accounts_to_csv(network, &events, args.dialect());
         return context.ui.print_file(&csv);

@@ -1,5 +1,6 @@
 //! The commands. Each module has its flags beside its code, and their doc comments are the help text.
 
+mod accounts;
 pub mod address;
 pub mod backup;
 pub mod balance;
@@ -9,9 +10,9 @@ pub mod demo;
 mod demo_migration;
 pub mod deploy;
 pub mod deployment;
+mod deposits;
 pub mod history;
 pub mod keys;
-pub mod lists;
 pub mod messages;
 pub mod migrate;
 pub mod multisig;
@@ -19,25 +20,28 @@ pub mod payments;
 mod reclaim;
 pub mod scan;
 pub mod sets;
+mod sweep;
 pub mod tx;
 
 use ckb_sphincs_core::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use self::accounts::Accounts;
 use self::address::Address;
 use self::backup::Backup;
 use self::balance::BalanceArgs;
 use self::dao::{DaoCommand, DaoRequest};
 use self::deploy::DeployArgs;
 use self::deployment::DeploymentCommand;
+use self::deposits::DepositsArgs;
 use self::history::History;
 use self::keys::{ChangePassphrase, GenKey, Recover, ShowPublicKey, Signature, Verify};
-use self::lists::{Accounts, SweepAccounts};
 use self::messages::{SignMessage, VerifyMessage};
 use self::migrate::MigrateArgs;
 use self::multisig::MultisigCommand;
 use self::payments::{ToSecp, ToSphincs, TransferArgs};
 use self::scan::Scan;
+use self::sweep::SweepAccounts;
 use self::tx::TxCommand;
 use crate::context::{Context, Global};
 use crate::input::code::CodeArgs;
@@ -123,9 +127,16 @@ pub enum Command {
     CcToSecp(ToSecp),
     /// Send CKB or a token from a SPHINCS+ key or a multisig
     Transfer(Box<TransferArgs>),
-    /// Write a watch-only list of a recovery phrase's accounts
+    /// Write a list of deposit addresses, for all of which one key or multisig signs
+    ///
+    /// It needs no secret. With no owner named, it reads a recovery phrase and lists that phrase's
+    /// keys, each of which signs for itself.
     Accounts(Accounts),
-    /// Gather the CKB of a list's accounts at one address
+    /// Give each new deposit to a list's addresses exactly once
+    ///
+    /// Store its cursor together with the credits, and pass it to the next run.
+    Deposits(DepositsArgs),
+    /// Gather the CKB and tokens of a list's addresses at one address
     Sweep(SweepAccounts),
     /// Deposit in the Nervos DAO, and withdraw
     #[command(subcommand)]
@@ -197,8 +208,9 @@ pub fn run(context: &Context, command: Command) -> Result<()> {
         Command::Deploy(args) => deploy::run(context, &args),
         Command::Deployment(command) => deployment::run(context, &command),
         Command::Multisig(command) => multisig::run(context, command),
-        Command::Accounts(args) => lists::write(context, &args),
-        Command::Sweep(args) => lists::sweep(context, &args),
+        Command::Accounts(args) => accounts::run(context, &args),
+        Command::Deposits(args) => deposits::run(context, &args),
+        Command::Sweep(args) => sweep::run(context, &args),
         Command::Tx(command) => tx::run(context, &command),
         Command::Completions { shell } => {
             let mut script = Vec::new();

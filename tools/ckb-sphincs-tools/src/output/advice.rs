@@ -81,6 +81,8 @@ fn for_wallet(cause: &Cause) -> Option<String> {
         Cause::WhichMigrationCell(_) => "choose one with --name",
         Cause::AlreadyDeployed { .. } => "to pay for another copy, pass --again",
         Cause::NoSuchDeployment(_) => "name its cell with --tx-hash",
+        Cause::ListWithoutAddresses => "give it some with `accounts --accounts FILE`",
+        Cause::NoFirstDeposit(_) => "say where to start with --from-block",
         Cause::NoSuchRecord => "see `deployment list`",
         Cause::LastRecord(_) => "pass --force to remove it",
         Cause::SeveralDeployments { .. } => "choose with --lock, or --deployment <code>",

@@ -2,9 +2,11 @@
 
 use ckb_sphincs_core::text::{count, printable};
 use ckb_sphincs_core::{Error, ErrorKind};
+use ckb_sphincs_wallet::deposits::Undone;
 use ckb_sphincs_wallet::payment::{
     Delay, Doubt, FINAL_DEPTH, Next, Other, Problem, Remark, State, Status, Unfinished,
 };
+use ckb_sphincs_wallet::report::UndoneReport;
 use ckb_types::H256;
 use serde_json::{Value, json};
 
@@ -214,6 +216,12 @@ pub fn add_details(error: &Error, details: &mut Value) {
         details["unknown_spends"] = json!(doubt.unknown);
         details["matching"] = json!(doubt.matching);
         details["addresses"] = json!(doubt.addresses);
+    }
+    if let Some(undone) = error.cause::<Undone>() {
+        let report = UndoneReport::from(undone);
+        details["undone_block"] = report.undone_block.into();
+        details["take_back"] = json!(report.take_back);
+        details["cursor"] = json!(report.cursor);
     }
 }
 

@@ -11,7 +11,8 @@ use ckb_types::packed::{self, Byte32, OutPoint, RawTransaction};
 use ckb_types::prelude::*;
 use zeroize::Zeroizing;
 
-use self::stored::{Stored, StoredFacts, StoredLabel, StoredOwner, StoredSignature};
+pub(crate) use self::stored::StoredOwner;
+use self::stored::{Stored, StoredFacts, StoredLabel, StoredSignature};
 use crate::address::Network;
 use crate::asset::Facts;
 use crate::cell::Cell;

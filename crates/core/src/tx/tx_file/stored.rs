@@ -53,7 +53,7 @@ impl Format for Stored {
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "lock", rename_all = "kebab-case")]
-pub(super) enum StoredOwner {
+pub(crate) enum StoredOwner {
     Single { key: String },
     AllInOne(StoredConfig),
 }

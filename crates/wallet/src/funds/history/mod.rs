@@ -5,7 +5,7 @@ mod movement;
 mod period;
 mod reading;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use ckb_sphincs_core::cell::{Cell, total};
 use ckb_sphincs_core::memo::Memos;
@@ -18,7 +18,7 @@ pub(super) use self::movement::token_changes;
 pub use self::period::Period;
 pub(crate) use self::period::month_number;
 use self::reading::{Reader, Touched};
-use super::{Funds, Holder, dao};
+use super::{Accounts, Funds, Holder, dao};
 use crate::chain::{Mention, Search};
 use crate::code::{LockChoice, token_facts};
 
@@ -26,9 +26,6 @@ const MAX_TRANSACTIONS: usize = 200_000;
 
 /// Looks up the memos that are kept for a transaction.
 pub(crate) type MemosOf<'a> = dyn Fn(&Byte32) -> Result<Memos> + 'a;
-
-/// The addresses that a history is of, each with the number of its account.
-pub(crate) type Accounts = HashMap<Script, u32>;
 
 impl Funds<'_> {
     /// Every address of a holder that has ever had a cell, under any known lock.
@@ -70,7 +67,7 @@ impl Funds<'_> {
         let hashes = Vec::from_iter(mentions.iter().map(|it| it.0.tx_hash.clone()));
         let transactions = reader.read(&hashes)?;
         // Of other people's cells, only what the holder paid for is worth a look-up.
-        let is_own = |cell: &Cell| accounts.contains_key(&cell.output.lock());
+        let is_own = |cell: &Cell| accounts.has(&cell.output.lock());
         let cells = transactions
             .iter()
             .flat_map(|it| it.outputs.iter().chain(&it.inputs));
@@ -82,6 +79,10 @@ impl Funds<'_> {
 
         let mut events = Vec::new();
         for ((mention, time), tx) in mentions.into_iter().zip(&transactions) {
+            // A search by prefix finds other addresses too.
+            if !tx.inputs.iter().chain(&tx.outputs).any(is_own) {
+                continue;
+            }
             let movement = Movement::new(tx, accounts, &facts);
             let side = movement.side();
             let kind = movement.kind(&side);
@@ -114,16 +115,27 @@ impl Funds<'_> {
     }
 
     /// Up to one block, as the addresses are listed one after the other while the chain grows.
-    fn mentions(&self, accounts: &Accounts) -> Result<BTreeSet<Mention>> {
+    pub(super) fn mentions(&self, accounts: &Accounts) -> Result<BTreeSet<Mention>> {
         let tip = self.tip()?;
         let mut mentions = BTreeSet::new();
-        for lock in accounts.keys() {
-            mentions.extend(self.view.chain.history(lock, MAX_TRANSACTIONS + 1)?);
+        let mut add = |found: Vec<Mention>| {
+            mentions.extend(found);
             ensure!(
                 mentions.len() <= MAX_TRANSACTIONS,
                 Refused,
                 "there are over {MAX_TRANSACTIONS} transactions"
             );
+            Ok(())
+        };
+        let chain = self.view.chain;
+        let limit = MAX_TRANSACTIONS + 1;
+        match accounts {
+            Accounts::Deposits(list) => add(chain.history_under(&list.prefix(), limit)?)?,
+            Accounts::Each(all) => {
+                for lock in all.keys() {
+                    add(chain.history(lock, limit)?)?;
+                }
+            }
         }
         mentions.retain(|it| it.block <= tip);
         Ok(mentions)

@@ -41,7 +41,7 @@ impl Side {
 /// One transaction, with each output set against what its own lock put in.
 pub(super) struct Movement<'a> {
     tx: &'a Touched,
-    accounts: &'a Accounts,
+    accounts: &'a Accounts<'a>,
     facts: &'a Facts,
     /// What each output adds for its lock.
     gains: Vec<Paid>,
@@ -50,7 +50,7 @@ pub(super) struct Movement<'a> {
 }
 
 impl<'a> Movement<'a> {
-    pub fn new(tx: &'a Touched, accounts: &'a Accounts, facts: &'a Facts) -> Self {
+    pub fn new(tx: &'a Touched, accounts: &'a Accounts<'a>, facts: &'a Facts) -> Self {
         let kind_of = |cell: &Cell| (cell.output.lock(), cell.output.type_().to_opt());
         let mut put_in = HashMap::<_, (u64, u128)>::new();
         for cell in &tx.inputs {
@@ -95,7 +95,7 @@ impl<'a> Movement<'a> {
     }
 
     fn is_own(&self, lock: &Script) -> bool {
-        self.accounts.contains_key(lock)
+        self.accounts.has(lock)
     }
 
     /// The holder's cells, by what `key` makes of their locks.
@@ -173,8 +173,8 @@ impl<'a> Movement<'a> {
     }
 
     pub fn addresses(&self) -> Vec<AddressChange> {
-        let is_in = |account: u32| move |lock: &Script| self.accounts.get(lock) == Some(&account);
-        let accounts = self.sides(|lock| self.accounts[&lock]).into_iter();
+        let is_in = |account: Option<u32>| move |lock: &Script| self.accounts.of(lock) == account;
+        let accounts = self.sides(|lock| self.accounts.of(&lock)).into_iter();
         let kinds = accounts.map(|(account, side)| (account, self.kind_for(&side, is_in(account))));
         let kinds = BTreeMap::from_iter(kinds);
 
@@ -182,7 +182,7 @@ impl<'a> Movement<'a> {
             i128::from(total(cells.iter().filter(|it| it.is_plain() == plain)))
         };
         let change = |(lock, side): (Script, Side)| {
-            let account = self.accounts[&lock];
+            let account = self.accounts.of(&lock);
             let (gets, gives) = side.gets_and_gives(self.facts);
             let others = |locks, are_meant: bool| {
                 let others = are_meant.then(|| outside(locks, is_in(account)));

@@ -26,7 +26,7 @@ pub(super) struct Touched {
 
 pub(super) struct Reader<'a> {
     view: View<'a>,
-    accounts: &'a Accounts,
+    accounts: &'a Accounts<'a>,
     /// Each transaction that the index lists for the holder, and whether it has been read.
     listed: HashMap<Byte32, bool>,
     /// The holder's cells that have been seen made, and not yet spent.
@@ -36,7 +36,7 @@ pub(super) struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(
         view: View<'a>,
-        accounts: &'a Accounts,
+        accounts: &'a Accounts<'a>,
         listed: impl Iterator<Item = Byte32>,
     ) -> Self {
         Self {
@@ -73,7 +73,7 @@ impl<'a> Reader<'a> {
     }
 
     fn is_own(&self, cell: &Cell) -> bool {
-        self.accounts.contains_key(&cell.output.lock())
+        self.accounts.has(&cell.output.lock())
     }
 
     /// The inputs that are known already, and those that are to be looked up.

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use ckb_sphincs_core::any_list::AnyList;
 use ckb_sphincs_core::public_key::TypedKey;
 use ckb_sphincs_core::signer::Signer;
 use ckb_sphincs_core::text::parse_hex_array;
 use ckb_sphincs_core::tx_file::{MAX_FILE_LEN, TxFile};
 use ckb_sphincs_core::{Result, ensure, error};
-use ckb_sphincs_node::{files, key_files};
+use ckb_sphincs_node::{files, key_files, lists};
 use ckb_sphincs_wallet::orders::AccountKey;
 use ckb_sphincs_wallet::payment::{FINAL_DEPTH, PaymentId, State, Which};
 use ckb_sphincs_wallet::{Holder, LockChoice, Sources, Wallet, is_secp_lock};
@@ -16,7 +17,6 @@ use clap::{ArgGroup, Args};
 use serde_json::json;
 
 use super::build::write_file;
-use crate::commands::lists;
 use crate::context::Context;
 use crate::input::holders::{check_key_count, read_multisig};
 use crate::input::phrases::PhraseArgs;
@@ -81,7 +81,7 @@ pub struct TxCancel {
         conflicts_with = "dry_run"
     )]
     out: Option<PathBuf>,
-    /// For a transaction of `sweep`, its list of accounts
+    /// For a sweep of a phrase's keys, their list
     #[arg(long, value_name = "FILE", conflicts_with = "public")]
     accounts: Option<PathBuf>,
     #[command(flatten)]
@@ -137,7 +137,13 @@ pub fn cancel(context: &Context, args: &TxCancel) -> Result<()> {
         return send(None, &[]);
     };
     if let Some(path) = &args.accounts {
-        let list = lists::read(path)?;
+        let AnyList::Keys(list) = lists::read(path)? else {
+            return Err(error!(
+                Input,
+                "the owner cancels a sweep of deposit addresses: pass its --key-file, and no \
+                 --accounts"
+            ));
+        };
         let set = list.accounts()[0].key.set();
         let phrase = args.phrase.read(ui, Some(set))?;
         let key = AccountKey::owning(&cell.output.lock(), &list, &phrase, ui.watcher())?;
