@@ -1,6 +1,7 @@
 //! The failures for which a front end can have advice of its own.
 
 use crate::amount::Ckb;
+use crate::text::counted;
 
 /// What [`Error::cause`](crate::Error::cause) finds in some errors of this crate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -26,4 +27,14 @@ pub enum Cause {
     /// A transaction file mixes locks, and one of them could be a thief's.
     #[error("its inputs are under several locks, and one is neither released nor recorded here")]
     UnknownAmongInputs,
+    /// A signature would also spend so many cells that the caller has not said it means to spend.
+    #[error(
+        "a signature would also spend {} delegated to the signer, from a vault or a deposit \
+         address that was not named",
+        counted(*.0, "cell")
+    )]
+    DelegatedNotMeant(usize),
+    /// Funds would return to a vault whose heir and delay the signer has not given.
+    #[error("funds would return to a vault whose heir and delay the signer has not given")]
+    UnconfirmedVault,
 }

@@ -68,4 +68,4 @@ pub use code::{deployment, provenance, registry, releases, search};
 pub use holders::{account_list, any_list, deposit_list, message, multisig};
 pub use keys::{keyfile, phrase, public_key, signer};
 pub use locks::{lock, owner};
-pub use tx::{asset, build, draft, fee, memo, review, spend, tx_file};
+pub use tx::{asset, build, delegated, draft, fee, memo, review, spend, tx_file};

@@ -3,6 +3,7 @@
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::asset::token::Label;
+use ckb_sphincs_core::delegated::OWNER_CELL;
 use ckb_sphincs_core::deployment::{Deployment, LockKind};
 use ckb_sphincs_core::provenance::Provenance;
 use ckb_sphincs_core::text::{count, counted, out_point_to_text as text, printable};
@@ -230,6 +231,12 @@ pub enum Cause {
     NoFirstDeposit(Error),
     #[error("{shortfall}. Another {more} is under a lock whose code is not on the chain")]
     FundsOutOfReach { shortfall: Error, more: Ckb },
+    #[error(
+        "delegated cells open only beside a plain cell of {address}, which has none free. Anyone \
+         can send it {}, and every such spend gives that back",
+        Ckb(OWNER_CELL)
+    )]
+    NoOwnerCell { address: String },
 }
 
 impl Cause {
@@ -264,7 +271,9 @@ impl From<Cause> for Error {
             | Cause::SeveralDeployments { .. }
             | Cause::OnlyNervosLock(_)
             | Cause::OnlyUpgradableLock(_) => ErrorKind::Input,
-            Cause::NotPayersCell(_) | Cause::FundsOutOfReach { .. } => ErrorKind::Funds,
+            Cause::NotPayersCell(_) | Cause::FundsOutOfReach { .. } | Cause::NoOwnerCell { .. } => {
+                ErrorKind::Funds
+            }
             Cause::NoPermanentCopy { refusal, .. } => refusal.kind(),
             Cause::FaultyRows(faults) => faults.first().map_or(ErrorKind::Input, Error::kind),
             _ => ErrorKind::Refused,

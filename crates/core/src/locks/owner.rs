@@ -10,7 +10,9 @@ use ckb_types::prelude::*;
 
 pub use super::secp_terms::SecpTerms;
 use crate::cell::Cell;
+use crate::delegated;
 use crate::lock::all_in_one::{self, Config, InputCell};
+use crate::lock::delegate::{Args, lock_hash};
 use crate::lock::{Group, single};
 use crate::order;
 use crate::signer::Identity;
@@ -215,13 +217,79 @@ pub struct Account {
     pub(crate) owner: Owner,
     pub(crate) lock: Script,
     pub(crate) code: CellDep,
+    /// For a delegate address, the account whose cell opens it.
+    opener: Option<Arc<Account>>,
+    keeps_change: bool,
 }
 
 impl Account {
     /// The caller vouches that `code` is live and is the code of `lock`. A wallet's accounts have
     /// been checked for that.
     pub fn new(owner: Owner, lock: Script, code: CellDep) -> Self {
-        Self { owner, lock, code }
+        Self {
+            owner,
+            lock,
+            code,
+            opener: None,
+            keeps_change: true,
+        }
+    }
+
+    /// A delegate address that `opener` spends, as its owner or its heir. `code` is the delegate
+    /// lock's. Change goes to `opener`, as anyone can make such an address with any heir.
+    pub fn delegated(lock: Script, code: CellDep, opener: &Self) -> Result<Self> {
+        let name = lock_hash(&opener.lock);
+        let names_it =
+            |args: Args| args.owner == name || args.heir.is_some_and(|heir| heir.lock_hash == name);
+        ensure!(
+            opener.opener.is_none() && delegated::args_of(&lock).is_some_and(names_it),
+            Refused,
+            "the address is not delegated to this holder"
+        );
+        Ok(Self {
+            owner: opener.owner.clone(),
+            lock,
+            code,
+            opener: Some(Arc::new(opener.clone())),
+            keeps_change: false,
+        })
+    }
+
+    /// The same with its change returning to it, for a vault whose heir and delay the user gave.
+    pub fn keeping_change(self) -> Self {
+        Self {
+            keeps_change: true,
+            ..self
+        }
+    }
+
+    /// The account whose cell opens it, if it is a delegate address.
+    pub fn opener(&self) -> Option<&Self> {
+        self.opener.as_deref()
+    }
+
+    /// Where its change goes.
+    pub fn change_lock(&self) -> &Script {
+        let opener = self.opener().filter(|_| !self.keeps_change);
+        &opener.unwrap_or(self).lock
+    }
+
+    /// The lock that a DAO deposit gets when its withdrawal is requested, which must be of the size
+    /// of its own. It leaves a vault that keeps no change for args that name only the opener.
+    pub fn lock_after_request(&self) -> Script {
+        let opener = self.opener().filter(|_| !self.keeps_change);
+        let Some((opener, mut args)) = opener.zip(delegated::args_of(&self.lock)) else {
+            let terms = self.owner.terms();
+            return terms
+                .map_or(&self.lock, |it| &it.lock_after_request)
+                .clone();
+        };
+        args.owner = lock_hash(&opener.lock);
+        if let Some(heir) = &mut args.heir {
+            heir.lock_hash = args.owner;
+        }
+        let lock = self.lock.clone().as_builder();
+        lock.args(Bytes::from(args.to_bytes())).build()
     }
 
     /// Who can spend.

@@ -1,11 +1,11 @@
 //! A transaction on its way to being signed.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use ckb_types::H256;
 use ckb_types::bytes::Bytes;
 use ckb_types::core::TransactionView;
-use ckb_types::packed::{self, WitnessArgs};
+use ckb_types::packed::{self, Script, WitnessArgs};
 use ckb_types::prelude::*;
 
 use crate::asset::dao::{MAX_CLAIM_WITNESS, Needs};
@@ -13,11 +13,12 @@ use crate::asset::token::{Label, Source};
 use crate::asset::top_up::{self, TopUp};
 use crate::asset::{Facts, check_conservation, spore};
 use crate::cell::Cell;
+use crate::delegated;
 use crate::memo::{self, Memos};
 use crate::owner::Owner;
 use crate::signer::{Identity, Signer};
 use crate::text::out_point_to_text;
-use crate::{Result, ensure, error};
+use crate::{Cause, Error, ErrorKind, Result, ensure, error};
 
 /// A transaction with the cells that it spends and the signatures that it has so far.
 ///
@@ -29,6 +30,11 @@ pub struct Draft {
     inputs: Vec<Cell>,
     facts: Facts,
     groups: Vec<Group>,
+    delegated: Vec<delegated::Input>,
+    /// The locks of those that the caller has not said it means to spend.
+    unmeant: HashSet<Script>,
+    /// The vaults among them whose heir and delay the caller has not given.
+    unconfirmed: HashSet<Script>,
     top_ups: Vec<TopUp>,
     fee: u64,
     memos: Memos,
@@ -48,6 +54,9 @@ pub struct Group {
 
 impl Draft {
     /// `inputs` are the cells that `tx` spends, in order. The witnesses of `tx` are dropped.
+    ///
+    /// An input may be [delegated] to one of `owners`. It is then signed for only once it is
+    /// [allowed](Self::allow_delegated).
     pub fn new(
         tx: &TransactionView,
         inputs: Vec<Cell>,
@@ -56,9 +65,32 @@ impl Draft {
     ) -> Result<Self> {
         let facts = facts.about(&inputs);
         let top_ups = top_up::find(tx, &inputs);
+        let delegated = delegated::find(&inputs);
+        let fee = check_conservation(tx, &inputs, owners, &facts)?;
+        let unsigned = top_ups.iter().map(|it| it.input);
+        let unsigned = unsigned.chain(delegated.iter().map(|it| it.index));
+        let groups = groups_of(&inputs, owners, &unsigned.collect())?;
+        for input in &delegated {
+            // An asset account that is topped up needs no signature, and so opens for anyone.
+            ensure!(
+                groups.iter().any(|it| it.indices[0] == input.opener),
+                Refused,
+                "cell {} does not belong to the keys given",
+                out_point_to_text(&inputs[input.index].out_point)
+            );
+        }
+        delegated::check_owner_cells(tx, &inputs, &delegated)?;
+        let lock = |it: &delegated::Input| inputs[it.index].output.lock();
+        let named = delegated.iter();
+        let named = named.filter(|it| !delegated::is_own_funds(&it.args));
+        let vaults = delegated.iter();
+        let vaults = vaults.filter(|it| delegated::has_other_heir(&it.args));
         let mut draft = Self {
-            fee: check_conservation(tx, &inputs, owners, &facts)?,
-            groups: groups_of(&inputs, owners, &top_ups)?,
+            fee,
+            groups,
+            unmeant: named.map(lock).collect(),
+            unconfirmed: vaults.map(lock).collect(),
+            delegated,
             top_ups,
             tx: tx.clone(),
             memos: Memos::new(),
@@ -84,7 +116,43 @@ impl Draft {
     /// The payer's among those, which are all but the asset accounts that it tops up.
     pub fn own_inputs(&self) -> impl Iterator<Item = &Cell> {
         let indices = self.groups.iter().flat_map(|group| &group.indices);
+        let indices = indices.chain(self.delegated.iter().map(|it| &it.index));
         indices.map(|at| &self.inputs[*at])
+    }
+
+    /// The inputs that need no signature of their own, as a cell of a signer opens them.
+    pub fn delegated(&self) -> &[delegated::Input] {
+        &self.delegated
+    }
+
+    /// Says which delegate addresses the caller means to spend from. A time-locked payment needs
+    /// no such word, as it is among its payee's [own funds](delegated::is_own_funds).
+    pub fn allow_delegated(&mut self, is_meant: impl Fn(&Script) -> bool) {
+        self.unmeant.retain(|lock| !is_meant(lock));
+    }
+
+    /// Says that the caller has given the heir and the delay of this vault, so that funds may
+    /// return to it.
+    pub fn confirm_vault(&mut self, lock: &Script) {
+        self.unconfirmed.remove(lock);
+    }
+
+    /// Whether `lock` is a vault among its inputs that is not [confirmed](Self::confirm_vault).
+    pub fn is_unconfirmed(&self, lock: &Script) -> bool {
+        self.unconfirmed.contains(lock)
+    }
+
+    /// Refuses a delegated input that is not allowed, and an output to a vault that is not
+    /// confirmed. Anyone can plant a vault with themselves as heir, and pass it off as the signer's.
+    pub fn check_meant(&self) -> Result<()> {
+        let is_unmeant = |cell: &&Cell| self.unmeant.contains(&cell.output.lock());
+        let mut outputs = self.tx.outputs().into_iter();
+        let cause = match self.inputs.iter().filter(is_unmeant).count() {
+            0 if outputs.any(|it| self.is_unconfirmed(&it.lock())) => Cause::UnconfirmedVault,
+            0 => return Ok(()),
+            count => Cause::DelegatedNotMeant(count),
+        };
+        Err(Error::caused_by(ErrorKind::Refused, cause))
     }
 
     /// The payees' asset accounts that it adds to. Nobody signs for those.
@@ -102,7 +170,7 @@ impl Draft {
         self.inputs.iter().chain(self.facts.token_code())
     }
 
-    /// Its inputs by lock script, in the order of their first cells.
+    /// The inputs that are signed for, by lock script and in the order of their first cells.
     pub fn groups(&self) -> &[Group] {
         &self.groups
     }
@@ -160,6 +228,7 @@ impl Draft {
 
     /// Signs every group that `signer` has a part in, over a message computed here.
     pub fn sign(&mut self, signer: &dyn Signer) -> Result<()> {
+        self.check_meant()?;
         let identity = signer.identity();
         for (group, slot) in self.slots_of(&identity)? {
             let signature = signer.sign_message(&self.message(group)?)?;
@@ -238,11 +307,11 @@ impl Draft {
     }
 }
 
-fn groups_of(inputs: &[Cell], owners: &[Owner], top_ups: &[TopUp]) -> Result<Vec<Group>> {
+fn groups_of(inputs: &[Cell], owners: &[Owner], unsigned: &HashSet<usize>) -> Result<Vec<Group>> {
     let mut groups = Vec::<Group>::new();
     let mut by_lock = HashMap::<_, usize>::new();
     for (index, cell) in inputs.iter().enumerate() {
-        if top_ups.iter().any(|it| it.input == index) {
+        if unsigned.contains(&index) {
             continue;
         }
         let lock = cell.output.lock();

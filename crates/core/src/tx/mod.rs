@@ -2,6 +2,7 @@
 
 pub mod asset;
 pub mod build;
+pub mod delegated;
 pub mod draft;
 pub mod fee;
 pub mod memo;

@@ -1,5 +1,6 @@
 //! What a transaction does, for the user to approve. All of it is read from the transaction.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use ckb_types::H256;
@@ -13,6 +14,7 @@ use crate::asset::dao::Terms;
 use crate::asset::token::{self, Label, Token};
 use crate::asset::{Asset, Facts, top_up};
 use crate::cell::{Cell, total};
+use crate::delegated;
 use crate::draft::Draft;
 use crate::provenance::{self, Provenance};
 use crate::registry::{Recognised, Registry};
@@ -49,6 +51,8 @@ pub struct Review {
     pub removed_code: Vec<H256>,
     /// What the [checks](crate::check) find, in a transaction that other code has built.
     pub(crate) faults: Vec<String>,
+    /// The vaults among the sources that a stranger may have made, with themselves as heir.
+    unconfirmed: Vec<Script>,
 }
 
 /// A cell and what it holds.
@@ -140,16 +144,17 @@ impl Review {
             })
         };
         let inputs = draft.inputs().iter().map(spent).collect::<Result<_>>()?;
-        let firsts = draft
-            .groups()
-            .iter()
-            .map(|it| &draft.inputs()[it.indices[0]]);
-        let sources = firsts.map(|cell| Place::of(cell.output.lock(), registry));
+        let mut seen = HashSet::new();
+        let locks = draft.own_inputs().map(|cell| cell.output.lock());
+        let locks = locks.filter(|lock| seen.insert(lock.clone()));
+        let sources = locks.map(|lock| Place::of(lock, registry));
         let sources = sources.collect::<Result<Vec<_>>>()?;
         let mut review = Self::of_parts(draft.unsigned(), inputs, sources, facts, registry)?;
         for (made, index) in review.outputs.iter_mut().zip(0..) {
             made.memo = draft.memos().get(&index).cloned();
         }
+        review.unconfirmed.retain(|it| draft.is_unconfirmed(it));
+        review.mark_change();
         let removed = draft.inputs().iter().filter(|it| facts.is_given_up(it));
         review.removed_code = removed.map(|it| data_hash(&it.data)).collect();
         review.fee = draft.fee();
@@ -175,18 +180,21 @@ impl Review {
                 cell,
                 terms: None,
             };
-            let is_change = matches!(item.asset, Asset::Plain | Asset::Token(_))
-                && sources.iter().any(|source| source.lock == place.lock);
             Ok(Made {
                 item,
                 place,
-                is_change,
+                is_change: false,
                 added: top_up.map(|it| it.added),
                 memo: None,
             })
         };
         let outputs = Cell::outputs_of(tx).enumerate().map(made);
-        Ok(Self {
+        let has_heir = |lock: &Script| {
+            delegated::args_of(lock).is_some_and(|it| delegated::has_other_heir(&it))
+        };
+        let locks = sources.iter().map(|it| it.lock.clone());
+        let mut review = Self {
+            unconfirmed: locks.filter(has_heir).collect(),
             network: registry.network().clone(),
             tx_hash: tx.hash().into(),
             outputs: outputs.collect::<Result<_>>()?,
@@ -198,7 +206,22 @@ impl Review {
             cycles: None,
             removed_code: Vec::new(),
             faults: Vec::new(),
-        })
+        };
+        review.mark_change();
+        Ok(review)
+    }
+
+    /// Whether what goes to `lock` stays with the payer.
+    fn is_own(&self, lock: &Script) -> bool {
+        self.sources.iter().any(|it| it.lock == *lock) && !self.unconfirmed.contains(lock)
+    }
+
+    fn mark_change(&mut self) {
+        for at in 0..self.outputs.len() {
+            let Made { item, place, .. } = &self.outputs[at];
+            self.outputs[at].is_change =
+                matches!(item.asset, Asset::Plain | Asset::Token(_)) && self.is_own(&place.lock);
+        }
     }
 
     /// Gives each token the label that `label_of` has for it, if it has one.
@@ -242,7 +265,7 @@ impl Review {
 
     /// The sum of what goes to other addresses, where that takes adding up.
     fn write_total(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let is_paid = |made: &&Made| self.sources.iter().all(|it| it.lock != made.place.lock);
+        let is_paid = |made: &&Made| !self.is_own(&made.place.lock);
         let paid: Vec<&Made> = self.outputs.iter().filter(is_paid).collect();
         if paid.len() < 2 {
             return Ok(());

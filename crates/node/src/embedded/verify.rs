@@ -68,7 +68,11 @@ impl Verifier {
         );
 
         check_time_locks(tx, blocks)?;
-        let (facts, earned) = dao_facts(blocks, inputs)?;
+        let (mut facts, earned) = dao_facts(blocks, inputs)?;
+        for hash in tx.header_deps_iter() {
+            let block = blocks.all.iter().find(|it| it.header.hash() == hash);
+            block.inspect(|it| facts.add_deposit_block(&it.header));
+        }
         let outputs: Vec<Cell> = Cell::outputs_of(tx).collect();
         let held = total(inputs).saturating_add(earned);
         let fee = held.checked_sub(total(&outputs));

@@ -16,12 +16,18 @@ pub struct Destination {
     pub(crate) lock: Script,
     /// Whether the caller has proved that it holds the key.
     pub(crate) is_own: bool,
+    /// The owner's lock, if it is a vault whose file is at hand.
+    pub(crate) owner: Option<Script>,
 }
 
 impl Destination {
     /// A lock that the payer is spending from.
     pub(crate) fn own(lock: Script) -> Self {
-        Self { lock, is_own: true }
+        Self {
+            lock,
+            is_own: true,
+            owner: None,
+        }
     }
 
     /// The lock script.
@@ -52,6 +58,7 @@ impl<'w> Destinations<'w> {
         Ok(Destination {
             lock,
             is_own: false,
+            owner: None,
         })
     }
 

@@ -57,6 +57,7 @@ fn rehearse_in(
     Ok(Destination {
         lock: deployment.lock(&owner),
         is_own: true,
+        owner: None,
     })
 }
 
@@ -141,6 +142,7 @@ pub(crate) fn rehearse_shared(
     Ok(Destination {
         lock: deployment.lock(&owner),
         is_own: false,
+        owner: None,
     })
 }
 

@@ -175,6 +175,7 @@ impl Funds<'_> {
                 facts.add_deposit_block(&header);
             }
         }
+        self.add_blocks_for_dates(cells, &mut facts)?;
         Ok(facts)
     }
 }

@@ -84,6 +84,10 @@ pub enum Reason {
     NoRefund,
     /// It is under a lock time, a cheque or anyone-can-pay, and the order takes only the default lock.
     OtherLock,
+    /// It is delegated, and its owner has no plain cell to open it with.
+    NoOwnerCell,
+    /// The holder's vaults, deposit addresses or time-locked payments open only beside it.
+    KeptAsOwner,
 }
 
 impl Reason {
@@ -101,6 +105,8 @@ impl fmt::Display for Reason {
         formatter.write_str(match self {
             Self::NotDue(due) => return write!(formatter, "it is locked until {due}"),
             Self::OtherLock => "it is under a lock time, a cheque or anyone-can-pay",
+            Self::NoOwnerCell => "it opens only beside a plain cell of its owner, who has none",
+            Self::KeptAsOwner => "it is kept, as the holder's delegated cells open only beside it",
             Self::Unclaimable => "it is in the Nervos DAO, under a lock that no claim can satisfy",
             Self::NoRefund => {
                 "it is a cheque, and no way was found to return its CKB to its sender, as a claim must"

@@ -4,6 +4,7 @@ mod accounts;
 mod address;
 mod balance;
 mod dao;
+mod delegation;
 mod deposit_list;
 pub mod deposits;
 mod discovery;

@@ -1,6 +1,7 @@
 //! The addresses that a payer spends from.
 
 use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::delegated;
 use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_core::owner::{Account, Owner};
 use ckb_sphincs_core::system::secp_lock;
@@ -8,7 +9,7 @@ use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{ErrorKind, Result, ensure, error};
 use ckb_types::packed::{OutPoint, Script};
 
-use super::{Funds, Holder};
+use super::{Due, Funds, Holder};
 use crate::cause::Cause;
 use crate::checks::check_fit;
 use crate::code::{LockChoice, is_permanent, none_fits};
@@ -30,6 +31,10 @@ pub struct Sources {
     precarious: Vec<Script>,
     /// An address under released code that is permanent, or that the user has recorded.
     refuge: Option<Script>,
+    /// The payer's time-locked addresses that have cells and are not due.
+    pub(crate) not_due: Vec<(Script, Due)>,
+    /// Those of its addresses that some live cell is delegated to.
+    pub(crate) delegators: Vec<Script>,
 }
 
 impl Sources {
@@ -45,6 +50,8 @@ impl Sources {
             out_of_reach: Vec::new(),
             precarious: Vec::new(),
             refuge: None,
+            not_due: Vec::new(),
+            delegators: Vec::new(),
             accounts,
         }
     }
@@ -58,6 +65,39 @@ impl Sources {
         self.accounts.iter().map(Account::lock)
     }
 
+    /// The accounts whose cells open the delegated ones, each once.
+    pub(crate) fn openers(&self) -> Vec<&Account> {
+        let mut openers = Vec::<&Account>::new();
+        for opener in self.accounts.iter().filter_map(Account::opener) {
+            if openers.iter().all(|it| it.lock() != opener.lock()) {
+                openers.push(opener);
+            }
+        }
+        openers
+    }
+
+    /// The addresses that show every spend of the payer, and that can get its change.
+    pub(crate) fn watched_locks(&self) -> Vec<Script> {
+        let openers = self.openers().into_iter().map(|it| it.lock().clone());
+        let openers = openers.filter(|lock| !self.every_lock.contains(lock));
+        self.every_lock.iter().cloned().chain(openers).collect()
+    }
+
+    /// The same, with the cells of the openers among the funds.
+    pub(crate) fn with_openers(&self) -> Self {
+        let mut sources = self.clone();
+        let openers = self.openers().into_iter();
+        let others = openers.filter(|opener| self.locks().all(|lock| lock != opener.lock()));
+        sources.accounts.extend(others.cloned());
+        sources
+    }
+
+    /// Where the change of a cell under `lock` goes.
+    pub(crate) fn change_lock<'a>(&'a self, lock: &'a Script) -> &'a Script {
+        let account = self.accounts.iter().find(|it| it.lock() == lock);
+        account.map_or(lock, Account::change_lock)
+    }
+
     /// The lock args of those that are a secp256k1 key's.
     pub(crate) fn secp_keys(&self) -> Vec<[u8; 20]> {
         let keys = self.accounts.iter().map(|it| it.owner().secp_key());
@@ -66,6 +106,7 @@ impl Sources {
 
     /// Where funds stay that would stay at `usual`, and that can be more than was there.
     pub(crate) fn keeper<'a>(&'a self, usual: &'a Script) -> &'a Script {
+        let usual = self.change_lock(usual);
         let refuge = self.refuge.as_ref();
         (refuge.filter(|_| self.precarious.contains(usual))).unwrap_or(usual)
     }
@@ -103,6 +144,13 @@ impl Funds<'_> {
     /// The holder's addresses. A cell is spent under whatever lock it is, and the code of a released
     /// lock needs no record.
     pub(crate) fn sources(&self, holder: &Holder, choice: &LockChoice) -> Result<Sources> {
+        let mut sources = self.signing_sources(holder, choice)?;
+        self.add_own_delegated(&mut sources)?;
+        Ok(sources)
+    }
+
+    /// Those of them that need no other cell to open them.
+    pub(crate) fn signing_sources(&self, holder: &Holder, choice: &LockChoice) -> Result<Sources> {
         let [recorded, unrecorded] = holder.deployments(self.codes.registry, choice)?;
         let funded = self.funded_among(&unrecorded, &|code| holder.locks(code))?;
         let likely = [funded, recorded.clone()].concat();
@@ -173,6 +221,12 @@ impl Funds<'_> {
         holder.check_network(self.view.network())?;
         let name = out_point_to_text(&cell.out_point);
         let lock = cell.output.lock();
+        if delegated::args_of(&lock).is_some() {
+            let mut accounts = self.sources(holder, &LockChoice::default())?.accounts;
+            accounts.retain(|it| *it.lock() == lock);
+            let refusal = || error!(Refused, "cell {name} is not this holder's to spend now");
+            return accounts.pop().ok_or_else(refusal);
+        }
         let owner = holder.forms().into_iter().find(|owner| owner.owns(&lock));
         let owner =
             owner.ok_or_else(|| error!(Refused, "cell {name} does not belong to this key"))?;

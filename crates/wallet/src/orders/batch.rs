@@ -27,12 +27,30 @@ pub(super) struct Batch<'p> {
     pub facts: &'p Facts,
     pub plain: Vec<Cell>,
     pub drafts: Vec<Draft>,
+    owner_cells: Vec<Cell>,
 }
 
 impl<'p> Batch<'p> {
+    pub fn new(
+        planner: &'p Planner<'p>,
+        accounts: &'p [Account],
+        facts: &'p Facts,
+        plain: Vec<Cell>,
+    ) -> Self {
+        Self {
+            planner,
+            accounts,
+            facts,
+            plain,
+            drafts: Vec::new(),
+            owner_cells: planner.owner_cells.free.clone(),
+        }
+    }
+
     pub fn drafter<'a>(&'a self, deps: &'a [CellDep]) -> Drafter<'a> {
         let mut drafter = self.planner.drafter(self.accounts, deps);
         drafter.facts = self.facts;
+        drafter.owner_cells = &self.owner_cells;
         drafter
             .limits
             .replacement
@@ -46,6 +64,7 @@ impl<'p> Batch<'p> {
         let is_ours = |cell: &Cell| self.account_of(cell).is_some() && cell.is_plain();
         let change: Vec<Cell> = Cell::outputs_of(draft.unsigned()).filter(is_ours).collect();
         self.plain.extend(change);
+        self.owner_cells = self.drafter(&[]).owner_cells_after(&draft);
         self.drafts.push(draft);
     }
 
@@ -63,8 +82,11 @@ impl<'p> Batch<'p> {
         deps: &[CellDep],
     ) -> Result<Vec<Cell>> {
         let outputs = deposits.iter().map(|cell| {
-            let terms = self.account_of(cell).and_then(|it| it.owner().terms());
-            let lock = terms.map(|it| &it.lock_after_request).or(to);
+            let account = self.account_of(cell);
+            let has_terms = account.is_some_and(|it| it.owner().terms().is_some());
+            let fits = |lock: &&Script| lock.total_size() == cell.output.lock().total_size();
+            let own = account.map(Account::lock_after_request);
+            let lock = to.filter(|it| !has_terms && fits(it)).or(own.as_ref());
             dao::request(cell, lock, self.facts)
         });
         let outputs = outputs.collect::<Result<Vec<_>>>()?;
@@ -97,7 +119,7 @@ impl<'p> Batch<'p> {
         let mut leading = Vec::new();
         for account in withdrawals.iter().filter_map(|cell| self.account_of(cell)) {
             let is_its = |cell: &&Cell| cell.output.lock() == *account.lock();
-            if dao::can_read_witness_of(account.owner()) || leading.iter().any(|it| is_its(&it)) {
+            if !needs_carrier(account) || leading.iter().any(|it| is_its(&it)) {
                 continue;
             }
             // An earlier attempt's carrier is its anchor.
@@ -135,6 +157,12 @@ impl<'p> Batch<'p> {
         self.planner.view.verify_inputs(on_chain, |_| ())?;
         Ok(self.drafts)
     }
+}
+
+/// Whether a claim of `account` needs a plain cell of its own to carry the signature. That of a
+/// delegated one is with the owner's cell.
+pub(super) fn needs_carrier(account: &Account) -> bool {
+    account.opener().is_none() && !dao::can_read_witness_of(account.owner())
 }
 
 /// The smallest plain cell under `lock` that can go on paying fees: a thousand or so at the usual rate.

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::delegated;
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{Error, Result, ensure, error};
 use ckb_types::packed::{Byte32, OutPoint, Script};
@@ -146,8 +147,11 @@ impl Order for WithInputs {
         let is_sound = !distinct.is_empty() && distinct.len() == self.inputs.len();
         ensure!(is_sound, Input, "name each input, and each only once");
         if let Some(anchor) = &planner.rival.anchor {
+            // The anchor of a delegated spend is the owner's cell, which nobody has to name.
+            let is_delegated = |it: &Cell| delegated::args_of(&it.output.lock()).is_some();
             ensure!(
-                distinct.contains(anchor),
+                distinct.contains(anchor)
+                    || (planner.view.proven_cells(&self.inputs)?.iter()).any(is_delegated),
                 Refused,
                 "the inputs must include {}, so that only one attempt can commit",
                 out_point_to_text(anchor)
@@ -157,7 +161,15 @@ impl Order for WithInputs {
         planner.coins.chosen = self.inputs.clone();
         let plan = self.order.plan(&planner)?;
         let spent = plan.drafts.iter().flat_map(|draft| draft.own_inputs());
-        let spent: HashSet<&OutPoint> = spent.map(|cell| &cell.out_point).collect();
+        let mut spent: HashSet<&OutPoint> = spent.map(|cell| &cell.out_point).collect();
+        for draft in &plan.drafts {
+            for input in draft.delegated() {
+                let owners = &draft.inputs()[input.opener].out_point;
+                if !distinct.contains(owners) {
+                    spent.remove(owners);
+                }
+            }
+        }
         if let Some(cell) = distinct.symmetric_difference(&spent).next() {
             let name = out_point_to_text(cell);
             return Err(error!(

@@ -100,10 +100,12 @@ impl Order for Convert {
             lock: None,
             may_join_output: self.to.is_own,
         };
+        let planner = planner.spending(&from)?;
         let spare = || Ok(planner.holdings(from.locks())?.spendable);
         let drafter = planner.drafter(&accounts, &deps);
         let draft = drafter.convert(cell, &self.to.lock, spare, change)?;
-        planner.view.verify_inputs(&draft.inputs()[1..], |_| ())?;
+        let others = draft.inputs().iter().filter(|it| it.out_point != self.cell);
+        planner.view.verify_inputs(others, |_| ())?;
         Ok(draft.into())
     }
 }

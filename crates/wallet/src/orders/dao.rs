@@ -83,6 +83,7 @@ impl Order for Deposit {
     }
 
     fn plan(&self, planner: &Planner) -> Result<Plan> {
+        let planner = planner.spending(&self.from)?;
         let deps = [planner.view.chain.dao_dep()?];
         let draft = planner.when_funded(&self.from, |Holdings { spendable, .. }| {
             let anchor = planner.anchor_among(spendable.iter())?;
@@ -92,7 +93,8 @@ impl Order for Deposit {
             let first = first
                 .cloned()
                 .ok_or_else(|| error!(Funds, "there is no CKB to deposit"))?;
-            let kept = fee_cell(&first.output.lock());
+            let lock = self.from.keeper(&first.output.lock()).clone();
+            let kept = fee_cell(&lock);
             let most = total(&spendable).saturating_sub(kept);
             ensure!(
                 self.amount <= most,
@@ -102,7 +104,7 @@ impl Order for Deposit {
                 Ckb(most),
                 Ckb(kept)
             );
-            let output = dao::deposit(self.from.keeper(&first.output.lock()), self.amount);
+            let output = dao::deposit(&lock, self.amount);
             let drafter = planner.drafter(&self.from.accounts, &deps);
             drafter.pay(&[output], &[first], spendable, Change::default())
         })?;
@@ -174,13 +176,7 @@ impl Selection {
     }
 
     fn batch<'p>(&'p self, planner: &'p Planner, from: &'p Sources) -> Batch<'p> {
-        Batch {
-            planner,
-            accounts: &from.accounts,
-            facts: &self.facts,
-            plain: self.plain.clone(),
-            drafts: Vec::new(),
-        }
+        Batch::new(planner, &from.accounts, &self.facts, self.plain.clone())
     }
 }
 
@@ -215,6 +211,7 @@ impl Order for Request {
     }
 
     fn plan(&self, planner: &Planner) -> Result<Plan> {
+        let planner = &planner.spending(&self.from)?;
         let mut selection = self.which.select(planner, &self.from, Phase::Deposited)?;
         let untimely = selection
             .chosen
@@ -258,11 +255,13 @@ impl Order for Claim {
     }
 
     fn plan(&self, planner: &Planner) -> Result<Plan> {
+        let planner = &planner.spending(&self.from)?;
         let selection = self.which.select(planner, &self.from, Phase::Claimable)?;
         let mut batch = selection.batch(planner, &self.from);
         let deps = [planner.view.chain.dao_dep()?];
         for chunk in by_address(&selection.cells()) {
-            batch.claim(chunk, &[], &chunk[0].output.lock(), false, &deps)?;
+            let own = chunk[0].output.lock();
+            batch.claim(chunk, &[], self.from.change_lock(&own), false, &deps)?;
         }
         Ok(Plan {
             drafts: batch.into_drafts()?,

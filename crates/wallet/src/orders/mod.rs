@@ -9,6 +9,7 @@ mod exposure;
 mod gather;
 mod migrate;
 mod note;
+mod owner_cells;
 mod planner;
 mod reclaim;
 mod reserve;

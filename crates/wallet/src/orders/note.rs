@@ -25,6 +25,13 @@ pub enum Note {
         /// Whether a payment in a token will.
         for_tokens: bool,
     },
+    /// An owner is left, or given, a plain cell that opens its delegated cells.
+    OwnerCell {
+        /// Its capacity.
+        amount: Ckb,
+        /// The owner.
+        address: String,
+    },
     /// A migration takes back these cheques, which the wallet sent and nobody has claimed.
     TakesBack(Vec<OutPoint>),
     /// Any other, whose words are the same in every front end.
@@ -60,6 +67,11 @@ impl fmt::Display for Note {
                 };
                 write!(out, "{amount} is kept, which the holder needs to {purpose}")
             }
+            Self::OwnerCell { amount, address } => write!(
+                out,
+                "{amount} stays at {address}, as its vaults, deposit addresses and time-locked \
+                 payments open only beside a plain cell there"
+            ),
             Self::TakesBack(cheques) => write!(
                 out,
                 "this run takes back {} that the wallet sent and nobody has claimed: {}",

@@ -13,6 +13,7 @@ use ckb_types::core::TransactionView;
 use ckb_types::packed::{CellDep, OutPoint, Script};
 
 use super::coins::Coins;
+use super::owner_cells::OwnerCells;
 use crate::cause::Cause;
 use crate::chain::{CellState, ListedCell, Search, TxStatus};
 use crate::code::Codes;
@@ -40,6 +41,7 @@ pub struct Planner<'w> {
     pub(crate) coins: Coins,
     /// A fee to be exceeded, so that the transaction comes out as another.
     pub(crate) taken_fee: Option<u64>,
+    pub(super) owner_cells: OwnerCells,
     no_facts: Facts,
 }
 
@@ -53,6 +55,7 @@ impl<'w> Planner<'w> {
             rival,
             coins: Coins::default(),
             taken_fee: None,
+            owner_cells: OwnerCells::default(),
             no_facts: Facts::default(),
         }
     }
@@ -68,6 +71,7 @@ impl<'w> Planner<'w> {
         let holdings = self
             .funds
             .search(searches, reclaimed, &self.coins.unlisted)?;
+        let holdings = self.owner_cells.narrow(holdings);
         self.coins.narrow(holdings, reclaimed)
     }
 
@@ -80,6 +84,7 @@ impl<'w> Planner<'w> {
         });
         Drafter {
             accounts,
+            owner_cells: &self.owner_cells.free,
             extra_deps: deps,
             facts: &self.no_facts,
             fees: self.fees,
@@ -93,9 +98,10 @@ impl<'w> Planner<'w> {
 
     /// Pays `outputs` from plain cells, with change back to the largest one's lock.
     pub fn pay(&self, from: &Sources, outputs: &[Output], deps: &[CellDep]) -> Result<Draft> {
-        self.when_funded(from, |holdings| {
-            let anchor = self.anchor_among(holdings.spendable.iter())?;
-            let drafter = self.drafter(&from.accounts, deps);
+        let planner = self.spending(from)?;
+        planner.when_funded(from, |holdings| {
+            let anchor = planner.anchor_among(holdings.spendable.iter())?;
+            let drafter = planner.drafter(&from.accounts, deps);
             let forced = if self.coins.chosen.is_empty() {
                 Vec::from_iter(anchor)
             } else {
@@ -123,7 +129,8 @@ impl<'w> Planner<'w> {
         }
     }
 
-    /// The cell that this attempt must spend, if there was an earlier one.
+    /// The cell that this attempt must spend, if there was an earlier one. If it is an owner's cell
+    /// that is no part of the funds, the builder spends it unasked.
     pub(crate) fn anchor_among<'c>(
         &self,
         mut cells: impl Iterator<Item = &'c Cell>,
@@ -132,7 +139,11 @@ impl<'w> Planner<'w> {
             return Ok(None);
         };
         let cell = cells.find(|cell| cell.out_point == *anchor);
-        cell.cloned().map(Some).ok_or_else(not_settled)
+        let mut lendable = self.owner_cells.free.iter();
+        if cell.is_none() && !lendable.any(|it| it.out_point == *anchor) {
+            return Err(not_settled());
+        }
+        Ok(cell.cloned())
     }
 
     /// The payer's cells under locks whose code is not at hand.
@@ -142,6 +153,9 @@ impl<'w> Planner<'w> {
     }
 
     fn with_funds_out_of_reach(&self, error: Error, from: &Sources) -> Result<Error> {
+        if let Some(missing) = self.missing_owner_cell()? {
+            return Ok(missing.about(error));
+        }
         Ok(match total(&self.out_of_reach(from)?) {
             0 => error,
             more => Cause::FundsOutOfReach {

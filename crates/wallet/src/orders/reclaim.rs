@@ -47,7 +47,8 @@ impl Order for Reclaim {
         let from = self.from.sources_of(&cell, planner)?;
         let to = match &self.to {
             Some(to) => to.clone(),
-            None => Destinations::new(codes, false).check(cell.output.lock())?,
+            None => Destinations::new(codes, false)
+                .check(from.change_lock(&cell.output.lock()).clone())?,
         };
         let notes = match codes.successor(&code, &cell)? {
             Some(copy) => {
@@ -58,12 +59,15 @@ impl Order for Reclaim {
         };
         let mut facts = Facts::default();
         facts.give_up_code(self.cell.clone());
+        let planner = planner.spending(&from)?;
         let drafter = Drafter {
             facts: &facts,
             ..planner.drafter(&from.accounts, &[])
         };
         let output = (plain_output(&to.lock, 0), Bytes::new());
         let draft = drafter.drain(&[cell], &[], output, &[])?;
+        let others = draft.inputs().iter().filter(|it| it.out_point != self.cell);
+        planner.view.verify_inputs(others, |_| ())?;
         Ok(Plan {
             notes,
             ..draft.into()

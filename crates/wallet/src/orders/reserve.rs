@@ -5,8 +5,10 @@ use ckb_sphincs_core::amount::{Ckb, SHANNONS_PER_CKB};
 use ckb_sphincs_core::asset::Asset;
 use ckb_sphincs_core::asset::dao::MAX_CLAIM_WITNESS;
 use ckb_sphincs_core::cell::{Cell, Output, plain_output};
+use ckb_sphincs_core::delegated::OWNER_CELL;
 use ckb_sphincs_core::owner::Owner;
 use ckb_types::bytes::Bytes;
+use ckb_types::packed::Script;
 
 use super::Note;
 use crate::code::token_facts;
@@ -23,7 +25,13 @@ const WITNESS_FRAME: usize = 64;
 
 /// Whether a cell could be one that a sweep has kept.
 pub(crate) fn may_be_kept(cell: &Cell) -> bool {
-    cell.is_plain() && [FOR_DAO, FOR_TOKENS, FOR_DAO + FOR_TOKENS].contains(&cell.capacity())
+    let amount = cell.capacity().saturating_sub(extra(&cell.output.lock()));
+    cell.is_plain() && [OWNER_CELL, FOR_DAO, FOR_TOKENS, FOR_DAO + FOR_TOKENS].contains(&amount)
+}
+
+/// What a cell takes more under a vault's args than under a SPHINCS+ lock's.
+fn extra(lock: &Script) -> u64 {
+    lock.args().len().saturating_sub(32) as u64 * SHANNONS_PER_CKB
 }
 
 /// The cell that a holder must keep, if any, and why.
@@ -35,7 +43,7 @@ pub(super) fn needed(
     let cells = || (holdings.left_for(Reason::Dao)).chain(holdings.left_for(Reason::TypeScript));
     let facts = token_facts(view, cells())?;
     let owner_of = |cell: &Cell| {
-        let mut accounts = from.accounts.iter();
+        let mut accounts = from.accounts.iter().filter(|it| it.opener().is_none());
         let account = accounts.find(|it| *it.lock() == cell.output.lock());
         account.map(|it| it.owner())
     };
@@ -51,8 +59,9 @@ pub(super) fn needed(
     let Some(beside) = stake.or(token) else {
         return Ok(None);
     };
-    let amount = stake.map_or(0, |_| FOR_DAO) + token.map_or(0, |_| FOR_TOKENS);
-    let cell = plain_output(from.keeper(&beside.output.lock()), amount);
+    let lock = from.keeper(&beside.output.lock()).clone();
+    let amount = stake.map_or(0, |_| FOR_DAO) + token.map_or(0, |_| FOR_TOKENS) + extra(&lock);
+    let cell = plain_output(&lock, amount);
     let note = Note::Kept {
         amount: Ckb(amount),
         for_dao: stake.is_some(),

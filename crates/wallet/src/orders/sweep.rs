@@ -1,10 +1,11 @@
 //! Moving all plain CKB.
 
+use ckb_sphincs_core::cell::Output;
 use ckb_sphincs_core::owner::Owner;
 use ckb_sphincs_core::{ErrorKind, Result};
 use ckb_types::packed::Script;
 
-use super::{Order, Plan, Planner, linking_warning, reserve, terms};
+use super::{Note, Order, Plan, Planner, linking_warning, reserve, terms};
 use crate::checks::Destination;
 use crate::funds::{Holdings, Reason, Sources};
 
@@ -25,6 +26,23 @@ impl Sweep {
         let mut owners = self.from.accounts.iter().map(|it| it.owner());
         owners.any(|it| !it.keys().is_empty()) && !self.from.every_lock.contains(&self.to.lock)
     }
+
+    /// The plain cells that do not go to the payee, and why.
+    fn kept(&self, planner: &Planner, holdings: &Holdings) -> Result<Vec<(Output, Note)>> {
+        if !planner.coins.chosen.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut kept = Vec::new();
+        if self.empties_holder() {
+            kept.extend(reserve::needed(planner.view, &self.from, holdings)?);
+        }
+        let mut for_owners =
+            planner.cells_for_owners(&self.from.accounts, &self.from.delegators, &self.to)?;
+        for_owners
+            .retain(|((cell, _), _)| kept.iter().all(|((it, _), _)| it.lock() != cell.lock()));
+        kept.extend(for_owners);
+        Ok(kept)
+    }
 }
 
 impl Order for Sweep {
@@ -44,7 +62,7 @@ impl Order for Sweep {
     }
 
     fn locks(&self) -> Vec<Script> {
-        self.from.every_lock.clone()
+        self.from.watched_locks()
     }
 
     fn takes_all(&self) -> bool {
@@ -52,21 +70,24 @@ impl Order for Sweep {
     }
 
     fn plan(&self, planner: &Planner) -> Result<Plan> {
+        let planner = planner.spending(&self.from)?;
         let holdings = planner.holdings(self.from.locks())?;
-        let (kept, note) = if self.empties_holder() && planner.coins.chosen.is_empty() {
-            reserve::needed(planner.view, &self.from, &holdings)?.unzip()
-        } else {
-            (None, None)
+        let kept = self.kept(&planner, &holdings)?;
+        let reason = match kept.first() {
+            Some((_, Note::OwnerCell { .. })) => Reason::KeptAsOwner,
+            _ => Reason::KeptForAssets,
         };
+        let (kept, mut notes): (Vec<Output>, Vec<Note>) = kept.into_iter().unzip();
         let Holdings {
             spendable,
             mut left,
         } = holdings;
-        planner.view.verify_inputs(&spendable, |_| ())?;
+        let lendable = &planner.owner_cells.free;
+        (planner.view).verify_inputs(spendable.iter().chain(lendable), |_| ())?;
         let drafter = planner.drafter(&self.from.accounts, &[]);
-        let (drafts, too_small) = match drafter.sweep(&spendable, &self.to.lock, kept.as_slice()) {
-            Err(error) if error.kind() == ErrorKind::Funds && kept.is_some() => {
-                left.extend(spendable.into_iter().map(|it| (it, Reason::KeptForAssets)));
+        let (drafts, too_small) = match drafter.sweep(&spendable, &self.to.lock, &kept) {
+            Err(error) if error.kind() == ErrorKind::Funds && !kept.is_empty() => {
+                left.extend(spendable.into_iter().map(|it| (it, reason)));
                 Default::default()
             }
             swept => swept?,
@@ -77,11 +98,12 @@ impl Order for Sweep {
         let elsewhere = planner.funds.beside_default(&self.from.secp_keys())?;
         let elsewhere = elsewhere.into_iter().map(|(cell, _)| cell);
         left.extend(elsewhere.map(|cell| (cell, Reason::OtherLock)));
-        let note = note.filter(|_| !drafts.is_empty());
+        left.extend(planner.not_due(&self.from)?);
+        notes.retain(|_| !drafts.is_empty());
         Ok(Plan {
             notes: linking_warning(&drafts, 2)
                 .into_iter()
-                .chain(note)
+                .chain(notes)
                 .collect(),
             drafts,
             left,

@@ -6,6 +6,7 @@ use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::asset::top_up::is_account;
 use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::delegated;
 use ckb_sphincs_core::system::{DAO, SECP, secp_lock};
 use ckb_types::H256;
 use ckb_types::packed::{Byte32, OutPoint, Script};
@@ -97,7 +98,14 @@ impl<'w> Engine<'w> {
         // The other locks of a secp256k1 key need code that may not be at hand.
         let best = cells.into_iter().min_by_key(|it| {
             let is_default = it.output.lock().code_hash() == SECP.into();
-            (!it.is_plain(), !is_default, Reverse(it.capacity()))
+            // A delegated cell would need its owner's cell too, which is then enough alone.
+            let is_delegated = delegated::args_of(&it.output.lock()).is_some();
+            (
+                !it.is_plain(),
+                is_delegated,
+                !is_default,
+                Reverse(it.capacity()),
+            )
         });
         let refusal = || Problem::NotCancellable {
             tx_hash: entry.hash().into(),
@@ -205,7 +213,7 @@ impl Run<'_> {
         let order = Convert {
             to: Destination::own(self.home_of(&cell, from)?),
             cell: cell.out_point,
-            from: CellOwner::Sources(from.clone()),
+            from: CellOwner::Sources(from.with_openers()),
             type_deps: Vec::new(),
         };
         self.engine.view().ensure_current()?;
@@ -217,7 +225,7 @@ impl Run<'_> {
     fn home_of(&self, cell: &Cell, from: &Sources) -> Result<Script> {
         let lock = cell.output.lock();
         if !is_secp_lock(&lock) || from.locks().any(|it| *it == lock) {
-            return Ok(lock);
+            return Ok(from.change_lock(&lock).clone());
         }
         let locks = self.engine.funds().key_locks(&from.secp_keys(), &[])?;
         Ok(locks.key_of(&lock).map_or(lock, secp_lock))

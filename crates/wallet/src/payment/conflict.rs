@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use ckb_script::ScriptGroupType;
 use ckb_sphincs_core::Result;
+use ckb_sphincs_core::delegated;
 use ckb_sphincs_core::spend::witness_args;
 use ckb_sphincs_core::system::is_anyone_can_pay;
 use ckb_types::core::TransactionView;
@@ -131,6 +132,13 @@ impl<'w> Tracer<'w> {
     fn is_signed(&self, tx: &TransactionView, lock: &Script) -> Result<bool> {
         let view = self.engine.view();
         let inputs = view.proven_cells(&Vec::from_iter(tx.input_pts_iter()))?;
+        // The delegate lock has no signature but that of the input which opens it.
+        let mut delegated = delegated::find(&inputs).into_iter();
+        let own = delegated.find(|it| inputs[it.index].output.lock() == *lock);
+        let lock = &own.map_or(lock.clone(), |it| inputs[it.opener].output.lock());
+        if delegated::args_of(lock).is_some() {
+            return Ok(false);
+        }
         // The anyone-can-pay lock also accepts a transaction with no witness for it.
         let first = inputs.iter().position(|it| it.output.lock() == *lock);
         let witness = first.and_then(|at| tx.witnesses().get(at));

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use ckb_sphincs_core::asset::top_up;
+use ckb_sphincs_core::delegated;
 use ckb_sphincs_core::draft::Draft;
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::tx_file::TxFile;
@@ -167,7 +168,9 @@ impl<'w> Engine<'w> {
         );
         file.check_locks(self.codes.registry)?;
         let payer = payer_hash(&payer_of(&file.draft.groups()[0].owner));
-        let identity = Identity::of_transaction(payer, &top_up::net(&tx, file.draft.inputs()));
+        let inputs = file.draft.inputs();
+        let net = delegated::net(&top_up::net(&tx, inputs), inputs);
+        let identity = Identity::of_transaction(payer, &net);
         let prepare = |run: &mut Run| {
             run.file = Some(name.into());
             run.prepare_file(&file.draft, &tx, allow_unknown_lock)
@@ -282,8 +285,12 @@ impl Run<'_> {
             (_, Some(lost)) => lost.hash() == tx.hash() || is_built_on,
             (_, None) => false,
         };
-        let locks = draft.own_inputs().map(|cell| cell.output.lock());
-        let locks = Vec::from_iter(HashSet::<Script>::from_iter(locks));
+        // Every delegated spend shows at the address that opens it.
+        let firsts = draft
+            .groups()
+            .iter()
+            .map(|it| &draft.inputs()[it.indices[0]]);
+        let locks = Vec::from_iter(firsts.map(|cell| cell.output.lock()));
         if is_made {
             self.adopt_file(entry, draft, tx)?;
         } else {

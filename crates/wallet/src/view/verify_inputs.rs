@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use ckb_sphincs_core::asset::top_up;
 use ckb_sphincs_core::cell::{Cell, is_well_formed};
+use ckb_sphincs_core::delegated;
 use ckb_sphincs_core::text::{out_point_to_text, to_hex};
 use ckb_sphincs_core::{Result, ensure, error};
 use ckb_types::core::TransactionView;
@@ -84,13 +85,18 @@ impl View<'_> {
         })
     }
 
-    /// `tx` as if each asset account that it tops up had been empty.
+    /// `tx` as if each asset account that it tops up had been empty, and without an owner's cell
+    /// that only passes through.
     pub fn net_of_top_ups(&self, tx: &TransactionView) -> Result<TransactionView> {
-        if !tx.outputs().into_iter().any(|it| top_up::is_account(&it)) {
+        // A delegated spend has two of each.
+        let may_be_delegated = [tx.cell_deps().len(), tx.inputs().len(), tx.outputs().len()]
+            .iter()
+            .all(|count| *count > 1);
+        if !may_be_delegated && !tx.outputs().into_iter().any(|it| top_up::is_account(&it)) {
             return Ok(tx.clone());
         }
         let inputs = self.proven_cells(&Vec::from_iter(tx.input_pts_iter()))?;
-        Ok(top_up::net(tx, &inputs))
+        Ok(delegated::net(&top_up::net(tx, &inputs), &inputs))
     }
 
     /// Reads each large cell from its transaction, as an index may have cut it short.

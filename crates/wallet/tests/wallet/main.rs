@@ -3,6 +3,7 @@
 mod building;
 mod dao;
 mod delegate_lock;
+mod delegated;
 mod edited_files;
 mod funds;
 mod gifts;

@@ -52,6 +52,10 @@ fn for_core(cause: &CoreCause) -> Option<&'static str> {
             "if it is a secp256k1 wallet's, give it to `migrate --secp-phrase-file`"
         }
         CoreCause::NotAProof => "give what `sign-message` prints",
+        CoreCause::DelegatedNotMeant(_) => {
+            "if you mean that, name them with --vault or --accounts, or allow any with --delegated"
+        }
+        CoreCause::UnconfirmedVault => "pass --vault with the file from `vault create`",
         CoreCause::UnknownAmongInputs => "build it again with --deployment",
         _ => return None,
     })
@@ -159,6 +163,9 @@ fn for_wallet(cause: &Cause) -> Option<String> {
         }
         Cause::NotPayersCell(_) => "`balance --cells` lists those that are",
         Cause::FundsOutOfReach { .. } => "see `balance`",
+        Cause::NoOwnerCell { address } => &format!(
+            "from any other key, that is `transfer --to {address} --amount 75`. Then run this again"
+        ),
         Cause::ChequeToClaim(_) => "`migrate` claims it",
         Cause::NotInDao(_) => "see `dao list`",
         Cause::UntimelyRequest(_) => "come back then, or pass --now",
@@ -199,6 +206,8 @@ pub fn reason(reason: Reason) -> String {
     let advice = match reason {
         Reason::NoCode => ": name it with --cell-dep, or for a SPHINCS+ lock, see `balance`",
         Reason::Code => ". Once nothing does, convert it by its out point",
+        Reason::NoOwnerCell => ": send 75 CKB to the holder's own address",
+        Reason::KeptAsOwner => ": to send it all the same, name it with --input",
         Reason::KeptForAssets => ": move those first, or name the cell with --input",
         Reason::OtherLock => ": `migrate` moves it, or says when it can",
         Reason::Reserved => ": see `tx list`",

@@ -1,6 +1,8 @@
 //! The Nervos DAO (CKB RFC 23). A deposit is withdrawn in two steps: a request, which stops its
 //! earnings, and at the end of its cycle a claim, which can pay to any lock.
 
+use std::collections::HashMap;
+
 use ckb_types::bytes::Bytes;
 use ckb_types::core::{EpochNumberWithFraction as Epoch, HeaderView};
 use ckb_types::core::{ScriptHashType, TransactionView};
@@ -9,6 +11,7 @@ use ckb_types::prelude::*;
 
 use super::{Asset, Facts};
 use crate::cell::{Cell, Output, min_capacity, smallest, with_capacity};
+use crate::delegated;
 use crate::owner::{Owner, SecpTerms};
 use crate::since::Since;
 use crate::system::{DAO, script};
@@ -131,12 +134,15 @@ pub fn has_reached(now: Epoch, moment: Epoch) -> bool {
     (now.number(), now_within) >= (moment.number(), moment_within)
 }
 
-/// What the DAO needs of a transaction beside its cells. It all follows from the inputs.
+/// What the DAO and the delegate lock need of a transaction beside its cells. It all follows from
+/// the inputs.
 #[derive(Default)]
 pub(crate) struct Needs {
     pub header_deps: Vec<Byte32>,
     pub claims: Vec<Claim>,
     pub earned: u64,
+    /// The `since` of each delegated input.
+    delegated: HashMap<usize, Since>,
 }
 
 pub(crate) struct Claim {
@@ -166,19 +172,34 @@ impl Needs {
                 });
             }
         }
+        for input in delegated::find(inputs) {
+            let claim = needs.claim_at(input.index).map(|claim| claim.since);
+            let (since, block) = input.wait(&inputs[input.index], claim, facts)?;
+            needs.delegated.insert(input.index, since);
+            if let Some(block) = block {
+                needs.depend_on(block);
+            }
+        }
         Ok(needs)
     }
 
     /// The `since` of an input whose lock has these `terms`.
     pub fn since(&self, input: usize, terms: Option<&SecpTerms>) -> u64 {
+        if let Some(since) = self.delegated.get(&input) {
+            return since.0;
+        }
         let of_lock = terms.map_or(Since(0), |it| it.since);
-        let Some(claim) = self.claims.iter().find(|claim| claim.input == input) else {
+        let Some(claim) = self.claim_at(input) else {
             return of_lock.0;
         };
         match (of_lock.as_epoch(), claim.since.as_epoch()) {
             (Some(opens), Some(ends)) if has_reached(opens, ends) => of_lock.0,
             _ => claim.since.0,
         }
+    }
+
+    fn claim_at(&self, input: usize) -> Option<&Claim> {
+        self.claims.iter().find(|claim| claim.input == input)
     }
 
     fn depend_on(&mut self, header: &HeaderView) -> u64 {

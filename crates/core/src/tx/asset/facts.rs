@@ -8,6 +8,8 @@ use ckb_types::utilities::{MerkleProof, merkle_root};
 
 use super::token::{Label, Standard};
 use crate::cell::Cell;
+use crate::delegated;
+use crate::lock::delegate::NotBefore;
 use crate::text::{out_point_to_text, to_hex};
 use crate::{Result, ensure, error};
 
@@ -66,7 +68,7 @@ impl Facts {
         Ok(())
     }
 
-    /// Learns the block in which a deposit was made.
+    /// Learns the block in which a deposit was made, or one that [shows a date](Self::block_showing).
     pub fn add_deposit_block(&mut self, header: &HeaderView) {
         self.deposit_blocks
             .insert(header.number(), rehashed(header));
@@ -120,6 +122,13 @@ impl Facts {
         header.ok_or_else(|| error!(Refused, "block {number} of a DAO deposit is not known"))
     }
 
+    /// A known block that shows the date of `cell`'s lock to have come: its own, or else the oldest.
+    pub fn block_showing(&self, cell: &Cell, date: NotBefore) -> Option<&HeaderView> {
+        let own = super::dao::asset_of(cell).and_then(|_| self.block_of(cell).ok());
+        let mut known = own.into_iter().chain(self.deposit_blocks.values());
+        known.find(|block| date.is_shown_by(block))
+    }
+
     /// Every block that is known.
     pub fn headers(&self) -> impl Iterator<Item = &HeaderView> {
         let made_in = self.inclusions.values().map(|it| &it.header);
@@ -137,6 +146,12 @@ impl Facts {
         for cell in inputs {
             if self.is_given_up(cell) {
                 needed.give_up_code(cell.out_point.clone());
+            }
+            let date = delegated::args_of(&cell.output.lock()).and_then(|args| args.not_before);
+            if let Some(block) = date.and_then(|date| self.block_showing(cell, date))
+                && self.deposit_blocks.contains_key(&block.number())
+            {
+                needed.add_deposit_block(block);
             }
             let Some(script) = cell.output.type_().to_opt() else {
                 continue;

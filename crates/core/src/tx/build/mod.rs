@@ -1,6 +1,7 @@
 //! Coin selection, change and fees.
 
 mod inputs;
+mod owner_cells;
 mod sweep;
 
 use std::cmp::Reverse;
@@ -14,6 +15,7 @@ pub use self::sweep::MAX_LOCKS;
 use crate::amount::Ckb;
 use crate::asset::Facts;
 use crate::cell::{Cell, Output, min_capacity, plain_output, smallest, with_capacity};
+use crate::delegated;
 use crate::draft::Draft;
 use crate::fee::{Fees, Replacement};
 use crate::owner::Account;
@@ -35,6 +37,9 @@ pub struct Limits {
 pub struct Drafter<'a> {
     /// The addresses that may be spent from.
     pub accounts: &'a [Account],
+    /// Plain cells that can open the [delegated] accounts, the best first. One of them is spent
+    /// and made again, unless a plain cell under the same lock is among the funds.
+    pub owner_cells: &'a [Cell],
     /// Code that type scripts need.
     pub extra_deps: &'a [CellDep],
     /// What is known about the tokens and DAO cells among the inputs.
@@ -68,7 +73,7 @@ impl Drafter<'_> {
         let amount = capacity_of(outputs)?;
         let taken: HashSet<_> = forced.iter().map(|cell| &cell.out_point).collect();
         spare.retain(|cell| cell.is_plain() && !taken.contains(&cell.out_point));
-        spare.sort_by_key(|cell| Reverse(cell.capacity()));
+        spare.sort_by_cached_key(|cell| (is_delegated(cell), Reverse(cell.capacity())));
         let has_cells = !forced.is_empty() || !spare.is_empty();
         ensure!(
             has_cells,
@@ -80,12 +85,14 @@ impl Drafter<'_> {
         let mut inputs = Inputs::new(self, forced)?;
         let mut spare = spare.into_iter();
         loop {
-            let rest = inputs.held.checked_sub(amount);
-            if let Some(rest) = rest.filter(|_| inputs.account_count() > 0) {
-                if rest == self.fee(&inputs, outputs)? {
+            if inputs.held >= amount && inputs.has_own() {
+                let rest = inputs.available(outputs)?.checked_sub(amount);
+                if rest == Some(self.fee(&inputs, outputs)?) {
                     return inputs.into_draft(outputs);
                 }
                 let (cell, fee) = self.change_cell(&inputs, outputs, change)?;
+                let with_change = [outputs, &[(cell.clone(), Bytes::new())]].concat();
+                let rest = inputs.available(&with_change)?.saturating_sub(amount);
                 if rest >= min_capacity(&cell, &[]).saturating_add(fee) {
                     let cell = (with_capacity(&cell, rest - fee), Bytes::new());
                     return inputs.into_draft(&[outputs, &[cell]].concat());
@@ -106,7 +113,7 @@ impl Drafter<'_> {
         amount: u64,
         change: Change,
     ) -> Result<Draft> {
-        let held = inputs.held;
+        let held = inputs.available(outputs)?;
         let fee = self.fee(&inputs, outputs)?;
         let needed = amount.saturating_add(fee);
         ensure!(
@@ -173,7 +180,8 @@ impl Drafter<'_> {
         }
         let minimum = min_capacity(&output.0, &output.1);
         let mut outputs = [&[output], kept].concat();
-        let held = inputs.held.saturating_sub(capacity_of(kept)?);
+        let available = inputs.available(&outputs)?;
+        let held = available.saturating_sub(capacity_of(kept)?);
         let fee = self.fee(&inputs, &outputs)?;
         let needed = minimum.saturating_add(fee);
         ensure!(
@@ -187,6 +195,12 @@ impl Drafter<'_> {
         );
         outputs[0].0 = with_capacity(&outputs[0].0, held - fee);
         inputs.into_draft(&outputs)
+    }
+
+    /// What [`owner_cells`](Self::owner_cells) are once `draft` is committed.
+    pub fn owner_cells_after(&self, draft: &Draft) -> Vec<Cell> {
+        let outputs = Vec::from_iter(Cell::outputs_of(draft.unsigned()));
+        owner_cells::after(self.owner_cells, draft.inputs(), &outputs)
     }
 
     /// An empty change cell, and the fee with it.
@@ -203,7 +217,7 @@ impl Drafter<'_> {
     }
 
     fn fee(&self, inputs: &Inputs, outputs: &[Output]) -> Result<u64> {
-        let size = inputs.size(outputs);
+        let size = inputs.size(outputs)?;
         let limit = self.limits.max_size;
         ensure!(
             size <= limit,
@@ -220,6 +234,10 @@ impl Drafter<'_> {
         );
         Ok(fee.max(least))
     }
+}
+
+fn is_delegated(cell: &Cell) -> bool {
+    delegated::args_of(&cell.output.lock()).is_some()
 }
 
 /// The capacity of some outputs, each of which must be able to hold itself.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use ckb_types::bytes::Bytes;
 use ckb_types::packed::{CellInput, Script};
 
-use super::{Drafter, Inputs};
+use super::{Drafter, Inputs, is_delegated};
 use crate::cell::{Cell, Output, plain_output};
 use crate::draft::Draft;
 use crate::{ErrorKind, Result};
@@ -15,6 +15,8 @@ use crate::{ErrorKind, Result};
 pub const MAX_LOCKS: usize = 40;
 /// The same if some may be cheques, which take 2 million.
 const MAX_LOCKS_ON_TERMS: usize = 32;
+/// More than an owner's cell adds to a transaction: its input, its output and the delegate's code.
+const OWNER_CELL_LEN: usize = 250;
 
 impl Drafter<'_> {
     /// Merges plain `cells` into one cell under `lock` for each transaction that the limits need.
@@ -31,14 +33,21 @@ impl Drafter<'_> {
         let parts = self.parts(cells, &[std::slice::from_ref(&output), kept].concat())?;
         let mut drafts = Vec::new();
         let mut too_small = Vec::new();
-        let mut drafter = *self;
+        let mut limits = self.limits;
+        let mut owner_cells = self.owner_cells.to_vec();
         let mut kept = kept;
         for part in &parts {
+            let drafter = Drafter {
+                limits,
+                owner_cells: &owner_cells,
+                ..*self
+            };
             match drafter.drain(&[], part, output.clone(), kept) {
                 Ok(draft) => {
+                    owner_cells = drafter.owner_cells_after(&draft);
                     drafts.push(draft);
                     // Only the first replaces anything.
-                    drafter.limits.replacement = None;
+                    limits.replacement = None;
                     kept = &[];
                 }
                 Err(error) if error.kind() == ErrorKind::Funds && parts.len() > 1 => {
@@ -58,29 +67,42 @@ impl Drafter<'_> {
         } else {
             MAX_LOCKS
         };
-        for addresses in even_parts(&by_lock(cells), most) {
+        for addresses in even_parts(&self.by_signer(cells), most) {
             let mut firsts = Inputs::new(self, &[])?;
             for cells in addresses {
                 firsts.add(cells[0].clone())?;
             }
-            let room = self.limits.max_size.saturating_sub(firsts.size(outputs));
+            let mut size = firsts.size(outputs)?;
+            if addresses.iter().flatten().any(is_delegated) {
+                size += addresses.len() * OWNER_CELL_LEN;
+            }
+            let room = self.limits.max_size.saturating_sub(size);
             let per_tx = addresses.len() + room / CellInput::TOTAL_SIZE;
             parts.extend(even_parts(&addresses.concat(), per_tx).map(<[Cell]>::to_vec));
         }
         Ok(parts)
     }
-}
 
-/// The cells of each lock, in the order of their first ones.
-fn by_lock(cells: &[Cell]) -> Vec<Vec<Cell>> {
-    let mut groups = Vec::<Vec<Cell>>::new();
-    let mut positions = HashMap::new();
-    for cell in cells {
-        let at = *positions.entry(cell.output.lock()).or_insert(groups.len());
-        groups.resize_with(groups.len().max(at + 1), Vec::new);
-        groups[at].push(cell.clone());
+    /// The cells that each lock signs for, in the order of their first ones. Its own come before
+    /// those that it opens, so that no transaction borrows a cell which a later one spends.
+    fn by_signer(&self, cells: &[Cell]) -> Vec<Vec<Cell>> {
+        let accounts = self.accounts.iter();
+        let openers = accounts.filter_map(|it| Some((it.lock(), it.opener()?.lock())));
+        let openers = HashMap::<_, _>::from_iter(openers);
+        let mut groups = Vec::<Vec<Cell>>::new();
+        let mut positions = HashMap::new();
+        for cell in cells {
+            let lock = cell.output.lock();
+            let signer = openers.get(&lock).copied().cloned().unwrap_or(lock);
+            let at = *positions.entry(signer).or_insert(groups.len());
+            groups.resize_with(groups.len().max(at + 1), Vec::new);
+            groups[at].push(cell.clone());
+        }
+        for group in &mut groups {
+            group.sort_by_cached_key(is_delegated);
+        }
+        groups
     }
-    groups
 }
 
 /// Parts of at most `most` items. They are even, so that the last is not a lone cell below the

@@ -72,6 +72,7 @@ impl TxFile {
             owners,
             parents: parents.map(|tx| Hex::new(tx.as_slice())).collect(),
             facts: is_new.then(|| StoredFacts::new(self.draft.facts())),
+            delegated: delegated_count(&self.draft),
             memos: self.draft.memos().clone(),
             tokens: tokens.collect(),
             signatures,
@@ -114,6 +115,11 @@ impl TxFile {
             draft.groups().len() == owners.len(),
             File,
             "was edited: its owners are not those of its inputs"
+        );
+        ensure!(
+            stored.delegated == delegated_count(&draft),
+            File,
+            "was edited: its delegated inputs are not as many as it says"
         );
         draft.set_memos(stored.memos)?;
         for (type_hash, label) in stored.tokens {
@@ -173,6 +179,10 @@ impl TxFile {
         }
         Ok(())
     }
+}
+
+fn delegated_count(draft: &Draft) -> Option<usize> {
+    Some(draft.delegated().len()).filter(|count| *count > 0)
 }
 
 /// The file's transaction, if it matches its hash and checksum and is within the limits.

@@ -66,6 +66,7 @@ pub(super) fn fits_version_1(draft: &Draft) -> bool {
         contents
     });
     has_one_code(draft)
+        && draft.delegated().is_empty()
         && draft.groups().len() <= MAX_OWNERS_OF_VERSION_1
         && draft.facts().token_code().next().is_none()
         && draft.unsigned().header_deps().is_empty()

@@ -29,7 +29,10 @@ pub(super) struct Stored {
     /// Version 1 does not have this, and only with it do the rules of version 2 apply.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub facts: Option<StoredFacts>,
-    /// Only version 3 has these. They change none of the rules.
+    /// How many inputs are delegated. Only version 4 has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub delegated: Option<usize>,
+    /// Versions from 3 on have these. They change none of the rules.
     #[serde(default, skip_serializing_if = "Memos::is_empty")]
     pub memos: Memos,
     /// Any version can have these, as a reader that skips them shows base units.
@@ -40,10 +43,12 @@ pub(super) struct Stored {
 
 impl Format for Stored {
     const NAME: &'static str = "ckb-sphincs-transaction";
-    const NEWEST: u64 = 3;
+    const NEWEST: u64 = 4;
 
     fn version(&self) -> u64 {
-        if self.memos.is_empty() {
+        if self.delegated.is_some() {
+            4
+        } else if self.memos.is_empty() {
             1 + u64::from(self.facts.is_some())
         } else {
             3

@@ -150,6 +150,7 @@ fn holder_cells(planner: &Planner, sources: &Sources, to: &Script) -> Result<Fou
     holdings
         .left
         .extend(out_of_reach.into_iter().map(|cell| (cell, Reason::NoCode)));
+    holdings.left.extend(planner.not_due(sources)?);
     if holdings.is_empty() {
         let others = sources.every_lock.iter().filter(|lock| *lock != to);
         let searches = Vec::from_iter(others.map(Search::exact));
@@ -187,7 +188,14 @@ fn home(order: &Migrate, accounts: &[Account], holdings: &Holdings) -> Option<Sc
             let own = largest.output.lock();
             // This run and later ones spend nothing from the new address.
             let keeper = Some(sources.keeper(&own)).filter(|it| **it != order.to.lock);
-            Some(keeper.unwrap_or(&own).clone())
+            // Nothing returns to a delegate address that keeps no change, nor is its owner's
+            // address spent from.
+            let home = keeper.unwrap_or(sources.change_lock(&own));
+            accounts
+                .iter()
+                .map(Account::lock)
+                .find(|it| *it == home)
+                .cloned()
         }
     }
 }

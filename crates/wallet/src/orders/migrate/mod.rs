@@ -136,9 +136,14 @@ impl Order for Migrate {
     }
 
     fn plan(&self, planner: &Planner) -> Result<Plan> {
+        let planner = &match &self.from {
+            Origin::Holder(sources) => planner.spending(sources)?,
+            Origin::Secp(..) => planner.clone(),
+        };
         let inventory = Inventory::take(self, planner)?;
         planner.view.progress("Planning");
         let mut steps = Steps::new(self, &inventory, planner)?;
+        steps.keep_cells_for_owners()?;
         // A request must be in a block before its cycle ends, so it waits for nothing else.
         steps.withdraw_from_dao()?;
         // These cells need capacity that the plain ones would take with them.

@@ -1,6 +1,6 @@
 //! A migration's plan as it grows, and the plain CKB that goes last or stays to pay for the rest.
 
-use ckb_sphincs_core::asset::{Asset, dao, token};
+use ckb_sphincs_core::asset::{Asset, token};
 use ckb_sphincs_core::cell::{Cell, Output, plain_output, smallest};
 use ckb_sphincs_core::{Error, ErrorKind, Result};
 use ckb_types::bytes::Bytes;
@@ -8,9 +8,9 @@ use ckb_types::packed::{CellDep, Script};
 
 use super::{Inventory, Migrate, Origin, minting, warnings};
 use crate::funds::{Phase, Reason};
-use crate::orders::batch::{Batch, fee_cell};
+use crate::orders::batch::{Batch, fee_cell, needs_carrier};
 use crate::orders::secp::cheques;
-use crate::orders::{Plan, Planner};
+use crate::orders::{Note, Plan, Planner};
 
 pub(super) struct Steps<'p> {
     pub order: &'p Migrate,
@@ -21,6 +21,8 @@ pub(super) struct Steps<'p> {
     pub home: Script,
     /// What every transaction needs beside the code of its locks.
     pub deps: Vec<CellDep>,
+    /// The plain cells that owners of delegated cells must be left with, and why.
+    for_owners: Vec<(Output, Note)>,
 }
 
 impl<'p> Steps<'p> {
@@ -36,13 +38,13 @@ impl<'p> Steps<'p> {
         };
         Ok(Self {
             home: inventory.home.as_ref().unwrap_or(&order.to.lock).clone(),
-            batch: Batch {
+            batch: Batch::new(
                 planner,
-                accounts: &inventory.accounts,
-                facts: &inventory.facts,
-                plain: inventory.plain.clone(),
-                drafts: Vec::new(),
-            },
+                &inventory.accounts,
+                &inventory.facts,
+                inventory.plain.clone(),
+            ),
+            for_owners: Vec::new(),
             plan: Plan {
                 left: inventory.left.clone(),
                 notes: inventory.notes.clone(),
@@ -52,6 +54,17 @@ impl<'p> Steps<'p> {
             inventory,
             deps,
         })
+    }
+
+    pub fn keep_cells_for_owners(&mut self) -> Result<()> {
+        let delegators = match &self.order.from {
+            Origin::Holder(sources) => &sources.delegators[..],
+            Origin::Secp(..) => &[],
+        };
+        let accounts = &self.inventory.accounts;
+        self.for_owners =
+            (self.batch.planner).cells_for_owners(accounts, delegators, &self.order.to)?;
+        Ok(())
     }
 
     pub fn ask_for_funds(&mut self, what: &str, shortfall: Option<Error>) -> Result<()> {
@@ -96,8 +109,19 @@ impl<'p> Steps<'p> {
         staying.filter_map(lacks).reduce(u64::saturating_add)
     }
 
-    /// The plain cells that must stay behind for later runs. Each is enough to move itself in the end.
+    /// The plain cells that do not go to the new lock.
     pub fn kept_back(&self) -> Vec<Output> {
+        let mut kept = self.kept_for_later();
+        for (cell, _) in &self.for_owners {
+            if kept.iter().all(|it| it.0.lock() != cell.0.lock()) {
+                kept.push(cell.clone());
+            }
+        }
+        kept
+    }
+
+    /// Those that must stay behind for later runs. Each is enough to move itself in the end.
+    fn kept_for_later(&self) -> Vec<Output> {
         let mut locks = Vec::new();
         let is_locked_deposit = |(cell, reason): &(Cell, Reason)| {
             reason.due().is_some() && Asset::of(cell, &self.inventory.facts) == Asset::Deposit
@@ -105,7 +129,7 @@ impl<'p> Steps<'p> {
         let mut pays_requests = self.plan.left.iter().any(is_locked_deposit);
         for stake in &self.plan.waiting {
             let account = self.batch.account_of(&stake.cell);
-            let needs_carrier = account.is_some_and(|it| !dao::can_read_witness_of(it.owner()));
+            let needs_carrier = account.is_some_and(needs_carrier);
             let lock = stake.cell.output.lock();
             if stake.phase == Phase::Deposited {
                 pays_requests = true;
@@ -120,9 +144,8 @@ impl<'p> Steps<'p> {
         }
         let mut extra = owed;
         let output = |lock: &Script| {
-            let capacity = self
-                .least_to_move()
-                .saturating_add(extra.take().unwrap_or(0));
+            let least = self.least_to_move().max(fee_cell(lock));
+            let capacity = least.saturating_add(extra.take().unwrap_or(0));
             (plain_output(lock, capacity), Bytes::new())
         };
         locks.iter().map(output).collect()
@@ -133,12 +156,19 @@ impl<'p> Steps<'p> {
         let plain = self.batch.plain.clone();
         let drafter = self.batch.drafter(&self.deps);
         match drafter.sweep(&plain, &self.order.to.lock, &kept) {
-            Ok((drafts, _)) => drafts.into_iter().for_each(|draft| self.batch.push(draft)),
+            Ok((drafts, _)) if drafts.is_empty() => {}
+            Ok((drafts, _)) => {
+                drafts.into_iter().for_each(|draft| self.batch.push(draft));
+                let notes = self.for_owners.iter().map(|(_, note)| note.clone());
+                self.plan.notes.extend(notes);
+            }
             Err(error) if error.kind() == ErrorKind::Funds => {}
             Err(error) => return Err(error),
         }
         let reason = if kept.is_empty() {
             Reason::TooSmall
+        } else if self.kept_for_later().is_empty() {
+            Reason::KeptAsOwner
         } else {
             Reason::KeptBack
         };

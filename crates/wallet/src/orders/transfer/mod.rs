@@ -103,7 +103,7 @@ macro_rules! order_by_sending {
             }
 
             fn locks(&self) -> Vec<Script> {
-                self.from.every_lock.clone()
+                self.from.watched_locks()
             }
 
             fn plan(&self, planner: &Planner) -> Result<Plan> {

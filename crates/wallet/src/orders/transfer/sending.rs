@@ -90,6 +90,7 @@ impl<'a> Sending<'a> {
             let outputs = self.shares.iter().map(Share::plain_output);
             planner.pay(self.from, &outputs.collect::<Result<Vec<_>>>()?, &[])?
         } else {
+            let planner = &planner.spending(self.from)?;
             planner.when_funded(self.from, |holdings| {
                 self.token_draft(planner, &sums, holdings)
             })?

@@ -67,7 +67,8 @@ impl Sending<'_> {
         let pay = |stocks: &[Stock], spare: &[Cell], may_join_payee: bool| {
             let inputs = stocks.iter().flat_map(Stock::cells).chain(&others);
             let inputs = Vec::from_iter(inputs.cloned());
-            let usual = inputs[0].output.lock();
+            let first = inputs[0].output.lock();
+            let usual = self.from.change_lock(&first).clone();
             let keeper = self.from.keeper(&usual);
             let mut outputs = paid.clone();
             for stock in stocks {

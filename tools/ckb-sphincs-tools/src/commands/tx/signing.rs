@@ -28,6 +28,9 @@ pub struct TxSign {
     /// Refuse a transaction that spends from anything but this multisig
     #[arg(long, value_name = "FILE")]
     pub multisig: Option<PathBuf>,
+    /// Allow inputs from any vault or deposit address of the signer
+    #[arg(long)]
+    pub delegated: bool,
     /// Write a new file and leave this one as it is
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
@@ -61,6 +64,8 @@ pub fn sign(context: &Context, args: &TxSign) -> Result<()> {
     if let Some(path) = &args.multisig {
         read_multisig(path)?.check_spends(&file)?;
     }
+    file.draft.allow_delegated(|_| args.delegated);
+    file.draft.check_meant()?;
     let key_file = key_files::read(&args.key.key_file)?;
     (file.draft).slots_of(&Identity::Sphincs(key_file.public_key().clone()))?;
     args.cap.fees().check_cap(file.draft.fee())?;
