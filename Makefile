@@ -2,6 +2,8 @@
 
 .DEFAULT_GOAL := all
 MAKEFLAGS += --no-builtin-rules --no-print-directory
+# With an empty list of endpoints, nothing that make runs can reach a node that it did not name.
+export CKB_SPHINCS_ENDPOINTS :=
 
 # Building the locks.
 include mk/sets.mk mk/deps.mk mk/compile.mk mk/verifier.mk mk/locks.mk mk/choice.mk mk/release.mk

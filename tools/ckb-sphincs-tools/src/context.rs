@@ -92,10 +92,15 @@ impl Context {
 
     /// Any command takes the choice, even one that needs no node.
     pub fn remember_network(&self) -> Result<()> {
-        if self.global.network.is_none() {
+        let Some(network) = self.global.network else {
             return Ok(());
-        }
-        self.nodes().remember(&self.home()?, |it| self.ui.note(it))
+        };
+        self.nodes().remember(&self.home()?, |notice| {
+            self.ui.note(notice);
+            if network != NetworkChoice::Local {
+                self.ui.note("hint: --network local forgets it");
+            }
+        })
     }
 
     pub fn wallet(&self) -> Result<Wallet<'_>> {

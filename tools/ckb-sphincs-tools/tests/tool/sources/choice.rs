@@ -6,21 +6,25 @@ use super::stage::Stage;
 use crate::support::dev_node::Caller;
 use crate::support::relay::{EVERY_METHOD, Relay};
 use crate::support::server::Fault;
+use crate::support::user::User;
 use crate::support::*;
 
 const BALANCE: &str = "balance --key-file key.json";
 const NOTICE: &str = "learns which addresses have one owner";
 
 /// A user who names no node, and whose local one does not work.
-struct Holder {
-    stage: Stage,
+pub struct Holder {
+    pub stage: Stage,
     local: Relay,
     list: String,
 }
 
 impl Holder {
     fn new() -> Self {
-        let stage = Stage::embedded();
+        Self::on(Stage::embedded())
+    }
+
+    pub fn on(stage: Stage) -> Self {
         let local = Relay::to(&stage.url);
         local.on(EVERY_METHOD, |_| Err(Fault::Status(403)));
         let consensus = Caller::new(&stage.url).call("get_consensus", json!([]));
@@ -32,7 +36,7 @@ impl Holder {
         Self { stage, local, list }
     }
 
-    fn run(&self, line: &str) -> Run {
+    pub fn run(&self, line: &str) -> Run {
         let mut command = self.stage.command(line);
         command.env_remove("CKB_SPHINCS_RPC");
         Run::of(command.env("CKB_SPHINCS_ENDPOINTS", &self.list))
@@ -120,4 +124,10 @@ fn a_node_that_is_named_twice_is_one_source() {
     let url = &stage.honest.url;
     let run = stage.run(&format!("{BALANCE} --ckb-rpc {url} --ckb_rpc={url}/again"));
     assert_has(&run.ok().stderr, "it is one source");
+}
+
+/// `sets` contacts nothing, so this is safe even if it fails.
+#[test]
+fn the_tests_have_no_public_endpoints() {
+    User::offline().refuses("sets --network mainnet", "fewer than two for mainnet");
 }

@@ -1,7 +1,7 @@
 //! Several sources, and the choice of a network. `node::sources` tells the same lies before a real
 //! node.
 
-mod choice;
+pub mod choice;
 pub mod lies;
 pub mod stage;
 
