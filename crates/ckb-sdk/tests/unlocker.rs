@@ -12,10 +12,24 @@ use ckb_sphincs_core::lock::all_in_one::Config;
 use ckb_sphincs_core::owner::Owner;
 use ckb_sphincs_node::EmbeddedChain;
 use ckb_sphincs_testkit::*;
+use ckb_sphincs_wallet::chain::Ledger;
 use ckb_types::bytes::Bytes;
 use ckb_types::core::TransactionView;
-use ckb_types::packed::{CellInput, Script, WitnessArgs};
+use ckb_types::packed::{CellInput, OutPoint, Script, WitnessArgs};
 use ckb_types::prelude::*;
+
+/// Gives the provider a cell of the chain, and the transaction that made it.
+fn provide(
+    provider: &mut OffchainTransactionDependencyProvider,
+    chain: &EmbeddedChain,
+    cell: &OutPoint,
+) {
+    let parent = chain.transactions(&[cell.tx_hash()]).unwrap().remove(0);
+    let parent = parent.unwrap();
+    let made = parent.output_with_data(0).unwrap();
+    provider.cells.insert((cell.tx_hash().into(), 0), made);
+    provider.txs.insert(cell.tx_hash().into(), parent);
+}
 
 #[test]
 fn ckb_sdk_unlocks_both_locks_in_one_transaction() {
@@ -61,10 +75,7 @@ fn ckb_sdk_unlocks_both_locks_in_one_transaction() {
         tx = tx.cell_dep(dep(&code_cell));
         for data in [Bytes::new(), Bytes::from("note")] {
             let cell = chain.issue(output(&lock, 100 * CKB), data.clone(), &[]);
-            provider.cells.insert(
-                (cell.tx_hash().into(), 0),
-                (output(&lock, 100 * CKB), data.clone()),
-            );
+            provide(&mut provider, &chain, &cell);
             let witness = WitnessArgs::new_builder().input_type(Some(data)).build();
             tx = tx
                 .input(CellInput::new(cell, 0))
@@ -114,14 +125,13 @@ fn unsigned(
                 .clone(),
         );
         let made = output(&code.deployed_at(code_cell.clone()).lock(&owner), 100 * CKB);
-        let cell = chain.issue(made.clone(), Bytes::new(), &[]);
-        provider
-            .cells
-            .insert((cell.tx_hash().into(), 0), (made, Bytes::new()));
+        let cell = chain.issue(made, Bytes::new(), &[]);
+        provide(&mut provider, &chain, &cell);
         tx = tx.input(CellInput::new(cell, 0));
     }
+    let paid = (100 * order.len() as u64 - 1) * CKB;
     let tx = tx
-        .output(output(&secp_lock(&[1; 20]), 100 * CKB))
+        .output(output(&secp_lock(&[1; 20]), paid))
         .output_data(Bytes::new());
     (chain, provider, tx.build())
 }

@@ -13,6 +13,7 @@ mod refusal;
 mod reviewing;
 
 use ckb_types::H256;
+use ckb_types::bytes::Bytes;
 use ckb_types::core::TransactionView;
 use ckb_types::packed::Script;
 
@@ -36,8 +37,8 @@ use crate::report::Decimal;
 #[derive(Clone, Debug)]
 pub struct Checker {
     owner: Owner,
-    /// Every way to write the same keys in a lock's args.
-    forms: Vec<Owner>,
+    /// Every way in which the same keys can own a cell, with its args.
+    forms: Vec<(Owner, Bytes)>,
     /// The owner's addresses, where the caller has said which they are.
     locks: Vec<Script>,
     /// One for each chain that the transaction could be for.
@@ -64,7 +65,7 @@ impl Checker {
         }
         Self {
             owner,
-            forms,
+            forms: forms.iter().map(|it| (it.clone(), it.args())).collect(),
             locks,
             registries,
         }

@@ -29,9 +29,7 @@ impl Checker {
         let (sources, others) = self.places(cells)?;
         let mut review = Review::of_parts(tx, inputs, sources, facts, registry)?;
         review.others = others;
-        for made in &mut review.outputs {
-            made.is_change &= self.is_safely_own(&made.place.lock);
-        }
+        review.confirm_only(|lock| self.is_safely_own(lock));
 
         let outputs: Vec<Cell> = Cell::outputs_of(tx).collect();
         let refusals = self.refusals(evidence, &outputs, &claims, &Intent::default())?;
@@ -46,12 +44,13 @@ impl Checker {
                  and the fee are the most that they can be"
             ));
         }
+        review.faults.extend(self.proxies(cells, &review.others));
         Ok(review)
     }
 
     /// The addresses of the inputs that the signature spends, and those of the others.
     fn places(&self, cells: &[Cell]) -> Result<(Vec<Place>, Vec<Place>)> {
-        let delegated: HashSet<usize> = self.delegated(cells).into_iter().collect();
+        let delegated = self.delegated(cells);
         let (mut own, mut others, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
         for (at, lock) in cells.iter().map(|cell| cell.output.lock()).enumerate() {
             if seen.insert(lock.clone()) {
@@ -61,6 +60,23 @@ impl Checker {
             }
         }
         Ok((own, others))
+    }
+
+    /// A warning for each unknown lock that could be another one that delegates.
+    fn proxies(&self, cells: &[Cell], others: &[Place]) -> Vec<String> {
+        let own = self.own_hashes(cells);
+        let names_own = |place: &&Place| {
+            let args = place.lock.args().raw_data();
+            let mut parts = args.windows(size_of::<[u8; 32]>());
+            place.is_unknown && parts.any(|part| own.iter().any(|hash| hash == part))
+        };
+        let warning = |place: &Place| {
+            format!(
+                "the lock of {} names this key's address, so signing may spend its cells too",
+                place.address
+            )
+        };
+        others.iter().filter(names_own).map(warning).collect()
     }
 
     /// Anyone can add a small input with the key's args under code of their own, or one that is

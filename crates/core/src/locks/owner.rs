@@ -126,7 +126,8 @@ impl Owner {
     }
 
     /// The message for the inputs at `indices`, whose first witness has its placeholder.
-    /// Only the all-in-one lock reads `cells`.
+    /// Only the all-in-one lock reads `cells`. This is the format alone, and checks nothing:
+    /// [`spend::sign`](crate::spend::sign) does.
     pub fn message(
         &self,
         tx: &TransactionView,

@@ -51,7 +51,8 @@ pub struct Review {
     pub removed_code: Vec<H256>,
     /// What the [checks](crate::check) find, in a transaction that other code has built.
     pub(crate) faults: Vec<String>,
-    /// The vaults among the sources that a stranger may have made, with themselves as heir.
+    /// The sources that a stranger may have made and can spend from, such as a vault that has them
+    /// as its heir.
     unconfirmed: Vec<Script>,
 }
 
@@ -209,6 +210,13 @@ impl Review {
         };
         review.mark_change();
         Ok(review)
+    }
+
+    /// Takes only some of the sources for the payer's alone. What goes to the others is no change.
+    pub(crate) fn confirm_only(&mut self, is_confirmed: impl Fn(&Script) -> bool) {
+        let locks = self.sources.iter().map(|it| it.lock.clone());
+        self.unconfirmed = locks.filter(|it| !is_confirmed(it)).collect();
+        self.mark_change();
     }
 
     /// Whether what goes to `lock` stays with the payer.

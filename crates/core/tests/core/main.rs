@@ -1,6 +1,7 @@
 //! Exact values for the formats, the signing messages and the key files.
 
 mod amounts;
+mod checks;
 mod configs;
 mod formats;
 mod locating;
