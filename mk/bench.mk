@@ -4,7 +4,7 @@ BENCH := $(call test_program,bench)
 BASELINE := tests/bench/cycles-baseline.json
 RESULTS := build/bench
 
-.PHONY: bench bench-variants bench-docs check-cycles update-cycles ppref
+.PHONY: bench bench-variants bench-docs check-cycles update-cycles ppref bench-checks
 
 bench: ## cycles, VM time and size of every lock; writes build/bench/locks.json
 	@$(MAKE) -s $(PARALLEL) $(ALL_LOCKS) $(EVERY_SET:%=$(HOST)/%/layer-tool) \
@@ -44,6 +44,9 @@ update-cycles: ## rewrite that baseline
 	@$(MAKE) -s $(PARALLEL) $(TUNED_LOCKS)
 	@$(require_pinned_compiler)
 	@$(BENCH) update $(BASELINE)
+
+bench-checks: toolchain ## time the signing checks for 100 inputs, and fail if they take over 5 ms
+	@cargo run -q --locked --release -p ckb-sphincs-bindings-tests --example checks
 
 DEBUGGER := $(PROGRAM_CACHE)/bin/ckb-debugger
 
