@@ -1,6 +1,6 @@
 # Linters and formatters, for all code of ours and none of upstream's.
 
-C_FILES := $(wildcard c/*.[ch] c/*/*.[ch] tests/c/*/*.[ch] tests/fuzz/c/*.[ch])
+C_FILES := $(wildcard c/*.[ch] c/*/*.[ch] tests/c/*/*.[ch] tests/fuzz/c/*.[ch] examples/scripts/*.c)
 PYTHON_TOOLS := build/python-tools
 TIDY := clang-tidy-19 --quiet
 
@@ -27,6 +27,8 @@ lint-c: $(DEPS) $(BUILD)/fuzz/sets.inc
 	clang-format-19 --dry-run --Werror $(C_FILES)
 	@echo "$(TIDY)"
 	@$(call tidy_vm,$(PLAIN_FILES),slh-dsa-sha2-256f)
+	@$(TIDY) examples/scripts/*.c -- --target=riscv64 $(VM_CFLAGS) $(WARNINGS) \
+	  $(call own_lock_flags,spawn,all-in-one)
 	@$(foreach set,sphincs-shake-128f-robust sphincs-sha2-128f-simple sphincs-sha2-256f-robust \
 	  sphincs-haraka-192f-robust $(LIMITED_USE_SETS),$(call tidy_family,$(set)) &&) true
 	@$(foreach set,$(LIMITED_USE_SETS),\

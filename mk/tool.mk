@@ -22,7 +22,7 @@ $(LUMOS):
 	@command -v npm >/dev/null || $(SETUP) need-packages nodejs npm
 	npm install --silent --ignore-scripts --prefix $(BUILD)/lumos @ckb-lumos/hd@0.23.0
 
-test-node: node-programs $(LUMOS) $(NODE_SETS:%=$(BUILD)/tuned/%/sphincsplus_lock) ## the tool on a ckb dev chain; builds ckb if need be
+test-node: node-programs examples $(LUMOS) $(NODE_SETS:%=$(BUILD)/tuned/%/sphincsplus_lock) ## the tool on a ckb dev chain; builds ckb if need be
 	$(WITH_NODE) $(TOOL_TESTS) --ignored --skip benchmark_ $(NODE_TEST_FLAGS) node::
 
 test-node-if-present: ## test-node without the long payment scenarios, where ckb and ckb-cli are installed

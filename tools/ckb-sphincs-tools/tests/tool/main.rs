@@ -9,6 +9,7 @@ mod conversions;
 mod demo;
 mod deployments;
 mod edited_files;
+mod example_scripts;
 mod faults;
 mod finding_code;
 mod home_folder;
