@@ -10,7 +10,7 @@ NODE_SETS := sphincs-shake-128f-simple sphincs-sha2-192f-robust sphincs-haraka-1
   slh-dsa-shake-256f
 
 .PHONY: test-limited-use test-faults test-node test-node-if-present test-install check-core
-.PHONY: docs bench-sweep bench-migrate bench-treasury bench-store node-programs old-homes
+.PHONY: docs bench-sweep bench-migrate bench-treasury bench-deposits bench-store node-programs old-homes
 
 node-programs:
 	@$(WITH_NODE) mk/install-node.sh "$(PROGRAM_CACHE)"
@@ -61,6 +61,12 @@ bench-treasury: node-programs ## CPU time and memory of 1,000 recipients and 1,0
 	cargo build --locked --release -p $(TOOL)
 	BENCHED_PROGRAM="$$(realpath "$${CARGO_TARGET_DIR:-target}")/release/$(TOOL)" $(WITH_NODE) \
 	  $(TOOL_TESTS) --ignored --nocapture node::treasury::benchmark_treasury
+
+bench-deposits: node-programs ## time and memory of writing, polling and sweeping a million deposit addresses
+	@$(SETUP) need-packages time
+	cargo build --locked --release -p $(TOOL)
+	BENCHED_PROGRAM="$$(realpath "$${CARGO_TARGET_DIR:-target}")/release/$(TOOL)" $(WITH_NODE) \
+	  $(TOOL_TESTS) --ignored --nocapture node::deposits::benchmark_deposits
 
 docs: toolchain ## rewrite docs/reference/commands.md from the tool's help
 	REWRITE_DOCS=1 cargo test --locked -p $(TOOL) --bin $(TOOL) reference::

@@ -12,6 +12,7 @@ use ckb_sphincs_core::account_list::AccountList;
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::asset::Asset;
 use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::deposit_list::DepositList;
 use ckb_sphincs_core::keyfile::KeyFile;
 use ckb_sphincs_core::message::Proof;
 use ckb_sphincs_core::multisig::Multisig;
@@ -64,6 +65,11 @@ fn small_files(text: &str) {
     if let Some(list) = accepted(AccountList::parse(text)) {
         let again = AccountList::parse(&list.to_text().unwrap()).unwrap();
         assert_eq!(again.accounts().len(), list.accounts().len());
+    }
+    if let Some(list) = accepted(DepositList::read(text.as_bytes())) {
+        let mut written = Vec::new();
+        list.write(&mut written).unwrap();
+        assert_eq!(DepositList::read(&written[..]).unwrap(), list);
     }
     if let Some(proof) = accepted(Proof::parse(text)) {
         assert_eq!(

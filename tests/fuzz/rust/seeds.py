@@ -36,11 +36,23 @@ documents += [
     {"format": "ckb-sphincs-accounts", "version": 1, "accounts": accounts},
     {**proof, "format": "ckb-sphincs-message-proof"},
 ]
+deposit_list = {
+    "format": "ckb-sphincs-deposit-addresses",
+    "version": 1,
+    "genesis_hash": multisig["genesis_hash"],
+    "owner_address": address,
+    "owner": {"lock": "all-in-one", **{it: multisig[it] for it in ["required", "threshold", "keys"]}},
+    "code_hash": HASH,
+    "first": 0,
+    "count": 1,
+    "accounts": [{"account": 0, "address": address}],
+}
 sheets = [
     f'{address},100.5,"a ""memo"""\r\n{address},"1,234.5 CKB"\r\nTotal,1335',
     f"May\n\namount;to;note\n1.234,5;{address};x\n",
 ]
-write("files", [text.encode() for text in [*map(json.dumps, documents), *sheets]])
+texts = [*map(json.dumps, documents), json.dumps(deposit_list, indent=2), *sheets]
+write("files", [text.encode() for text in texts])
 
 typed = [
     "90216076.29597175 CKB",

@@ -14,11 +14,23 @@ pub struct TransactionReport {
     pub inputs: Vec<CellReport>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub other_inputs: Vec<OthersReport>,
+    /// The sum of those inputs that are from the signer's deposit addresses.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deposits: Option<DepositSumReport>,
     pub outputs: Vec<OutputReport>,
     pub fee: Decimal,
     pub size: usize,
     pub cycles: Option<u64>,
     pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct DepositSumReport {
+    pub addresses: usize,
+    pub cells: usize,
+    pub capacity: Decimal,
+    pub tokens: Vec<TokenReport>,
 }
 
 /// The inputs under an address that is not the signer's.
@@ -65,6 +77,12 @@ impl From<&Review> for TransactionReport {
             other_inputs: review.others.iter().map(others).collect(),
             tx_hash: review.tx_hash.clone(),
             inputs: review.inputs.iter().map(Into::into).collect(),
+            deposits: review.deposits().map(|sum| DepositSumReport {
+                addresses: sum.accounts.len(),
+                cells: sum.items.len(),
+                capacity: Decimal(sum.capacity),
+                tokens: sum.tokens.iter().map(Into::into).collect(),
+            }),
             outputs: review.outputs.iter().map(output).collect(),
             fee: Decimal(review.fee),
             size: review.size,

@@ -1,5 +1,7 @@
 //! What a transaction does, for the user to approve. All of it is read from the transaction.
 
+mod deposits;
+
 use std::collections::HashSet;
 use std::fmt;
 
@@ -7,6 +9,7 @@ use ckb_types::H256;
 use ckb_types::core::TransactionView;
 use ckb_types::packed::Script;
 
+pub use self::deposits::DepositSum;
 use crate::Result;
 use crate::address::Network;
 use crate::amount::Ckb;
@@ -318,7 +321,12 @@ impl fmt::Display for Review {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         writeln!(out, "Transaction {:#x} on {}", self.tx_hash, self.network)?;
         for source in &self.sources {
-            self.write_source(out, "from", source)?;
+            if deposits::account_of(&source.lock).is_none() {
+                self.write_source(out, "from", source)?;
+            }
+        }
+        if let Some(sum) = self.deposits() {
+            write!(out, "{sum}")?;
         }
         for other in &self.others {
             self.write_source(out, "others", other)?;

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::deposit_list::DepositList;
+use ckb_sphincs_core::multisig::Multisig;
+use ckb_sphincs_core::owner::{Account, Owner};
 use ckb_sphincs_core::registry::Registry;
 use ckb_sphincs_core::review::Place;
 
@@ -13,6 +15,18 @@ use crate::check_principal_offline;
 use crate::code::{LockChoice, check_may_receive, token_facts};
 
 impl Holder {
+    /// The owner that a list of deposit addresses names.
+    pub fn of_list(list: &DepositList) -> Self {
+        match list.owner() {
+            Owner::AllInOne(config) => Self::Multisig(Multisig {
+                network: list.network().clone(),
+                lock: list.owner_lock().clone(),
+                config: config.clone(),
+            }),
+            single => Self::Key(single.keys()[0].clone()),
+        }
+    }
+
     /// The holder's deposit addresses by the records alone. Nothing shows that any code is live.
     pub fn deposit_list_unchecked(
         &self,
@@ -52,6 +66,13 @@ impl Funds<'_> {
             first,
             count,
         )
+    }
+
+    /// The account of a list's owner, whose code is live.
+    pub(crate) fn owner_of(&self, list: &DepositList) -> Result<Account> {
+        list.check(self.codes.registry)?;
+        let code = self.codes.registry.code_of(list.owner_lock());
+        self.account(list.owner().clone(), &code.expect("the list was checked"))
     }
 
     /// Each address of the list that has cells, with the number of its account.

@@ -3,6 +3,7 @@
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::delegated;
 use ckb_sphincs_core::deployment::Deployment;
+use ckb_sphincs_core::lock::delegate::Form;
 use ckb_sphincs_core::owner::{Account, Owner};
 use ckb_sphincs_core::system::secp_lock;
 use ckb_sphincs_core::text::out_point_to_text;
@@ -221,8 +222,13 @@ impl Funds<'_> {
         holder.check_network(self.view.network())?;
         let name = out_point_to_text(&cell.out_point);
         let lock = cell.output.lock();
-        if delegated::args_of(&lock).is_some() {
-            let mut accounts = self.sources(holder, &LockChoice::default())?.accounts;
+        if let Some(args) = delegated::args_of(&lock) {
+            let mut sources = self.sources(holder, &LockChoice::default())?;
+            // Deposit addresses are no part of a holder's funds until they are named.
+            if args.form() == Form::Deposit {
+                sources = self.delegated_sources(&sources, [lock.clone()])?;
+            }
+            let mut accounts = sources.accounts;
             accounts.retain(|it| *it.lock() == lock);
             let refusal = || error!(Refused, "cell {name} is not this holder's to spend now");
             return accounts.pop().ok_or_else(refusal);

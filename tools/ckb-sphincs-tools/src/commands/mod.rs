@@ -137,6 +137,9 @@ pub enum Command {
     /// Store its cursor together with the credits, and pass it to the next run.
     Deposits(DepositsArgs),
     /// Gather the CKB and tokens of a list's addresses at one address
+    ///
+    /// The owner of deposit addresses signs once for each transaction. A list of a phrase's keys
+    /// needs that phrase, and only its CKB moves.
     Sweep(SweepAccounts),
     /// Deposit in the Nervos DAO, and withdraw
     #[command(subcommand)]
@@ -167,6 +170,7 @@ impl Command {
     pub fn check(&self) -> Result<()> {
         match self {
             Self::Transfer(args) => args.spender.check().and(args.payment.check()),
+            Self::Sweep(args) => args.check(),
             Self::Tx(command) => command.check(),
             Self::Deploy(args) => args.check(),
             Self::Deployment(DeploymentCommand::Reclaim(args)) => args.check(),

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::any_list::AnyList;
+use ckb_sphincs_core::deposit_list::DepositList;
 use ckb_sphincs_core::keyfile::KeyFile;
 use ckb_sphincs_core::multisig::Multisig;
 use ckb_sphincs_core::public_key::TypedKey;
 use ckb_sphincs_core::{Result, ensure, error};
-use ckb_sphincs_node::{files, key_files};
+use ckb_sphincs_node::{files, key_files, lists};
 use ckb_sphincs_wallet as wallet;
 use ckb_sphincs_wallet::Holder;
 use clap::{ArgGroup, Args, ValueEnum};
@@ -131,6 +133,18 @@ impl Spender {
 
 pub fn read_multisig(path: &Path) -> Result<Multisig> {
     files::load(path, files::SMALL_FILE, Multisig::parse)
+}
+
+pub fn read_deposit_list(path: &Path) -> Result<DepositList> {
+    match lists::read(path)? {
+        AnyList::Deposits(list) => Ok(*list),
+        AnyList::Keys(_) => Err(error!(
+            Input,
+            "{} has the keys of a recovery phrase, and no deposit addresses: only `sweep` moves \
+             their funds",
+            files::name(path)
+        )),
+    }
 }
 
 /// A key file or a multisig file, whichever it is.

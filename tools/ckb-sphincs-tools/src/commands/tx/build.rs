@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use ckb_sphincs_core::deposit_list::DepositList;
 use ckb_sphincs_core::text::parse_hex_array;
-use ckb_sphincs_core::{Result, error};
+use ckb_sphincs_core::{Result, ensure, error};
 use ckb_sphincs_node::files;
 use ckb_sphincs_wallet::orders::{CellOwner, Claim, Convert, Deposit, Order, Request};
 use ckb_sphincs_wallet::payment::{Build, Other, Remark};
@@ -15,16 +16,18 @@ use serde_json::{Value, json};
 use super::cancel::{hash_of, read_file};
 use super::signing::{describe, signers, wrote};
 use crate::commands::dao::{self, DaoFlags};
+use crate::commands::sweep;
 use crate::context::Context;
 use crate::input::cells::{CellArgs, CodeCellArgs};
-use crate::input::holders::HolderArgs;
+use crate::input::holders::{HolderArgs, read_deposit_list};
 use crate::input::recipients::PaymentArgs;
 use crate::input::sending::{IdArg, NowArg};
 use crate::output::payment::{status_line, warn_of_remarks};
 use crate::output::report::left_cells;
 
 #[derive(Args)]
-#[command(mut_group("how_much", |group| group.arg("tx_hash")))]
+#[command(mut_group("holder", |group| group.required(false)))]
+#[command(mut_group("how_much", |group| group.args(["tx_hash", "accounts"])))]
 #[command(mut_arg("to", |arg| arg.required_unless_present("dao_step")))]
 #[command(mut_arg("input", |arg| arg.conflicts_with_all(["tx_hash", "dao_step"])))]
 #[command(mut_arg("id", |arg| arg.conflicts_with_all(["tx_hash", "dao_step"])))]
@@ -35,6 +38,10 @@ use crate::output::report::left_cells;
 pub struct TxBuild {
     #[command(flatten)]
     pub holder: HolderArgs,
+    /// Sweep the deposit addresses of this list, as `sweep` does. It names their owner.
+    #[arg(long, value_name = "FILE")]
+    #[arg(conflicts_with_all = ["input", "id", "base_units", "sp_tx_hash"])]
+    pub accounts: Option<PathBuf>,
     #[command(flatten)]
     pub payment: PaymentArgs,
     #[command(flatten)]
@@ -55,12 +62,34 @@ pub struct TxBuild {
     pub out: PathBuf,
 }
 
+impl TxBuild {
+    pub fn check(&self) -> Result<()> {
+        ensure!(
+            self.holder.is_given() || self.accounts.is_some(),
+            Input,
+            "say who pays, with --key-file, --public-key or --multisig"
+        );
+        self.payment.check()
+    }
+}
+
 pub fn run(context: &Context, args: &TxBuild) -> Result<()> {
     files::ensure_absent(&args.out)?;
-    let holder = args.holder.read()?;
+    let list = args
+        .accounts
+        .as_deref()
+        .map(read_deposit_list)
+        .transpose()?;
+    let holder = match &list {
+        Some(list) if !args.holder.is_given() => Holder::of_list(list),
+        _ => args.holder.read()?,
+    };
     let replaces = args.replaces.as_deref().map(replaced).transpose()?;
     let wallet = context.wallet_for_file(args.payment.fee.fees())?;
-    let order = order(context, &wallet, holder, args)?;
+    let order = match list {
+        Some(list) => sweep_order(&wallet, list, &holder, &args.payment)?,
+        None => order(context, &wallet, holder, args)?,
+    };
     let id = args.name.id.as_ref();
     let build = wallet
         .payments()
@@ -126,6 +155,17 @@ pub fn write_file(context: &Context, wallet: &Wallet, build: Build, path: &Path)
     fields["repeats"] = repeats.into();
     ui.report_written(&(text + &wrote(path, &mut fields)), &fields);
     Ok(())
+}
+
+fn sweep_order(
+    wallet: &Wallet,
+    list: DepositList,
+    owner: &Holder,
+    payment: &PaymentArgs,
+) -> Result<Box<dyn Order>> {
+    let to = wallet.recipient(&payment.to[0], payment.allow_unknown_lock)?;
+    let order = sweep::order(wallet, list, owner, to, &payment.token, &payment.type_deps)?;
+    Ok(Box::new(order))
 }
 
 fn order(

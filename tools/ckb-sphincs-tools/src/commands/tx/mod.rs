@@ -46,7 +46,7 @@ impl TxCommand {
     /// The rules for flags that clap cannot state.
     pub fn check(&self) -> Result<()> {
         match self {
-            Self::Build(args) => args.payment.check(),
+            Self::Build(args) => args.check(),
             Self::Cancel(args) => args.check(),
             _ => Ok(()),
         }

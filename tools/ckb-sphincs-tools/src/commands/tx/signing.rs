@@ -14,7 +14,7 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use crate::context::Context;
-use crate::input::holders::{KeyArg, read_multisig};
+use crate::input::holders::{KeyArg, read_deposit_list, read_multisig};
 use crate::input::secrets;
 use crate::input::sending::FeeCap;
 use crate::output::report::transaction;
@@ -28,6 +28,9 @@ pub struct TxSign {
     /// Refuse a transaction that spends from anything but this multisig
     #[arg(long, value_name = "FILE")]
     pub multisig: Option<PathBuf>,
+    /// Allow inputs from the deposit addresses of this list; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub accounts: Vec<PathBuf>,
     /// Allow inputs from any vault or deposit address of the signer
     #[arg(long)]
     pub delegated: bool,
@@ -65,6 +68,11 @@ pub fn sign(context: &Context, args: &TxSign) -> Result<()> {
         read_multisig(path)?.check_spends(&file)?;
     }
     file.draft.allow_delegated(|_| args.delegated);
+    for path in &args.accounts {
+        let list = read_deposit_list(path)?;
+        file.draft
+            .allow_delegated(|lock| list.account_of(lock).is_some());
+    }
     file.draft.check_meant()?;
     let key_file = key_files::read(&args.key.key_file)?;
     (file.draft).slots_of(&Identity::Sphincs(key_file.public_key().clone()))?;

@@ -5,6 +5,7 @@ mod assets;
 mod books;
 mod code_owners;
 mod conflicts;
+mod deposits;
 mod example_scripts;
 mod exchange;
 mod guides;

@@ -83,7 +83,9 @@ fn the_treasurers_page_works_as_written() {
 #[ignore = "needs a node: make test-node"]
 fn the_exchanges_page_works_as_written() {
     let bench = start();
-    bench.json(&format!("{DERIVE} --first 17 --count 1 --out list.json"));
+    bench.json("deploy --lock delegate --permanent --prikey-file rich.key --yes");
+    bench.json("gen-key owner.json --plaintext");
+    bench.json("accounts --key-file owner.json --first 17 --count 1 --out list.json");
     bench.fund(
         &Network::TESTNET
             .parse_address(&addresses(&bench)[0])
@@ -91,13 +93,13 @@ fn the_exchanges_page_works_as_written() {
         900 * CKB,
     );
     std::fs::remove_file(bench.path("list.json")).unwrap();
-    fund_new_key(&bench, "hot.json", 100);
+    fund_new_key(&bench, "hot.json", 200);
     bench.follow("exchanges.md", &[("CUSTOMER", stranger(1))]);
     assert_eq!(
         bench.balance(&format!("--address {}", stranger(1))),
         500 * CKB
     );
-    assert_eq!(bench.balance("--key-file hot.json") / CKB, 499);
+    assert_eq!(bench.balance("--key-file hot.json") / CKB, 524);
 }
 
 #[test]

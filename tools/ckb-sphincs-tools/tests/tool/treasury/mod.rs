@@ -2,6 +2,7 @@
 
 mod accounts;
 mod deposit_lists;
+mod deposit_sweeps;
 mod deposits;
 mod files;
 mod ids;
