@@ -25,6 +25,7 @@ install_packages() {
   for program in cargo rustc; do ln -s "$(type -P false)" "$work/absent/$program"; done
   cp -r "$repository"/tests/bindings/{cases.json,js,python} "$work"
   cp "$repository/tools/ckb-sphincs-tools/tests/tool/released/key-limited-use.json" "$work"
+  cp -r "$repository/crates/wallet/locks" "$work"
   cp -r "$repository/bindings/js/examples" "$work/js"
   rm "$work/js/examples/tsconfig.json"
   cp -r "$repository"/bindings/python/{examples,README.md} "$work/python"
@@ -36,7 +37,7 @@ install_packages() {
     -r "$work/python/requirements.txt" "$packages"/ckb_sphincs-*.whl
 }
 
-# Runs a command beside a dev chain that has both locks and a token, if there is a node.
+# Runs a command beside a dev chain that has our locks and a token, if there is a node.
 beside_chain() {
   if ! command -v ckb >/dev/null; then
     echo "SKIPPED the bindings on a dev chain: ckb is not installed; 'make test-node' builds it" >&2
@@ -49,7 +50,7 @@ beside_chain() {
   local token=("${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/ckb-sdk-5.1.0/src/test-data/simple_udt)
   local locks=$repository/crates/wallet/locks
   node on-chain/dev-chain.js "single=$locks/sphincsplus_lock" "all-in-one=$locks/all_in_one_lock" \
-    "token=${token[0]}" -- "$@"
+    "delegate=$locks/delegate_lock" "token=${token[0]}" -- "$@"
 }
 
 run_tests() {

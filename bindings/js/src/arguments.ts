@@ -34,6 +34,15 @@ export function messageOf(value: unknown): Uint8Array<ArrayBuffer> {
   return bytes("the message", typeof value === "string" ? new TextEncoder().encode(value) : value);
 }
 
+/** Converts an option, and names it if that fails. */
+export function read<T>(name: string, convert: () => T): T {
+  try {
+    return convert();
+  } catch (cause) {
+    throw new SphincsError("input", `${name} is missing or malformed`, { cause });
+  }
+}
+
 export function setOf(options: { set: string } | undefined): string {
   ensure(typeof options?.set === "string", 'name a set, as in { set: "slh-dsa-sha2-128s" }');
   return text("the set", options.set);

@@ -2,8 +2,9 @@
 
 import { ccc } from "@ckb-ccc/core";
 
-import { ensure, number, text } from "./arguments.js";
-import { SphincsError, translated } from "./errors.js";
+import { ensure, number, read, text } from "./arguments.js";
+import { translated } from "./errors.js";
+import type { Intent } from "./intent.js";
 import { PublicKey } from "./keys.js";
 import { load } from "./runtime.js";
 import * as wasm from "./wasm/sphincs.js";
@@ -18,34 +19,41 @@ export interface MultisigOptions {
   signers?: (PublicKey | string)[];
 }
 
-/** A lock of this project, wherever it is deployed. */
-export interface CodeOptions {
-  lock: "single" | "all-in-one";
-  codeHash: ccc.HexLike;
-  hashType: ccc.HashTypeLike;
-  /** The cell that holds the code. */
-  cellDep: ccc.CellDepLike;
+/** A signer needs none of these. */
+export interface SignerOptions {
+  /** Without it, the signer takes the released lock that it finds on the chain. */
+  lock?: "single" | "all-in-one" | "nervos";
+  /** Only this code. It needs `lock`. */
+  codeHash?: ccc.HexLike;
+  /** How an address names the code. It goes with `codeHash`. */
+  hashType?: ccc.HashTypeLike;
+  /** The cell that holds the code. Once it is spent, the signer looks for a copy. */
+  cellDep?: ccc.CellDepLike;
   /** Accepts code that is neither a released lock nor Nervos's. */
   trusted?: boolean;
   /** Refuses a client of another network. `readMultisigFile` sets it. */
   addressPrefix?: string;
   multisig?: MultisigOptions;
+  /** The highest fee of any transaction, unless a call names another. */
+  maxFee?: Intent["maxFee"];
+}
+
+/** A lock of this project, by its code. */
+export interface CodeOptions extends SignerOptions {
+  lock: "single" | "all-in-one";
+  codeHash: ccc.HexLike;
+  hashType: ccc.HashTypeLike;
 }
 
 /** Nervos's own lock of the all-in-one format, on the client's network. */
-export interface NervosOptions {
+export interface NervosOptions extends Omit<SignerOptions, "codeHash" | "hashType"> {
   lock: "nervos";
-  /** For when the code has moved to another cell. */
-  cellDep?: ccc.CellDepLike;
-  multisig?: MultisigOptions;
 }
 
-export type SignerOptions = CodeOptions | NervosOptions;
-
-/** The options in a file from the tool's `multisig create`. Add the `cellDep` to them. */
+/** The options in a file from the tool's `multisig create`. */
 export async function readMultisigFile(
   file: string,
-): Promise<Omit<CodeOptions, "cellDep"> & { multisig: MultisigOptions }> {
+): Promise<CodeOptions & { multisig: MultisigOptions }> {
   await load();
   const parsed = translated(() => wasm.MultisigFile.parse(text("the multisig file", file)));
   const { codeHash, hashType } = ccc.Script.fromBytes(parsed.lock);
@@ -57,28 +65,37 @@ export async function readMultisigFile(
 }
 
 /** @internal */
-export function spenderOf(
+export function locatorOf(
   client: ccc.Client,
   key: PublicKey,
   options: SignerOptions,
-): wasm.Spender {
-  // A client knows its network by the prefix alone, and a dev chain shares testnet's.
-  const network = client.addressPrefix === "ckb" ? "mainnet" : "testnet";
-  const lock = text("lock", options?.lock);
-  if (options.lock === "nervos") {
-    ensure(!("codeHash" in options || "hashType" in options), 'lock "nervos" names its own code');
-    const dep = options.cellDep && depOf(options.cellDep);
-    return wasm.Spender.nervos(holdersOf(key, "all-in-one", options.multisig), network, dep);
-  }
-  const { codeHash, hashType, addressPrefix = client.addressPrefix } = options;
+): wasm.Locator {
+  ensure(typeof client?.addressPrefix === "string", "the client must be one of CCC's");
+  ensure(typeof options === "object" && options !== null, "the options must be an object");
+  const { codeHash, hashType, multisig, addressPrefix = client.addressPrefix } = options;
   ensure(addressPrefix === client.addressPrefix, "the lock is for another network than the client");
-  return wasm.Spender.under(
-    holdersOf(key, lock, options.multisig),
+  // Until its node is asked, a client knows its network by the prefix, which dev chains share.
+  const network = client.addressPrefix === "ckb" ? "mainnet" : "testnet";
+  const dep = options.cellDep === undefined ? undefined : depOf(options.cellDep);
+  const trusted = options.trusted === true;
+  const lock = options.lock ?? (multisig && "all-in-one");
+  const isNamed = codeHash !== undefined || hashType !== undefined;
+  if (lock === "nervos") {
+    ensure(!isNamed, 'lock "nervos" names its own code');
+    return wasm.Locator.nervos(holdersOf(key, "all-in-one", multisig), network, dep, trusted);
+  }
+  if (!isNamed && lock === undefined) {
+    return wasm.Locator.released(wasm.KeyHolders.all(key.toString()), dep);
+  }
+  const holders = holdersOf(key, text("lock", lock), multisig);
+  if (!isNamed) return wasm.Locator.released([holders], dep);
+  return wasm.Locator.under(
+    holders,
     network,
-    typeof codeHash === "string" ? codeHash : read("codeHash", () => ccc.hexFrom(codeHash)),
-    typeof hashType === "string" ? hashType : read("hashType", () => ccc.hashTypeFrom(hashType)),
-    depOf(options.cellDep),
-    options.trusted === true,
+    typeof codeHash === "string" ? codeHash : read("codeHash", () => ccc.hexFrom(codeHash!)),
+    typeof hashType === "string" ? hashType : read("hashType", () => ccc.hashTypeFrom(hashType!)),
+    dep,
+    trusted,
   );
 }
 
@@ -96,12 +113,4 @@ function holdersOf(key: PublicKey, lock: string, multisig?: MultisigOptions): wa
 
 function depOf(dep: ccc.CellDepLike): ccc.Hex {
   return read("cellDep", () => ccc.hexFrom(ccc.CellDep.from(dep).toBytes()));
-}
-
-function read<T>(name: string, convert: () => T): T {
-  try {
-    return convert();
-  } catch (cause) {
-    throw new SphincsError("input", `${name} is missing or malformed`, { cause });
-  }
 }

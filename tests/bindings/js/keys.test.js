@@ -150,9 +150,9 @@ test("a program ends by itself, however it is started", () => {
   }
 });
 
-test("the module is at most 250 KB gzipped", () => {
+test("the module is at most 350 KB gzipped", () => {
   const { length } = gzipSync(readFileSync(inPackage("wasm/sphincs_bg.wasm")));
-  assert.ok(length <= 250_000, `${length} bytes`);
+  assert.ok(length <= 350_000, `${length} bytes`);
 });
 
 test("the first example of the manual runs", () => {

@@ -1,4 +1,4 @@
-// The signer, where it needs no node.
+// Preparing, signing and combining.
 
 import assert from "node:assert/strict";
 import { createRequire } from "node:module";
@@ -7,19 +7,22 @@ import { test } from "node:test";
 import { ccc } from "@ckb-ccc/core";
 import { SecretKey, SphincsSigner } from "ckb-sphincs";
 
-import { allInOne, cellDep, failure, offline } from "./support.js";
+import { MockNode } from "./mock-node.js";
+import { allInOne, failure, offline } from "./support.js";
 
 const generate = () => SecretKey.generate({ set: "slh-dsa-sha2-128f" });
 const keys = await Promise.all([generate(), generate(), generate()]);
 const multisig = { keys: keys.map((key) => key.publicKey), threshold: 2 };
-const alone = new SphincsSigner(offline(), keys[0], allInOne);
-const holders = keys.map((key) => new SphincsSigner(offline(), key, { ...allInOne, multisig }));
+const node = new MockNode();
+node.deploy("all_in_one_lock");
+const alone = new SphincsSigner(node.client(), keys[0]);
+const holders = keys.map((key) => new SphincsSigner(node.client(), key, { multisig }));
 
 async function spendOf(signer, library = ccc) {
   const { script: lock } = await signer.getRecommendedAddressObj();
-  const cell = { cellOutput: { capacity: ccc.fixedPointFrom(900), lock }, outputData: "0x" };
-  const inputs = [{ previousOutput: { ...cellDep.outPoint, index: 1 }, ...cell }];
-  return library.Transaction.from({ inputs, outputs: [{ lock }] });
+  const inputs = [{ previousOutput: node.make(lock, 900) }];
+  const capacity = ccc.fixedPointFrom("899.5");
+  return library.Transaction.from({ inputs, outputs: [{ lock, capacity }] });
 }
 
 test("preparing twice changes nothing, and signing keeps the size", async () => {
@@ -36,10 +39,13 @@ test("preparing twice changes nothing, and signing keeps the size", async () => 
 test("a transaction with no input of the signer's is left alone", async () => {
   const tx = await spendOf(holders[0]);
   assert.deepEqual((await alone.signTransaction(tx.clone())).toBytes(), tx.toBytes());
+  await assert.rejects(alone.missingSignatures(tx), failure("input", "no input"));
+  await assert.rejects(alone.missingSignatures({}), failure("input", "no input"));
 });
 
 test("the fee is exact under CCC's CommonJS build too", async () => {
   const tx = await spendOf(alone, createRequire(import.meta.url)("@ckb-ccc/core").ccc);
+  tx.outputs[0].capacity = ccc.fixedPointFrom(100);
   await tx.completeFeeBy(alone, 1000);
   const signed = await alone.signTransaction(tx);
   assert.equal(await signed.getFee(alone.client), BigInt(signed.toBytes().length + 4));
@@ -63,22 +69,30 @@ test("a multisig is not sent short of signatures, nor combined with a changed co
   await assert.rejects(changed, failure("input", "another transaction"));
 });
 
-test("Nervos's lock brings its own cell dep", async () => {
-  const signer = new SphincsSigner(offline("mainnet"), keys[0], { lock: "nervos" });
-  const { cellDeps } = await signer.prepareTransaction(await spendOf(signer));
-  const txHash = "0x4598d00df2f3dc8bc40eee38689a539c94f6cc3720b7a2a6746736daa60f500a";
-  assert.deepEqual(cellDeps, [
-    ccc.CellDep.from({ outPoint: { txHash, index: 0 }, depType: "code" }),
-  ]);
+test("a holder with no node signs under a lock that is named in full", async () => {
+  const tx = await holders[0].signTransaction(await spendOf(holders[0]));
+  const options = { ...allInOne, multisig, cellDep: tx.cellDeps[0] };
+  const cold = new SphincsSigner(offline(), keys[1], options);
+  const posted = JSON.parse(ccc.stringify(tx));
+  assert.equal((await cold.review(posted)).tx_hash, tx.hash());
+  assert.equal(await cold.missingSignatures(await cold.signTransaction(posted)), 0);
+});
+
+test("Nervos's lock is looked for in its own cell", async () => {
+  const signer = new SphincsSigner(new MockNode("mainnet").client(), keys[0], { lock: "nervos" });
+  const cell = "0x4598d00df2f3dc8bc40eee38689a539c94f6cc3720b7a2a6746736daa60f500a:0";
+  await assert.rejects(signer.getRecommendedAddress(), failure("refused", `no cell ${cell}`));
 });
 
 test("bad options get an error that names the cause", async () => {
   const stranger = await generate();
   const signers = [keys[0].publicKey];
   for (const [key, options, says] of [
-    [keys[0], undefined, "lock must be a string"],
+    [keys[0], null, "must be an object"],
+    [keys[0], { codeHash: allInOne.codeHash }, "lock must be a string"],
+    [keys[0], { maxFee: 1.5 }, "maxFee"],
     [generate(), allInOne, "SecretKey or a PublicKey"],
-    [keys[0], { ...allInOne, cellDep: undefined }, "cellDep is missing"],
+    [keys[0], { ...allInOne, cellDep: {} }, "cellDep is missing"],
     [keys[0], { ...allInOne, codeHash: undefined }, "codeHash is missing"],
     [keys[0], { ...allInOne, hashType: undefined }, "hashType is missing"],
     [keys[0], { ...allInOne, lock: "nervos" }, "names its own code"],
@@ -89,7 +103,7 @@ test("bad options get an error that names the cause", async () => {
   ]) {
     assert.throws(() => new SphincsSigner(offline(), key, options), failure("input", says), says);
   }
-  const watcher = new SphincsSigner(offline(), keys[0].publicKey, allInOne);
+  const watcher = new SphincsSigner(node.client(), keys[0].publicKey);
   await assert.rejects(
     watcher.signTransaction(await spendOf(watcher)),
     failure("input", "cannot sign"),

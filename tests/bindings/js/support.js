@@ -30,6 +30,10 @@ export function failure(kind, says) {
     error instanceof SphincsError && error.kind === kind && error.message.includes(says);
 }
 
+export function refusal(reason) {
+  return (error) => error instanceof SphincsError && error.refusal?.reason === reason;
+}
+
 export function scratch() {
   return mkdtempSync(join(tmpdir(), "files-"));
 }

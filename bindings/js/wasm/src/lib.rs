@@ -5,12 +5,17 @@
 #![cfg(target_arch = "wasm32")]
 #![forbid(unsafe_code)]
 
+mod checks;
+mod index;
 mod keys;
+mod locator;
 mod messages;
+mod molecule;
 mod spender;
 
 use std::alloc::System;
 
+use ckb_sphincs_core::sdk::{CodeFault, Refusal};
 use ckb_sphincs_core::{Error, ensure};
 use wasm_bindgen::prelude::*;
 use zeroizing_alloc::ZeroAlloc;
@@ -24,16 +29,24 @@ static WIPES_ON_FREE: ZeroAlloc<System> = ZeroAlloc(System);
 pub struct Failure {
     pub kind: String,
     pub message: String,
+    /// The typed cause, as JSON.
+    pub details: Option<String>,
 }
 
 impl<E: Into<Error>> From<E> for Failure {
     fn from(error: E) -> Self {
         let error: Error = error.into();
+        let refusal = error.cause::<Refusal>().map(to_json);
         Self {
             kind: format!("{:?}", error.kind()).to_ascii_lowercase(),
             message: error.to_string(),
+            details: refusal.or_else(|| error.cause::<CodeFault>().map(to_json)),
         }
     }
+}
+
+fn to_json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("reports and causes have no maps")
 }
 
 type Result<T> = std::result::Result<T, Failure>;

@@ -6,7 +6,7 @@ use ckb_sphincs_core::text::key_to_text;
 use wasm_bindgen::prelude::*;
 
 use crate::keys::Key;
-use crate::spender::public_keys;
+use crate::molecule::public_keys;
 use crate::{Result, whole_number};
 
 #[wasm_bindgen(js_name = signMessage)]

@@ -2,24 +2,30 @@
 
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::lock::all_in_one::Config;
-use ckb_sphincs_core::sdk::{self, Code, Holders, parse_network, read_multisig_file};
-use ckb_sphincs_core::sphincs::PublicKey;
+use ckb_sphincs_core::report::TransactionReport;
+use ckb_sphincs_core::sdk::{self, Holders, read_multisig_file};
 use ckb_sphincs_core::text::{key_to_text, parse_hex, parse_public_key, to_hex};
-use ckb_sphincs_core::{Error, error};
 use ckb_types::core::TransactionView;
-use ckb_types::packed::Transaction;
-use ckb_types::prelude::*;
 use wasm_bindgen::prelude::*;
 
-use crate::{Result, whole_number};
+use crate::checks::{Evidence, Intent, Review, Wanted};
+use crate::molecule::{cell, each, hex_of, public_keys, transaction};
+use crate::{Result, to_json, whole_number};
 
 #[wasm_bindgen]
-pub struct KeyHolders(Holders);
+pub struct KeyHolders(pub(crate) Holders);
 
 #[wasm_bindgen]
 impl KeyHolders {
     pub fn one(key: &str, lock: &str) -> Result<KeyHolders> {
         Ok(Self(Holders::one(&parse_public_key(key)?, lock)?))
+    }
+
+    /// The key under each lock that takes its set, the single-key lock first.
+    pub fn all(key: &str) -> Result<Vec<KeyHolders>> {
+        let key = parse_public_key(key)?;
+        let holders = ["single", "all-in-one"].map(|lock| Holders::one(&key, lock));
+        Ok(holders.into_iter().flatten().map(Self).collect())
     }
 
     /// `member` must be one of `keys`.
@@ -42,7 +48,7 @@ impl KeyHolders {
 /// The cells that a transaction spends.
 #[wasm_bindgen]
 #[derive(Default)]
-pub struct Cells(Vec<Cell>);
+pub struct Cells(pub(crate) Vec<Cell>);
 
 #[wasm_bindgen]
 impl Cells {
@@ -52,53 +58,50 @@ impl Cells {
     }
 
     pub fn push(&mut self, out_point: &str, output: &str, data: &str) -> Result<()> {
-        self.0.push(Cell {
-            out_point: entity(out_point)?,
-            output: entity(output)?,
-            data: parse_hex(data)?.into(),
-        });
+        self.0.push(cell(out_point, output, data)?);
         Ok(())
     }
 }
 
 #[wasm_bindgen]
-pub struct Spender(sdk::Spender);
+pub struct Spender(pub(crate) sdk::Spender);
 
 #[wasm_bindgen]
 impl Spender {
-    pub fn under(
-        holders: KeyHolders,
-        network: &str,
-        code_hash: &str,
-        hash_type: &str,
-        dep: &str,
-        trusted: bool,
-    ) -> Result<Spender> {
-        let mut code = Code::parse(code_hash, hash_type, entity(dep)?)?;
-        code.trusted = trusted;
-        let network = parse_network(network)?;
-        Ok(Self(sdk::Spender::new(holders.0, code, network)?))
-    }
-
-    pub fn nervos(holders: KeyHolders, network: &str, dep: Option<String>) -> Result<Spender> {
-        let network = parse_network(network)?;
-        let mut code = Code::nervos(&network)?;
-        if let Some(dep) = dep {
-            code.dep = entity(&dep)?;
-        }
-        Ok(Self(sdk::Spender::new(holders.0, code, network)?))
-    }
-
     pub fn locks(&self) -> Vec<String> {
-        self.0.locks().map(|it| to_hex(it.as_slice())).collect()
+        self.0.locks().map(hex_of).collect()
+    }
+
+    /// Whether any of the cells is this address's.
+    pub fn owns(&self, cells: &Cells) -> bool {
+        let is_ours = |cell: &Cell| self.0.locks().any(|lock| *lock == cell.output.lock());
+        cells.0.iter().any(is_ours)
     }
 
     pub fn prepare(&self, tx: &str, cells: &Cells) -> Result<String> {
         Ok(to_text(self.0.prepare(&transaction(tx)?, &cells.0)?))
     }
 
-    pub fn messages(&self, tx: &str, cells: &Cells) -> Result<Vec<String>> {
-        let messages = self.0.messages(&transaction(tx)?, &cells.0)?;
+    pub fn wanted(&self, tx: &str, cells: &Cells) -> Result<Wanted> {
+        let wanted = self.0.wanted(&transaction(tx)?, &cells.0);
+        Ok(Wanted {
+            parents: wanted.parents.iter().map(hex_of).collect(),
+            headers: wanted.headers.iter().map(hex_of).collect(),
+            proofs: wanted.proofs.iter().map(hex_of).collect(),
+            code: wanted.code.iter().map(hex_of).collect(),
+        })
+    }
+
+    pub fn review(&self, tx: &str, evidence: &Evidence) -> Result<Review> {
+        let review = self.0.review(&transaction(tx)?, &evidence.0)?;
+        Ok(Review {
+            json: to_json(&TransactionReport::from(&review)),
+            text: review.to_string(),
+        })
+    }
+
+    pub fn messages(&self, tx: &str, evidence: &Evidence, intent: &Intent) -> Result<Vec<String>> {
+        let messages = self.0.messages(&transaction(tx)?, &evidence.0, &intent.0)?;
         Ok(messages.iter().map(to_hex).collect())
     }
 
@@ -143,7 +146,7 @@ impl MultisigFile {
         let file = read_multisig_file(text)?;
         Ok(Self {
             address: file.network.address(&file.lock)?,
-            lock: to_hex(file.lock.as_slice()),
+            lock: hex_of(&file.lock),
             required: file.config.required(),
             threshold: file.config.threshold(),
             keys: file.config.keys().iter().map(key_to_text).collect(),
@@ -151,24 +154,6 @@ impl MultisigFile {
     }
 }
 
-type Parsed<T> = std::result::Result<T, Error>;
-
-fn each<T>(texts: &[String], parse: fn(&str) -> Parsed<T>) -> Parsed<Vec<T>> {
-    texts.iter().map(|text| parse(text)).collect()
-}
-
-pub(crate) fn public_keys(texts: &[String]) -> Parsed<Vec<PublicKey>> {
-    each(texts, parse_public_key)
-}
-
-fn entity<T: Entity>(hex: &str) -> Parsed<T> {
-    T::from_slice(&parse_hex(hex)?).map_err(|_| error!(Input, "a {} is malformed", T::NAME))
-}
-
-fn transaction(hex: &str) -> Parsed<TransactionView> {
-    Ok(entity::<Transaction>(hex)?.into_view())
-}
-
 fn to_text(tx: TransactionView) -> String {
-    to_hex(tx.data().as_slice())
+    hex_of(&tx.data())
 }

@@ -101,6 +101,7 @@ test("the DAO pays out, with a large signature only behind a plain cell", onChai
     const tx = ccc.Transaction.from(fields);
     await tx.addCellDepsOfKnownScripts(client, ccc.KnownScript.NervosDao);
     await tx.completeFeeBy(signer, RATE);
+    assert.equal((await signer.review(tx)).fee, String(await tx.getFee(client)));
     const cell = { txHash: await commitExactly(signer, tx), index: 0 };
     const { blockHash } = await client.getTransactionNoCache(cell.txHash);
     return { cell, header: await client.getHeaderByHash(blockHash) };
@@ -151,7 +152,7 @@ test("the tool's multisig is signed in turn, and side by side", onChain, async (
   tool("multisig", "create", "--threshold", "2", ...listed, "--out", join(home, "shared"));
   const file = readFileSync(join(home, "shared"), "utf8");
 
-  const options = { ...(await readMultisigFile(file)), cellDep };
+  const options = await readMultisigFile(file);
   const onMainnet = () => new SphincsSigner({ addressPrefix: "ckb" }, keys[0], options);
   assert.throws(onMainnet, /another network/);
   const holders = keys.map((key) => new SphincsSigner(clientOf(chain), key, options));

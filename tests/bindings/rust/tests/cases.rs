@@ -2,10 +2,14 @@
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::lock::all_in_one::Config;
-use ckb_sphincs_core::sdk::{Code, Holders, Spender, parse_network, read_key_file, read_phrase};
+use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::sdk::{Code, Evidence, Holders, Intent, Refusal, Spender, parse_network, read_key_file, read_phrase};
 use ckb_sphincs_core::sphincs::{ParamSet, PublicKey};
-use ckb_sphincs_core::text::{parse_hex, to_hex};
-use ckb_types::packed::CellDep;
+use ckb_sphincs_core::text::{parse_hex, parse_hex_array, to_hex};
+use ckb_types::H256;
+use ckb_types::core::TransactionView;
+use ckb_types::packed::{CellDep, Transaction};
+use ckb_types::prelude::*;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
@@ -88,6 +92,42 @@ fn refusals() {
         let error = spender(&table, case).unwrap_err();
         assert_eq!(serde_json::json!(error.kind()), case["kind"], "{case}");
         assert!(error.to_string().contains(text(&case["says"])), "{error}");
+    }
+}
+
+fn transaction(value: &Value) -> TransactionView {
+    let tx: ckb_jsonrpc_types::Transaction = serde_json::from_value(value.clone()).unwrap();
+    Transaction::from(tx).into_view()
+}
+
+fn intent(given: &Value, cells: &[Cell]) -> Intent {
+    let mut intent = Intent::default();
+    if let Some(fee) = given["max_fee"].as_str() {
+        intent.max_fee = fee.parse().unwrap();
+    }
+    for (hash, amount) in given["burn"].as_object().into_iter().flatten() {
+        let hash = H256(parse_hex_array(hash).unwrap());
+        intent.burn.insert(hash, text(amount).parse().unwrap());
+    }
+    let indices = |name: &str| given[name].as_array().into_iter().flatten().map(number);
+    intent.unspendable = indices("unspendable").collect();
+    let delegated = indices("delegated").map(|at| cells[at].out_point.clone());
+    intent.delegated = delegated.collect();
+    intent
+}
+
+#[test]
+fn signing() {
+    let table = table();
+    for case in list(&table["signing"]) {
+        let tx = transaction(&case["tx"]);
+        let parents = [transaction(&case["parent"]).data().raw()];
+        let evidence = Evidence::from_parents(&tx, parents).unwrap();
+        let intent = intent(&case["intent"], evidence.cells());
+        let outcome = spender(&table, case).unwrap().messages(&tx, &evidence, &intent);
+        let error = outcome.err();
+        let refusal = error.as_ref().map(|it| it.cause::<Refusal>().unwrap());
+        assert_eq!(serde_json::json!(refusal), case["refusal"], "{}", case["about"]);
     }
 }
 
