@@ -59,7 +59,8 @@ run_tests() {
     in_checkout cargo build --quiet --locked -p ckb-sphincs-tools
     export SPHINCS_TOOL=$target/debug/ckb-sphincs-tools
   fi
-  local node_test="node --test --test-reporter=spec --test-concurrency=1"
+  # CCC leaves its timer running after a request that fails.
+  local node_test="node --test --test-force-exit --test-reporter=spec --test-concurrency=1"
   # The tests on the chain mostly wait, so the others run meanwhile.
   $node_test ./*.test.js >"$work/offline.log" 2>&1 &
   offline=$!

@@ -39,7 +39,9 @@ if (to) {
       break;
     } catch (error) {
       if (!(error instanceof UnsettledError)) throw error;
-      console.error(`${error.txHash} may have been sent. Sending it again, which cannot pay twice.`);
+      console.error(
+        `${error.txHash} may have been sent. Sending it again, which cannot pay twice.`,
+      );
       await sleep(2000);
     }
   }

@@ -21,6 +21,7 @@ export interface Intent {
 
 const FIELDS = ["maxFee", "burn", "unspendable", "delegated"];
 
+/** @internal */
 export function intentOf(given: Intent): wasm.Intent {
   // A misspelt cap that is lower than the default would be no cap.
   const stray = Object.keys(given).find((name) => !FIELDS.includes(name));

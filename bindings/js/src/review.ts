@@ -32,5 +32,5 @@ export interface ReviewedAddress {
   /** What its lock is, in words. */
   description: string;
   /** For a lock of ours or of Nervos. */
-  code: { data_hash: ccc.Hex; build: string; upgradable: boolean } | null;
+  code: { data_hash: ccc.Hex; build: string; cell: string; upgradable: boolean } | null;
 }

@@ -26,7 +26,11 @@ export async function answer<T>(request: Promise<T>): Promise<T> {
 }
 
 /** For what CCC's client has no method for. */
-export async function call<T>(client: ccc.Client, method: string, ...params: unknown[]): Promise<T> {
+export async function call<T>(
+  client: ccc.Client,
+  method: string,
+  ...params: unknown[]
+): Promise<T> {
   const { requestor } = client as Partial<ccc.ClientJsonRpc>;
   ensure(requestor !== undefined, "the client must be one of CCC's JSON-RPC clients");
   return answer(requestor.request(method, params) as Promise<T>);

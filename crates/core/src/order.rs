@@ -1,9 +1,16 @@
-//! The order of a few things by their length. There are at most 255, so each is inserted in its
-//! place: a general sort would add 2 KB to the WebAssembly module's download.
+//! Putting things in order by inserting each in its place. A general sort adds up to 2 KB to the
+//! WebAssembly module's download for each type.
 
 use std::cmp::Ordering;
 
-/// The indices of `lengths`, from the shortest. Equal ones keep their order.
+/// As `collect`, which for a B-tree would sort first.
+pub fn inserted<T, Tree: Default + Extend<T>>(items: impl IntoIterator<Item = T>) -> Tree {
+    let mut tree = Tree::default();
+    tree.extend(items);
+    tree
+}
+
+/// The indices of at most 255 `lengths`, from the shortest. Equal ones keep their order.
 pub fn shortest_first(lengths: &[usize]) -> Vec<usize> {
     indices(lengths, |a, b| a.cmp(&b))
 }

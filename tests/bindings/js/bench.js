@@ -57,9 +57,11 @@ for (const [name, binary] of [
   const witness = new Uint8Array(8000);
   const input = () => ({ previousOutput: node.make(lock, 100, { witness }) });
   const outputs = [{ lock, capacity: ccc.fixedPointFrom(9999) }];
-  const tx = await signer.prepareTransaction({ inputs: Array.from({ length: 100 }, input), outputs });
-  const check = () =>
-    assert.rejects(signer.signOnlyTransaction(tx, { maxFee: 0 }), /over the cap/);
+  const tx = await signer.prepareTransaction({
+    inputs: Array.from({ length: 100 }, input),
+    outputs,
+  });
+  const check = () => assert.rejects(signer.signOnlyTransaction(tx, { maxFee: 0 }), /over the cap/);
   let [checked, unchecked] = [Infinity, Infinity];
   for (let round = 0; round < 100; round++) {
     checked = Math.min(checked, await milliseconds(check));

@@ -26,7 +26,10 @@ const paymentFrom = (held) =>
 test("every way to sign refuses a fee over the cap", async () => {
   const tx = paymentFrom(9000);
   for (const method of ["signTransaction", "signOnlyTransaction", "sendTransaction"]) {
-    await assert.rejects(signer[method](tx), failure("refused", "8900 CKB is over the cap of 1 CKB"));
+    await assert.rejects(
+      signer[method](tx),
+      failure("refused", "8900 CKB is over the cap of 1 CKB"),
+    );
   }
   assert.equal(await signer.missingSignatures(tx), 1);
   assert.ok(!node.requests.includes("send_transaction"));
@@ -35,7 +38,10 @@ test("every way to sign refuses a fee over the cap", async () => {
 test("a signer or a call names another cap, and CCC's own does not stand in the way", async () => {
   const generous = new SphincsSigner(node.client(), key, { maxFee: " 5 ckb" });
   const tx = paymentFrom(105);
-  await assert.rejects(generous.sendTransaction(tx, { maxFee: ckb(5) - 1n }), refusal("fee_over_cap"));
+  await assert.rejects(
+    generous.sendTransaction(tx, { maxFee: ckb(5) - 1n }),
+    refusal("fee_over_cap"),
+  );
   await assert.rejects(generous.sendTransaction(tx, { maxfee: 1 }), failure("input", "no option"));
   assert.equal(await generous.sendTransaction(tx), tx.hash());
 });
@@ -62,6 +68,7 @@ test("the review has the payees, the fee and the faults, and changes nothing", a
       [await signer.getRecommendedAddress(), "800000000000", true],
     ],
   );
+  assert.equal(review.outputs[1].code.cell, "permanent");
   assert.equal(review.fee, "90000000000");
   assert.deepEqual(review.warnings, ["a fee of 900 CKB is over the cap of 1 CKB"]);
   assert.match(review.text, /to +100 CKB\n[^]*change +8000 CKB\n[^]*WARNING a fee of 900/);

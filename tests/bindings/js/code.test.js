@@ -34,7 +34,8 @@ test("there is no address until the code is there, and then it is the tool's", a
 test("funds under two locks are spent together", async () => {
   const node = new MockNode();
   const deps = [node.deploy("standard_lock"), node.deploy("all_in_one_lock")];
-  for (const lock of ["all-in-one", "single"]) node.make(await lockOf(signerOn(node, { lock })), 200);
+  for (const lock of ["all-in-one", "single"])
+    node.make(await lockOf(signerOn(node, { lock })), 200);
   const tx = ccc.Transaction.from({ outputs: [{ lock: stranger, capacity: 300n * ccc.One }] });
   await tx.completeFeeBy(signerOn(node), 1000);
   assert.deepEqual(tx.cellDeps, deps);
@@ -97,7 +98,10 @@ test("a payee is read as the tool reads one", async () => {
   const read = (lock) => readPayee(client, ccc.Address.fromScript(lock, client).toString());
   const typed = ` ${ccc.Address.fromScript(stranger, client).toString().toUpperCase()}\n`;
   assert.ok((await readPayee(client, typed)).eq(stranger));
-  await assert.rejects(readPayee(client, typed.slice(0, -2)), failure("input", "not a CKB address"));
+  await assert.rejects(
+    readPayee(client, typed.slice(0, -2)),
+    failure("input", "not a CKB address"),
+  );
 
   const ours = { ...allInOne, args: new Uint8Array(32) };
   await assert.rejects(read(ours), refusal("code_missing"));

@@ -36,7 +36,11 @@ test("keys come back from their bytes, which stay the caller's", async () => {
 test("the tool opens our phrases and key files, and we open its files", async () => {
   const folder = scratch();
   const [words, ours, theirs] = ["phrase", "ours", "theirs"].map((name) => join(folder, name));
-  const env = { CKB_SPHINCS_PASSPHRASE: "pâté", CKB_SPHINCS_HOME: folder, CKB_SPHINCS_ENDPOINTS: "" };
+  const env = {
+    CKB_SPHINCS_PASSPHRASE: "pâté",
+    CKB_SPHINCS_HOME: folder,
+    CKB_SPHINCS_ENDPOINTS: "",
+  };
   const tool = (...args) => JSON.parse(run(process.env.SPHINCS_TOOL, ["--json", ...args], env));
   writeFileSync(words, await generatePhrase({ set }));
   const key = await SecretKey.fromPhrase(readFileSync(words, "utf8"), { set, account: 3 });

@@ -22,7 +22,9 @@ export class MockNode {
 
   constructor(network = "dev") {
     this.isMainnet = network === "mainnet";
-    this.genesis = this.isMainnet ? MAINNET : ccc.hashCkb(crypto.getRandomValues(new Uint8Array(8)));
+    this.genesis = this.isMainnet
+      ? MAINNET
+      : ccc.hashCkb(crypto.getRandomValues(new Uint8Array(8)));
   }
 
   client(Client = this.isMainnet ? ccc.ClientPublicMainnet : ccc.ClientPublicTestnet) {

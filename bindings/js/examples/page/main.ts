@@ -20,7 +20,8 @@ let client: ccc.Client | undefined;
 function signerOf(holder: SecretKey | PublicKey | undefined): SphincsSigner {
   if (!holder) throw new Error("Make or restore a key first.");
   const url = value("url");
-  if (!/^(http|ws)s?:\/\//i.test(url)) throw new Error("Enter the node's RPC address, with http://.");
+  if (!/^(http|ws)s?:\/\//i.test(url))
+    throw new Error("Enter the node's RPC address, with http://.");
   // One client is kept, as it knows which cells the last payment has spent.
   // Without `fallbacks: []`, CCC turns to the public testnet when this node does not answer.
   if (client?.url !== url) client = new ccc.ClientPublicTestnet({ url, fallbacks: [] });
@@ -79,8 +80,6 @@ async function send(): Promise<string> {
     review: (await signer.review(tx)).text,
     tx,
   });
-  // The second click of a slow double click then finds nothing to pay.
-  field("to").value = field("amount").value = field("review").textContent = "";
   return resend();
 }
 
@@ -88,6 +87,8 @@ async function send(): Promise<string> {
 async function resend(): Promise<string> {
   const payment = openPayment();
   if (!payment) return "No payment is open.";
+  // The second click of a slow double click then finds nothing to pay.
+  field("to").value = field("amount").value = field("review").textContent = "";
   const signer = signerOf(await PublicKey.parse(payment.publicKey));
   try {
     const hash = await signer.sendTransaction(payment.tx);

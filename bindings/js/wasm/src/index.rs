@@ -5,14 +5,13 @@ use std::ops::Range;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::deployment::Deployment;
 use ckb_sphincs_core::search::CodeIndex;
-use ckb_sphincs_core::text::parse_hex;
 use ckb_sphincs_core::{Result, ensure, error};
 use ckb_types::core::TransactionView;
 use ckb_types::packed::{Byte32, CellDep, OutPoint, Script};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::js_sys;
 
-use crate::molecule::{each, entity, hex_of, transaction};
+use crate::molecule::{bytes, each, entity, hex_of, transaction};
 
 type Answer = std::result::Result<JsValue, JsValue>;
 
@@ -82,7 +81,7 @@ impl CodeIndex for Index {
         Ok(Some(Cell {
             out_point: out_point.clone(),
             output: entity(output)?,
-            data: parse_hex(data)?.into(),
+            data: bytes(data)?.into(),
         }))
     }
 

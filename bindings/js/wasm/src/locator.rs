@@ -1,6 +1,7 @@
 //! Which lock a signer has, and where its code is.
 
 use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::provenance::Keeping;
 use ckb_sphincs_core::sdk::{self, Code, parse_network};
 use ckb_sphincs_core::text::parse_hex_array;
 use ckb_types::H256;
@@ -61,7 +62,7 @@ impl Locator {
 
     #[wasm_bindgen(js_name = givenSpender)]
     pub fn given_spender(&self) -> Option<Spender> {
-        Some(Spender(self.given.as_ref()?.0.clone()))
+        Some(Spender(self.given.as_ref()?.0.clone(), None))
     }
 
     #[wasm_bindgen(js_name = givenDep)]
@@ -109,14 +110,13 @@ pub struct Located(sdk::Located);
 #[wasm_bindgen]
 impl Located {
     pub fn spender(&self) -> Spender {
-        Spender(self.0.spender.clone())
+        Spender(self.0.spender.clone(), Some(self.0.clone()))
     }
 
     #[wasm_bindgen(js_name = spenderFor)]
     pub async fn spender_for(&self, index: Index, tx: String) -> Result<Spender> {
-        Ok(Spender(
-            self.0.spender_for(&index, &transaction(&tx)?).await?,
-        ))
+        let spender = self.0.spender_for(&index, &transaction(&tx)?).await?;
+        Ok(Spender(spender, None))
     }
 
     pub fn dep(&self) -> String {
@@ -125,7 +125,7 @@ impl Located {
 
     #[wasm_bindgen(js_name = isPermanent)]
     pub fn is_permanent(&self) -> bool {
-        self.0.is_permanent
+        matches!(self.0.keeping, Keeping::Permanent(_))
     }
 
     #[wasm_bindgen(js_name = isFunded)]

@@ -2,7 +2,7 @@
 
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::sphincs::PublicKey;
-use ckb_sphincs_core::text::{parse_hex, parse_public_key, to_hex};
+use ckb_sphincs_core::text::{parse_public_key, to_hex};
 use ckb_sphincs_core::{Result, error};
 use ckb_types::core::TransactionView;
 use ckb_types::packed::Transaction;
@@ -16,8 +16,16 @@ pub fn public_keys(texts: &[String]) -> Result<Vec<PublicKey>> {
     each(texts, parse_public_key)
 }
 
+/// No person has typed this, and it is no secret, so it is read the quick way.
+pub fn bytes(hex: &str) -> Result<Vec<u8>> {
+    let digits = hex.strip_prefix("0x").unwrap_or(hex);
+    let mut bytes = vec![0; digits.len() / 2];
+    hex::decode_to_slice(digits, &mut bytes).map_err(|_| error!(Input, "a value is not hex"))?;
+    Ok(bytes)
+}
+
 pub fn entity<T: Entity>(hex: &str) -> Result<T> {
-    T::from_slice(&parse_hex(hex)?).map_err(|_| error!(Input, "a {} is malformed", T::NAME))
+    T::from_slice(&bytes(hex)?).map_err(|_| error!(Input, "a {} is malformed", T::NAME))
 }
 
 pub fn transaction(hex: &str) -> Result<TransactionView> {
@@ -28,7 +36,7 @@ pub fn cell(out_point: &str, output: &str, data: &str) -> Result<Cell> {
     Ok(Cell {
         out_point: entity(out_point)?,
         output: entity(output)?,
-        data: parse_hex(data)?.into(),
+        data: bytes(data)?.into(),
     })
 }
 

@@ -64,7 +64,7 @@ impl Cells {
 }
 
 #[wasm_bindgen]
-pub struct Spender(pub(crate) sdk::Spender);
+pub struct Spender(pub(crate) sdk::Spender, pub(crate) Option<sdk::Located>);
 
 #[wasm_bindgen]
 impl Spender {
@@ -93,7 +93,10 @@ impl Spender {
     }
 
     pub fn review(&self, tx: &str, evidence: &Evidence) -> Result<Review> {
-        let review = self.0.review(&transaction(tx)?, &evidence.0)?;
+        let mut review = self.0.review(&transaction(tx)?, &evidence.0)?;
+        if let Some(located) = &self.1 {
+            located.annotate(&mut review);
+        }
         Ok(Review {
             json: to_json(&TransactionReport::from(&review)),
             text: review.to_string(),

@@ -11,6 +11,7 @@ use super::Evidence;
 use crate::asset::dao::Terms;
 use crate::asset::{Asset, Facts, dao};
 use crate::cell::Cell;
+use crate::order::inserted;
 
 /// The terms of a claim if its request was in the earliest and in the latest block possible.
 #[derive(Clone, Copy)]
@@ -28,7 +29,7 @@ impl Claims {
         let headers = tx.header_deps_iter();
         let headers = headers.map(|hash| evidence.headers.get(&hash).map(by_number));
         // A header that is missing could be the latest.
-        let headers = headers.collect::<Option<_>>().unwrap_or_default();
+        let headers = inserted(headers.collect::<Option<Vec<_>>>().unwrap_or_default());
         let claim = |(input, cell): (usize, &Cell)| match dao::asset_of(cell)? {
             Asset::Withdrawal { deposit_block } => {
                 let found = bounds(cell, deposit_block, &headers, &evidence.facts);
@@ -37,7 +38,7 @@ impl Claims {
             _ => None,
         };
         let inputs = evidence.cells().iter().enumerate();
-        Self(inputs.filter_map(claim).collect())
+        Self(inserted(inputs.filter_map(claim)))
     }
 
     /// The first claim of which nothing is known.

@@ -10,6 +10,7 @@ use super::Refusal;
 use crate::asset::token::{Standard, Token};
 use crate::asset::{Asset, Facts, Inclusion, dao};
 use crate::cell::Cell;
+use crate::order::inserted;
 use crate::text::counted;
 use crate::{Result, ensure};
 
@@ -38,7 +39,7 @@ impl Wanted {
         let is_claim = |cell: &&Cell| matches!(dao::asset_of(cell), Some(Asset::Withdrawal { .. }));
         let requests = parents_of(cells.iter().filter(is_claim));
         if !requests.is_empty() {
-            wanted.headers = Vec::from_iter(BTreeSet::from_iter(tx.header_deps_iter()));
+            wanted.headers = distinct(tx.header_deps_iter());
         }
         // Of two blocks, the earlier is the deposit's and the later the request's.
         if wanted.headers.len() > 2 {
@@ -54,8 +55,11 @@ impl Wanted {
 }
 
 fn parents_of<'c>(cells: impl IntoIterator<Item = &'c Cell>) -> Vec<Byte32> {
-    let hashes = cells.into_iter().map(|cell| cell.out_point.tx_hash());
-    Vec::from_iter(BTreeSet::from_iter(hashes))
+    distinct(cells.into_iter().map(|cell| cell.out_point.tx_hash()))
+}
+
+fn distinct(hashes: impl Iterator<Item = Byte32>) -> Vec<Byte32> {
+    Vec::from_iter(inserted::<_, BTreeSet<_>>(hashes))
 }
 
 fn could_be_unlisted_token(cell: &Cell) -> bool {

@@ -11,8 +11,10 @@ use super::{Code, Holders, Spender};
 use crate::address::Network;
 use crate::cell::Cell;
 use crate::deployment::{Deployment, LockKind};
+use crate::provenance::Keeping;
 use crate::registry::{Recognised, Registry};
 use crate::releases::{Releases, Standing};
+use crate::review::Review;
 use crate::search::{self, CodeIndex, CodeSearch, MAX_DEPS_PER_TRANSACTION, is_permanent};
 use crate::system::data_hash;
 use crate::text::out_point_to_text;
@@ -64,8 +66,8 @@ pub struct Located {
     pub spender: Spender,
     /// The cell.
     pub dep: CellDep,
-    /// Whether nobody can spend it.
-    pub is_permanent: bool,
+    /// Who can spend it.
+    pub keeping: Keeping,
     /// Whether the keys had cells under the lock.
     pub is_funded: bool,
     /// Why its address must not be given out. That never stops a spend, or its change.
@@ -245,7 +247,7 @@ impl Locator {
         let dep = group.unwrap_or_else(|| cell.as_dep());
         Ok(Some(Located {
             spender: candidate.spender(dep.clone(), &network)?,
-            is_permanent: is_permanent(&cell),
+            keeping: search::keeping_of(search.registry, &cell)?,
             candidate: candidate.clone(),
             dep,
             is_funded,
@@ -293,6 +295,18 @@ fn search_of<'a, Index>(
 }
 
 impl Located {
+    /// Tells a review what keeps this lock's code on the chain.
+    pub fn annotate(&self, review: &mut Review) {
+        let outputs = review.outputs.iter_mut().map(|it| &mut it.place);
+        for place in review.sources.iter_mut().chain(outputs) {
+            if place.lock.code_hash() == self.spender.lock().code_hash()
+                && let Some(code) = &mut place.code
+            {
+                code.keeping = self.keeping.clone();
+            }
+        }
+    }
+
     /// The spender for `tx`. If that names another live copy of the code, it adds no cell dep,
     /// which would undo the signatures of whoever chose that copy.
     pub async fn spender_for(

@@ -7,7 +7,7 @@ use std::task::{Context, Poll, Waker};
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::cell::{Cell, plain_output};
 use ckb_sphincs_core::deployment::Deployment;
-use ckb_sphincs_core::sdk::{Code, CodeFault, Holders, Located, Locator, read_payee};
+use ckb_sphincs_core::sdk::{Code, CodeFault, Evidence, Holders, Located, Locator, read_payee};
 use ckb_sphincs_core::search::CodeIndex;
 use ckb_sphincs_core::system::{data_hash, permanent_lock, script, secp_lock};
 use ckb_sphincs_core::text::to_hex;
@@ -128,7 +128,7 @@ fn the_lock_with_the_funds_comes_first_and_else_the_single_key_lock() {
 
     let shared = chain.make(None, &permanent_lock(), ALL_IN_ONE).as_dep();
     let first = chain.first(&any(None), &DEV);
-    assert!(first.dep == shared && first.is_permanent && first.fault.is_none());
+    assert!(first.dep == shared && first.fault.is_none());
     let single = chain.make(None, &permanent_lock(), standard).as_dep();
     let second = chain.first(&any(None), &DEV);
     let deps = |chain: &Chain| {
@@ -158,6 +158,11 @@ fn a_strangers_copy_is_spent_from_and_receives_only_if_it_is_named() {
     let coin = chain.make(None, &stranger, b"");
     chain.make(Some(&coin), chosen.spender.lock(), b"");
     let found = chain.first(&any(None), &DEV);
+    let tx = TransactionBuilder::default().output(plain_output(found.spender.lock(), 0));
+    let tx = tx.output_data(Bytes::new()).build();
+    let mut review = found.spender.review(&tx, &Evidence::default()).unwrap();
+    found.annotate(&mut review);
+    assert!(review.to_string().contains("CAN BE SPENT by"), "{review}");
     assert!(found.is_funded && found.dep == copy.as_dep());
     assert!(matches!(
         found.fault,

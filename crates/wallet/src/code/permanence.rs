@@ -10,7 +10,7 @@ use ckb_sphincs_core::provenance::{Keeping, Provenance};
 use ckb_sphincs_core::registry::Registry;
 use ckb_sphincs_core::releases::Release;
 use ckb_sphincs_core::review::{Place, Review};
-use ckb_sphincs_core::search::is_permanent;
+use ckb_sphincs_core::search::{is_permanent, keeping_of};
 use ckb_sphincs_core::system::permanent_lock;
 use ckb_sphincs_core::{Error, Result};
 use ckb_types::packed::Script;
@@ -115,16 +115,7 @@ impl Codes<'_> {
     }
 
     fn kept_in(&self, cell: Option<Cell>) -> Result<Keeping> {
-        Ok(match cell {
-            None => Keeping::Missing,
-            Some(cell) if is_permanent(&cell) => Keeping::Permanent(cell.out_point),
-            Some(cell) => Keeping::Spendable {
-                owner: self.view.network().address(&cell.output.lock())?,
-                owner_lock: self.registry.describe(&cell.output.lock()),
-                is_quantum_safe: self.is_safe(&cell),
-                cell: cell.out_point,
-            },
-        })
+        cell.map_or(Ok(Keeping::Missing), |it| keeping_of(self.registry, &it))
     }
 
     /// The refusal when no cell with this code is found.

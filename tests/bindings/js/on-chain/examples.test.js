@@ -92,7 +92,11 @@ test("the page", onChain, async (t) => {
     for (const [to, amount, says] of [
       [addressOf({ ...ours, hashType: "data" }), "100", /refused: .* hash type data, not data1/],
       [addressOf({ ...ours, args: "0x01" }), "100", /refused: .* bytes of args/],
-      [addressOf({ ...ours, codeHash: ccc.hashCkb("0x") }), "100", /refused: its lock is not known/],
+      [
+        addressOf({ ...ours, codeHash: ccc.hashCkb("0x") }),
+        "100",
+        /refused: its lock is not known/,
+      ],
       [newPayee().address.slice(0, -1), "100", /Not a CKB address/],
       [newPayee().address, "60", /at least 61 CKB/],
       [newPayee().address, "5000", /Send less/],

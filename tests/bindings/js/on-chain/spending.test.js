@@ -107,7 +107,7 @@ test("the DAO pays out, with a large signature only behind a plain cell", onChai
     return { cell, header: await client.getHeaderByHash(blockHash) };
   };
   const claims = [];
-  for (const signer of signers) {
+  for (const signer of [...signers, signers[0]]) {
     const outputs = [{ lock: await lockOf(signer), type, capacity: ckb(100_000) }];
     await fund(100_500, outputs[0].lock);
     const deposit = await step(signer, { outputs, outputsData: [new Uint8Array(8)] });
@@ -125,11 +125,17 @@ test("the DAO pays out, with a large signature only behind a plain cell", onChai
       readyIn: ccc.epochFromHex(epoch)[0] + 1n,
     });
   }
-  while ((await client.getTipHeader()).epoch[0] <= claims[1].readyIn) {
+  while ((await client.getTipHeader()).epoch[0] <= claims[2].readyIn) {
     await rpc(chain.url, "generate_block").catch(() => {});
   }
 
-  await step(signers[0], claims[0]);
+  // The interest of two claims at once is known only from the proofs of their blocks.
+  const second = ccc.WitnessArgs.from({ inputType: ccc.numLeToBytes(2, 8) }).toBytes();
+  await step(signers[0], {
+    inputs: [...claims[0].inputs, ...claims[2].inputs],
+    headerDeps: [...claims[0].headerDeps, ...claims[2].headerDeps],
+    witnesses: [...claims[0].witnesses, second],
+  });
   await assert.rejects(step(signers[1], claims[1]), failure("refused", "put a plain cell"));
   const plain = ccc.Transaction.default();
   await plain.completeInputsAddOne(signers[1]);

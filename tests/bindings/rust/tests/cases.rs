@@ -1,9 +1,11 @@
 //! Rust gives what the table of cases says. JavaScript and Python are held to the same table.
 
 use ckb_sphincs_core::Result;
-use ckb_sphincs_core::lock::all_in_one::Config;
 use ckb_sphincs_core::cell::Cell;
-use ckb_sphincs_core::sdk::{Code, Evidence, Holders, Intent, Refusal, Spender, parse_network, read_key_file, read_phrase};
+use ckb_sphincs_core::lock::all_in_one::Config;
+use ckb_sphincs_core::sdk::{
+    Code, Evidence, Holders, Intent, Refusal, Spender, parse_network, read_key_file, read_phrase,
+};
 use ckb_sphincs_core::sphincs::{ParamSet, PublicKey};
 use ckb_sphincs_core::text::{parse_hex, parse_hex_array, to_hex};
 use ckb_types::H256;
@@ -124,10 +126,17 @@ fn signing() {
         let parents = [transaction(&case["parent"]).data().raw()];
         let evidence = Evidence::from_parents(&tx, parents).unwrap();
         let intent = intent(&case["intent"], evidence.cells());
-        let outcome = spender(&table, case).unwrap().messages(&tx, &evidence, &intent);
+        let outcome = spender(&table, case)
+            .unwrap()
+            .messages(&tx, &evidence, &intent);
         let error = outcome.err();
         let refusal = error.as_ref().map(|it| it.cause::<Refusal>().unwrap());
-        assert_eq!(serde_json::json!(refusal), case["refusal"], "{}", case["about"]);
+        assert_eq!(
+            serde_json::json!(refusal),
+            case["refusal"],
+            "{}",
+            case["about"]
+        );
     }
 }
 

@@ -14,7 +14,7 @@ use ckb_types::packed::{Byte32, OutPoint, Script};
 pub(crate) use self::deps::made_at;
 pub use self::deps::{MAX_DEPS_PER_TRANSACTION, among, among_deps_of};
 pub use self::index::CodeIndex;
-pub use self::safety::{is_permanent, is_ruled, is_safe};
+pub use self::safety::{is_permanent, is_ruled, is_safe, keeping_of};
 use crate::Result;
 use crate::cell::{Cell, is_valid_script};
 use crate::deployment::{Deployment, LockKind};

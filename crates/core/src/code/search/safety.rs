@@ -5,6 +5,7 @@ use crate::Result;
 use crate::address::Network;
 use crate::cell::Cell;
 use crate::deployment::Deployment;
+use crate::provenance::Keeping;
 use crate::registry::Registry;
 use crate::system::permanent_lock;
 
@@ -16,6 +17,19 @@ pub fn is_permanent(cell: &Cell) -> bool {
 /// Whether a code cell is out of a quantum attacker's reach.
 pub fn is_safe(registry: &Registry, cell: &Cell) -> bool {
     is_permanent(cell) || registry.is_quantum_safe(&cell.output.lock())
+}
+
+/// Who can spend a live code cell.
+pub fn keeping_of(registry: &Registry, cell: &Cell) -> Result<Keeping> {
+    if is_permanent(cell) {
+        return Ok(Keeping::Permanent(cell.out_point.clone()));
+    }
+    Ok(Keeping::Spendable {
+        owner: registry.network().address(&cell.output.lock())?,
+        owner_lock: registry.describe(&cell.output.lock()),
+        is_quantum_safe: is_safe(registry, cell),
+        cell: cell.out_point.clone(),
+    })
 }
 
 /// Whether funds may come under `code` only while a [safe](is_safe) cell holds it.

@@ -256,10 +256,11 @@ fn sums(cells: &[Cell], facts: &Facts) -> Result<BTreeMap<H256, u128>> {
     for token in cells.iter().filter_map(|cell| Token::of(cell, facts)) {
         by_hash.entry(token.type_hash()).or_default().push(token);
     }
-    by_hash
-        .into_iter()
-        .map(|(hash, tokens)| Ok((hash, sum(&tokens)?)))
-        .collect()
+    let mut sums = BTreeMap::new();
+    for (hash, tokens) in by_hash {
+        sums.insert(hash, sum(&tokens)?);
+    }
+    Ok(sums)
 }
 
 /// The base units that `inputs` hold and `outputs` do not, of each token that has any.
