@@ -10,7 +10,7 @@ NODE_SETS := sphincs-shake-128f-simple sphincs-sha2-192f-robust sphincs-haraka-1
   slh-dsa-shake-256f
 
 .PHONY: test-limited-use test-faults test-node test-node-if-present test-install check-core
-.PHONY: docs bench-sweep bench-migrate bench-treasury bench-deposits bench-store node-programs old-homes
+.PHONY: docs bench-sweep bench-migrate bench-treasury bench-deposits bench-store bench-remote node-programs old-homes
 
 node-programs:
 	@$(WITH_NODE) mk/install-node.sh "$(PROGRAM_CACHE)"
@@ -67,6 +67,11 @@ bench-deposits: node-programs ## time and memory of writing, polling and sweepin
 	cargo build --locked --release -p $(TOOL)
 	BENCHED_PROGRAM="$$(realpath "$${CARGO_TARGET_DIR:-target}")/release/$(TOOL)" $(WITH_NODE) \
 	  $(TOOL_TESTS) --ignored --nocapture node::deposits::benchmark_deposits
+
+bench-remote: node-programs ## time and requests of five jobs through two relays with 100 ms of delay
+	$(if $(BENCHED_PROGRAM),,cargo build --locked --release -p $(TOOL))
+	BENCHED_PROGRAM="$$(realpath "$(or $(BENCHED_PROGRAM),$${CARGO_TARGET_DIR:-target}/release/$(TOOL))")" \
+	  $(WITH_NODE) $(TOOL_TESTS) --ignored --nocapture node::remote::benchmark_remote
 
 docs: toolchain ## rewrite docs/reference/commands.md from the tool's help
 	REWRITE_DOCS=1 cargo test --locked -p $(TOOL) --bin $(TOOL) reference::

@@ -26,7 +26,7 @@ use ckb_sphincs_wallet::Wallet;
 
 pub use self::clock::SystemClock;
 pub use self::embedded::EmbeddedChain;
-pub use self::rpc::RpcChain;
+pub use self::rpc::{RpcChain, Unavailable};
 pub use self::sources::{Endpoints, NetworkChoice, Nodes};
 pub use self::store::{Home, MemoryStore, Problem as StoreProblem, StoreError};
 

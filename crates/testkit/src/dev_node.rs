@@ -20,6 +20,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::server::{self, Fault};
+use crate::relay::Relay;
 use crate::{ChainExt, Run};
 
 /// Funded by the dev chain's genesis block.
@@ -172,15 +173,12 @@ impl DevNode {
 
     /// The URL of a relay that says this chain is `network`, for the rules that hold only there.
     pub fn posing_as(&self, network: &Network) -> String {
-        let caller = self.caller.clone();
+        let relay = Relay::to(&self.url);
         let genesis_hash = json!(network.0);
-        server::start(move |request| {
-            let mut reply = caller.post(request);
-            if request["method"] == "get_consensus" {
-                reply["result"]["genesis_hash"] = genesis_hash.clone();
-            }
-            Ok(reply)
-        })
+        relay.edit("get_consensus", move |_, consensus| {
+            consensus["genesis_hash"] = genesis_hash.clone();
+        });
+        relay.url
     }
 
     /// The result of any method, which must succeed.

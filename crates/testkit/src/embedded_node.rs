@@ -81,6 +81,10 @@ pub(crate) fn answer(chain: &EmbeddedChain, method: &str, params: &Value) -> Res
             let header = header(chain, parse::<Uint64>(&params[0]).value());
             json!(header.map(|it| bytes(&it.data())))
         }
+        "get_block_hash" => {
+            let header = header(chain, parse::<Uint64>(&params[0]).value());
+            json!(header.map(|it| H256::from(it.hash())))
+        }
         "get_header" => {
             let wanted = hash(&params[0]);
             let mut headers = (0..=tip.number()).filter_map(|number| header(chain, number));

@@ -261,6 +261,11 @@ pub fn calls_in(request: &Value) -> &[Value] {
     batch.unwrap_or(std::slice::from_ref(request))
 }
 
+/// Whether a request has a call of `method`.
+pub fn has_call(request: &Value, method: &str) -> bool {
+    calls_in(request).iter().any(|it| method_of(it) == method)
+}
+
 fn method_of(call: &Value) -> &str {
     call["method"].as_str().unwrap_or_default()
 }

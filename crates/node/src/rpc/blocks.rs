@@ -11,7 +11,7 @@ use ckb_types::prelude::*;
 use serde_json::json;
 
 use super::RpcChain;
-use super::endpoint::Outcome;
+use super::call::Call;
 
 impl RpcChain {
     pub(super) fn read_blocks(&self, numbers: Range<u64>) -> Result<Vec<BlockView>> {
@@ -28,10 +28,8 @@ impl RpcChain {
     pub(super) fn read_undone_block(&self, hash: &Byte32) -> Result<Option<BlockView>> {
         let method = "get_fork_block";
         let params = json!([H256::from(hash), "0x0"]);
-        match self.node.try_call(method, params) {
-            Ok(Outcome::Done(bytes @ Some(_))) => self.block_in(method, bytes).map(Some),
-            _ => Ok(None),
-        }
+        let bytes: Option<JsonBytes> = self.node.call_if_open(Call::new(method, params))?;
+        bytes.map(|it| self.block_in(method, Some(it))).transpose()
     }
 
     /// A block with an extension has one more field than its type. Its header is kept as it came,

@@ -1,85 +1,78 @@
-//! JSON-RPC calls, alone and in batches as large as the node takes.
+//! JSON-RPC calls, in as few round trips as the node allows.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::Mutex;
 use std::time::Duration;
 
-use ckb_sphincs_core::text::printable;
-use ckb_sphincs_core::{Error, Result, error};
+use ckb_sphincs_core::{Error, ErrorKind, Result, error};
 use ckb_sphincs_wallet::Cause;
-use reqwest::StatusCode;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::http::{Http, Response};
+pub(super) use super::call::Outcome;
+use super::call::{Answer, Call};
+use super::heights::Heights;
+use super::http::{Failure, Http};
+use super::limits::{Limits, MAX_BATCH_LEN};
+use super::pace::{MAX_AT_ONCE, all_at_once};
+use super::requests::Served;
 
-const MAX_REPLY_LEN: usize = 64 << 20;
-/// The limit for a reply that can be asked for in smaller parts. It has room for the largest cell
-/// or transaction, and a slow link carries it before the timeout.
-pub(super) const MAX_PART_LEN: usize = 8 << 20;
-const MAX_BATCH_LEN: usize = 200;
-
-const METHOD_NOT_FOUND: i64 = -32601;
-/// Stands for HTTP's status of that number: the request was turned away unread.
-pub(super) const REQUEST_TOO_LARGE: i64 = 413;
+pub(super) const METHOD_NOT_FOUND: i64 = -32601;
 
 pub(super) struct Endpoint {
-    http: Http,
-    /// Falls each time that the node turns a batch down. At 1, calls go alone.
-    max_batch_len: AtomicUsize,
+    pub http: Http,
+    pub limits: Mutex<Limits>,
+    pub heights: Mutex<Heights>,
 }
 
-/// What became of one call.
-pub(super) enum Outcome<T> {
-    Done(T),
-    Refused(Refusal),
-    /// The reply is over this many bytes.
-    TooLong(usize),
-}
-
-/// The error that a node answers with.
-#[derive(Deserialize)]
-pub(super) struct Refusal {
-    pub code: i64,
-    pub message: String,
-}
-
-#[derive(Serialize)]
-struct Request<'a, P> {
-    jsonrpc: &'static str,
-    id: usize,
-    method: &'a str,
-    params: P,
-}
-
-#[derive(Deserialize)]
-struct Reply<T> {
-    id: Option<usize>,
-    result: Option<T>,
-    error: Option<Refusal>,
+/// The [cause](Error::cause) of an error when a node is down, or gives no valid answer however
+/// often it is asked. It says nothing about the chain, so another node may be asked instead.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{node} {trouble}")]
+#[non_exhaustive]
+pub struct Unavailable {
+    /// What messages call the node. It holds no credentials.
+    pub node: String,
+    /// What it did, in words that follow its name.
+    pub trouble: String,
 }
 
 impl Endpoint {
     pub fn new(url: &str, timeout: Duration) -> Result<Self> {
         Ok(Self {
             http: Http::new(url, timeout)?,
-            max_batch_len: AtomicUsize::new(MAX_BATCH_LEN),
+            limits: Mutex::default(),
+            heights: Mutex::default(),
         })
     }
 
-    pub fn call<T: DeserializeOwned>(&self, method: &str, params: Value) -> Result<T> {
-        self.expect(method, self.try_call(method, params)?)
+    pub fn call<T: DeserializeOwned>(&self, method: &'static str, params: Value) -> Result<T> {
+        let [answer] = self.together([Call::new(method, params)])?;
+        self.result(method, answer)
     }
 
-    /// Tells the node's own refusal from a failure to get its answer.
-    pub fn try_call<T: DeserializeOwned>(&self, method: &str, params: Value) -> Result<Outcome<T>> {
-        self.call_alone(method, params, MAX_REPLY_LEN)
+    /// The result of a method that a node may keep to itself.
+    pub fn call_if_open<T: DeserializeOwned>(&self, call: Call) -> Result<Option<T>> {
+        let [answer] = self.together([call.optional()])?;
+        Ok(if_given(answer))
+    }
+
+    /// The answers to a few calls of any methods.
+    pub fn together<const N: usize>(&self, calls: [Call; N]) -> Result<[Answer; N]> {
+        let mut answers = [const { Outcome::TooLong }; N];
+        let places: [usize; N] = std::array::from_fn(|at| at);
+        let take = |at: &usize, answer| {
+            answers[*at] = answer;
+            Ok(())
+        };
+        self.each_answer(&places, |at| calls[*at].clone(), take)?;
+        Ok(answers)
     }
 
     /// The results of one method for each of `items`, in order.
     pub fn batch<I, P: Serialize, T: DeserializeOwned>(
         &self,
-        method: &str,
+        method: &'static str,
         items: &[I],
         params: impl Fn(&I) -> P,
     ) -> Result<Vec<T>> {
@@ -94,7 +87,7 @@ impl Endpoint {
     /// The same, with only a few results in memory at a time.
     pub fn each_result<I, P: Serialize, T: DeserializeOwned>(
         &self,
-        method: &str,
+        method: &'static str,
         items: &[I],
         params: impl Fn(&I) -> P,
         mut take: impl FnMut(&I, T) -> Result<()>,
@@ -104,76 +97,104 @@ impl Endpoint {
         })
     }
 
-    /// Calls one method for each of `items`, in order and in as few requests as the node allows.
-    ///
-    /// Nodes and the proxies before them turn batches down in many ways. So anything but a full
-    /// answer leads to smaller batches, and only a call that went alone counts as refused.
+    /// The same, where a refusal is an answer too.
     pub fn each_outcome<I, P: Serialize, T: DeserializeOwned>(
         &self,
-        method: &str,
-        mut items: &[I],
+        method: &'static str,
+        items: &[I],
         params: impl Fn(&I) -> P,
         mut take: impl FnMut(&I, Outcome<T>) -> Result<()>,
     ) -> Result<()> {
-        let alone = |item| self.call_alone(method, params(item), MAX_PART_LEN);
+        let call = |item: &I| Call::new(method, params(item));
+        self.each_answer(items, call, |item, answer| {
+            take(item, self.parse(method, answer)?)
+        })
+    }
+
+    /// Makes a call for each of `items`, several batches at once. `take` gets them in order.
+    pub fn each_answer<I>(
+        &self,
+        items: &[I],
+        call: impl Fn(&I) -> Call,
+        take: impl FnMut(&I, Answer) -> Result<()>,
+    ) -> Result<()> {
+        self.in_waves(MAX_AT_ONCE, items, call, take)
+    }
+
+    /// The same, one batch after the other. A node works through a batch in order.
+    pub fn each_answer_in_turn<I>(
+        &self,
+        items: &[I],
+        call: impl Fn(&I) -> Call,
+        take: impl FnMut(&I, Answer) -> Result<()>,
+    ) -> Result<()> {
+        self.in_waves(1, items, call, take)
+    }
+
+    fn in_waves<I>(
+        &self,
+        most_at_once: usize,
+        mut items: &[I],
+        call: impl Fn(&I) -> Call,
+        mut take: impl FnMut(&I, Answer) -> Result<()>,
+    ) -> Result<()> {
         let mut wanted = MAX_BATCH_LEN;
-        while let [first, rest @ ..] = items {
-            let len = wanted
-                .min(items.len())
-                .min(self.max_batch_len.load(Relaxed));
-            if len <= 1 {
-                take(first, alone(first)?)?;
-                items = rest;
-                wanted = 2;
-                continue;
-            }
-            let requests = items[..len].iter().enumerate();
-            let requests = requests.map(|(id, item)| request(id, method, params(item)));
-            let requests = Vec::from_iter(requests);
-            let body = match self.http.post(method, &requests, MAX_PART_LEN)? {
-                Response::Body(body) => body,
-                Response::Status(_) => Vec::new(),
-                Response::TooLong => {
-                    wanted = len / 4;
-                    continue;
+        let mut at_once = most_at_once;
+        while !items.is_empty() {
+            let len = wanted.min(self.room());
+            let batches = items.chunks(len).take(at_once);
+            let batches = Vec::from_iter(batches.map(|it| Vec::from_iter(it.iter().map(&call))));
+            let wave = all_at_once(&batches, &|calls: &Vec<Call>| self.serve(calls));
+            at_once = most_at_once;
+            for (batch, served) in batches.iter().zip(wave) {
+                match served? {
+                    Served::Answers { answers, is_small } => {
+                        for (item, answer) in items.iter().zip(answers) {
+                            take(item, answer)?;
+                        }
+                        items = &items[batch.len()..];
+                        wanted = if is_small { len * 2 } else { len };
+                        continue;
+                    }
+                    Served::TooLong => wanted = batch.len().div_ceil(4),
+                    Served::TurnedDown => {}
                 }
-            };
-            let Some(replies) = in_order::<T>(&body, len) else {
-                self.max_batch_len.store(len / 2, Relaxed);
-                continue;
-            };
-            for (item, reply) in items.iter().zip(replies) {
-                match self.open(method, reply)? {
-                    Outcome::Refused(_) => take(item, alone(item)?)?,
-                    outcome => take(item, outcome)?,
-                }
+                // Until one has passed, more would only be wasted.
+                at_once = 1;
+                break;
             }
-            if body.len() < MAX_PART_LEN / 4 {
-                wanted = len * 2;
-            }
-            items = &items[len..];
         }
         Ok(())
     }
 
+    pub fn parse<T: DeserializeOwned>(&self, method: &str, answer: Answer) -> Result<Outcome<T>> {
+        Ok(match answer {
+            Outcome::Done(value) => Outcome::Done(
+                serde_json::from_value(value).map_err(|cause| self.garbage(method, cause))?,
+            ),
+            Outcome::Refused(refusal) => Outcome::Refused(refusal),
+            Outcome::TooLong => Outcome::TooLong,
+        })
+    }
+
     /// The result of a call, or the error that says why there is none.
+    pub fn result<T: DeserializeOwned>(&self, method: &str, answer: Answer) -> Result<T> {
+        self.expect(method, self.parse(method, answer)?)
+    }
+
+    /// The same, once it is parsed.
     pub fn expect<T>(&self, method: &str, outcome: Outcome<T>) -> Result<T> {
-        let node = || self.http.name();
         let is_indexers = matches!(method, "get_cells" | "get_transactions" | "get_indexer_tip");
         Err(match outcome {
             Outcome::Done(result) => return Ok(result),
-            Outcome::TooLong(limit) => {
-                self.garbage(method, format!("it is over {} MiB", limit >> 20))
-            }
+            Outcome::TooLong => self.failed(method, &Failure::TooLong),
             Outcome::Refused(refusal) if refusal.code == METHOD_NOT_FOUND && is_indexers => {
-                Cause::NoIndexer { node: node() }.into()
+                Cause::NoIndexer { node: self.name() }.into()
             }
-            Outcome::Refused(refusal) => error!(
-                Node,
-                "{} refused {method}: {}",
-                node(),
-                printable(refusal.message)
-            ),
+            Outcome::Refused(refusal) => {
+                let reason = self.http.quote(refusal.message);
+                error!(Node, "{} refused {method}: {reason}", self.name())
+            }
         })
     }
 
@@ -182,66 +203,23 @@ impl Endpoint {
     }
 
     pub fn garbage(&self, method: &str, cause: impl std::fmt::Display) -> Error {
-        let node = self.http.name();
-        let cause = printable(cause);
-        error!(Node, "{node} gave an invalid reply to {method}: {cause}")
+        self.failed(method, &Failure::Garbage(cause.to_string()))
     }
 
-    fn call_alone<T: DeserializeOwned>(
-        &self,
-        method: &str,
-        params: impl Serialize,
-        max_len: usize,
-    ) -> Result<Outcome<T>> {
-        let request = request(0, method, params);
-        let body = match self.http.post(method, &request, max_len)? {
-            Response::Body(body) => body,
-            Response::TooLong => return Ok(Outcome::TooLong(max_len)),
-            Response::Status(StatusCode::PAYLOAD_TOO_LARGE) => {
-                return Ok(Outcome::Refused(Refusal {
-                    code: REQUEST_TOO_LARGE,
-                    message: "the request is larger than its server takes (HTTP 413): use \
-                              another node"
-                        .into(),
-                }));
-            }
-            Response::Status(status) => {
-                let node = self.http.name();
-                return Err(error!(Node, "{node} answered {method} with HTTP {status}"));
-            }
-        };
-        let reply: Reply<T> =
-            serde_json::from_slice(&body).map_err(|cause| self.garbage(method, cause))?;
-        if reply.error.is_none() && reply.id != Some(0) {
-            return Err(self.garbage(method, "it answers another request"));
-        }
-        self.open(method, reply)
+    pub fn failed(&self, method: &str, failure: &Failure) -> Error {
+        self.unavailable(self.http.describe(method, failure))
     }
 
-    fn open<T: DeserializeOwned>(&self, method: &str, reply: Reply<T>) -> Result<Outcome<T>> {
-        match (reply.error, reply.result) {
-            (Some(refusal), _) => Ok(Outcome::Refused(refusal)),
-            (None, Some(result)) => Ok(Outcome::Done(result)),
-            (None, None) => serde_json::from_value(Value::Null)
-                .map(Outcome::Done)
-                .map_err(|cause| self.garbage(method, cause)),
-        }
+    pub fn unavailable(&self, trouble: String) -> Error {
+        let node = self.name();
+        Error::caused_by(ErrorKind::Node, Unavailable { node, trouble })
     }
 }
 
-fn request<P>(id: usize, method: &str, params: P) -> Request<'_, P> {
-    Request {
-        jsonrpc: "2.0",
-        id,
-        method,
-        params,
+/// The result of an optional call, unless the node withheld or garbled it.
+pub(super) fn if_given<T: DeserializeOwned>(answer: Answer) -> Option<T> {
+    match answer {
+        Outcome::Done(value) => serde_json::from_value(value).ok(),
+        _ => None,
     }
-}
-
-/// The replies to a batch, which can come in any order, if there is one for each call.
-fn in_order<T: DeserializeOwned>(body: &[u8], len: usize) -> Option<Vec<Reply<T>>> {
-    let mut replies: Vec<Reply<T>> = serde_json::from_slice(body).ok()?;
-    replies.sort_by_key(|reply| reply.id);
-    let ids = replies.iter().map(|reply| reply.id);
-    ids.eq((0..len).map(Some)).then_some(replies)
 }

@@ -1,55 +1,24 @@
 //! Reading blocks, transactions and cells from a node.
 
 use std::ops::Range;
-use std::time::Duration;
 
-use ckb_jsonrpc_types::{self as json, JsonBytes, Uint64};
+use ckb_jsonrpc_types::{self as json, JsonBytes};
 use ckb_sphincs_core::Result;
-use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::asset::Inclusion;
 use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_wallet::chain::{ChainInfo, Ledger, SyncState};
 use ckb_types::H256;
-use ckb_types::core::{BlockView, EpochNumberWithFraction, HeaderView, TransactionView};
+use ckb_types::core::{BlockView, HeaderView, TransactionView};
 use ckb_types::packed::{self, Byte32, CellDep, OutPoint};
 use ckb_types::prelude::*;
-use serde::Deserialize;
 use serde_json::json;
 
 use super::RpcChain;
 use super::proofs::MerklePath;
-use super::replies::{Consensus, Header, LiveCell, Lookup, PoolInfo};
+use super::replies::{LiveCell, Lookup};
 use crate::genesis::SystemDeps;
 
-/// A node that keeps up can know of a few headers whose blocks it has yet to check.
-const MAX_BLOCKS_BEHIND: u64 = 50;
-
-#[derive(Deserialize)]
-struct Download {
-    ibd: bool,
-    best_known_block_number: Uint64,
-}
-
-#[derive(Deserialize)]
-struct Epoch {
-    start_number: Uint64,
-    length: Uint64,
-}
-
 impl RpcChain {
-    pub(super) fn consensus(&self) -> Result<&Consensus> {
-        match self.consensus.get() {
-            Some(consensus) => Ok(consensus),
-            None => self
-                .read_consensus()
-                .map(|it| self.consensus.get_or_init(|| it)),
-        }
-    }
-
-    fn read_consensus(&self) -> Result<Consensus> {
-        self.node.call("get_consensus", json!([]))
-    }
-
     /// The cell in a reply to `get_live_cell`, which was asked for its data.
     pub(super) fn cell_in(&self, out_point: &OutPoint, reply: LiveCell) -> Result<Option<Cell>> {
         let Some(info) = reply.cell.filter(|_| reply.status == "live") else {
@@ -58,11 +27,13 @@ impl RpcChain {
         let data = info
             .data
             .ok_or_else(|| self.node.garbage("get_live_cell", "no data"))?;
-        Ok(Some(Cell {
+        let cell = Cell {
             out_point: out_point.clone(),
             output: info.output.into(),
             data: data.content.into_bytes(),
-        }))
+        };
+        self.keep_if_permanent(&cell);
+        Ok(Some(cell))
     }
 
     /// The transaction in a reply to `get_transaction`, which was asked for its bytes.
@@ -77,24 +48,6 @@ impl RpcChain {
         reply.and_then(|it| it.transaction).map(decode).transpose()
     }
 
-    /// The last block that lies at least `maturity` epochs below the tip.
-    fn last_mature_block(&self, maturity: u64) -> Result<u64> {
-        let tip: Header = self.node.call("get_tip_header", json!([]))?;
-        let (tip_above, tip_below) = as_fraction(tip.epoch.value());
-        let (wait_above, wait_below) = as_fraction(maturity);
-        if wait_above == 0 {
-            return Ok(u64::MAX);
-        }
-        let Some(above) = (tip_above * wait_below).checked_sub(wait_above * tip_below) else {
-            return Ok(0);
-        };
-        let below = tip_below * wait_below;
-        let number = Uint64::from((above / below) as u64);
-        let epoch: Epoch = self.node.call("get_epoch_by_number", json!([number]))?;
-        let within = above % below * u128::from(epoch.length.value()) / below;
-        Ok(epoch.start_number.value().saturating_add(within as u64))
-    }
-
     fn system_deps(&self) -> Result<&SystemDeps> {
         if let Some(deps) = self.system_deps.get() {
             return Ok(deps);
@@ -107,56 +60,18 @@ impl RpcChain {
             .ok_or_else(|| self.node.garbage(method, "it is not a genesis block"))?;
         Ok(self.system_deps.get_or_init(|| deps))
     }
-
-    /// Headers are asked for as bytes, and their hashes are computed here.
-    pub(super) fn header(&self, method: &str, bytes: Option<JsonBytes>) -> Result<HeaderView> {
-        let header = bytes.and_then(|it| packed::Header::from_slice(it.as_bytes()).ok());
-        let header = header.map(IntoHeaderView::into_view);
-        header.ok_or_else(|| self.node.garbage(method, "it is not a header"))
-    }
-}
-
-/// An epoch with its fraction, as numerator and denominator.
-fn as_fraction(epoch: u64) -> (u128, u128) {
-    let epoch = EpochNumberWithFraction::from_full_value_unchecked(epoch);
-    let length = epoch.length().max(1);
-    (
-        (epoch.number() * length + epoch.index()).into(),
-        length.into(),
-    )
 }
 
 impl Ledger for RpcChain {
     fn info(&self) -> Result<ChainInfo> {
-        let consensus = self.read_consensus()?;
-        let pool: PoolInfo = self.node.call("tx_pool_info", json!([]))?;
-        let mut info = ChainInfo::new(Network(consensus.genesis_hash.clone()));
-        info.min_fee_rate = pool.min_fee_rate.value();
-        // No more than mainnet's limits, so that a node cannot keep the local VM running for ever.
-        info.max_tx_size = pool.tx_size_limit.value().min(info.max_tx_size as u64) as usize;
-        info.max_cycles = consensus.max_block_cycles.value().min(info.max_cycles);
-        info.last_mature_block = self.last_mature_block(consensus.cellbase_maturity.value())?;
-        self.consensus.get_or_init(|| consensus);
-        Ok(info)
+        self.read_info()
     }
 
     fn sync_state(&self) -> Result<Option<SyncState>> {
         if self.consensus()?.is_on_demand() {
             return Ok(None);
         }
-        // Public nodes often keep this method to themselves. The tip's age then has to do.
-        let download = self.node.call::<Download>("sync_state", json!([]));
-        let tip = self.tip()?;
-        let behind = |it: &Download| {
-            it.best_known_block_number
-                .value()
-                .saturating_sub(tip.number())
-        };
-        Ok(Some(SyncState {
-            tip_block: tip.number(),
-            tip_time: Duration::from_millis(tip.timestamp()),
-            is_syncing: download.is_ok_and(|it| it.ibd || behind(&it) > MAX_BLOCKS_BEHIND),
-        }))
+        self.read_sync_state().map(Some)
     }
 
     fn secp_dep(&self) -> Result<CellDep> {
@@ -168,35 +83,25 @@ impl Ledger for RpcChain {
     }
 
     fn live_cell(&self, out_point: &OutPoint) -> Result<Option<Cell>> {
+        if let Some(cell) = self.permanent_cell(out_point) {
+            return Ok(Some(cell));
+        }
         let params = json!([json::OutPoint::from(out_point.clone()), true]);
         self.cell_in(out_point, self.node.call("get_live_cell", params)?)
     }
 
     fn transactions(&self, hashes: &[Byte32]) -> Result<Vec<Option<TransactionView>>> {
-        let params = |hash: &Byte32| (H256::from(hash), "0x0");
-        let replies = self.node.batch("get_transaction", hashes, params)?;
-        replies
-            .into_iter()
-            .map(|it| self.transaction_in(it))
-            .collect()
+        let mut found = Vec::with_capacity(hashes.len());
+        self.each_transaction(hashes, |tx| found.push(tx))?;
+        Ok(found)
     }
 
     fn tip(&self) -> Result<HeaderView> {
-        let method = "get_tip_header";
-        self.header(method, self.node.call(method, json!(["0x0"]))?)
+        self.node.tip()
     }
 
     fn headers(&self, numbers: &[u64]) -> Result<Vec<HeaderView>> {
-        let method = "get_header_by_number";
-        let params = |number: &u64| (Uint64::from(*number), "0x0");
-        let replies = self.node.batch(method, numbers, params)?;
-        let headers = replies.into_iter().map(|bytes| self.header(method, bytes));
-        let headers = headers.collect::<Result<Vec<_>>>()?;
-        let given = headers.iter().map(HeaderView::number);
-        if !given.eq(numbers.iter().copied()) {
-            return Err(self.node.garbage(method, "it is another block"));
-        }
-        Ok(headers)
+        self.headers_by_number(numbers)
     }
 
     fn blocks(&self, numbers: Range<u64>) -> Result<Vec<BlockView>> {
@@ -210,10 +115,7 @@ impl Ledger for RpcChain {
     fn inclusion(&self, tx_hash: &Byte32) -> Result<Inclusion> {
         let params = json!([[H256::from(tx_hash)]]);
         let reply: json::TransactionProof = self.node.call("get_transaction_proof", params)?;
-        let header = self
-            .node
-            .call("get_header", json!([reply.block_hash, "0x0"]))?;
-        let header = self.header("get_header", header)?;
+        let header = self.header_by_hash(&reply.block_hash)?;
         Ok(MerklePath(reply).between(tx_hash.clone(), header))
     }
 }

@@ -7,12 +7,12 @@ use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_sphincs_wallet::chain::{ALWAYS_WHOLE, ListedCell, Search};
 use ckb_types::bytes::Bytes;
-use ckb_types::packed::{OutPoint, Script};
+use ckb_types::packed::{Byte32, OutPoint, Script};
 use ckb_types::prelude::*;
 use serde::Deserialize;
 
 use super::RpcChain;
-use super::pager::{Anchor, Entry, Portion};
+use super::pager::{Anchor, Entry, Portion, Searches};
 use super::pages::{Paging, SearchKey};
 
 const MAX_CELLS: usize = 1_000_000;
@@ -20,12 +20,22 @@ const MAX_CELLS: usize = 1_000_000;
 const MAX_BULK: usize = 64 << 20;
 
 #[derive(Deserialize)]
-struct IndexedCell {
+pub(super) struct IndexedCell {
     out_point: json::OutPoint,
     output: json::CellOutput,
     output_data: JsonBytes,
     block_number: Uint64,
     tx_index: Uint32,
+}
+
+impl From<IndexedCell> for Cell {
+    fn from(found: IndexedCell) -> Self {
+        Self {
+            out_point: found.out_point.into(),
+            output: found.output.into(),
+            data: found.output_data.into_bytes(),
+        }
+    }
 }
 
 impl Entry for IndexedCell {
@@ -78,12 +88,24 @@ impl Listing {
 }
 
 impl RpcChain {
-    pub(super) fn list(&self, searches: &[Search]) -> Result<Listing> {
-        let keys = searches.iter().map(SearchKey::new);
-        let keys = keys.collect::<Result<Vec<_>>>()?;
+    /// `pool` gets what is in the pool before the listing and after it.
+    pub(super) fn list(
+        &self,
+        searches: &[Search],
+        pool: Option<&mut Vec<Byte32>>,
+    ) -> Result<Listing> {
+        let is_open = self.screen(searches)?;
+        let asked = Vec::from_iter((0..searches.len()).filter(|at| is_open[*at]));
+        let keys = asked.iter().map(|at| SearchKey::new(&searches[*at]));
+        let pages = Searches {
+            keys: &keys.collect::<Result<Vec<_>>>()?,
+            order: "asc",
+            first: &Paging::new(),
+        };
         let mut listing = Listing::new(searches.len(), MAX_BULK);
         let mut count = 0;
-        self.page_through(&keys, "asc", Paging::new(), |portion| {
+        self.read_pages(pages, pool, |mut portion: Portion<IndexedCell>| {
+            portion.at = asked[portion.at];
             let at = portion.at;
             if portion.is_first {
                 count -= std::mem::take(&mut listing.seen[at]).len();
@@ -104,16 +126,12 @@ impl RpcChain {
         Portion { at, entries, .. }: Portion<IndexedCell>,
     ) -> Result<()> {
         for found in entries {
-            let cell = Cell {
-                out_point: found.out_point.into(),
-                output: found.output.into(),
-                data: found.output_data.into_bytes(),
-            };
+            let block = found.block_number.value();
+            let reward_block = (found.tx_index.value() == 0 && block > 0).then_some(block);
+            let cell = Cell::from(found);
             if !listing.seen[at].insert(cell.out_point.clone()) {
                 return Err(self.node.garbage("get_cells", "it lists a cell twice"));
             }
-            let block = found.block_number.value();
-            let reward_block = (found.tx_index.value() == 0 && block > 0).then_some(block);
             // An old indexer ignores the search mode and matches by prefix.
             if search.matches(&cell.output.lock()) {
                 listing.add(at, cell, reward_block);

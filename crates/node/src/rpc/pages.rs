@@ -133,6 +133,11 @@ impl SearchKey {
         self
     }
 
+    pub fn with_data(mut self) -> Self {
+        self.with_data = Some(true);
+        self
+    }
+
     /// Only the entries of one block.
     pub fn in_block(mut self, block: u64) -> Self {
         let range = [block, block.saturating_add(1)].map(Into::into);
@@ -184,7 +189,7 @@ impl Paging {
     pub fn shortened<T>(&self, outcome: &Outcome<T>) -> Option<Self> {
         let (len, max_len) = match outcome {
             _ if self.len == 1 => return None,
-            Outcome::TooLong(_) => (self.len.div_ceil(8), self.max_len),
+            Outcome::TooLong => (self.len.div_ceil(8), self.max_len),
             Outcome::Refused(it) if it.message.contains(OVER_REQUEST_LIMIT) => {
                 (self.len / 2, self.len / 2)
             }

@@ -6,15 +6,15 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use ckb_jsonrpc_types as json;
 use ckb_sphincs_core::Result;
+use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_wallet::chain::Search;
-use ckb_types::H256;
-use ckb_types::packed::{OutPoint, Script};
+use ckb_types::packed::{Byte32, OutPoint, Script};
 
 use super::RpcChain;
 use super::endpoint::Outcome;
 use super::listing::Listing;
 use super::pages::{Indexed, Page, Paging, SearchKey};
-use super::replies::{LiveCell, Lookup};
+use super::replies::LiveCell;
 
 /// A pool with more transactions is read only if so many of them suggest that cells are hidden.
 const SAMPLE_LEN: usize = 8;
@@ -25,11 +25,14 @@ const MAX_INPUTS: usize = 50_000;
 /// How often to list, while blocks keep taking hidden cells away.
 const MAX_LISTINGS: usize = 3;
 
-/// The cells that the pool has been seen to spend, each with the search that it matches.
+/// The inputs of some transactions that were in the pool.
 #[derive(Default)]
-struct Spent {
-    transactions: HashSet<H256>,
-    cells: Vec<(usize, OutPoint)>,
+struct Inputs {
+    /// Those that are committed and live, with their locks.
+    live: Vec<(OutPoint, Script)>,
+    others: Vec<OutPoint>,
+    /// Whether one of the transactions has left the pool unread.
+    lacks_some: bool,
 }
 
 impl RpcChain {
@@ -38,64 +41,85 @@ impl RpcChain {
         let mut listings = 0;
         loop {
             // Before the listing for what commits during it, and after it for what arrives.
-            let mut spent = Spent::default();
-            self.read_pool(searches, &mut spent)?;
-            self.wait_for_indexer()?;
-            let mut listing = self.list(searches)?;
-            self.read_pool(searches, &mut spent)?;
-
-            let mut hidden = spent.cells;
-            let mut distinct = HashSet::new();
-            hidden.retain(|(at, cell)| !listing.has(*at, cell));
-            hidden.retain(|it| distinct.insert(it.clone()));
-            let mut are_all_live = true;
-            let params = |(_, it): &(_, OutPoint)| (json::OutPoint::from(it.clone()), true);
-            let take = |(at, it): &(usize, OutPoint), reply| {
-                match self.cell_in(it, reply)? {
-                    Some(cell) => listing.add(*at, cell, None),
-                    // Its spender is committed, and the listing may be too old for the change.
-                    None => are_all_live = false,
-                }
-                Ok(())
-            };
-            self.node
-                .each_result("get_live_cell", &hidden, params, take)?;
+            let mut pool = Vec::new();
+            let may_hide = !self.hides_nothing.load(Relaxed);
+            let mut listing = self.list(searches, may_hide.then_some(&mut pool))?;
             listings += 1;
-            if are_all_live || listings == MAX_LISTINGS {
+            if self.add_hidden(searches, pool, &mut listing)? || listings == MAX_LISTINGS {
                 return Ok(listing);
             }
+            self.node.begin_listing();
         }
     }
 
-    fn read_pool(&self, searches: &[Search], spent: &mut Spent) -> Result<()> {
-        if self.hides_nothing.load(Relaxed) {
-            return Ok(());
-        }
-        let mut hashes = self.pool_hashes().unwrap_or_default();
-        hashes.truncate(MAX_TRANSACTIONS);
-        hashes.retain(|hash| spent.transactions.insert(hash.clone()));
-        if hashes.len() > SAMPLE_LEN && self.lists_most_inputs(&hashes[..SAMPLE_LEN])? {
+    /// Returns false if a hidden cell has been spent, as the listing may be too old for the change.
+    fn add_hidden(
+        &self,
+        searches: &[Search],
+        mut pool: Vec<Byte32>,
+        listing: &mut Listing,
+    ) -> Result<bool> {
+        let mut in_pool = HashSet::new();
+        pool.retain(|hash| in_pool.insert(hash.clone()));
+        pool.truncate(MAX_TRANSACTIONS);
+        if pool.len() > SAMPLE_LEN && self.lists_most_inputs(&pool[..SAMPLE_LEN])? {
             self.hides_nothing.store(true, Relaxed);
-            return Ok(());
+            return Ok(true);
         }
-        self.each_live_input(&hashes, usize::MAX, |out_point, lock| {
-            for (at, search) in searches.iter().enumerate() {
-                if search.matches(&lock) {
-                    spent.cells.push((at, out_point.clone()));
-                }
+        let unlisted = |cell: &OutPoint, lock: &Script| {
+            let is_missed = |at: &usize| searches[*at].matches(lock) && !listing.has(*at, cell);
+            Vec::from_iter((0..searches.len()).filter(is_missed))
+        };
+        let mut inputs = self.inputs_of(&pool, usize::MAX)?;
+        inputs.others.retain(|it| !in_pool.contains(&it.tx_hash()));
+        let spent = self.locks_of(&inputs.others)?;
+        let mut is_current =
+            !inputs.lacks_some && spent.iter().all(|(it, lock)| unlisted(it, lock).is_empty());
+
+        let mut hidden = Vec::new();
+        for (cell, lock) in &inputs.live {
+            hidden.extend(
+                unlisted(cell, lock)
+                    .into_iter()
+                    .map(|at| (at, cell.clone())),
+            );
+        }
+        let params = |(_, it): &(_, OutPoint)| (json::OutPoint::from(it.clone()), true);
+        let take = |(at, it): &(usize, OutPoint), reply| {
+            match self.cell_in(it, reply)? {
+                Some(cell) => listing.add(*at, cell, None),
+                None => is_current = false,
             }
-        })
+            Ok(())
+        };
+        self.node
+            .each_result("get_live_cell", &hidden, params, take)?;
+        Ok(is_current)
+    }
+
+    /// The locks of cells that are spent, from the transactions that made them.
+    fn locks_of(&self, cells: &[OutPoint]) -> Result<Vec<(OutPoint, Script)>> {
+        let wanted = HashSet::<_>::from_iter(cells);
+        let makers = HashSet::<_>::from_iter(cells.iter().map(OutPoint::tx_hash));
+        let makers = Vec::from_iter(makers.into_iter().take(MAX_TRANSACTIONS));
+        let mut locks = Vec::new();
+        self.each_content(&makers, |tx| {
+            let made = tx.iter().flat_map(Cell::outputs_of);
+            let made = made.filter(|it| wanted.contains(&it.out_point));
+            locks.extend(made.map(|it| (it.out_point, it.output.lock())));
+        })?;
+        Ok(locks)
     }
 
     /// Most and not all, as a cell can be beyond its first page. Not just one, as an indexer that
     /// hides cells can miss those of a replacement.
-    fn lists_most_inputs(&self, hashes: &[H256]) -> Result<bool> {
+    fn lists_most_inputs(&self, hashes: &[Byte32]) -> Result<bool> {
         let mut samples = Vec::new();
-        self.each_live_input(hashes, 1, |out_point, lock| {
+        for (cell, lock) in self.inputs_of(hashes, 1)?.live {
             if let Ok(key) = SearchKey::new(&Search::exact(&lock)) {
-                samples.push((json::OutPoint::from(out_point.clone()), key));
+                samples.push((json::OutPoint::from(cell), key));
             }
-        })?;
+        }
         let paging = Paging::of_at_most(SAMPLE_PAGE_LEN);
         let mut listed = 0;
         let samples: Vec<_> = samples.iter().map(|(cell, key)| (cell, key)).collect();
@@ -115,33 +139,30 @@ impl RpcChain {
         Ok(listed * 2 > samples.len())
     }
 
-    /// Hands over the committed cells among the first `count` inputs of each transaction.
-    fn each_live_input(
-        &self,
-        hashes: &[H256],
-        count: usize,
-        mut take: impl FnMut(&OutPoint, Script),
-    ) -> Result<()> {
-        let mut inputs = Vec::new();
-        let params = |hash: &H256| (hash.clone(), "0x0");
-        let take_inputs = |_: &H256, it: Option<Lookup>| {
-            if let Some(tx) = self.transaction_in(it)? {
-                let room = count.min(MAX_INPUTS - inputs.len());
-                inputs.extend(tx.input_pts_iter().take(room).map(json::OutPoint::from));
+    /// The first `count` inputs of each transaction.
+    fn inputs_of(&self, hashes: &[Byte32], count: usize) -> Result<Inputs> {
+        let mut inputs = Inputs::default();
+        let mut cells = Vec::new();
+        self.each_content(hashes, |tx| match tx {
+            Some(tx) => {
+                let room = count.min(MAX_INPUTS - cells.len());
+                cells.extend(tx.input_pts_iter().take(room));
             }
-            Ok(())
-        };
-        self.node
-            .each_result("get_transaction", hashes, params, take_inputs)?;
+            None => inputs.lacks_some = true,
+        })?;
+        let mut distinct = HashSet::new();
+        cells.retain(|it| distinct.insert(it.clone()));
 
-        let params = |out_point: &json::OutPoint| (out_point.clone(), false);
-        let take_live = |input: &json::OutPoint, it: LiveCell| {
-            if let Some(cell) = it.cell.filter(|_| it.status == "live") {
-                take(&input.clone().into(), cell.output.lock.into());
+        let params = |it: &OutPoint| (json::OutPoint::from(it.clone()), false);
+        let take = |input: &OutPoint, reply: LiveCell| {
+            match reply.cell.filter(|_| reply.status == "live") {
+                Some(cell) => inputs.live.push((input.clone(), cell.output.lock.into())),
+                None => inputs.others.push(input.clone()),
             }
             Ok(())
         };
         self.node
-            .each_result("get_live_cell", &inputs, params, take_live)
+            .each_result("get_live_cell", &cells, params, take)?;
+        Ok(inputs)
     }
 }

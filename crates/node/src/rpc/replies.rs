@@ -33,12 +33,6 @@ pub(super) struct PoolInfo {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Header {
-    pub number: Uint64,
-    pub epoch: Uint64,
-}
-
-#[derive(Deserialize)]
 pub(super) struct LiveCell {
     pub cell: Option<json::CellInfo>,
     pub status: String,

@@ -25,7 +25,6 @@ impl RpcChain {
         let mut spends = BTreeSet::new();
         let mut read = 0;
 
-        self.wait_for_indexer()?;
         let first = Paging::starting_with(FIRST_PAGE_LEN);
         self.page_through::<IndexedTransaction>(&keys, "desc", first, |portion| {
             read += portion.entries.len();

@@ -115,6 +115,10 @@ impl Index for AgreedChain {
         self.mentions(limit, |chain, limit| chain.history_under(prefix, limit))
     }
 
+    fn histories(&self, locks: &[Script], limit: usize) -> Result<Vec<Mention>> {
+        self.mentions(limit, |chain, limit| chain.histories(locks, limit))
+    }
+
     fn spends(&self, searches: &[(Script, u64)]) -> Result<Vec<Mention>> {
         self.mentions(usize::MAX, |chain, _| chain.spends(searches))
     }

@@ -6,12 +6,13 @@ use ckb_sphincs_core::fee::Replacement;
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{Result, error};
 use ckb_sphincs_wallet::chain::{Admission, CellState, Pool, TxStatus};
-use ckb_types::core::TransactionView;
+use ckb_types::core::{HeaderView, TransactionView};
 use ckb_types::packed::{Byte32, OutPoint};
 
 use super::AgreedChain;
 use super::agreement::{Round, Wording, equal};
 use super::asking::{Source, side_by_side};
+use super::proofs::Commit;
 use crate::RpcChain;
 
 /// A cell's state at one source and, if that is in dispute, the status of its transaction there.
@@ -66,16 +67,36 @@ impl Pool for AgreedChain {
     fn statuses(&self, hashes: &[Byte32]) -> Result<Vec<TxStatus>> {
         self.settle(|_| {
             let statuses = self.unproven_statuses(hashes)?;
-            let commits = hashes.iter().zip(&statuses);
-            let commits = commits.filter_map(|(hash, status)| match status {
-                TxStatus::Committed(block) => Some((hash.clone(), *block)),
-                _ => None,
-            });
-            Ok(match self.prove_new(commits.collect())? {
+            Ok(match self.prove_new(commits_among(hashes, &statuses))? {
                 Round::Agreed(()) => Round::Agreed(statuses),
                 Round::Split(error) => Round::Split(error),
             })
         })
+    }
+
+    /// Only if the sources agree at once. The other methods settle any difference.
+    fn statuses_at_tip(&self, hashes: &[Byte32]) -> Result<Option<(Vec<TxStatus>, HeaderView)>> {
+        let answers = self.ask_all(|chain| {
+            let Some((statuses, tip)) = chain.statuses_at_tip(hashes)? else {
+                return Ok(None);
+            };
+            Ok(Some((statuses, self.with_work(tip)?)))
+        })?;
+        let answers: Option<Vec<_>> = answers.into_iter().map(|it| it.value).collect();
+        let merged = answers.and_then(|answers| {
+            let tip = equal(&Vec::from_iter(answers.iter().map(|it| &it.1)))?;
+            let status =
+                |at: usize| merged_status(&Vec::from_iter(answers.iter().map(|it| &it.0[at])));
+            Some((
+                (0..hashes.len()).map(status).collect::<Option<Vec<_>>>()?,
+                tip,
+            ))
+        });
+        let Some((statuses, tip)) = merged else {
+            return Ok(None);
+        };
+        let proven = self.prove_new(commits_among(hashes, &statuses))?;
+        Ok(matches!(proven, Round::Agreed(())).then_some((statuses, tip)))
     }
 
     /// The lowest price, so that no single source can raise the fee.
@@ -97,6 +118,14 @@ impl Pool for AgreedChain {
         };
         Ok(pools.map(distinct))
     }
+}
+
+fn commits_among(hashes: &[Byte32], statuses: &[TxStatus]) -> Vec<Commit> {
+    let commit = |(hash, status): (&Byte32, &TxStatus)| match status {
+        TxStatus::Committed(block) => Some((hash.clone(), *block)),
+        _ => None,
+    };
+    hashes.iter().zip(statuses).filter_map(commit).collect()
 }
 
 fn sightings(chain: &RpcChain, cells: &[OutPoint], is_again: bool) -> Result<Vec<Sighting>> {

@@ -90,8 +90,7 @@ fn the_indexer_is_tested_once_and_in_a_few_requests() {
         rpc.are_used(&[Search::exact(&open.lock(1))]).unwrap();
         requests.load(SeqCst)
     });
-    // An indexer that can seek takes one more, as it is asked to step back and then forward.
-    assert_eq!((first - second, second), (5, 3));
+    assert_eq!((first - second, second), (2, 1));
 }
 
 #[test]

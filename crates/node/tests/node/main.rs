@@ -2,8 +2,10 @@
 
 mod embedded_chain;
 mod embedded_pool;
+mod endpoints;
 mod index;
 mod key_files;
+mod round_trips;
 mod rpc;
 mod sources;
 mod spends;

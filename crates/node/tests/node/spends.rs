@@ -85,8 +85,7 @@ fn when_nothing_is_new_all_locks_share_one_request() {
     rpc.spends(&[]).unwrap();
     requests.store(0, SeqCst);
     assert_eq!(rpc.spends(&searches).unwrap(), []);
-    // The two tips come first.
-    assert_eq!(requests.load(SeqCst), 3);
+    assert_eq!(requests.load(SeqCst), 1);
 }
 
 #[test]

@@ -2,15 +2,18 @@
 
 use ckb_jsonrpc_types::Uint64;
 use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::deployment::LockKind;
 use ckb_sphincs_core::system::SECP;
 use ckb_sphincs_wallet::chain::{CellState, Index, Pool, Search};
 use ckb_sphincs_wallet::is_secp_lock;
 use ckb_types::H256;
-use ckb_types::core::{EpochNumberWithFraction, HeaderBuilder};
+use ckb_types::core::{EpochNumberWithFraction, HeaderBuilder, HeaderView};
+use ckb_types::packed::OutPoint;
 use ckb_types::prelude::*;
 use serde_json::{Value, json};
 
 use super::{EPOCH_LEN, Fault, State, TIP};
+use crate::embedded;
 use crate::embedded_node::{self, bytes, indexed, number, page, parse, search, sent_transaction};
 
 impl State {
@@ -18,14 +21,14 @@ impl State {
         let epoch = |number, index, len| {
             self::number(EpochNumberWithFraction::new(number, index, len).full_value())
         };
+        let block = || parse::<Uint64>(&params[0]).value();
         Ok(match method {
             "get_consensus" => {
                 let mut consensus = embedded_node::answer(&self.chain, method, params)?;
                 consensus["cellbase_maturity"] = json!(epoch(4, 0, 1));
                 consensus
             }
-            "get_tip_header" if params[0] == "0x0" => self.header(TIP),
-            "get_header" => self.header(TIP),
+            "get_tip_header" | "get_header" => bytes(&self.header(TIP).data()),
             "get_block_by_number" if params[0] != "0x0" => Value::Null,
             // It has the form of a proof, and proves nothing.
             "get_transaction_proof" => json!({
@@ -33,11 +36,8 @@ impl State {
                 "witnesses_root": H256::default(),
                 "proof": { "indices": ["0x2"], "lemmas": [H256::default()] },
             }),
-            "get_header_by_number" => self.header(parse::<Uint64>(&params[0]).value()),
-            "get_tip_header" => json!({
-                "number": number(TIP),
-                "epoch": epoch(TIP / EPOCH_LEN, TIP % EPOCH_LEN, EPOCH_LEN),
-            }),
+            "get_header_by_number" => bytes(&self.header(block()).data()),
+            "get_block_hash" => json!(H256::from(self.header(block()).hash())),
             "get_epoch_by_number" => json!({
                 "start_number": number(parse::<Uint64>(&params[0]).value() * EPOCH_LEN),
                 "length": number(EPOCH_LEN),
@@ -50,21 +50,24 @@ impl State {
         })
     }
 
-    fn header(&self, number: u64) -> Value {
+    fn header(&self, number: u64) -> HeaderView {
         let epoch = EpochNumberWithFraction::new(number / EPOCH_LEN, number % EPOCH_LEN, EPOCH_LEN);
         let header = HeaderBuilder::default().number(number).epoch(epoch);
-        let header = header.timestamp(self.tip_time.as_millis() as u64).build();
-        bytes(&header.data())
+        header.timestamp(self.tip_time.as_millis() as u64).build()
     }
 
     fn cells(&self, params: &Value) -> Value {
         // A search may match by prefix only if it is for everyone under some code, or for the other
-        // locks of a secp256k1 key, whose args go on after its name.
+        // locks of a secp256k1 key or for delegated cells, whose args go on after the owner's name.
         let Search {
             lock, is_prefix, ..
         } = search(params);
         let is_other_lock = is_secp_lock(&lock) && lock.code_hash() != SECP.into();
-        assert!(!is_prefix || lock.args().is_empty() || is_other_lock);
+        let is_delegate = || {
+            let code = embedded(LockKind::Delegate).deployed_at(OutPoint::null());
+            code.as_named_by(&lock).is_some()
+        };
+        assert!(!is_prefix || lock.args().is_empty() || is_other_lock || is_delegate());
         let is_hidden = |cell: &Cell| {
             let states = self
                 .chain

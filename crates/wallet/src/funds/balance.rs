@@ -62,7 +62,7 @@ impl Funds<'_> {
         self.balance_with(self.codes.place(lock)?, holdings)
     }
 
-    fn balance_with(&self, place: Place, holdings: Holdings) -> Result<Balance> {
+    pub(super) fn balance_with(&self, place: Place, holdings: Holdings) -> Result<Balance> {
         let facts = token_facts(self.view, holdings.left.iter().map(|(cell, _)| cell))?;
         Ok(self.balance_from(place, holdings, &facts))
     }
@@ -104,12 +104,15 @@ impl Funds<'_> {
         let is_named = choice.lock.is_some()
             || choice.deployment.is_some()
             || matches!(holder, Holder::Multisig(_));
+        let locks = recorded.iter().chain(&unrecorded);
+        let locks = Vec::from_iter(locks.flat_map(|it| holder.locks(it)));
+        let mut held = self.holdings(&locks)?.by_lock();
         let mut balances = Vec::new();
         for deployment in recorded.iter().chain(&unrecorded) {
             let is_recorded = recorded.contains(deployment);
             for (at, (owner, form)) in holder.places(deployment).into_iter().enumerate() {
                 let lock = form.lock(&owner);
-                let holdings = self.holdings([&lock])?;
+                let holdings = held.remove(&lock).unwrap_or_default();
                 let is_offered = is_recorded
                     && (is_named || !deployment.is_existing())
                     && check_is_trusted(self.codes.registry, deployment, choice).is_ok();

@@ -20,6 +20,8 @@ const GAP_PER_ACCOUNT: usize = 5;
 const SAMPLE: usize = 10;
 /// How many accounts are sampled in one go.
 const SAMPLED_AT_ONCE: usize = 32;
+/// A long list is read ahead by as many addresses as it has had, up to so many.
+const MAX_READ_AHEAD: usize = 190;
 
 /// No address of a wallet has ever had a cell. It is the [cause](Error::cause) of the refusal to
 /// use such a wallet, as it is most likely not the one that was meant.
@@ -230,15 +232,22 @@ impl<'w> Walk<'w> {
         for (branch, name) in [(0, "receiving"), (1, "change")] {
             let mut keys = account.branch(branch);
             let mut unused = 0;
+            let mut read = 0;
             while unused < self.gap {
                 // The master key is kept whether or not it is used.
                 self.view.progress(&format!(
                     "Looking for {name} addresses in account {number} ({} found)",
                     found.len() - 1
                 ));
-                let batch = Vec::from_iter(keys.by_ref().take(self.gap - unused));
+                let len = (self.gap - unused).max(MAX_READ_AHEAD.min(read - unused));
+                let batch = Vec::from_iter(keys.by_ref().take(len));
+                read += len;
                 let used = self.are_used(&batch)?;
                 for (key, is_used) in batch.into_iter().zip(used) {
+                    // What lies beyond the gap must not count by luck.
+                    if unused == self.gap {
+                        break;
+                    }
                     unused += 1;
                     if is_used {
                         found.push(key);

@@ -41,6 +41,20 @@ impl Holdings {
     pub fn is_empty(&self) -> bool {
         self.cells().next().is_none()
     }
+
+    /// The same cells, for each address that has any.
+    pub(crate) fn by_lock(self) -> HashMap<Script, Self> {
+        let mut parts = HashMap::<Script, Self>::new();
+        for cell in self.spendable {
+            let part = parts.entry(cell.output.lock()).or_default();
+            part.spendable.push(cell);
+        }
+        for left in self.left {
+            let part = parts.entry(left.0.output.lock()).or_default();
+            part.left.push(left);
+        }
+        parts
+    }
 }
 
 /// Why a cell is not spent along with the others.

@@ -6,6 +6,7 @@ use ckb_sphincs_core::sphincs::{ParamSet, PublicKey, Watcher};
 use ckb_sphincs_core::{Result, ensure};
 
 use super::{Balance, Funds, Holder};
+use crate::chain::Search;
 use crate::code::LockChoice;
 
 /// A search ends after this many unused accounts in a row.
@@ -45,30 +46,48 @@ impl Funds<'_> {
             } else {
                 DEFAULT_ACCOUNT_GAP
             });
-            let mut account = 0;
+            let mut tried = 0;
             let mut end = gap;
-            while account < end {
+            while tried < end {
                 ensure!(
                     end <= MAX_ACCOUNTS,
                     Refused,
                     "a scan ends at {MAX_ACCOUNTS} accounts"
                 );
-                let public_key = phrase
-                    .derive_watched(set, account, watcher)?
-                    .public_key()
-                    .clone();
-                let locks =
-                    self.used_locks(&Holder::Key(public_key.clone()), &LockChoice::default())?;
-                if !locks.is_empty() {
-                    let balances = locks.into_iter().map(|lock| self.balance_of(lock));
-                    finds.push(Find {
-                        public_key,
-                        account,
-                        balances: balances.collect::<Result<_>>()?,
-                    });
-                    end = account + 1 + gap;
-                }
-                account += 1;
+                let derive = |account| {
+                    let key = phrase.derive_watched(set, account, watcher)?;
+                    Ok((account, key.public_key().clone()))
+                };
+                let found = self.finds_among((tried..end).map(derive).collect::<Result<_>>()?)?;
+                tried = end;
+                end = found.last().map_or(end, |it| it.account + 1 + gap);
+                finds.extend(found);
+            }
+        }
+        Ok(finds)
+    }
+
+    /// Asks about all these accounts together.
+    fn finds_among(&self, keys: Vec<(u32, PublicKey)>) -> Result<Vec<Find>> {
+        let any = LockChoice::default();
+        let locks_of =
+            |(_, key): &(u32, PublicKey)| self.possible_locks(&Holder::Key(key.clone()), &any);
+        let locks = keys.iter().map(locks_of).collect::<Result<Vec<_>>>()?;
+        let used = self.view.used_among(locks.concat(), Search::exact)?;
+        let mut held = self.holdings(&used)?.by_lock();
+        let mut finds = Vec::new();
+        for ((account, public_key), locks) in keys.into_iter().zip(locks) {
+            let mut balances = Vec::new();
+            for lock in locks.into_iter().filter(|it| used.contains(it)) {
+                let holdings = held.remove(&lock).unwrap_or_default();
+                balances.push(self.balance_with(self.codes.place(lock)?, holdings)?);
+            }
+            if !balances.is_empty() {
+                finds.push(Find {
+                    public_key,
+                    account,
+                    balances,
+                });
             }
         }
         Ok(finds)

@@ -97,21 +97,7 @@ impl Funds<'_> {
         let spots = self.spots(list, choice)?;
         let all = self.holdings(spots.iter().map(|it| &it.lock))?;
         let facts = token_facts(self.view, all.left.iter().map(|(cell, _)| cell))?;
-        let mut by_lock = HashMap::<Script, Holdings>::new();
-        for cell in all.spendable {
-            by_lock
-                .entry(cell.output.lock())
-                .or_default()
-                .spendable
-                .push(cell);
-        }
-        for left in all.left {
-            by_lock
-                .entry(left.0.output.lock())
-                .or_default()
-                .left
-                .push(left);
-        }
+        let mut by_lock = all.by_lock();
         let held = spots
             .into_iter()
             .filter_map(|it| Some((by_lock.remove(&it.lock)?, it)));

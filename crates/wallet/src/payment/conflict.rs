@@ -157,7 +157,6 @@ impl<'w> Tracer<'w> {
 /// with their inputs. Once one is undone, no node shows those.
 pub(super) fn ancestors(engine: Engine, anchor: &OutPoint) -> Result<Vec<(Byte32, Vec<OutPoint>)>> {
     let view = engine.view();
-    let tip = view.chain.tip()?.number();
     let mut ancestors = Vec::new();
     let mut seen = HashSet::from([anchor.tx_hash()]);
     let mut open = VecDeque::from([anchor.tx_hash()]);
@@ -166,7 +165,8 @@ pub(super) fn ancestors(engine: Engine, anchor: &OutPoint) -> Result<Vec<(Byte32
         if !engine.journal().inputs_of(&hash)?.is_empty() {
             continue;
         }
-        match view.chain.status(&hash)? {
+        let (status, tip) = view.status_at_tip(&hash)?;
+        match status {
             TxStatus::Committed(block) if depth_of(block, tip) < FINAL_DEPTH => {}
             TxStatus::Pending => {}
             _ => continue,

@@ -28,19 +28,31 @@ pub(super) fn sight(engine: Engine, records: &[Record], rivals: Rivals) -> Resul
         let statuses = view.chain.statuses(&hashes)?;
         Ok(hashes.into_iter().zip(statuses).collect())
     };
-    let mut statuses = ask(records.iter().flat_map(hashes).collect())?;
+    let all = Vec::from_iter(records.iter().flat_map(hashes));
+    let at_once = match all[..] {
+        [] => None,
+        _ => view.chain.statuses_at_tip(&all)?,
+    };
+    let (mut statuses, tip_then) = match at_once {
+        Some((statuses, tip)) => (all.into_iter().zip(statuses).collect(), Some(tip.number())),
+        None => (ask(all)?, None),
+    };
     let mut states = HashMap::new();
     let mut tip = 0;
     let mut is_current = false;
 
     let is_pooled = |record: &&Record| furthest(record, &statuses) == TxStatus::Pending;
     let unsure: Vec<&Record> = records.iter().filter(|it| !is_pooled(it)).collect();
+    let is_missing = |record: &&Record| furthest(record, &statuses) == TxStatus::Unknown;
+    let missing: Vec<&Record> = records.iter().filter(is_missing).collect();
+    let cells = Vec::from_iter(missing.iter().flat_map(|it| it.needed_cells()).cloned());
     if !unsure.is_empty() {
-        let is_missing = |record: &&&Record| furthest(record, &statuses) == TxStatus::Unknown;
-        let missing = unsure.iter().filter(is_missing);
-        let cells: Vec<OutPoint> = missing.flat_map(|it| it.needed_cells()).cloned().collect();
         states.extend(cells.iter().cloned().zip(view.chain.cell_states(&cells)?));
         is_current = view.staleness()?.is_none();
+    }
+    if let Some(tip_then) = tip_then.filter(|_| missing.is_empty()) {
+        tip = tip_then;
+    } else if !unsure.is_empty() {
         tip = view.chain.tip()?.number();
         // An attempt may have spent its cell since it was looked up, and the tip may be that of a
         // fork which does not have it.

@@ -122,6 +122,18 @@ pub trait Index {
         Err(error!(Node, "this index gives no history by a prefix"))
     }
 
+    /// The transactions that made or spent a cell under any of `locks`, oldest first and each once.
+    /// It may stop once it has `limit` of them.
+    fn histories(&self, locks: &[Script], limit: usize) -> Result<Vec<Mention>> {
+        let mut mentions = BTreeSet::new();
+        for lock in locks {
+            if mentions.len() < limit {
+                mentions.extend(self.history(lock, limit)?);
+            }
+        }
+        Ok(mentions.into_iter().collect())
+    }
+
     /// The transactions that spend a cell under exactly one of these locks, in the block given
     /// with that lock or a later one. They come oldest first, and each once. It may list others
     /// too, that only pay such a lock.
@@ -171,6 +183,11 @@ pub trait Pool {
     /// The same for many, in order.
     fn statuses(&self, hashes: &[Byte32]) -> Result<Vec<TxStatus>> {
         hashes.iter().map(|hash| self.status(hash)).collect()
+    }
+
+    /// The same with the tip, if this chain can show both as of one moment in one round trip.
+    fn statuses_at_tip(&self, _hashes: &[Byte32]) -> Result<Option<(Vec<TxStatus>, HeaderView)>> {
+        Ok(None)
     }
 
     /// What it takes to replace `tx`, if it is in a pool that allows that.

@@ -7,22 +7,27 @@ mod staleness;
 mod verify_inputs;
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::asset::token::Label;
+use ckb_sphincs_core::text::count;
 use ckb_types::H256;
 use ckb_types::core::TransactionView;
-use ckb_types::packed::{OutPoint, Script};
+use ckb_types::packed::{Byte32, OutPoint, Script};
+use ckb_types::prelude::*;
 
 pub(crate) use self::code_index::finish;
 pub(crate) use self::deadline::Deadline;
 pub use self::staleness::Staleness;
 pub(crate) use self::verify_inputs::detached;
-use crate::chain::{CellState, Chain, ChainInfo, Search};
+use crate::chain::{CellState, Chain, ChainInfo, Search, TxStatus};
 use crate::clock::Clock;
+
+/// Of more addresses, so many are asked about between two reports of progress.
+const LOCKS_PER_STEP: usize = 5000;
 
 /// The chain, with the settings for reading it and waiting for it.
 #[derive(Clone, Copy)]
@@ -52,6 +57,12 @@ impl<'w> View<'w> {
         (self.on_progress)(step);
     }
 
+    /// A step of long work, of which `done` parts are behind.
+    pub fn progress_of(&self, step: &str, done: usize, all: usize) {
+        let [done, all] = [done, all].map(|it| count(it as u64));
+        self.progress(&format!("{step} ({done} of {all})"));
+    }
+
     pub fn start_waiting(&self) -> Deadline<'w> {
         Deadline::start(self.clock, self.patience)
     }
@@ -61,19 +72,38 @@ impl<'w> View<'w> {
         Ok(states.first().copied().unwrap_or(CellState::Gone))
     }
 
+    /// Where a transaction is, with a tip that is no newer.
+    pub fn status_at_tip(&self, hash: &Byte32) -> Result<(TxStatus, u64)> {
+        let at_once = self.chain.statuses_at_tip(std::slice::from_ref(hash))?;
+        if let Some((mut statuses, tip)) = at_once
+            && let Some(status) = statuses.pop()
+        {
+            return Ok((status, tip.number()));
+        }
+        let tip = self.chain.tip()?.number();
+        Ok((self.chain.status(hash)?, tip))
+    }
+
     /// Those of `locks` whose search finds any history.
     pub fn used_among(
         &self,
-        locks: Vec<Script>,
+        mut locks: Vec<Script>,
         search: fn(&Script) -> Search,
     ) -> Result<Vec<Script>> {
-        let used = self
-            .chain
-            .are_used(&locks.iter().map(search).collect::<Vec<_>>())?;
-        Ok(locks
-            .into_iter()
-            .zip(used)
-            .filter_map(|(lock, used)| used.then_some(lock))
-            .collect())
+        // An index can rule out locks together if they start alike.
+        let mut sorted = Vec::from_iter(&locks);
+        sorted.sort_by(|a, b| a.as_slice().cmp(b.as_slice()));
+        let mut used = HashSet::new();
+        for (step, part) in sorted.chunks(LOCKS_PER_STEP).enumerate() {
+            if locks.len() > LOCKS_PER_STEP {
+                let done = step * LOCKS_PER_STEP;
+                self.progress_of("Looking for used addresses", done, locks.len());
+            }
+            let searches = Vec::from_iter(part.iter().copied().map(search));
+            let answers = part.iter().zip(self.chain.are_used(&searches)?);
+            used.extend(answers.filter(|it| it.1).map(|it| it.0.as_bytes()));
+        }
+        locks.retain(|it| used.contains(it.as_slice()));
+        Ok(locks)
     }
 }

@@ -14,8 +14,8 @@ use ckb_types::prelude::*;
 use super::View;
 use crate::chain::ALWAYS_WHOLE;
 
-/// Each transaction can be 1 MB in hex, and a batch of them is one reply.
-const TRANSACTIONS_PER_REQUEST: usize = 32;
+/// So many are in memory at a time, and each can have 600 kB.
+const TRANSACTIONS_PER_REQUEST: usize = 128;
 
 impl View<'_> {
     /// Checks each cell against the transaction that made it, and hands that to `each_parent`.

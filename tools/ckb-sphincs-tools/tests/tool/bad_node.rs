@@ -54,9 +54,6 @@ fn garbage_in_any_reply_is_an_error_and_never_reaches_the_terminal() {
         .node
         .on("get_cells", |_, _| Fault::Body(vec![b' '; (8 << 20) + 1]));
     world.refuses("balance --key-file key.json", "over 8 MiB");
-    let too_long = |_: &Value, _: &mut Value| Fault::Body(vec![b' '; (64 << 20) + 1]);
-    world.node.on("get_consensus", too_long);
-    world.refuses("balance --key-file key.json", "over 64 MiB");
     world.node.behave();
     world
         .node

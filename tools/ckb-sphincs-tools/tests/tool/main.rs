@@ -33,6 +33,7 @@ mod other_wallets;
 mod replacements;
 mod reruns;
 mod restoring;
+mod round_trips;
 mod secp_locks;
 mod shared_signing;
 mod snapshots;

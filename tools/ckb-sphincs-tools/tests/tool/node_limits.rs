@@ -109,9 +109,8 @@ fn many_searches_share_requests_and_keep_their_order() {
     let listed = chain.cells(&Vec::from_iter(locks.iter().map(Search::exact)));
     let found = listed.unwrap().into_iter().map(|it| it.cell.output.lock());
     assert_eq!(Vec::from_iter(found), owners);
-    // 13 batches of first pages, one of second pages, one for their cursors' cells, two tips and
-    // two looks at the pool.
-    assert_eq!(node.state().requests, 19);
+    // Three rule out most locks by how they start. One has the first pages, and one the second.
+    assert_eq!(node.state().requests, 5);
 }
 
 #[test]
@@ -137,7 +136,11 @@ fn the_pool_is_asked_only_about_the_doubtful_ones_of_many_cells() {
         with_pool.try_iter().filter(|it| *it).count()
     };
     assert_eq!(questions_to_pool(), 2);
-    node.set("get_transaction", "transaction", json!(null));
+    node.set(
+        "get_transaction",
+        "tx_status",
+        json!({ "status": "unknown" }),
+    );
     assert_eq!(questions_to_pool(), 121);
     node.on("get_raw_tx_pool", |_, _| Fault::Status(403));
     assert_eq!(questions_to_pool(), 121);

@@ -162,7 +162,7 @@ fn a_hidden_cell_that_is_spent_during_the_listing_gives_way_to_its_change() {
     let url = server::start(move |request| {
         let reply = handler(request);
         // The second send returns once the block is mined.
-        if request["method"] == "get_cells" {
+        if relay::has_call(request, "get_cells") {
             let _ = listed.send(()).and_then(|()| listed.send(()));
         }
         reply
@@ -194,7 +194,7 @@ fn a_busy_pool_is_read_only_if_the_indexer_hides_cells() {
         read.send(()).unwrap();
         Fault::None
     });
-    for (hides, transactions_read) in [(false, 8), (true, 8 + 31)] {
+    for (hides, transactions_read) in [(false, 8), (true, 31)] {
         world.node.state().hides_pool_inputs = hides;
         let chain = RpcChain::new(&world.node.url, Duration::from_secs(300)).unwrap();
         // The first listing tests the indexer.

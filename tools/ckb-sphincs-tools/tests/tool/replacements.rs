@@ -167,15 +167,15 @@ fn a_replacement_never_pushes_another_payment_out() {
     stuck(&world, &world.transfer("--all"));
     let other = held_back(&world, &world.to_secp(&world.fund(&lock, 500 * CKB)));
 
-    // The other payment arrives after the plan, when the replacement's code is looked up.
+    // The other payment arrives after the plan, when the replacement's inputs are proved.
     let (world, other) = (Arc::new(world), Mutex::new(Some(other)));
     let (shared, is_listed) = (world.clone(), Mutex::new(false));
     let url = server::start(move |request| {
         let mut is_listed = is_listed.lock().unwrap();
         let (text, code) = (request.to_string(), format!("{:x}", lock.code_hash()));
         *is_listed |= text.contains("get_cells") && text.contains(&code);
-        let is_for_code = request["method"] == "get_live_cell" && request["params"][1] == true;
-        let other = other.lock().unwrap().take_if(|_| *is_listed && is_for_code);
+        let is_for_inputs = *is_listed && relay::has_call(request, "get_transaction");
+        let other = other.lock().unwrap().take_if(|_| is_for_inputs);
         if let Some(other) = other {
             shared.node.state().chain.submit(&other).unwrap();
         }

@@ -117,26 +117,18 @@ impl Funds<'_> {
     /// Up to one block, as the addresses are listed one after the other while the chain grows.
     pub(super) fn mentions(&self, accounts: &Accounts) -> Result<BTreeSet<Mention>> {
         let tip = self.tip()?;
-        let mut mentions = BTreeSet::new();
-        let mut add = |found: Vec<Mention>| {
-            mentions.extend(found);
-            ensure!(
-                mentions.len() <= MAX_TRANSACTIONS,
-                Refused,
-                "there are over {MAX_TRANSACTIONS} transactions"
-            );
-            Ok(())
-        };
         let chain = self.view.chain;
         let limit = MAX_TRANSACTIONS + 1;
-        match accounts {
-            Accounts::Deposits(list) => add(chain.history_under(&list.prefix(), limit)?)?,
-            Accounts::Each(all) => {
-                for lock in all.keys() {
-                    add(chain.history(lock, limit)?)?;
-                }
-            }
-        }
+        let found = match accounts {
+            Accounts::Deposits(list) => chain.history_under(&list.prefix(), limit)?,
+            Accounts::Each(all) => chain.histories(&Vec::from_iter(all.keys().cloned()), limit)?,
+        };
+        ensure!(
+            found.len() <= MAX_TRANSACTIONS,
+            Refused,
+            "there are over {MAX_TRANSACTIONS} transactions"
+        );
+        let mut mentions = BTreeSet::from_iter(found);
         mentions.retain(|it| it.block <= tip);
         Ok(mentions)
     }

@@ -14,7 +14,9 @@ use crate::view::{View, detached};
 
 /// Each input costs a look-up. Of a transaction that only pays the holder, so many are read.
 const MAX_SENDERS_INPUTS: usize = 100;
-const TRANSACTIONS_AT_A_TIME: usize = 64;
+const TRANSACTIONS_AT_A_TIME: usize = 128;
+/// Progress is shown after each so many.
+const TRANSACTIONS_PER_STEP: usize = 8 * TRANSACTIONS_AT_A_TIME;
 
 /// The cells of one transaction that matter to a holder.
 pub(super) struct Touched {
@@ -50,7 +52,12 @@ impl<'a> Reader<'a> {
     /// Some of the listed transactions, from old to new.
     pub fn read(mut self, hashes: &[Byte32]) -> Result<Vec<Touched>> {
         let mut all = Vec::new();
+        let count = hashes.len();
         for hashes in hashes.chunks(TRANSACTIONS_AT_A_TIME) {
+            if !all.is_empty() && all.len() % TRANSACTIONS_PER_STEP == 0 {
+                let step = "Reading transactions";
+                self.view.progress_of(step, all.len(), count);
+            }
             let mut begun = Vec::new();
             let mut wanted = Vec::new();
             let view = self.view;

@@ -40,11 +40,11 @@ fn init_tip(node: &DevNode, block: u64) -> String {
     format!("init_tip_hash = \"{hash:#x}\"")
 }
 
-/// A client that lets `before` act ahead of each request.
+/// A client that lets `before` act ahead of each call.
 fn interrupted(node: &DevNode, before: impl Fn(&Value) + Send + Sync + 'static) -> RpcChain {
     let caller = Caller::new(&node.url);
     let url = server::start(move |request| {
-        before(request);
+        relay::calls_in(request).iter().for_each(&before);
         Ok(caller.post(request))
     });
     RpcChain::new(&url, Duration::from_secs(600)).unwrap()

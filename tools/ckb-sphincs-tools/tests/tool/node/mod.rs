@@ -16,6 +16,7 @@ mod migration;
 mod mint;
 mod payments;
 mod printed;
+mod remote;
 mod restoring;
 mod secp_locks;
 mod sources;

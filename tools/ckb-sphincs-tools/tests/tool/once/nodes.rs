@@ -39,7 +39,7 @@ impl Node {
     pub fn url_without_pool(&self) -> String {
         let caller = Caller::new(self.url());
         server::start(move |request: &Value| {
-            if request["method"] == "get_raw_tx_pool" {
+            if ckb_sphincs_testkit::relay::has_call(request, "get_raw_tx_pool") {
                 return Err(Fault::Status(403));
             }
             Ok(caller.post(request))

@@ -2,6 +2,7 @@
 
 pub mod bench;
 pub mod forms;
+pub mod remote;
 pub mod scene;
 #[cfg(target_os = "linux")]
 pub mod screen;
