@@ -24,6 +24,7 @@ $(LUMOS):
 
 test-node: node-programs examples $(LUMOS) $(NODE_SETS:%=$(BUILD)/tuned/%/sphincsplus_lock) ## the tool on a ckb dev chain; builds ckb if need be
 	$(WITH_NODE) $(TOOL_TESTS) --ignored --skip benchmark_ $(NODE_TEST_FLAGS) node::
+	$(WITH_NODE) cargo test --locked -p ckb-sphincs-ckb-sdk --test node -- --ignored
 
 test-node-if-present: ## test-node without the long payment scenarios, where ckb and ckb-cli are installed
 	@export $(WITH_NODE); if command -v ckb >/dev/null && command -v ckb-cli >/dev/null; \
