@@ -1,6 +1,7 @@
 //! What the global options stand for: the terminal, the node and the home folder.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use ckb_sphincs_core::address::Network;
@@ -87,6 +88,7 @@ impl Context {
         }
         nodes.network = self.global.network;
         nodes.timeout = Duration::from_secs(self.global.rpc_timeout);
+        nodes.on_failover = Arc::new(self.ui.warner());
         nodes
     }
 

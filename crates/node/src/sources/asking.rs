@@ -132,7 +132,16 @@ impl AgreedChain {
                 break;
             }
         }
-        tally.into_quorum()
+        tally.ensure_quorum()?;
+        self.warn_of_failures(&tally);
+        Ok(tally.answers)
+    }
+
+    /// The source that is left out may be the one that the user relies on.
+    pub(super) fn warn_of_failures<T>(&self, tally: &Tally<T>) {
+        for failure in &tally.failures {
+            (self.on_failover)(&format!("{failure}. Going on with the other sources"));
+        }
     }
 
     /// Every source, with those that have failed lately last.
@@ -176,13 +185,13 @@ impl<'s, T> Tally<'s, T> {
         Ok(())
     }
 
-    pub fn into_quorum(self) -> Result<Vec<Answer<'s, T>>> {
+    pub fn ensure_quorum(&self) -> Result<()> {
         if self.answers.len() >= QUORUM {
-            return Ok(self.answers);
+            return Ok(());
         }
         Err(Error::from(Cause::TooFewSources {
             current: self.answers.first().map(|it| it.node.into()),
-            failures: self.failures,
+            failures: self.failures.clone(),
         }))
     }
 }

@@ -40,6 +40,8 @@ pub struct Nodes {
     pub timeout: Duration,
     /// A list in place of [the usual one](Endpoints::load).
     pub endpoints: Option<Endpoints>,
+    /// Is warned, in words for the user, when work goes on without one of the sources.
+    pub on_failover: Arc<dyn Fn(&str) + Send + Sync>,
 }
 
 impl Default for Nodes {
@@ -49,6 +51,7 @@ impl Default for Nodes {
             network: None,
             timeout: Duration::from_secs(30),
             endpoints: None,
+            on_failover: Arc::new(|_| ()),
         }
     }
 }
@@ -107,7 +110,7 @@ impl Nodes {
         let mut chains = chains.collect::<Result<Vec<_>>>()?;
         if chains.len() >= QUORUM {
             let network = public.map(|it| it.network);
-            return Ok(Arc::new(AgreedChain::new(chains, network, self.timeout)));
+            return Ok(Arc::new(AgreedChain::new(chains, network, self)));
         }
         let chain = chains.remove(0);
         if self.urls.len() > 1 {

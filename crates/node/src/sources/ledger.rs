@@ -66,8 +66,9 @@ impl Ledger for AgreedChain {
             tally.add(source, taken)?;
         }
         if found.iter().any(Option::is_none) {
-            tally.into_quorum()?;
+            tally.ensure_quorum()?;
         }
+        self.warn_of_failures(&tally);
         Ok(found)
     }
 

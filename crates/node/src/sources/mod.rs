@@ -15,7 +15,7 @@ mod pool;
 mod proofs;
 mod remembered;
 
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use ckb_sphincs_core::address::Network;
@@ -37,15 +37,17 @@ struct AgreedChain {
     network: OnceLock<(Network, Option<String>)>,
     /// How long a source that lags is waited for.
     patience: Duration,
+    on_failover: Arc<dyn Fn(&str) + Send + Sync>,
     proven: Mutex<Proven>,
 }
 
 impl AgreedChain {
-    fn new(chains: Vec<RpcChain>, network: Option<Network>, patience: Duration) -> Self {
+    fn new(chains: Vec<RpcChain>, network: Option<Network>, nodes: &Nodes) -> Self {
         Self {
             sources: chains.into_iter().map(Source::new).collect(),
             network: network.map_or_else(OnceLock::new, |it| (it, None).into()),
-            patience,
+            patience: nodes.timeout,
+            on_failover: nodes.on_failover.clone(),
             proven: Mutex::default(),
         }
     }

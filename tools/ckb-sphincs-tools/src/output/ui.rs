@@ -89,13 +89,17 @@ impl Ui {
     }
 
     pub fn note(&self, text: &str) {
-        self.stop_progress();
-        // There is nowhere left to report that standard error is closed.
-        let _ = writeln!(io::stderr(), "{}", escaped(text.trim_end()));
+        note(&self.spinner, text);
     }
 
     pub fn warn(&self, text: &str) {
-        self.note(&format!("warning: {text}"));
+        self.warner()(text);
+    }
+
+    /// [`warn`](Self::warn), for any thread.
+    pub fn warner(&self) -> impl Fn(&str) + Send + Sync + use<> {
+        let spinner = self.spinner.clone();
+        move |text| note(&spinner, &format!("warning: {text}"))
     }
 
     pub fn warn_of_notes(&self, notes: &[Note]) {
@@ -184,6 +188,12 @@ impl Ui {
             .map_err(|cause| error!(Input, "cannot read the answer: {cause}"))?;
         Ok(answer)
     }
+}
+
+fn note(spinner: &Spinner, text: &str) {
+    spinner.stop();
+    // There is nowhere left to report that standard error is closed.
+    let _ = writeln!(io::stderr(), "{}", escaped(text.trim_end()));
 }
 
 /// The last guard for foreign text that nobody made `printable`. JSON keeps its meaning.

@@ -7,7 +7,7 @@ use ckb_sphincs_node::Nodes;
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::sources::choice::Holder;
+use crate::sources::choice::Newcomer;
 use crate::sources::lies;
 use crate::sources::stage::Stage;
 use crate::support::dev_node::{Caller, DevNode, RICH_KEY, wait_until};
@@ -17,8 +17,8 @@ use crate::support::*;
 #[test]
 #[ignore = "needs a node: make test-node"]
 fn the_readmes_walk_through_needs_no_node_of_ones_own() {
-    let holder = Holder::on(Stage::real());
-    holder.stage.write("rich.key", RICH_KEY);
+    let user = Newcomer::on(Stage::real());
+    user.stage.write("rich.key", RICH_KEY);
     let to = Network::TESTNET.address(&secp_lock(&[4; 20])).unwrap();
     let set = "--set slh-dsa-sha2-128s";
     for line in [
@@ -29,9 +29,9 @@ fn the_readmes_walk_through_needs_no_node_of_ones_own() {
         "balance --key-file new.json",
         &format!("transfer --key-file new.json --to {to} --amount 100 --yes"),
     ] {
-        holder.run(line).ok();
+        user.run(line).ok();
     }
-    assert_eq!(holder.stage.payments(), 1);
+    assert_eq!(user.stage.payments(), 1);
 }
 
 #[test]

@@ -13,13 +13,13 @@ const BALANCE: &str = "balance --key-file key.json";
 const NOTICE: &str = "learns which addresses have one owner";
 
 /// A user who names no node, and whose local one does not work.
-pub struct Holder {
+pub struct Newcomer {
     pub stage: Stage,
     local: Relay,
     list: String,
 }
 
-impl Holder {
+impl Newcomer {
     fn new() -> Self {
         Self::on(Stage::embedded())
     }
@@ -50,72 +50,77 @@ impl Holder {
 
 #[test]
 fn a_network_is_offered_explained_once_remembered_and_forgotten() {
-    let holder = Holder::new();
-    holder.run(BALANCE).fails(1, "--network mainnet");
-    assert_eq!(holder.contacted(), [false; 2]);
-    assert!(holder.local.take_traffic().requests() > 0);
+    let user = Newcomer::new();
+    user.run(BALANCE).fails(1, "--network mainnet");
+    assert_eq!(user.contacted(), [false; 2]);
+    assert!(user.local.take_traffic().requests() > 0);
 
-    let first = holder.run(&format!("{BALANCE} --network Testnet --json"));
+    let first = user.run(&format!("{BALANCE} --network Testnet --json"));
     assert_has(&first.stderr, NOTICE);
     assert_has(&first.stderr, "may have one operator");
     assert_eq!(shannons(&first.json()["total"]), 1900 * CKB);
-    assert_eq!(holder.contacted(), [true; 2]);
+    assert_eq!(user.contacted(), [true; 2]);
     for flags in ["", "--network testnet"] {
-        let later = holder.run(&format!("{BALANCE} {flags}")).ok();
+        let later = user.run(&format!("{BALANCE} {flags}")).ok();
         assert!(!later.stderr.contains(NOTICE));
-        assert_eq!(holder.contacted(), [true; 2]);
+        assert_eq!(user.contacted(), [true; 2]);
     }
-    assert_eq!(holder.local.take_traffic().requests(), 0);
+    assert_eq!(user.local.take_traffic().requests(), 0);
 
-    assert_has(&holder.run("sets --network local").ok().stderr, "forgotten");
-    holder.run(BALANCE).fails(1, "--network mainnet");
-    assert_eq!(holder.contacted(), [false; 2]);
+    assert_has(&user.run("sets --network local").ok().stderr, "forgotten");
+    user.run(BALANCE).fails(1, "--network mainnet");
+    assert_eq!(user.contacted(), [false; 2]);
 }
 
 #[test]
 fn a_remembered_network_is_not_contacted_beside_a_named_node_or_offline() {
-    let holder = Holder::new();
-    assert_has(&holder.run("sets --network testnet").ok().stderr, NOTICE);
-    let own = Relay::to(&holder.stage.url);
-    holder.run(&format!("{BALANCE} --ckb-rpc {}", own.url)).ok();
+    let user = Newcomer::new();
+    assert_has(&user.run("sets --network testnet").ok().stderr, NOTICE);
+    let own = Relay::to(&user.stage.url);
+    user.run(&format!("{BALANCE} --ckb-rpc {}", own.url)).ok();
     let offline = "backup --key-file key.json --offline testnet --network testnet";
-    holder.run(offline).ok();
-    assert_eq!(holder.contacted(), [false; 2]);
+    user.run(offline).ok();
+    assert_eq!(user.contacted(), [false; 2]);
 
     own.take_traffic();
     let both = format!("{BALANCE} --network testnet --ckb-rpc {}", own.url);
-    holder.run(&both).ok();
-    assert_eq!(holder.contacted(), [true; 2]);
+    user.run(&both).ok();
+    assert_eq!(user.contacted(), [true; 2]);
     assert!(own.take_traffic().requests() > 0);
+
+    own.on(EVERY_METHOD, |_| Err(Fault::Status(403)));
+    let warned = user.run(&both).ok().stderr;
+    assert_has(&warned, &own.url);
+    assert_eq!(warned.matches("Going on with the other sources").count(), 1);
 }
 
 #[test]
 fn an_endpoint_of_another_network_learns_no_address() {
-    let holder = Holder::new();
-    let run = holder.run(&format!("{BALANCE} --network mainnet"));
+    let user = Newcomer::new();
+    let run = user.run(&format!("{BALANCE} --network mainnet"));
     run.fails(1, "and not on mainnet");
-    let traffic = holder.stage.liar.take_traffic();
+    let traffic = user.stage.liar.take_traffic();
     assert!(traffic.requests() > 0 && traffic.params_of("get_cells").is_empty());
 }
 
 #[test]
 fn one_endpoint_is_never_enough_for_a_network() {
-    let mut holder = Holder::new();
-    let url = &holder.stage.liar.url;
-    holder.list = format!("testnet={url} testnet={url}/other");
-    let run = holder.run(&format!("{BALANCE} --network testnet"));
+    let mut user = Newcomer::new();
+    let url = &user.stage.liar.url;
+    user.list = format!("testnet={url} testnet={url}/other");
+    let run = user.run(&format!("{BALANCE} --network testnet"));
     run.fails(1, "fewer than two for testnet");
-    assert_eq!(holder.contacted(), [false; 2]);
+    assert_eq!(user.contacted(), [false; 2]);
 }
 
 #[test]
 fn a_damaged_choice_is_no_choice_of_a_public_network() {
-    let holder = Holder::new();
-    holder.run("sets --network testnet").ok();
-    holder.stage.write("home/network", "test");
-    holder.run(BALANCE).fails(1, "mainnet, testnet or local");
-    assert_eq!(holder.contacted(), [false; 2]);
-    holder.run(&format!("{BALANCE} --network testnet")).ok();
+    let user = Newcomer::new();
+    user.run("sets --network testnet").ok();
+    user.stage.write("home/network", "test");
+    user.run(BALANCE).fails(1, "mainnet, testnet or local");
+    assert_eq!(user.contacted(), [false; 2]);
+    user.run(&format!("{BALANCE} --network testnet")).ok();
 }
 
 #[test]
