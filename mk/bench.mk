@@ -4,12 +4,18 @@ BENCH := $(call test_program,bench)
 BASELINE := tests/bench/cycles-baseline.json
 RESULTS := build/bench
 
-.PHONY: bench bench-variants bench-docs check-cycles update-cycles ppref bench-checks
+.PHONY: bench bench-delegate bench-variants bench-docs check-cycles update-cycles ppref bench-checks
 
 bench: ## cycles, VM time and size of every lock; writes build/bench/locks.json
 	@$(MAKE) -s $(PARALLEL) $(ALL_LOCKS) $(EVERY_SET:%=$(HOST)/%/layer-tool) \
 	  $(foreach backend,$(BACKENDS),$(EVERY_SET:%=build/$(backend)/%/verify-probe))
 	@mkdir -p $(RESULTS) && $(BENCH) locks $(RESULTS)/locks.json
+
+SWEEP_LOCKS := delegate all-in-one slh-dsa-sha2-128s slh-dsa-sha2-128-24 $(DEFAULT_SET)
+
+bench-delegate: ## of those, only the sweep of 1,000 addresses, beside secp256k1's
+	@$(MAKE) -s $(PARALLEL) $(SWEEP_LOCKS:%=$(BUILD)/tuned/%/sphincsplus_lock)
+	@$(BENCH) sweeps
 
 # Other ways to build, each in its own folder under build/variants.
 VARIANT_SETS := $(foreach family,shake sha2 haraka,sphincs-$(family)-128f-simple)
@@ -37,11 +43,11 @@ bench-docs: ## run both, and rewrite the tables and chart of docs/reference/benc
 	@$(BENCH) docs $(RESULTS)/locks.json $(RESULTS)/variants.json
 
 check-cycles: ## fail if a lock got slower or larger than the baseline
-	@$(MAKE) -s $(PARALLEL) $(TUNED_LOCKS)
+	@$(MAKE) -s $(PARALLEL) $(TUNED_LOCKS) $(DELEGATE_LOCK)
 	@$(call with_pinned_compiler,$(BENCH) check $(BASELINE))
 
 update-cycles: ## rewrite that baseline
-	@$(MAKE) -s $(PARALLEL) $(TUNED_LOCKS)
+	@$(MAKE) -s $(PARALLEL) $(TUNED_LOCKS) $(DELEGATE_LOCK)
 	@$(require_pinned_compiler)
 	@$(BENCH) update $(BASELINE)
 

@@ -4,7 +4,7 @@
 
 FUZZ := $(BUILD)/fuzz
 FUZZ_SECONDS := 60
-C_TARGETS := verify single-key all-in-one
+C_TARGETS := verify single-key all-in-one delegate
 RUST_TARGETS := values files
 FUZZ_INPUTS := $(C_INPUTS) mk/fuzz.mk $(wildcard tests/fuzz/c/*.h) $(FUZZ)/sets.inc
 
@@ -34,7 +34,7 @@ fuzz_upstream = $(call upstream_objects,$(FUZZ)/upstream,$1,$(call upstream_file
 
 $(FUZZ)/harness/%.o: tests/fuzz/c/%.c $(FUZZ_INPUTS)
 	$(call compile_fuzz,-c $(WARNINGS) $(HARNESS_FLAGS))
-$(FUZZ)/harness/transaction.o: HARNESS_FLAGS := $(instrument_guided)
+$(FUZZ)/harness/transaction.o $(FUZZ)/harness/delegate.o: HARNESS_FLAGS := $(instrument_guided)
 # molecule's reader loads numbers at any alignment.
 $(FUZZ)/harness/model.o: HARNESS_FLAGS := $(instrument_guided) -fno-sanitize=alignment
 $(FUZZ)/harness/%/spy.o: tests/fuzz/c/spy.c $(FUZZ_INPUTS)
@@ -58,17 +58,23 @@ $(FUZZ)/%.ckb.o: c/ckb/$$(*F).c $(FUZZ_INPUTS)
 $(FUZZ)/%.lock.o: c/ckb-$$(*F)-lock.c $(FUZZ_INPUTS)
 	$(call compile_ours,-c -Dmain=lock_main '-Dckb_sphincs=(*chosen_scheme)')
 
-whole_lock = $(patsubst %,$(FUZZ)/harness/%.o,transaction syscalls model) \
+whole_lock = $(patsubst %,$(FUZZ)/harness/%.o,transaction load syscalls model) \
   $(patsubst %,$(FUZZ)/$1/%.o,args.ckb witness.ckb message.ckb $2.lock)
 objects_single-key = $(call whole_lock,$1,sphincsplus)
 objects_all-in-one = $(call whole_lock,$1,all-in-one)
 
 # For the stem <flavour>/<target>.
-$(FUZZ)/%.fuzzer: $(FUZZ)/harness/fuzz.o $(FUZZ)/harness/$$(*F).o $(FUZZ)/$$(*D)/hash.ckb.o \
+$(FUZZ)/%.fuzzer: $$(addprefix $(FUZZ)/harness/,fuzz.o bytes.o $$(*F).o) $(FUZZ)/$$(*D)/hash.ckb.o \
     $$(call objects_$$(*F),$$(*D)) $$(addprefix $(FUZZ)/$$(*D)/,$(EVERY_SET:%=%/set.o))
 	$(call compile_ours,-fsanitize=fuzzer)
 
-$(FUZZ)/seeds/genuine: $(wildcard tests/harness/*.rs) tests/fuzz/seeds/main.rs mk/sets.mk | toolchain
+# It needs no set.
+$(FUZZ)/guided/delegate.fuzzer $(FUZZ)/coverage/delegate.fuzzer: %.fuzzer: %.lock.o \
+    $(addprefix $(FUZZ)/harness/,delegate.o bytes.o load.o)
+	$(call compile_ours,-fsanitize=fuzzer)
+
+$(FUZZ)/seeds/genuine: $(wildcard tests/harness/*.rs tests/harness/*/*.rs tests/fuzz/seeds/*.rs) \
+    mk/sets.mk | toolchain
 	@rm -rf $(C_TARGETS:%=$(@D)/%)
 	@$(call test_program,fuzz-seeds) $(@D) $(EVERY_SET)
 

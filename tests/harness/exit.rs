@@ -12,3 +12,7 @@ pub const HEADER: i8 = 9;
 pub const UNKNOWN_SET: i8 = 10;
 pub const REQUIRED_KEY: i8 = 11;
 pub const SIGNATURE_COUNT: i8 = 12;
+pub const ARGS_MALFORMED: i8 = 13;
+pub const NO_OWNER: i8 = 14;
+pub const HEIR_EARLY: i8 = 15;
+pub const BEFORE_DATE: i8 = 16;

@@ -5,6 +5,7 @@
 
 pub mod artifacts;
 pub mod cases;
+pub mod delegate;
 pub mod differential;
 pub mod elf;
 pub mod exit;

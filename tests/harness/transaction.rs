@@ -113,6 +113,27 @@ impl Spend {
         spend
     }
 
+    /// With one more cell dep, which changes the transaction's hash.
+    pub fn with_dep(&self, data: &Bytes) -> Self {
+        let out_point = OutPoint::new(CellOutput::calc_data_hash(data), 0);
+        let cell_dep = CellDep::new_builder().out_point(out_point).build();
+        let mut spend = self.clone();
+        let tx = spend.0.tx.as_advanced_builder().cell_dep(cell_dep.clone());
+        spend.0.tx = tx.build().data();
+        spend.0.mock_info.cell_deps.push(MockCellDep {
+            cell_dep,
+            output: cell(Script::default()),
+            data: data.clone(),
+            header: None,
+        });
+        spend
+    }
+
+    /// The bytes that it takes in a block.
+    pub fn size(&self) -> usize {
+        self.0.tx.serialized_size_in_block()
+    }
+
     pub fn witnesses(&self) -> Vec<Vec<u8>> {
         let witnesses = self.0.tx.witnesses().into_iter();
         witnesses.map(|bytes| bytes.raw_data().to_vec()).collect()

@@ -140,6 +140,25 @@ pub fn lock_runner_on<M: DefaultMachineRunner>(
     input: usize,
     failure: Option<Failure>,
 ) -> impl Fn() -> Outcome + use<M> {
+    runner::<M>(spend, input, failure, MAX_CYCLES)
+}
+
+/// Runs the lock of one input alone, and panics if that takes over `max_cycles`.
+pub fn run_lock_within(
+    spend: &Spend,
+    input: usize,
+    failure: Option<Failure>,
+    max_cycles: u64,
+) -> Outcome {
+    runner::<Machine>(spend, input, failure, max_cycles)()
+}
+
+fn runner<M: DefaultMachineRunner>(
+    spend: &Spend,
+    input: usize,
+    failure: Option<Failure>,
+    max_cycles: u64,
+) -> impl Fn() -> Outcome + use<M> {
     let cells = Resource::from_mock_tx(&spend.0).expect("every cell is given");
     let transaction = spend.0.core_transaction();
     let resolved = resolve_transaction(transaction, &mut HashSet::new(), &cells, &cells);
@@ -156,7 +175,7 @@ pub fn lock_runner_on<M: DefaultMachineRunner>(
     let lock = spend.0.mock_info.inputs[input].output.calc_lock_hash();
     move || {
         verifier
-            .verify_single(ScriptGroupType::Lock, &lock, MAX_CYCLES)
+            .verify_single(ScriptGroupType::Lock, &lock, max_cycles)
             .map_err(|error| exit_code(&error))
     }
 }

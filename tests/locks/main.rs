@@ -2,6 +2,8 @@
 
 mod all_in_one;
 mod binaries;
+mod delegate;
+mod delegate_owners;
 mod differential;
 mod every_set;
 mod kernels;

@@ -1,4 +1,4 @@
-//! What both locks must do alike, on both back ends: args, witnesses and streaming.
+//! What both SPHINCS+ locks must do alike, on both back ends: args, witnesses and streaming.
 
 use ckb_sphincs_signer::ParamSet;
 use ckb_sphincs_tests::artifacts::BACKENDS;

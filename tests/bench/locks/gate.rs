@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ckb_sphincs_signer::ParamSet;
 use ckb_sphincs_tests::artifacts::{Build, TUNED};
+use ckb_sphincs_tests::delegate::{ABSOLUTE_TIME, Case, Input, Party, RELATIVE_EPOCH};
 use ckb_sphincs_tests::single_key::two_in_two_out;
 use ckb_sphincs_tests::transaction::Spend;
 use serde::{Deserialize, Serialize};
@@ -31,13 +32,34 @@ fn set_entry(build: Build, set: ParamSet) -> (String, Entry) {
     (set.name(), entry(&spend, build, &set.name()))
 }
 
+/// The delegate lock alone, on each of its paths.
+fn delegate_entries(build: Build) -> [(String, Entry); 3] {
+    let code = build.lock("delegate");
+    let paths = [
+        ("owner", None, None, Party::Owner, 0),
+        ("heir", Some(6), None, Party::Heir, RELATIVE_EPOCH | 6),
+        ("date", None, Some(6), Party::Owner, ABSOLUTE_TIME | 6),
+    ];
+    paths.map(|(path, delay, date, spender, since)| {
+        let inputs = [Input::of(spender, 0), Input::of(Party::Group, since)];
+        let outcome = Case::new(delay, date, &inputs).run(&code, None);
+        let entry = Entry {
+            cycles: outcome.expect("accepted"),
+            bytes: code.len() as u64,
+        };
+        (format!("delegate {path}"), entry)
+    })
+}
+
 fn all_entries(build: Build) -> Baseline {
     let multisig = multisig_cases().into_iter().map(|(case, spend)| {
         let entry = entry(&spend, build, "all-in-one");
         (format!("all-in-one {case}"), entry)
     });
     let sets = ParamSet::all().map(|set| set_entry(build, set));
-    sets.chain(multisig).collect()
+    sets.chain(multisig)
+        .chain(delegate_entries(build))
+        .collect()
 }
 
 pub fn current() -> Baseline {

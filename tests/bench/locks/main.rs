@@ -4,6 +4,7 @@ mod chart;
 mod flame;
 mod gate;
 mod measure;
+mod sweeps;
 mod tables;
 
 use std::error::Error;
@@ -19,8 +20,10 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 #[derive(Parser)]
 enum Command {
-    /// Every set, the all-in-one lock, spread and scaling.
+    /// Every set, the all-in-one lock, spread, scaling and sweeps.
     Locks { json: PathBuf },
+    /// The sweeps alone.
+    Sweeps,
     /// Each of these folders under build/, on the sets that it was built for.
     Variants {
         json: PathBuf,
@@ -71,6 +74,10 @@ fn run(command: Command) -> Result<()> {
                 println!("{name}\n\n{table}");
             }
             write_json(&json, &report)
+        }
+        Command::Sweeps => {
+            print!("{}", tables::of_sweeps(&sweeps::measure()));
+            Ok(())
         }
         Command::Variants { json, set, build } => {
             let variants = measure::variants(&set, &build);

@@ -12,6 +12,8 @@ use ckb_sphincs_tests::{CYCLE_BUDGET, named_set, operations, vm};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::sweeps::{self, Sweep};
+
 pub const SEED: u64 = 0;
 const TIMED_RUNS: usize = 7;
 const SPREAD_RUNS: u64 = 20;
@@ -79,6 +81,7 @@ pub struct Report {
     pub scaling: Vec<Scaling>,
     pub all_in_one: Vec<MultisigFigures>,
     pub all_in_one_bytes: usize,
+    pub sweeps: Vec<Sweep>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -209,6 +212,7 @@ pub fn report() -> Report {
         scaling: scaling(),
         all_in_one: multisig.collect(),
         all_in_one_bytes: TUNED.all_in_one().len(),
+        sweeps: sweeps::measure(),
     }
 }
 

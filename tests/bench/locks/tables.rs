@@ -5,6 +5,7 @@ use std::fs;
 use ckb_sphincs_tests::artifacts::project_dir;
 
 use crate::measure::{LimitedUse, Report, SetFigures, Variant};
+use crate::sweeps::{ADDRESSES, Sweep};
 use crate::{Result, chart};
 
 /// The first column is aligned left and the others right.
@@ -94,7 +95,7 @@ fn limited_use_spread(rows: &[LimitedUse]) -> String {
     table(header, rows.iter().map(row))
 }
 
-pub fn of_report(report: &Report) -> [(&'static str, String); 6] {
+pub fn of_report(report: &Report) -> [(&'static str, String); 7] {
     let spread = report.spread.iter().map(|row| {
         let figures = [row.min, row.mean, row.max, row.standard_deviation];
         let [min, mean, max, deviation] = figures.map(millions);
@@ -129,7 +130,28 @@ pub fn of_report(report: &Report) -> [(&'static str, String); 6] {
         ("spread", table(["Set", "Min", "Mean", "Max", "SD"], spread)),
         ("scaling", table(scaling_header, scaling)),
         ("all-in-one", all_in_one),
+        ("sweeps", of_sweeps(&report.sweeps)),
     ]
+}
+
+pub fn of_sweeps(rows: &[Sweep]) -> String {
+    let header = [
+        "Lock and owner",
+        "Bytes each",
+        "Cycles each",
+        "Tx bytes",
+        "Tx",
+    ];
+    let row = |row: &Sweep| {
+        [
+            row.case.clone(),
+            format!("{:.1}", row.bytes as f64 / f64::from(ADDRESSES)),
+            (row.cycles / u64::from(ADDRESSES)).to_string(),
+            row.bytes.to_string(),
+            millions(row.cycles),
+        ]
+    };
+    table(header, rows.iter().map(row))
 }
 
 pub fn of_variants(rows: &[Variant]) -> String {

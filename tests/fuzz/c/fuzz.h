@@ -24,6 +24,13 @@ bytes take(bytes *from, size_t size);
 uint8_t take_byte(bytes *from);
 bool same_bytes(bytes first, bytes second);
 
+/* From now on the syscall numbered `failing`, counted from 1, fails. */
+void start_loads(size_t failing);
+bool a_syscall_failed(void);
+/* A syscall's answer. `item` is NULL if there is none at the index. */
+int load(void *out, uint64_t *size, size_t offset, const bytes *item);
+int load_args(void *out, uint64_t *size, size_t offset, bytes args);
+
 /* BLAKE2b-256 of `count` parts in a row. */
 void hash_parts(uint8_t *digest, const char *personal, const bytes *parts,
                 size_t count);
@@ -53,7 +60,7 @@ bool is_genuine_input(bytes input);
 
 typedef enum { ASK_UPSTREAM, ASSUME_GOOD, ASSUME_BAD } verdict;
 
-/* Each target defines this. spy.c calls it before every verification. */
+/* Each target with signatures defines this. spy.c calls it before each one. */
 verdict observe(const claim *checked);
 
 #endif

@@ -36,6 +36,5 @@ transaction *decode_transaction(bytes input);
 
 /* From syscalls.c. Syscall number `failing`, counted from 1, will fail. */
 void serve_syscalls(const transaction *served, size_t failing);
-bool a_syscall_failed(void);
 
 #endif

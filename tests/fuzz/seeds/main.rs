@@ -1,5 +1,7 @@
 //! The seed corpora of the C fuzz targets, in the formats that `tests/fuzz/c/` describes.
 
+mod delegate;
+
 use std::path::PathBuf;
 use std::{fs, io};
 
@@ -208,15 +210,21 @@ fn main() -> io::Result<()> {
             let thorough = *single == Some(ParamSet::DEFAULT) || multisig.len() > 1;
             seeds_of(&signed, &sets, thorough, rng)
         });
+    let write = |target: &str, seed: Vec<u8>| {
+        fs::create_dir_all(folder.join(target))?;
+        fs::write(
+            folder.join(target).join(hex::encode(&digest(&seed)[..8])),
+            seed,
+        )
+    };
+    for seed in delegate::seeds() {
+        write("delegate", seed)?;
+    }
     let mut genuine = Vec::new();
     for seeds in all.collect::<Vec<_>>() {
         genuine.extend(seeds.genuine.concat());
         for (target, seed) in seeds.by_target {
-            fs::create_dir_all(folder.join(target))?;
-            fs::write(
-                folder.join(target).join(hex::encode(&digest(&seed)[..8])),
-                seed,
-            )?;
+            write(target, seed)?;
         }
     }
     fs::write(folder.join("genuine"), genuine)

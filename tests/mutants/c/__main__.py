@@ -24,6 +24,7 @@ HOST_TEST = "test-host-slh-dsa-sha2-128f"
 LIMITED_USE_HOST_TEST = f"test-host-{LIMITED_USE_SET}"
 HOST_TESTS = {HOST_TEST, LIMITED_USE_HOST_TEST}
 LIMITED_USE_FILE = "c/limited-use.c"
+DELEGATE_FILE = "c/ckb-delegate-lock.c"
 
 
 @dataclass
@@ -57,7 +58,7 @@ AREAS = [
     Area(
         sorted(
             {str(file) for folder in ("c", "c/ckb") for file in Path(folder).glob("*.c")}
-            - {LIMITED_USE_FILE}
+            - {LIMITED_USE_FILE, DELEGATE_FILE}
         ),
         [
             f"build/{backend}/{lock}/sphincsplus_lock"
@@ -66,6 +67,7 @@ AREAS = [
         ],
         ["shared_rules::", "all_in_one::", "single_key::", HOST_TEST],
     ),
+    Area([DELEGATE_FILE], ["build/tuned/delegate/sphincsplus_lock"], ["delegate::"]),
     Area(["c/tuned/blake2b.c"], [f"build/tuned/{DEFAULT_SET}/blake2b-test"], ["kernels::blake2b"]),
     family("shake", ["shake.c", "sponge.h"]),
     family("sha2", ["sha2.c", "sha2-messages.c"], ("simple/small-backend-test",)),
