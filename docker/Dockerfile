@@ -20,10 +20,11 @@ ARG SET
 COPY . /source
 WORKDIR /source
 # SETUP=true keeps make from installing anything that is not pinned.
-RUN make SETUP=true "BACKEND=$BACKEND" "SET=$SET" all all-in-one \
- && python3 docker/code_hashes.py check build "$BACKEND/$SET" "$BACKEND/all-in-one"
+RUN make SETUP=true "BACKEND=$BACKEND" "SET=$SET" all all-in-one delegate \
+ && python3 docker/code_hashes.py check build "$BACKEND/$SET" "$BACKEND/all-in-one" tuned/delegate
 
 FROM scratch
 ARG BACKEND
 COPY --from=build /source/build/sphincsplus_lock /
 COPY --from=build /source/build/$BACKEND/all-in-one/sphincsplus_lock /all_in_one_lock
+COPY --from=build /source/build/tuned/delegate/sphincsplus_lock /delegate_lock

@@ -10,13 +10,14 @@ CHOSEN_LOCKS = $(foreach lock,$(LOCKS),\
 
 .PHONY: all-via-docker reproduce update-code-hashes check-released release-locks
 
-all-via-docker: deps ## `make all` and the all-in-one lock, on the pinned toolchain [DOCKER=buildah]
+all-via-docker: deps ## `make all all-in-one delegate`, on the pinned toolchain [DOCKER=buildah]
 	@rm -rf $(BUILD)/docker && mk/copy-sources.sh $(BUILD)/docker/context
 	$(DOCKER) build $(DOCKER_FLAGS) --build-arg BACKEND=$(CHOSEN_BACKEND) --build-arg SET=$(CHOSEN_SET) \
 	  --file docker/Dockerfile --output type=local,dest=$(BUILD)/docker $(BUILD)/docker/context
 	@cp $(BUILD)/docker/sphincsplus_lock $(BUILD)
 	@echo "$(BUILD)/sphincsplus_lock is $(CHOSEN_SET) on the $(CHOSEN_BACKEND) back end"
 	@echo "$(BUILD)/docker/all_in_one_lock is the all-in-one lock"
+	@echo "$(BUILD)/docker/delegate_lock is the delegate lock"
 
 reproduce: deps toolchain ## build twice and compare with crates/core/released-locks.txt [LOCKS=tuned/all-in-one]
 	@$(require_pinned_compiler)

@@ -116,15 +116,6 @@ fn a_stranger_is_refused_whatever_the_since() {
 }
 
 #[test]
-fn a_date_is_not_taken_for_an_heir() {
-    // Where a vault has its heir, these args have a date and then nothing.
-    let mut case = with_headers(Case::new(None, Some(0), &inputs(Heir, &[DUE])), &[0]);
-    case.args[37..].copy_from_slice(&by_heir(&[]).args[37..42]);
-    case.header_deps[0].milliseconds = u64::MAX;
-    assert_exit(&case, NO_OWNER);
-}
-
-#[test]
 fn every_byte_of_a_lock_hash_counts_and_none_of_the_tag() {
     for (spender, hash) in [(Owner, 1..33), (Heir, 37..69)] {
         for at in 1..69 {

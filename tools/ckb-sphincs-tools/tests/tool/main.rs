@@ -6,6 +6,7 @@ mod bad_node;
 mod cell_deps;
 mod code_owners;
 mod conversions;
+mod delegate_lock;
 mod demo;
 mod deployments;
 mod edited_files;

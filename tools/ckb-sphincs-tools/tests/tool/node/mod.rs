@@ -5,6 +5,7 @@ mod assets;
 mod books;
 mod code_owners;
 mod conflicts;
+mod delegate_lock;
 mod deposits;
 mod example_scripts;
 mod exchange;
