@@ -63,9 +63,9 @@ pub use error::{Error, ErrorKind, Result};
 pub use random::random_bytes;
 
 // The folders group the source. Each module in them has its one public path here.
-pub use chain::{address, amount, cell, since, system};
+pub use chain::{address, amount, cell, delay, since, system};
 pub use code::{deployment, provenance, registry, releases, search};
-pub use holders::{account_list, any_list, deposit_list, message, multisig};
+pub use holders::{account_list, any_list, deposit_list, message, multisig, vault};
 pub use keys::{keyfile, phrase, public_key, signer};
 pub use locks::{lock, owner};
 pub use tx::{asset, build, delegated, draft, fee, memo, review, spend, tx_file};

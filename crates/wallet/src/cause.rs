@@ -237,6 +237,14 @@ pub enum Cause {
         Ckb(OWNER_CELL)
     )]
     NoOwnerCell { address: String },
+    #[error(
+        "this vault was only found on the chain, where anyone can make one with themselves as \
+         heir. It can be emptied, and receives nothing"
+    )]
+    VaultOnlyFound,
+    /// Their ids.
+    #[error("several vaults of this owner fit:{}", rows(.0))]
+    SeveralVaults(Vec<String>),
 }
 
 impl Cause {
@@ -269,6 +277,7 @@ impl From<Cause> for Error {
             | Cause::NoSuchSymbol(_)
             | Cause::UnsureSymbol { .. }
             | Cause::SeveralDeployments { .. }
+            | Cause::SeveralVaults(_)
             | Cause::OnlyNervosLock(_)
             | Cause::OnlyUpgradableLock(_) => ErrorKind::Input,
             Cause::NotPayersCell(_) | Cause::FundsOutOfReach { .. } | Cause::NoOwnerCell { .. } => {

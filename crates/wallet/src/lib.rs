@@ -30,15 +30,16 @@ mod view;
 mod wallet;
 
 pub use self::cause::{Cause, Remedy};
-pub use self::checks::{Destination, check_principal_offline, scripts};
+pub use self::checks::{Destination, MAX_LOCK_YEARS, check_principal_offline, scripts};
 pub use self::code::{
     CodeStatus, Codes, KindHint, LockChoice, LockCode, LockName, deployments, recommended_set,
 };
 pub use self::funds::deposits;
 pub use self::funds::{
     AccountEvent, AddressChange, Balance, DEFAULT_ACCOUNT_GAP, Due, Event, EventKind, Find, Funds,
-    Holder, Holdings, LIMITED_USE_ACCOUNT_GAP, NeverUsed, Paid, Pending, PendingToken, Period,
-    Phase, Reason, Receiving, Sources, Stake, TokenChange, check_checksum, depth_of, is_secp_lock,
+    Holder, Holdings, LIMITED_USE_ACCOUNT_GAP, MissingCell, NeverUsed, Paid, Pending, PendingToken,
+    Period, Phase, Reason, Receiving, Role, Sources, Stake, TokenChange, VaultCell, VaultStatus,
+    check_checksum, depth_of, is_secp_lock,
 };
 pub use self::orders::Planner;
 pub use self::payment::abandon;

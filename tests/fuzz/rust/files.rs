@@ -20,6 +20,7 @@ use ckb_sphincs_core::registry::Registry;
 use ckb_sphincs_core::releases::Releases;
 use ckb_sphincs_core::text::{parse_hex, to_hex};
 use ckb_sphincs_core::tx_file::TxFile;
+use ckb_sphincs_core::vault::Vault;
 use ckb_sphincs_node::{Home, files};
 use ckb_sphincs_wallet::deployments;
 use ckb_sphincs_wallet::payees::read_csv;
@@ -59,6 +60,12 @@ fn small_files(text: &str) {
         assert_eq!(lock.args().raw_data(), config.args()[..]);
         let counts = config.required().max(1)..=config.keys().len();
         assert!(counts.contains(&config.threshold()));
+    }
+    if let Some(vault) = accepted(Vault::parse(text)) {
+        assert!(vault.owner().owns(vault.owner_lock()));
+        let again = Vault::parse(&vault.to_text().unwrap()).unwrap();
+        assert_eq!(again.lock(), vault.lock());
+        assert_eq!(again.heir_lock(), vault.heir_lock());
     }
     accepted(deployments::parse_migration(text, None));
     accepted(Releases::parse(text));

@@ -47,6 +47,13 @@ deposit_list = {
     "count": 1,
     "accounts": [{"account": 0, "address": address}],
 }
+owner = {it: deposit_list[it] for it in ["genesis_hash", "owner", "owner_address"]}
+vault = {"format": "ckb-sphincs-vault", "version": 1, **owner}
+found = {"code_hash": HASH, "hash_type": "data2", "args": "0x01" + "5a" * 70}
+documents += [
+    {**vault, "address": address, "heir_address": address, "delay_epochs": 1080},
+    {**vault, "found": found},
+]
 sheets = [
     f'{address},100.5,"a ""memo"""\r\n{address},"1,234.5 CKB"\r\nTotal,1335',
     f"May\n\namount;to;note\n1.234,5;{address};x\n",
@@ -57,6 +64,7 @@ write("files", [text.encode() for text in texts])
 typed = [
     "90216076.29597175 CKB",
     "184467440737.09551615",
+    "1.5 years, 2 weeks and 4h",
     HASH,
     f"{HASH}:0x1",
     f"{HASH}\r\n{HASH}\r\n",

@@ -7,6 +7,7 @@ mod common;
 
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::amount::Ckb;
+use ckb_sphincs_core::delay::Delay;
 use ckb_sphincs_core::lock::all_in_one::{self, Config};
 use ckb_sphincs_core::lock::{Group, single};
 use ckb_sphincs_core::phrase::Phrase;
@@ -57,6 +58,9 @@ fn public_values(typed: &str) {
     if let Some(cell) = accepted(text::parse_out_point(typed)) {
         let written = text::out_point_to_text(&cell);
         assert_eq!(text::parse_out_point(&written).unwrap(), cell);
+    }
+    if let Some(delay) = accepted(typed.parse::<Delay>()) {
+        assert_eq!(delay.to_string().parse::<Delay>().unwrap(), delay);
     }
     accepted(typed.parse::<Period>());
     accepted(Err::<(), _>(text::printable(typed)));

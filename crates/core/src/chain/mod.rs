@@ -3,6 +3,7 @@
 pub mod address;
 pub mod amount;
 pub mod cell;
+pub mod delay;
 pub mod since;
 pub mod system;
 pub(crate) mod wallet_locks;

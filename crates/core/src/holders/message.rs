@@ -16,9 +16,10 @@ use crate::address::Network;
 use crate::deployment::LockKind;
 use crate::format::Format;
 use crate::lock::all_in_one::Config;
+use crate::lock::delegate::lock_hash;
 use crate::lock::single;
 use crate::owner::Owner;
-use crate::registry::{Recognised, Registry};
+use crate::registry::{Delegated, Recognised, Registry};
 use crate::sphincs::{PublicKey, SecretKey};
 use crate::system::data_hash;
 use crate::text::{Hex, bare, counted};
@@ -220,17 +221,22 @@ impl Proof {
             Network::TESTNET
         };
         let lock = network.parse_address(address)?;
-        let recognised = Registry::new(network, Vec::new()).recognise(&lock);
+        let registry = Registry::new(network, Vec::new());
+        let forms = match self.owner.keys() {
+            [key] => Owner::forms_of(key),
+            _ => vec![self.owner.clone()],
+        };
+        let recognised = registry.recognise(&lock);
         let kind = match recognised.map_err(|cause| cause.about("the address is refused"))? {
             Recognised::Deployed(code) | Recognised::Unrecorded(code) => Some(code.kind()),
             Recognised::System(name, _) => {
                 return Err(error!(Verification, "the address is under the {name}"));
             }
-            Recognised::Delegate(_) => {
-                return Err(error!(
-                    Verification,
-                    "the address is under the delegate lock, which has no key: use its owner's"
-                ));
+            Recognised::Delegate(Delegated { args, .. }) => {
+                let mut owners = forms.into_iter();
+                let owner = owners.find(|it| has_lock_hash(it, &args.owner, &registry));
+                let refusal = || error!(Verification, "the proof is not of the address's owner");
+                return Ok((owner.ok_or_else(refusal)?, true));
             }
             Recognised::Unknown => None,
         };
@@ -240,10 +246,6 @@ impl Proof {
             "the address is under code that is neither released nor Nervos's, so nothing shows \
              that these keys open it: allow an unknown lock to check only its args"
         );
-        let forms = match self.owner.keys() {
-            [key] => Owner::forms_of(key),
-            _ => vec![self.owner.clone()],
-        };
         // The single-key lock's args do not name the set: only its code does.
         let fits = |it: &Owner| it.owns(&lock) && (kind.is_none() || LockKind::of(it) == kind);
         let owner = forms.into_iter().find(fits);
@@ -277,4 +279,12 @@ fn hash_of(message: &[u8]) -> Result<H256> {
     let fits = message.len() <= MAX_MESSAGE_LEN;
     ensure!(fits, Input, "a message has at most 64 MiB");
     Ok(data_hash(message))
+}
+
+/// Whether `owner` has an address with this hash under any known code.
+fn has_lock_hash(owner: &Owner, hash: &[u8; 32], registry: &Registry) -> bool {
+    let known = registry.deployments().iter().chain(registry.unrecorded());
+    let fitting = known.filter(|code| LockKind::of(owner) == Some(code.kind()));
+    let mut forms = fitting.flat_map(|code| code.forms());
+    forms.any(|code| lock_hash(&code.lock(owner)) == *hash)
 }

@@ -5,3 +5,4 @@ pub mod any_list;
 pub mod deposit_list;
 pub mod message;
 pub mod multisig;
+pub mod vault;

@@ -2,7 +2,7 @@
 
 mod deposits;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
 use ckb_types::H256;
@@ -17,11 +17,12 @@ use crate::asset::dao::Terms;
 use crate::asset::token::{self, Label, Token};
 use crate::asset::{Asset, Facts, top_up};
 use crate::cell::{Cell, total};
+use crate::delay;
 use crate::delegated;
 use crate::draft::Draft;
 use crate::provenance::{self, Provenance};
 use crate::registry::{Recognised, Registry};
-use crate::since::epoch_to_text;
+use crate::since::{date_to_text, epoch_to_text};
 use crate::system::data_hash;
 use crate::text::{count, counted, out_point_to_text, printable, to_hex};
 
@@ -50,6 +51,8 @@ pub struct Review {
     pub size: usize,
     /// The cycles of its scripts, once they have been run.
     pub cycles: Option<u64>,
+    /// The warnings from [`Review::date`].
+    time_locks: Vec<String>,
     /// The data hash of each program that it takes off the chain.
     pub removed_code: Vec<H256>,
     /// What the [checks](crate::check) find, in a transaction that other code has built.
@@ -208,6 +211,7 @@ impl Review {
             fee: 0,
             size: tx.data().serialized_size_in_block(),
             cycles: None,
+            time_locks: Vec::new(),
             removed_code: Vec::new(),
             faults: Vec::new(),
         };
@@ -262,6 +266,7 @@ impl Review {
                 warnings.push(warning);
             }
         }
+        warnings.extend(self.time_locks.iter().cloned());
         for (spent, made) in self.inputs.iter().zip(&self.outputs) {
             if spent.asset == Asset::Deposit && spent.cell.output.lock() != made.place.lock {
                 warnings.push(format!(
@@ -272,6 +277,30 @@ impl Review {
             }
         }
         warnings
+    }
+
+    /// Adds a warning of how long each time lock lasts from `now`, in seconds since 1970. It is in
+    /// words, as a mistyped year looks just like the right one.
+    pub fn date(&mut self, now: u64) {
+        let mut by_date = BTreeMap::<u64, Vec<&Cell>>::new();
+        for made in &self.outputs {
+            let args = delegated::args_of(&made.place.lock);
+            if let Some(date) = args.and_then(|it| it.not_before) {
+                let cells = by_date.entry(date.seconds()).or_default();
+                cells.push(&made.item.cell);
+            }
+        }
+        let warning = |(date, cells): (u64, Vec<&Cell>)| {
+            let wait = date.checked_sub(now)?;
+            Some(format!(
+                "{} in {} is TIME-LOCKED for {}: until {}, nobody can spend it or send it back",
+                Ckb(total(cells.iter().copied())),
+                counted(cells.len(), "cell"),
+                delay::in_words(wait),
+                date_to_text(date)
+            ))
+        };
+        self.time_locks = by_date.into_iter().filter_map(warning).collect();
     }
 
     /// The sum of what goes to other addresses, where that takes adding up.

@@ -3,6 +3,7 @@
 mod amounts;
 mod checks;
 mod configs;
+mod delays;
 mod formats;
 mod locating;
 mod messages;

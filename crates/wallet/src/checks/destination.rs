@@ -2,13 +2,19 @@
 
 use std::collections::HashMap;
 
-use ckb_sphincs_core::Result;
+use ckb_sphincs_core::delay::{self, YEAR};
 use ckb_sphincs_core::registry::{Delegated, Recognised};
+use ckb_sphincs_core::since::date_to_text;
+use ckb_sphincs_core::{Result, delegated, ensure};
 use ckb_types::packed::{Byte, Byte32, Script};
 
 use super::probe;
 use crate::cause::Cause;
 use crate::code::Codes;
+use crate::view::View;
+
+/// No time lock that is paid ends more than so many years from now.
+pub const MAX_LOCK_YEARS: u64 = 10;
 
 /// A lock that has passed the wallet's checks, so that funds may move under it.
 #[derive(Clone, Debug)]
@@ -64,6 +70,9 @@ impl<'w> Destinations<'w> {
 
     pub(super) fn verdict(&mut self, lock: &Script) -> Result<()> {
         let codes = self.codes;
+        if let Some(date) = delegated::args_of(lock).and_then(|args| args.not_before) {
+            check_date(codes.view, date.seconds())?;
+        }
         match codes.registry.recognise(lock)? {
             Recognised::System(..) => Ok(()),
             Recognised::Deployed(code)
@@ -80,4 +89,19 @@ impl<'w> Destinations<'w> {
             _ => Err(Cause::UnknownLock.into()),
         }
     }
+}
+
+/// Refuses a time lock's date that is so far ahead that its year is most likely mistyped.
+pub(crate) fn check_date(view: View, date: u64) -> Result<()> {
+    const LEAP_DAYS: u64 = 3 * 24 * 3600;
+    let wait = date.saturating_sub(view.clock.now().as_secs());
+    ensure!(
+        wait <= MAX_LOCK_YEARS * YEAR + LEAP_DAYS,
+        Refused,
+        "{} is {} away, and a time lock cannot be undone, so it lasts at most {MAX_LOCK_YEARS} \
+         years: check its year",
+        date_to_text(date),
+        delay::in_words(wait)
+    );
+    Ok(())
 }

@@ -8,8 +8,8 @@ pub mod scripts;
 
 pub use self::delegation::check_principal_offline;
 pub(crate) use self::deployment::{test_deployment, verify_deployment};
-pub use self::destination::Destination;
-pub(crate) use self::destination::Destinations;
+pub use self::destination::{Destination, MAX_LOCK_YEARS};
+pub(crate) use self::destination::{Destinations, check_date};
 pub(crate) use self::rehearsal::{
     check_fit, cycles_of, probe, rehearse, rehearse_own_outputs, rehearse_shared, sole_owner,
 };

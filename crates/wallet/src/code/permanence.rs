@@ -56,6 +56,7 @@ impl Codes<'_> {
     /// A draft's review, with what this chain says of each lock's code.
     pub fn review_of(&self, draft: &Draft) -> Result<Review> {
         let mut review = Review::of(draft, self.registry)?;
+        review.date(self.view.clock.now().as_secs());
         review.label_tokens(|token| crate::tokens::label_of(self.view, token));
         for code in review.sources.iter().flat_map(|it| &it.code) {
             for dep in draft.unsigned().cell_deps_iter() {

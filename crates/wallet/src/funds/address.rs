@@ -12,7 +12,9 @@ use ckb_sphincs_core::review::Place;
 use ckb_sphincs_core::{Error, ErrorKind, Result};
 use ckb_types::prelude::*;
 
+use super::vaults::place_unchecked;
 use super::{Funds, Holder};
+use crate::cause::Cause;
 use crate::checks::Destinations;
 use crate::code::{LockChoice, check_is_trusted, check_may_receive};
 
@@ -43,7 +45,10 @@ impl Funds<'_> {
     /// The holder's address, once its lock's code has been found and has passed a rehearsal.
     pub fn receiving(&self, holder: &Holder, choice: &LockChoice) -> Result<Receiving> {
         let deployment = self.target(holder, choice)?;
-        let to = Destinations::new(self.codes, false).check(holder.lock(&deployment))?;
+        let to = match holder {
+            Holder::Vault(vault) => self.vault_destination(vault)?,
+            _ => Destinations::new(self.codes, false).check(holder.lock(&deployment))?,
+        };
         Ok(Receiving {
             network: self.view.network().clone(),
             owner: holder.owners(&deployment).remove(0),
@@ -55,15 +60,11 @@ impl Funds<'_> {
 impl Holder {
     /// The network on which the holder's address may be shown although a wallet could not be opened.
     ///
-    /// A multisig's file has its address, so a signer with no node can still check it. A key's
+    /// A multisig's or a vault's file has its address, so a signer with no node can check it. A key's
     /// address depends on the chain, and is given with no node only if the user names the network.
     pub fn network_despite(&self, failure: &Error) -> Option<&Network> {
-        match self {
-            Self::Multisig(multisig) if failure.kind() == ErrorKind::Node => {
-                Some(&multisig.network)
-            }
-            _ => None,
-        }
+        let (_, network) = self.named_lock()?;
+        (failure.kind() == ErrorKind::Node).then_some(network)
     }
 
     /// The holder's address by the records alone. Nothing shows that its lock's code is live.
@@ -90,7 +91,8 @@ impl Holder {
             code.keeping == Keeping::Unchecked && code.deployment.out_point().is_null()
         });
         match self {
-            Self::Multisig(_) if is_unheard_of => Ok(()),
+            Self::Vault(vault) if vault.is_found() => Err(Cause::VaultOnlyFound.into()),
+            Self::Multisig(_) | Self::Vault(_) if is_unheard_of => Ok(()),
             _ => check_may_receive(place, registry),
         }
     }
@@ -105,6 +107,10 @@ impl Holder {
                     multisig.lock.clone(),
                 )
             }
+            Self::Vault(vault) => (
+                vault.owner().clone(),
+                place_unchecked(vault, registry)?.lock,
+            ),
             Self::Key(_) => {
                 let deployment = self.target(registry, choice)?;
                 (self.owners(&deployment).remove(0), self.lock(&deployment))
@@ -121,7 +127,7 @@ impl Holder {
     /// Only those that pass [`check_may_show`](Self::check_may_show) are to be shown.
     pub fn usual_places(&self, registry: &Registry) -> Result<Vec<Place>> {
         let any = LockChoice::default();
-        if let Self::Multisig(_) = self {
+        if self.named_lock().is_some() {
             return Ok(vec![self.by_records(registry, &any)?.place]);
         }
         let [mut recorded, mut released] = self.deployments(registry, &any)?;

@@ -4,6 +4,7 @@ use ckb_sphincs_core::Result;
 use ckb_sphincs_core::asset::token::{self, Token};
 use ckb_sphincs_core::asset::{Asset, Facts};
 use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::delegated;
 use ckb_sphincs_core::provenance::Keeping;
 use ckb_sphincs_core::registry::Recognised;
 use ckb_sphincs_core::review::Place;
@@ -59,6 +60,11 @@ impl Funds<'_> {
                 }
             }
         }
+        let date = delegated::args_of(&lock).and_then(|args| args.not_before);
+        let dated = holdings.cells().next().zip(date.map(|it| it.since()));
+        if let Some(Some(due)) = self.waits(dated.as_slice())?.pop() {
+            holdings.hold_back(Reason::NotDue(due));
+        }
         self.balance_with(self.codes.place(lock)?, holdings)
     }
 
@@ -94,11 +100,12 @@ impl Funds<'_> {
         }
     }
 
-    /// The holder's usual address under each recorded deployment, and every other address of the
-    /// holder that has cells: under any released lock, in any form. With neither, the usual address
-    /// under each released lock that is on the chain for ever. An empty address is left out unless
-    /// it could be given out.
-    pub fn balances(&self, holder: &Holder, choice: &LockChoice) -> Result<Vec<Balance>> {
+    /// Those of a holder's [balances](Self::balances) that are not delegated.
+    pub(super) fn signing_balances(
+        &self,
+        holder: &Holder,
+        choice: &LockChoice,
+    ) -> Result<Vec<Balance>> {
         self.view.ensure_current()?;
         let [recorded, unrecorded] = holder.deployments(self.codes.registry, choice)?;
         let is_named = choice.lock.is_some()

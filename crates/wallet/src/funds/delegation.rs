@@ -1,6 +1,6 @@
 //! Finding the cells that are delegated to a holder, and the accounts that spend them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use ckb_sphincs_core::asset::{Asset, Facts};
 use ckb_sphincs_core::cell::Cell;
@@ -8,9 +8,10 @@ use ckb_sphincs_core::delegated;
 use ckb_sphincs_core::lock::delegate::{Args, Form, lock_hash};
 use ckb_sphincs_core::owner::Account;
 use ckb_sphincs_core::since::MEDIAN_BLOCKS;
-use ckb_sphincs_core::{Result, error};
+use ckb_sphincs_core::{Result, ensure, error};
 use ckb_types::packed::{CellDep, Script};
 
+use super::history::MAX_TRANSACTIONS;
 use super::{Due, Funds, Sources};
 use crate::chain::Search;
 
@@ -22,6 +23,14 @@ pub(crate) struct Delegation {
     pub lock: Script,
     pub args: Args,
     pub cells: Vec<Cell>,
+}
+
+impl Delegation {
+    /// None unless `lock` is a delegate address.
+    pub fn of(lock: Script, cells: Vec<Cell>) -> Option<Self> {
+        let args = delegated::args_of(&lock)?;
+        Some(Self { lock, args, cells })
+    }
 }
 
 impl Funds<'_> {
@@ -97,6 +106,43 @@ impl Funds<'_> {
         self.delegations(hashes.flat_map(|hash| NAMED_FORMS.map(|form| form.prefix_of(&hash))))
     }
 
+    /// Everyone's.
+    pub(super) fn all_delegated(&self) -> Result<Vec<Delegation>> {
+        self.delegations(NAMED_FORMS.iter().map(|form| form.prefix().to_vec()))
+    }
+
+    /// The delegate addresses that have ever had a cell which counts among the own funds of one of
+    /// these locks.
+    pub(super) fn own_delegated_ever(&self, owners: &[Script]) -> Result<Vec<Script>> {
+        let hashes = owners.iter().map(lock_hash);
+        let prefixes = hashes.flat_map(|hash| NAMED_FORMS.map(|form| form.prefix_of(&hash)));
+        let starts = prefixes
+            .flat_map(|it| self.searches_for(&it))
+            .map(|it| it.lock);
+        let mut locks = BTreeSet::new();
+        for start in self.view.used_among(starts.collect(), Search::prefix)? {
+            let mentions = self
+                .view
+                .chain
+                .history_under(&start, MAX_TRANSACTIONS + 1)?;
+            ensure!(
+                mentions.len() <= MAX_TRANSACTIONS,
+                Refused,
+                "there are over {MAX_TRANSACTIONS} transactions"
+            );
+            let hashes = Vec::from_iter(mentions.into_iter().map(|it| it.tx_hash));
+            let is_own = |lock: &Script| {
+                Search::prefix(&start).matches(lock)
+                    && delegated::args_of(lock).is_some_and(|it| delegated::is_own_funds(&it))
+            };
+            self.view.each_transaction(&hashes, |tx| {
+                locks.extend(tx.outputs().into_iter().map(|it| it.lock()).filter(is_own));
+                Ok(())
+            })?;
+        }
+        Ok(locks.into_iter().collect())
+    }
+
     /// The delegate addresses that have cells, and whose args start in one of these ways.
     pub(crate) fn delegations(
         &self,
@@ -151,7 +197,7 @@ impl Funds<'_> {
 
     /// Gives `facts` a block that shows the date of each cell whose `since` may be needed for
     /// something else: for a claim from the DAO, or for an heir's delay.
-    pub(super) fn add_blocks_for_dates(&self, cells: &[Cell], facts: &mut Facts) -> Result<()> {
+    pub(crate) fn add_blocks_for_dates(&self, cells: &[Cell], facts: &mut Facts) -> Result<()> {
         let mut recent = None;
         for cell in cells {
             let Some(args) = delegated::args_of(&cell.output.lock()) else {

@@ -6,6 +6,7 @@ use ckb_sphincs_core::multisig::Multisig;
 use ckb_sphincs_core::owner::Owner;
 use ckb_sphincs_core::registry::Registry;
 use ckb_sphincs_core::sphincs::PublicKey;
+use ckb_sphincs_core::vault::Vault;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_types::packed::Script;
 
@@ -19,6 +20,14 @@ pub enum Holder {
     Key(PublicKey),
     /// A k-of-n address.
     Multisig(Multisig),
+    /// A vault, for which its owner signs. Its keys, its code and its forms are the owner's.
+    Vault(Box<Vault>),
+}
+
+impl From<Vault> for Holder {
+    fn from(vault: Vault) -> Self {
+        Self::Vault(Box::new(vault))
+    }
 }
 
 impl Holder {
@@ -27,6 +36,16 @@ impl Holder {
         match self {
             Self::Key(key) => Owner::forms_of(key),
             Self::Multisig(it) => vec![Owner::AllInOne(it.config.clone())],
+            Self::Vault(it) => vec![it.owner().clone()],
+        }
+    }
+
+    /// The lock that signs, and its chain, where a file names them.
+    pub(crate) fn named_lock(&self) -> Option<(&Script, &Network)> {
+        match self {
+            Self::Key(_) => None,
+            Self::Multisig(it) => Some((&it.lock, &it.network)),
+            Self::Vault(it) => Some((it.owner_lock(), it.network())),
         }
     }
 
@@ -35,13 +54,14 @@ impl Holder {
         match self {
             Self::Key(key) => LockKind::Single(key.set()),
             Self::Multisig(_) => LockKind::AllInOne,
+            Self::Vault(it) => LockKind::of(it.owner()).unwrap_or(LockKind::AllInOne),
         }
     }
 
     /// The forms that fit `deployment`. Addresses are made from the first.
     pub fn owners(&self, deployment: &Deployment) -> Vec<Owner> {
-        let is_other_code =
-            matches!(self, Self::Multisig(it) if deployment.as_named_by(&it.lock).is_none());
+        let named = self.named_lock();
+        let is_other_code = named.is_some_and(|(lock, _)| deployment.as_named_by(lock).is_none());
         let mut owners = self.forms();
         owners.retain(|owner| !is_other_code && LockKind::of(owner) == Some(deployment.kind()));
         owners
@@ -62,9 +82,9 @@ impl Holder {
 
     /// The usual address under a deployment that fits the holder.
     pub(crate) fn lock(&self, deployment: &Deployment) -> Script {
-        match self {
-            Self::Key(_) => deployment.lock(&self.owners(deployment)[0]),
-            Self::Multisig(multisig) => multisig.lock.clone(),
+        match self.named_lock() {
+            None => deployment.lock(&self.owners(deployment)[0]),
+            Some((lock, _)) => lock.clone(),
         }
     }
 
@@ -89,14 +109,18 @@ impl Holder {
         Ok(found)
     }
 
-    /// Refuses a multisig of another chain.
+    /// Refuses a multisig or a vault of another chain.
     pub fn check_network(&self, network: &Network) -> Result<()> {
-        if let Self::Multisig(multisig) = self {
-            let theirs = &multisig.network;
+        if let Some((_, theirs)) = self.named_lock() {
+            let name = if matches!(self, Self::Vault(_)) {
+                "vault"
+            } else {
+                "multisig"
+            };
             ensure!(
                 theirs == network,
                 Refused,
-                "the multisig is for {theirs}, not {network}"
+                "the {name} is for {theirs}, not {network}"
             );
         }
         Ok(())
@@ -114,7 +138,7 @@ impl Holder {
         prefer_trusted(registry, &mut recorded, choice);
         let deployment = choose(registry, recorded, &self.in_words())?;
         check_is_trusted(registry, &deployment, choice)?;
-        if let Self::Multisig(_) = self {
+        if self.named_lock().is_some() {
             return Ok(self.in_own_form(deployment));
         }
         if !was_asked_for && deployment.is_existing() {
@@ -127,6 +151,7 @@ impl Holder {
         match self {
             Self::Key(key) => format!("a key of {}", key.set()),
             Self::Multisig(_) => "this multisig".into(),
+            Self::Vault(_) => "this vault's owner".into(),
         }
     }
 }

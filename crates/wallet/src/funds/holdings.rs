@@ -37,6 +37,34 @@ impl Holdings {
             .map(|(cell, _)| cell)
     }
 
+    /// Those under one lock.
+    pub(crate) fn under(&self, lock: &Script) -> Self {
+        let is_its = |cell: &Cell| cell.output.lock() == *lock;
+        Self {
+            spendable: self
+                .spendable
+                .iter()
+                .filter(|it| is_its(it))
+                .cloned()
+                .collect(),
+            left: self
+                .left
+                .iter()
+                .filter(|it| is_its(&it.0))
+                .cloned()
+                .collect(),
+        }
+    }
+
+    /// Says that no plain cell can be spent, and that no token can either if it is not due.
+    pub(crate) fn hold_back(&mut self, reason: Reason) {
+        for (_, own) in self.left.iter_mut().filter(|_| reason.due().is_some()) {
+            *own = reason;
+        }
+        let plain = self.spendable.drain(..);
+        self.left.extend(plain.map(|cell| (cell, reason)));
+    }
+
     /// Whether there is no cell at all.
     pub fn is_empty(&self) -> bool {
         self.cells().next().is_none()

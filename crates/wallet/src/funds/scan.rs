@@ -1,11 +1,13 @@
 //! Finding the keys of a recovery phrase that have been used. A phrase records neither its set nor
 //! its accounts.
 
+use ckb_sphincs_core::delegated::is_own_funds;
 use ckb_sphincs_core::phrase::{MAX_ACCOUNTS, Phrase};
 use ckb_sphincs_core::sphincs::{ParamSet, PublicKey, Watcher};
 use ckb_sphincs_core::{Result, ensure};
 
-use super::{Balance, Funds, Holder};
+use super::delegation::Delegation;
+use super::{Balance, Funds, Holder, VaultStatus};
 use crate::chain::Search;
 use crate::code::LockChoice;
 
@@ -22,8 +24,10 @@ pub struct Find {
     pub public_key: PublicKey,
     /// Its number.
     pub account: u32,
-    /// Each of its addresses that has ever had a cell.
+    /// Each of its addresses that has ever had a cell, and what is time-locked for it.
     pub balances: Vec<Balance>,
+    /// The vaults that name it as their owner or their heir.
+    pub vaults: Vec<VaultStatus>,
 }
 
 impl Funds<'_> {
@@ -37,6 +41,8 @@ impl Funds<'_> {
         watcher: &Watcher,
     ) -> Result<Vec<Find>> {
         self.view.ensure_current()?;
+        // A key that has had no cell of its own can still be named by one.
+        let delegated = self.all_delegated()?;
         let mut finds = Vec::new();
         for (done, &set) in sets.iter().enumerate() {
             self.view
@@ -58,7 +64,8 @@ impl Funds<'_> {
                     let key = phrase.derive_watched(set, account, watcher)?;
                     Ok((account, key.public_key().clone()))
                 };
-                let found = self.finds_among((tried..end).map(derive).collect::<Result<_>>()?)?;
+                let keys = (tried..end).map(derive).collect::<Result<_>>()?;
+                let found = self.finds_among(keys, &delegated)?;
                 tried = end;
                 end = found.last().map_or(end, |it| it.account + 1 + gap);
                 finds.extend(found);
@@ -68,7 +75,11 @@ impl Funds<'_> {
     }
 
     /// Asks about all these accounts together.
-    fn finds_among(&self, keys: Vec<(u32, PublicKey)>) -> Result<Vec<Find>> {
+    fn finds_among(
+        &self,
+        keys: Vec<(u32, PublicKey)>,
+        delegated: &[Delegation],
+    ) -> Result<Vec<Find>> {
         let any = LockChoice::default();
         let locks_of =
             |(_, key): &(u32, PublicKey)| self.possible_locks(&Holder::Key(key.clone()), &any);
@@ -82,11 +93,18 @@ impl Funds<'_> {
                 let holdings = held.remove(&lock).unwrap_or_default();
                 balances.push(self.balance_with(self.codes.place(lock)?, holdings)?);
             }
-            if !balances.is_empty() {
+            let names = self.names_of(&Holder::Key(public_key.clone()))?;
+            let own = delegated.iter().filter(|it| is_own_funds(&it.args));
+            for found in own.filter(|it| names.contains_key(&it.args.owner)) {
+                balances.push(self.balance_of(found.lock.clone())?);
+            }
+            let vaults = self.vaults_among(delegated, &names)?;
+            if !balances.is_empty() || !vaults.is_empty() {
                 finds.push(Find {
                     public_key,
                     account,
                     balances,
+                    vaults,
                 });
             }
         }

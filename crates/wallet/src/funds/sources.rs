@@ -146,6 +146,9 @@ impl Funds<'_> {
     /// lock needs no record.
     pub(crate) fn sources(&self, holder: &Holder, choice: &LockChoice) -> Result<Sources> {
         let mut sources = self.signing_sources(holder, choice)?;
+        if let Holder::Vault(vault) = holder {
+            return self.vault_sources(vault, &sources);
+        }
         self.add_own_delegated(&mut sources)?;
         Ok(sources)
     }
@@ -222,10 +225,12 @@ impl Funds<'_> {
         holder.check_network(self.view.network())?;
         let name = out_point_to_text(&cell.out_point);
         let lock = cell.output.lock();
-        if let Some(args) = delegated::args_of(&lock) {
+        let form = delegated::args_of(&lock).map(|args| args.form());
+        let is_vault = matches!(holder, Holder::Vault(_));
+        if form.is_some() || is_vault {
             let mut sources = self.sources(holder, &LockChoice::default())?;
             // Deposit addresses are no part of a holder's funds until they are named.
-            if args.form() == Form::Deposit {
+            if form == Some(Form::Deposit) && !is_vault {
                 sources = self.delegated_sources(&sources, [lock.clone()])?;
             }
             let mut accounts = sources.accounts;

@@ -21,7 +21,7 @@ impl Funds<'_> {
         let [recorded, unrecorded] = holder.deployments(self.codes.registry, choice)?;
         let search = Receiver {
             name: holder.in_words(),
-            has_named_code: choice.deployment.is_some() || matches!(holder, Holder::Multisig(_)),
+            has_named_code: choice.deployment.is_some() || holder.named_lock().is_some(),
             locks: &|code| holder.locks(code),
         };
         let code = match holder.target(self.codes.registry, choice) {
@@ -72,6 +72,10 @@ impl Funds<'_> {
     /// The holder's addresses that have been used, and those under code that is recorded or on the
     /// chain. Only those that pass [`Holder::check_may_show`] are to be shown.
     pub fn addresses(&self, holder: &Holder) -> Result<Vec<Place>> {
+        if let Holder::Vault(vault) = holder {
+            holder.check_network(self.view.network())?;
+            return Ok(vec![self.codes.place(vault.lock().clone())?]);
+        }
         let any = LockChoice::default();
         let mut locks = self.used_locks(holder, &any)?;
         let [recorded, unrecorded] = holder.deployments(self.codes.registry, &any)?;

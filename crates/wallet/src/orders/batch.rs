@@ -17,8 +17,9 @@ use super::Planner;
 /// Leaves room for the addresses that pay the fee.
 const MAX_CHUNK_LOCKS: usize = MAX_LOCKS - 10;
 const MAX_CHUNK_BYTES: usize = 200_000;
-/// Leaves an output for the change. A claim's two headers then also stay below index 256.
-pub(super) const MAX_DAO_CELLS: usize = dao::MAX_OUTPUTS - 1;
+/// Leaves outputs for the change and for owners' cells. A claim's headers then also stay below
+/// index 256.
+pub(super) const MAX_DAO_CELLS: usize = dao::MAX_OUTPUTS - 4;
 
 /// The drafts so far, and the plain cells that are left once they are committed.
 pub(super) struct Batch<'p> {

@@ -4,6 +4,7 @@ use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::asset::{Facts, dao};
 use ckb_sphincs_core::build::Change;
 use ckb_sphincs_core::cell::{Cell, total};
+use ckb_sphincs_core::delegated;
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{Result, ensure, error};
 use ckb_types::packed::OutPoint;
@@ -12,6 +13,9 @@ use super::batch::{Batch, MAX_DAO_CELLS, chunks, fee_cell};
 use super::{Note, Order, Plan, Planner, terms};
 use crate::cause::Cause;
 use crate::funds::{Holdings, Phase, Reason, Sources, Stake};
+
+const SHORT_DELAY: &str = "a deposit cannot move for 30 days, and this vault's delay is no longer. \
+                           So its heir may be able to claim the deposit as soon as you are";
 
 /// Deposits an amount, under the address of the largest cell that pays for it, unless a stranger may
 /// be able to freeze that one. It leaves a plain cell, as a deposit cannot pay for its own request.
@@ -108,7 +112,13 @@ impl Order for Deposit {
             let drafter = planner.drafter(&self.from.accounts, &deps);
             drafter.pay(&[output], &[first], spendable, Change::default())
         })?;
-        Ok(draft.into())
+        let lock = draft.unsigned().output(0).map(|it| it.lock());
+        let heir = lock.and_then(|it| delegated::args_of(&it)?.heir);
+        let mut plan = Plan::from(draft);
+        if heir.is_some_and(|it| u64::from(it.delay) <= dao::CYCLE) {
+            plan.notes.push(SHORT_DELAY.into());
+        }
+        Ok(plan)
     }
 }
 

@@ -17,7 +17,9 @@ mod reserve;
 mod secp;
 mod sweep;
 pub(crate) mod terms;
+mod time_lock;
 mod transfer;
+mod vault;
 
 use std::collections::HashSet;
 
@@ -42,7 +44,9 @@ pub(crate) use self::planner::{Rival, not_settled};
 pub use self::reclaim::Reclaim;
 pub(crate) use self::reserve::may_be_kept;
 pub use self::sweep::Sweep;
+pub use self::time_lock::{TimeLock, TimeLocked};
 pub use self::transfer::{Payout, TokenTransfer, Transfer};
+pub use self::vault::{Inherit, Renew};
 
 use crate::funds::{Reason, Stake};
 

@@ -3,8 +3,11 @@
 use std::fmt;
 
 use ckb_sphincs_core::amount::Ckb;
+use ckb_sphincs_core::delegated::OWNER_CELL;
 use ckb_sphincs_core::text::{counted, out_point_to_text};
 use ckb_types::packed::OutPoint;
+
+use crate::funds::MissingCell;
 
 /// A warning. Those that a front end can have advice for carry their values.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,6 +35,8 @@ pub enum Note {
         /// The owner.
         address: String,
     },
+    /// The payee of a time-locked payment will need a cell of their own.
+    PayeeHasNoCell(MissingCell),
     /// A migration takes back these cheques, which the wallet sent and nobody has claimed.
     TakesBack(Vec<OutPoint>),
     /// Any other, whose words are the same in every front end.
@@ -71,6 +76,12 @@ impl fmt::Display for Note {
                 out,
                 "{amount} stays at {address}, as its vaults, deposit addresses and time-locked \
                  payments open only beside a plain cell there"
+            ),
+            Self::PayeeHasNoCell(MissingCell { address, .. }) => write!(
+                out,
+                "{address} has no plain cell, and can spend a time-locked payment only beside one. \
+                 Anyone can send it {} by then",
+                Ckb(OWNER_CELL)
             ),
             Self::TakesBack(cheques) => write!(
                 out,

@@ -6,7 +6,7 @@ use ckb_sphincs_core::text::out_point_to_text;
 use serde::Serialize;
 
 use super::{CellReport, Decimal};
-use crate::funds::{Phase, Reason, Stake};
+use crate::funds::{Due, Phase, Reason, Stake};
 
 /// A cell that stays where it is, and why.
 #[derive(Clone, Debug, Serialize)]
@@ -27,14 +27,19 @@ pub struct DueReport {
     pub about: String,
 }
 
-impl From<&(Cell, Reason)> for LeftReport {
-    fn from((cell, reason): &(Cell, Reason)) -> Self {
-        let due = reason.due().map(|due| DueReport {
+impl From<Due> for DueReport {
+    fn from(due: Due) -> Self {
+        Self {
             from: due.from.to_string(),
             about: date_to_text(due.about),
-        });
+        }
+    }
+}
+
+impl From<&(Cell, Reason)> for LeftReport {
+    fn from((cell, reason): &(Cell, Reason)) -> Self {
         Self {
-            due,
+            due: reason.due().map(Into::into),
             reason: *reason,
             cell: cell.into(),
         }

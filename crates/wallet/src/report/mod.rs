@@ -14,6 +14,7 @@ mod migration;
 mod payment;
 mod spreadsheet;
 mod statement;
+mod vault;
 
 pub use ckb_sphincs_core::report::{
     CellReport, CodeReport, Decimal, LabelReport, PlaceReport, TokenReport, TransactionReport,
@@ -27,3 +28,4 @@ pub use self::history::EventReport;
 pub use self::migration::MigrationReport;
 pub use self::payment::{PaymentReport, Progress};
 pub use self::statement::StatementReport;
+pub use self::vault::{VaultReport, VaultTerms};

@@ -4,8 +4,9 @@ use ckb_sphincs_core::address::Network;
 use ckb_types::H256;
 use serde::Serialize;
 
-use super::{BalanceReport, Decimal, PendingReport};
+use super::{BalanceReport, Decimal, PendingReport, VaultReport};
 use crate::cause::Remedy;
+use crate::funds::MissingCell;
 use crate::payment::Unfinished;
 use crate::wallet::{Statement, StatementRow};
 
@@ -21,6 +22,10 @@ pub struct StatementReport {
     pub whole_pool: bool,
     pub lost: Vec<Unfinished>,
     pub addresses: Vec<RowReport>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub vaults: Vec<VaultReport>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing_cells: Vec<MissingCell>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -54,6 +59,8 @@ impl StatementReport {
             expected: Decimal(statement.expected),
             whole_pool: statement.is_pool_whole,
             lost: statement.lost.clone(),
+            vaults: statement.vaults.iter().map(Into::into).collect(),
+            missing_cells: statement.missing_cells.clone(),
             addresses: statement.rows.iter().map(row).collect(),
         }
     }

@@ -175,6 +175,7 @@ impl<'a> Wallet<'a> {
     pub fn rehearse_absent(&self, holder: &Holder, deployment: &Deployment) -> Result<Destination> {
         match holder {
             Holder::Multisig(multisig) => self.rehearse_shared(&multisig.config, deployment),
+            Holder::Vault(vault) => self.funds().vault_destination(vault),
             Holder::Key(key) => {
                 let owner = checks::sole_owner(key.clone(), deployment)?;
                 self.receiving_at(

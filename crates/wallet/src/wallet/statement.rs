@@ -12,7 +12,10 @@ use ckb_types::packed::{Byte32, OutPoint, Script};
 
 use super::Wallet;
 use crate::code::{LockChoice, token_facts};
-use crate::funds::{Balance, Holder, Holdings, Move, Pending, PoolReader, Reason, spent_by};
+use crate::funds::{
+    Balance, Holder, Holdings, MissingCell, Move, Overview, Pending, PoolReader, Reason,
+    VaultStatus, spent_by,
+};
 use crate::payment::{Next, State, Unfinished};
 
 /// Whose addresses a [`Statement`] is of.
@@ -43,6 +46,11 @@ pub struct Statement {
     /// The wallet's payments from or to them that were sent, and that the node does not have. They
     /// count in none of the amounts.
     pub lost: Vec<Unfinished>,
+    /// The dates of the vault that it is of, or else the vaults that name its holder as their owner.
+    /// Those count in none of the amounts.
+    pub vaults: Vec<VaultStatus>,
+    /// Who lacks the plain cell that opens these funds.
+    pub missing_cells: Vec<MissingCell>,
 }
 
 /// One address of a [`Statement`].
@@ -95,8 +103,11 @@ impl Wallet<'_> {
         let unfinished = self.payments().unfinished()?;
         let own = unfinished.iter().filter(|it| it.status.block.is_none());
         let own = Vec::from_iter(own.map(|it| Byte32::from(&it.status.tx_hash)));
-        let mut rows = self.committed_rows(whose)?;
+        let (mut rows, overview) = self.committed_rows(whose)?;
         let mut addresses = self.locks_of(whose)?;
+        if let Whose::Holder(..) = whose {
+            addresses.extend(rows.iter().map(|it| (None, it.balance.place.lock.clone())));
+        }
         let locks = HashSet::<Script>::from_iter(addresses.iter().map(|(_, lock)| lock.clone()));
         let deposit_account = |lock: &Script| match whose {
             Whose::Deposits(list) => list.account_of(lock),
@@ -148,6 +159,8 @@ impl Wallet<'_> {
             expected: expected(&rows, &moves),
             is_pool_whole: reader.is_whole,
             lost: self.lost_among(unfinished, &is_theirs)?,
+            vaults: overview.vaults,
+            missing_cells: overview.missing_cells,
             rows,
         })
     }
@@ -184,17 +197,18 @@ impl Wallet<'_> {
         Ok(payments)
     }
 
-    fn committed_rows(&self, whose: Whose) -> Result<Vec<StatementRow>> {
+    fn committed_rows(&self, whose: Whose) -> Result<(Vec<StatementRow>, Overview)> {
         let row = |account, balance| StatementRow {
             account,
             balance,
             pending: Pending::default(),
         };
-        Ok(match whose {
-            Whose::Holder(holder, choice) => {
-                let balances = self.funds().balances(holder, choice)?.into_iter();
-                balances.map(|it| row(None, it)).collect()
-            }
+        let mut overview = match whose {
+            Whose::Holder(holder, choice) => self.funds().overview(holder, choice)?,
+            Whose::Address(lock) => self.funds().overview_of(lock)?,
+            _ => Overview::default(),
+        };
+        let rows = match whose {
             Whose::Accounts(list, choice) => {
                 let balances = self.funds().list_balances(list, choice)?.into_iter();
                 balances
@@ -207,13 +221,20 @@ impl Wallet<'_> {
                     .map(|(account, it)| row(Some(account), it))
                     .collect()
             }
-            Whose::Address(lock) => vec![row(None, self.funds().balance_of(lock.clone())?)],
-        })
+            _ => overview
+                .balances
+                .drain(..)
+                .map(|it| row(None, it))
+                .collect(),
+        };
+        Ok((rows, overview))
     }
 
     /// Every address that counts, with the number of its account.
     fn locks_of(&self, whose: Whose) -> Result<Vec<(Option<u32>, Script)>> {
         Ok(match whose {
+            // Its one row has its address.
+            Whose::Holder(Holder::Vault(_), _) => Vec::new(),
             Whose::Holder(holder, choice) => {
                 let deployments = holder.deployments(&self.registry, choice)?.concat();
                 let locks = deployments.into_iter().flat_map(|it| holder.locks(it));

@@ -27,6 +27,7 @@ mod sharing;
 mod symbols;
 mod tokens;
 mod top_ups;
+mod vaults;
 mod whole_cells;
 
 use std::sync::Arc;

@@ -11,18 +11,19 @@ use ckb_sphincs_core::registry::Registry;
 use ckb_sphincs_core::review::Place;
 use ckb_sphincs_core::sphincs::PublicKey;
 use ckb_sphincs_core::text::out_point_to_text;
+use ckb_sphincs_core::vault::Vault;
 use ckb_sphincs_core::{ErrorKind, Result, public_key};
 use ckb_sphincs_node::key_files;
-use ckb_sphincs_wallet::report::PlaceReport;
-use ckb_sphincs_wallet::{Holder, deployments};
+use ckb_sphincs_wallet::report::{PlaceReport, VaultTerms};
+use ckb_sphincs_wallet::{Cause, Holder, deployments};
 use clap::{ArgGroup, Args};
 use serde_json::{Value, json};
 
 use super::multisig::key_lines;
 use crate::context::Context;
-use crate::input::holders::{PublicNetwork, read_multisig};
-use crate::output::advice;
+use crate::input::holders::{PublicNetwork, read_shared};
 use crate::output::report::PROGRAM;
+use crate::output::{self, advice};
 
 const HEADING: &str = "Backup sheet. Keep it with the recovery phrase. Nothing on it is secret, but \
                        it shows\nwhich funds are yours.\n\n";
@@ -31,7 +32,7 @@ const UNKNOWN_ACCOUNT: &str = "not recorded in this file. `recover` finds it, if
                                its file";
 
 #[derive(Args)]
-#[command(group(ArgGroup::new("holder").required(true).args(["key_file", "multisig"])))]
+#[command(group(ArgGroup::new("holder").required(true).args(["key_file", "multisig", "vault"])))]
 pub struct Backup {
     /// A key file; no passphrase is needed
     #[arg(long, value_name = "FILE")]
@@ -39,6 +40,9 @@ pub struct Backup {
     /// A file from `multisig create`
     #[arg(long, value_name = "FILE")]
     pub multisig: Option<PathBuf>,
+    /// A file from `vault create`
+    #[arg(long, value_name = "FILE")]
+    pub vault: Option<PathBuf>,
     /// Show this network's addresses, and use no node
     #[arg(long, value_name = "NETWORK", ignore_case = true)]
     pub offline: Option<PublicNetwork>,
@@ -46,9 +50,9 @@ pub struct Backup {
 
 pub fn run(context: &Context, args: &Backup) -> Result<()> {
     let file = args.key_file.as_deref().map(key_files::read).transpose()?;
-    let holder = match (&file, &args.multisig) {
-        (Some(file), _) => Holder::Key(file.public_key().clone()),
-        (None, path) => Holder::Multisig(read_multisig(path.as_ref().expect("clap requires one"))?),
+    let holder = match &file {
+        Some(file) => Holder::Key(file.public_key().clone()),
+        None => read_shared(&args.multisig, &args.vault)?.expect("clap requires one"),
     };
     let (network, places) = addresses(context, &holder, args.offline.map(Network::from))?;
     let codes = Vec::from_iter(places.iter().filter_map(|it| it.code.as_ref()));
@@ -62,6 +66,7 @@ pub fn run(context: &Context, args: &Backup) -> Result<()> {
     let (about, mut report) = match &holder {
         Holder::Key(key) => of_key(key, file.and_then(|it| it.derivation()), &mut commands),
         Holder::Multisig(multisig) => of_multisig(multisig, &mut commands),
+        Holder::Vault(vault) => of_vault(vault, &mut commands)?,
     };
 
     let mut text = HEADING.to_owned() + &about;
@@ -179,6 +184,27 @@ fn of_multisig(multisig: &Multisig, commands: &mut Vec<String>) -> (String, Valu
     let text = format!("  policy     {policy}\n{}", key_lines(config));
     let report = json!({ "threshold": threshold, "required": required, "keys": keys });
     (text, report)
+}
+
+fn of_vault(vault: &Vault, commands: &mut Vec<String>) -> Result<(String, Value)> {
+    let terms = VaultTerms::new(vault)?;
+    let heir = terms.heir.as_ref().ok_or(Cause::VaultOnlyFound)?;
+    let owner = match vault.owner().keys() {
+        [key] => format!("--public-key {}", public_key::encode(key)),
+        _ => "--multisig multisig.json".into(),
+    };
+    commands.extend([
+        "# First restore the owner, by the owner's own sheet. The heir needs only `vault claim`."
+            .into(),
+        format!(
+            "{PROGRAM} vault create --out vault.json {owner} \\\n    --deployment {:#x} \\\n    \
+             --heir {heir} --after {}epochs",
+            vault.owner_lock().code_hash(),
+            terms.delay_epochs
+        ),
+        format!("{PROGRAM} balance --vault vault.json"),
+    ]);
+    Ok((output::vault::terms(&terms), json!({ "vault": terms })))
 }
 
 fn add_command(code: &Provenance, registry: &Registry) -> Option<String> {

@@ -15,7 +15,7 @@ use super::cells;
 use crate::context::Context;
 use crate::input::holders::{HolderOrAddress, ListArg};
 use crate::output::advice;
-use crate::output::{payment, pending, report};
+use crate::output::{payment, pending, report, vault};
 
 #[derive(Args)]
 pub struct BalanceArgs {
@@ -59,6 +59,10 @@ pub fn run(context: &Context, args: &BalanceArgs) -> Result<()> {
         );
     }
     text += &pending::summary(&statement);
+    text += &vault::statuses(&statement.vaults);
+    for missing in &statement.missing_cells {
+        context.ui.warn(&missing.to_string());
+    }
     if !statement.lost.is_empty() {
         let payments = counted(statement.lost.len(), "payment");
         text += &format!("These amounts leave out {payments} that the node has lost:\n");

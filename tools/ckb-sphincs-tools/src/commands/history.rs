@@ -59,7 +59,7 @@ pub fn run(context: &Context, args: &History) -> Result<()> {
         Some(address) => vec![network.parse_address(address)?],
         None => wallet
             .funds()
-            .used_locks(&holder.read()?, &holder.choice.choice())?,
+            .history_locks(&holder.read()?, &holder.choice.choice())?,
     };
     let events = wallet.history_in(&locks, period)?;
     if args.csv && !context.ui.json {

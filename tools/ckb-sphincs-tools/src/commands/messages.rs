@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 
 use ckb_sphincs_core::message::{MAX_MESSAGE_LEN, MAX_PROOF_LEN, Proof};
+use ckb_sphincs_core::owner::Owner;
 use ckb_sphincs_core::text::bare;
 use ckb_sphincs_core::{Result, public_key};
 use ckb_sphincs_node::{files, key_files};
+use ckb_sphincs_wallet::Holder;
 use clap::Args;
 use serde_json::json;
 
-use crate::input::holders::read_multisig;
+use crate::input::holders::read_shared;
 use crate::input::secrets;
 use crate::output::ui::Ui;
 
@@ -32,6 +34,9 @@ pub struct SignMessage {
     /// Sign for this multisig, and not for the key's own addresses
     #[arg(long, value_name = "FILE")]
     pub multisig: Option<PathBuf>,
+    /// Sign as the owner of this vault
+    #[arg(long, value_name = "FILE", conflicts_with = "multisig")]
+    pub vault: Option<PathBuf>,
     #[command(flatten)]
     pub message: MessageArgs,
 }
@@ -66,9 +71,14 @@ fn merged(mut proofs: impl Iterator<Item = Result<Proof>>) -> Result<Proof> {
 
 pub fn sign(ui: &Ui, args: &SignMessage) -> Result<()> {
     let message = read(&args.message)?;
-    let path = args.multisig.as_deref();
-    let multisig = path.map(read_multisig);
-    let config = multisig.transpose()?.map(|it| it.config);
+    let config = match read_shared(&args.multisig, &args.vault)? {
+        Some(Holder::Multisig(multisig)) => Some(multisig.config),
+        Some(Holder::Vault(vault)) => match vault.owner() {
+            Owner::AllInOne(config) => Some(config.clone()),
+            _ => None,
+        },
+        _ => None,
+    };
     let proofs = args.key_file.iter().map(|path| {
         let key = secrets::unlock(ui, &key_files::read(path)?)?;
         ui.progress("Signing");

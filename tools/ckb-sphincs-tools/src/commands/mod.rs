@@ -22,6 +22,7 @@ pub mod scan;
 pub mod sets;
 mod sweep;
 pub mod tx;
+mod vault;
 
 use ckb_sphincs_core::Result;
 use clap::{CommandFactory, Parser, Subcommand};
@@ -43,6 +44,7 @@ use self::payments::{ToSecp, ToSphincs, TransferArgs};
 use self::scan::Scan;
 use self::sweep::SweepAccounts;
 use self::tx::TxCommand;
+use self::vault::VaultCommand;
 use crate::context::{Context, Global};
 use crate::input::code::CodeArgs;
 use crate::input::holders::{KeyArg, check_key_count};
@@ -103,17 +105,17 @@ pub enum Command {
     /// It exits with 0 only for a valid proof.
     #[command(alias = "verify_message")]
     VerifyMessage(VerifyMessage),
-    /// Show the address of a key or a multisig
+    /// Show the address of a key, a multisig or a vault
     ///
     /// It first checks that the lock's code is live and passes a rehearsal. For a multisig, it only
     /// warns if no node answers.
     Address(Address),
-    /// Show what a key, a multisig or an address holds
+    /// Show what a key, a multisig, a vault or an address holds
     ///
     /// It shows what can be spent under each lock, what is pending, the tokens and the DAO deposits.
     /// It lists every other cell with the reason why it cannot be spent as plain CKB.
     Balance(BalanceArgs),
-    /// List what came to a key, a multisig or an address, and what went
+    /// List what came to a key, a multisig, a vault or an address, and what went
     History(History),
     /// Find the keys of a recovery phrase that have been used
     Scan(Scan),
@@ -125,7 +127,7 @@ pub enum Command {
     /// Move a cell from a SPHINCS+ lock under the default secp256k1 lock
     #[command(visible_alias = "cc_to_secp")]
     CcToSecp(ToSecp),
-    /// Send CKB or a token from a SPHINCS+ key or a multisig
+    /// Send CKB or a token from a SPHINCS+ key, a multisig or a vault
     Transfer(Box<TransferArgs>),
     /// Write a list of deposit addresses, for all of which one key or multisig signs
     ///
@@ -155,6 +157,9 @@ pub enum Command {
     /// Make, check and restore k-of-n addresses
     #[command(subcommand)]
     Multisig(MultisigCommand),
+    /// Make and renew an address with an heir, or claim as one
+    #[command(subcommand)]
+    Vault(Box<VaultCommand>),
     /// Build, sign and send a transaction in separate steps
     #[command(subcommand)]
     Tx(TxCommand),
@@ -174,7 +179,7 @@ impl Command {
             Self::Tx(command) => command.check(),
             Self::Deploy(args) => args.check(),
             Self::Deployment(DeploymentCommand::Reclaim(args)) => args.check(),
-            Self::SignMessage(args) => check_key_count(&args.key_file, &args.multisig),
+            Self::SignMessage(args) => check_key_count(&args.key_file, &args.multisig, &args.vault),
             Self::Dao(DaoCommand::Deposit(args)) => args.spender.check(),
             Self::Dao(
                 DaoCommand::Request(DaoRequest { step: args, .. }) | DaoCommand::Claim(args),
@@ -215,6 +220,7 @@ pub fn run(context: &Context, command: Command) -> Result<()> {
         Command::Accounts(args) => accounts::run(context, &args),
         Command::Deposits(args) => deposits::run(context, &args),
         Command::Sweep(args) => sweep::run(context, &args),
+        Command::Vault(command) => vault::run(context, &command),
         Command::Tx(command) => tx::run(context, &command),
         Command::Completions { shell } => {
             let mut script = Vec::new();

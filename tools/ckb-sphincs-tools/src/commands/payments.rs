@@ -1,5 +1,7 @@
 //! `cc-to-sphincsplus`, `cc-to-secp` and `transfer`.
 
+use std::path::PathBuf;
+
 use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::signer::Signer;
 use ckb_sphincs_core::text::parse_hex_array;
@@ -14,7 +16,7 @@ use serde_json::json;
 use super::migrate::both_ends;
 use crate::context::Context;
 use crate::input::cells::{CellArgs, CodeCellArgs, TypeDeps};
-use crate::input::holders::{KeyArg, NewOwner, Spender};
+use crate::input::holders::{KeyArg, NewOwner, Spender, read_vault};
 use crate::input::recipients::PaymentArgs;
 use crate::input::secp_wallet::SecpArgs;
 use crate::input::secrets::{self, LockedKey};
@@ -53,6 +55,9 @@ pub struct ToSecp {
     pub cell: CellArgs,
     #[command(flatten)]
     pub key: KeyArg,
+    /// The vault that the cell is in
+    #[arg(long, value_name = "FILE")]
+    pub vault: Option<PathBuf>,
     /// The args of the secp256k1 lock that will own the cell, if that lock has been used
     #[arg(long, value_name = "HEX", value_parser = parse_hex_array::<20>)]
     pub lock_arg: Option<[u8; 20]>,
@@ -118,7 +123,10 @@ pub fn to_secp(context: &Context, args: &ToSecp) -> Result<()> {
     let sender = Sender::new(context, &args.send)?;
     let file = key_files::read(&args.key.key_file)?;
     let wallet = sender.wallet(args.fee.fees())?;
-    let holder = Holder::Key(file.public_key().clone());
+    let holder = match &args.vault {
+        Some(path) => read_vault(path)?.into(),
+        None => Holder::Key(file.public_key().clone()),
+    };
     let to = match args.lock_arg {
         Some(lock_arg) => wallet.funds().secp_destination(lock_arg)?,
         None => wallet.recipient(args.to.as_ref().expect("clap requires one"), false)?,

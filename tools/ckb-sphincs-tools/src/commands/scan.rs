@@ -4,12 +4,14 @@ use ckb_sphincs_core::sphincs::ParamSet;
 use ckb_sphincs_core::text::key_to_text;
 use ckb_sphincs_core::{Result, public_key};
 use ckb_sphincs_wallet::Find;
+use ckb_sphincs_wallet::report::VaultReport;
 use clap::Args;
 use serde_json::{Value, json};
 
 use super::balance::describe;
 use crate::context::Context;
 use crate::input::phrases::PhraseArgs;
+use crate::output::vault;
 
 const NOTHING_FOUND: &str = "No key of this phrase has been used on this chain. That can mean:
   - another chain, or a lock that is neither released nor recorded here (`deployment add`);
@@ -69,13 +71,15 @@ fn report(find: &Find, args: &Scan) -> (String, Value) {
     if args.phrase.seed_passphrase {
         command += " --seed-passphrase";
     }
-    let (text, addresses): (String, Vec<Value>) = find.balances.iter().map(describe).unzip();
+    let (mut text, addresses): (String, Vec<Value>) = find.balances.iter().map(describe).unzip();
+    text += &vault::statuses(&find.vaults);
     let row = json!({
         "set": set.to_string(),
         "account": account,
         "public_key": key_to_text(&find.public_key),
         "checksummed_key": public_key::encode(&find.public_key),
         "addresses": addresses,
+        "vaults": Vec::from_iter(find.vaults.iter().map(VaultReport::from)),
         "recover": command,
     });
     (

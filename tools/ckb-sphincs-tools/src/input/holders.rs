@@ -8,6 +8,7 @@ use ckb_sphincs_core::deposit_list::DepositList;
 use ckb_sphincs_core::keyfile::KeyFile;
 use ckb_sphincs_core::multisig::Multisig;
 use ckb_sphincs_core::public_key::TypedKey;
+use ckb_sphincs_core::vault::Vault;
 use ckb_sphincs_core::{Result, ensure, error};
 use ckb_sphincs_node::{files, key_files, lists};
 use ckb_sphincs_wallet as wallet;
@@ -53,7 +54,7 @@ impl LockChoice {
 /// A SPHINCS+ holder, by public information alone.
 #[derive(Args)]
 #[group(skip)]
-#[command(group(ArgGroup::new("holder").required(true).args(["key_file", "public_key", "multisig"])))]
+#[command(group(ArgGroup::new("holder").required(true).args(["key_file", "public_key", "multisig", "vault"])))]
 pub struct HolderArgs {
     /// A key file; no passphrase is needed
     #[arg(long, value_name = "FILE")]
@@ -64,24 +65,31 @@ pub struct HolderArgs {
     /// A file from `multisig create`
     #[arg(long, value_name = "FILE")]
     pub multisig: Option<PathBuf>,
+    /// A file from `vault create`
+    #[arg(long, value_name = "FILE")]
+    pub vault: Option<PathBuf>,
     #[command(flatten)]
     pub choice: LockChoice,
 }
 
 impl HolderArgs {
     pub fn is_given(&self) -> bool {
-        self.key_file.is_some() || self.public_key.is_some() || self.multisig.is_some()
+        self.key_file.is_some()
+            || self.public_key.is_some()
+            || self.multisig.is_some()
+            || self.vault.is_some()
     }
 
     pub fn read(&self) -> Result<Holder> {
-        read_holder(&self.key_file, &self.public_key, &self.multisig)
+        let shared = read_shared(&self.multisig, &self.vault)?;
+        read_holder(&self.key_file, &self.public_key, shared)
     }
 }
 
 /// Whose the funds are to be.
 #[derive(Args)]
 #[group(skip)]
-#[command(group(ArgGroup::new("owner").required(true).args(["key_file", "public_key", "multisig"])))]
+#[command(group(ArgGroup::new("owner").required(true).args(["key_file", "public_key", "multisig", "vault"])))]
 pub struct NewOwner {
     /// The SPHINCS+ key that will own the funds
     #[arg(long, value_name = "FILE")]
@@ -92,13 +100,17 @@ pub struct NewOwner {
     /// The multisig that will own the funds
     #[arg(long, value_name = "FILE")]
     pub multisig: Option<PathBuf>,
+    /// The vault that will hold the funds
+    #[arg(long, value_name = "FILE")]
+    pub vault: Option<PathBuf>,
     #[command(flatten)]
     pub choice: LockChoice,
 }
 
 impl NewOwner {
     pub fn read(&self) -> Result<Holder> {
-        read_holder(&self.key_file, &self.public_key, &self.multisig)
+        let shared = read_shared(&self.multisig, &self.vault)?;
+        read_holder(&self.key_file, &self.public_key, shared)
     }
 }
 
@@ -111,22 +123,22 @@ pub struct Spender {
     /// Spend from this multisig; if its keys are apart, use `tx build`
     #[arg(long, value_name = "FILE")]
     pub multisig: Option<PathBuf>,
+    /// Spend from this vault, with its owner's keys
+    #[arg(long, value_name = "FILE", conflicts_with = "multisig")]
+    pub vault: Option<PathBuf>,
     #[command(flatten)]
     pub choice: LockChoice,
 }
 
 impl Spender {
     pub fn check(&self) -> Result<()> {
-        check_key_count(&self.key_file, &self.multisig)
+        check_key_count(&self.key_file, &self.multisig, &self.vault)
     }
 
     pub fn read(&self) -> Result<(Holder, Vec<KeyFile>)> {
-        let files = self.key_file.iter().map(|path| key_files::read(path));
-        let files = files.collect::<Result<Vec<_>>>()?;
-        let holder = match &self.multisig {
-            None => Holder::Key(files[0].public_key().clone()),
-            Some(path) => Holder::Multisig(read_multisig(path)?),
-        };
+        let files = read_key_files(&self.key_file)?;
+        let shared = read_shared(&self.multisig, &self.vault)?;
+        let holder = shared.unwrap_or_else(|| Holder::Key(files[0].public_key().clone()));
         Ok((holder, files))
     }
 }
@@ -147,6 +159,23 @@ pub fn read_deposit_list(path: &Path) -> Result<DepositList> {
     }
 }
 
+pub fn read_vault(path: &Path) -> Result<Vault> {
+    files::load(path, files::SMALL_FILE, Vault::parse)
+}
+
+pub fn read_key_files(paths: &[PathBuf]) -> Result<Vec<KeyFile>> {
+    paths.iter().map(|path| key_files::read(path)).collect()
+}
+
+/// The holder that a file describes, if either is given.
+pub fn read_shared(multisig: &Option<PathBuf>, vault: &Option<PathBuf>) -> Result<Option<Holder>> {
+    Ok(match (multisig, vault) {
+        (Some(path), _) => Some(Holder::Multisig(read_multisig(path)?)),
+        (_, Some(path)) => Some(read_vault(path)?.into()),
+        _ => None,
+    })
+}
+
 /// A key file or a multisig file, whichever it is.
 pub fn read_holder_file(path: &Path) -> Result<Holder> {
     let is_multisig = |text: &str| Ok(text.contains("\"ckb-sphincs-multisig\""));
@@ -156,9 +185,13 @@ pub fn read_holder_file(path: &Path) -> Result<Holder> {
     Ok(Holder::Key(key_files::read(path)?.public_key().clone()))
 }
 
-pub fn check_key_count(key_files: &[PathBuf], multisig: &Option<PathBuf>) -> Result<()> {
+pub fn check_key_count(
+    key_files: &[PathBuf],
+    multisig: &Option<PathBuf>,
+    vault: &Option<PathBuf>,
+) -> Result<()> {
     ensure!(
-        key_files.len() == 1 || multisig.is_some(),
+        key_files.len() == 1 || multisig.is_some() || vault.is_some(),
         Input,
         "--key-file can be repeated only with --multisig"
     );
@@ -168,12 +201,12 @@ pub fn check_key_count(key_files: &[PathBuf], multisig: &Option<PathBuf>) -> Res
 fn read_holder(
     key_file: &Option<PathBuf>,
     public_key: &Option<TypedKey>,
-    multisig: &Option<PathBuf>,
+    shared: Option<Holder>,
 ) -> Result<Holder> {
-    match (key_file, public_key, multisig) {
+    match (key_file, public_key, shared) {
         (Some(path), ..) => Ok(Holder::Key(key_files::read(path)?.public_key().clone())),
         (_, Some(typed), _) => Ok(Holder::Key(typed.key.clone())),
-        (.., Some(path)) => read_multisig(path).map(Holder::Multisig),
+        (.., Some(holder)) => Ok(holder),
         _ => Err(error!(Input, "pass --key-file or --multisig")),
     }
 }

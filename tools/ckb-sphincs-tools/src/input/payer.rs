@@ -4,11 +4,10 @@ use std::path::PathBuf;
 
 use ckb_sphincs_core::keyfile::KeyFile;
 use ckb_sphincs_core::{Result, ensure};
-use ckb_sphincs_node::key_files;
 use ckb_sphincs_wallet::Holder;
 use clap::Args;
 
-use super::holders::{check_key_count, read_multisig};
+use super::holders::{check_key_count, read_key_files, read_shared};
 use super::secp_wallet::SecpArgs;
 
 #[derive(Args)]
@@ -20,13 +19,16 @@ pub struct PayerArgs {
     /// Spend from this multisig
     #[arg(long, value_name = "FILE", conflicts_with = "secp")]
     multisig: Option<PathBuf>,
+    /// Spend from this vault, with its owner's keys
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["secp", "multisig"])]
+    vault: Option<PathBuf>,
     #[command(flatten)]
     pub secp: SecpArgs,
 }
 
 impl PayerArgs {
     pub fn is_sphincs(&self) -> bool {
-        !self.key_file.is_empty() || self.multisig.is_some()
+        !self.key_file.is_empty() || self.multisig.is_some() || self.vault.is_some()
     }
 
     /// Fails unless the flags are enough to sign.
@@ -35,22 +37,20 @@ impl PayerArgs {
             return Ok(());
         }
         let has_keys = !self.key_file.is_empty();
-        ensure!(
-            has_keys,
-            Input,
-            "--multisig needs a --key-file for each signer"
-        );
-        check_key_count(&self.key_file, &self.multisig)
+        let flag = if self.vault.is_some() {
+            "--vault"
+        } else {
+            "--multisig"
+        };
+        ensure!(has_keys, Input, "{flag} needs a --key-file for each signer");
+        check_key_count(&self.key_file, &self.multisig, &self.vault)
     }
 
     /// The SPHINCS+ holder if there is one, and its key files.
     pub fn read(&self) -> Result<(Option<Holder>, Vec<KeyFile>)> {
-        let files = self.key_file.iter().map(|path| key_files::read(path));
-        let files = files.collect::<Result<Vec<_>>>()?;
-        let holder = match &self.multisig {
-            Some(path) => Some(Holder::Multisig(read_multisig(path)?)),
-            None => files.first().map(|it| Holder::Key(it.public_key().clone())),
-        };
+        let files = read_key_files(&self.key_file)?;
+        let sole = files.first().map(|it| Holder::Key(it.public_key().clone()));
+        let holder = read_shared(&self.multisig, &self.vault)?.or(sole);
         Ok((holder, files))
     }
 }

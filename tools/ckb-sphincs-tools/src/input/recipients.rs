@@ -7,9 +7,11 @@ use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::text::parse_out_point;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_sphincs_node::files;
-use ckb_sphincs_wallet::orders::{Order, Payout, Sweep, TokenTransfer, Transfer, WithInputs};
+use ckb_sphincs_wallet::orders::{
+    Order, Payout, Sweep, TimeLock, TokenTransfer, Transfer, WithInputs,
+};
 use ckb_sphincs_wallet::payees::{MAX_CSV_LEN, Options, Payee, Row, TokenName, Written};
-use ckb_sphincs_wallet::{Sources, Wallet};
+use ckb_sphincs_wallet::{Destination, Period, Sources, Wallet};
 use ckb_types::packed::OutPoint;
 use clap::{ArgGroup, Args};
 use serde_json::json;
@@ -45,6 +47,10 @@ pub struct PaymentArgs {
     /// Spend this cell, and only cells so named; may be repeated
     #[arg(long, value_name = "HASH:INDEX", value_parser = parse_out_point)]
     pub input: Vec<OutPoint>,
+    /// Let the recipients spend it only from this date on, at most 10 years ahead. It is in UTC,
+    /// unless it ends with an offset such as +08:00
+    #[arg(long, value_name = "DATE")]
+    not_before: Option<Period>,
     #[command(flatten)]
     pub type_deps: TypeDeps,
     /// Send to a lock that the tool cannot check
@@ -87,7 +93,14 @@ impl PaymentArgs {
 
     /// Checks the recipients and their amounts.
     pub fn order(&self, ui: &Ui, wallet: &Wallet, from: Sources) -> Result<Box<dyn Order>> {
-        let sole = || wallet.recipient(&self.to[0], self.allow_unknown_lock);
+        let date = self.not_before.map(Period::start);
+        let time_lock = date.map(|it| TimeLock::new(wallet.codes(), it));
+        let mut time_lock = time_lock.transpose()?;
+        let mut dated = |to: Destination| match &mut time_lock {
+            Some(time_lock) => time_lock.lock(&to),
+            None => Ok(to),
+        };
+        let mut sole = || dated(wallet.recipient(&self.to[0], self.allow_unknown_lock)?);
         let type_deps = self.type_deps.cell_dep.clone();
         let sole_ckb = match &self.amount[..] {
             [only] => self.in_ckb(only).transpose()?,
@@ -107,11 +120,21 @@ impl PaymentArgs {
                 amount: None,
                 type_deps,
             }),
-            _ => Box::new(Payout {
-                payees: self.payees(ui, wallet, &from)?,
-                from,
-                type_deps,
-            }),
+            _ => {
+                let mut payees = self.payees(ui, wallet, &from)?;
+                for payee in &mut payees {
+                    payee.to = dated(payee.to.clone()).map_err(|it| it.about(&payee.label))?;
+                }
+                Box::new(Payout {
+                    payees,
+                    from,
+                    type_deps,
+                })
+            }
+        };
+        let order: Box<dyn Order> = match time_lock {
+            Some(time_lock) => Box::new(time_lock.finish(order)),
+            None => order,
         };
         let inputs = self.input.clone();
         Ok(if inputs.is_empty() {

@@ -11,6 +11,10 @@ use ckb_sphincs_wallet::{Cause, LockCode, NeverUsed, Reason, Remedy, Staleness};
 use super::payment;
 use super::report::PROGRAM;
 
+/// How to go on with a vault that was only found.
+pub const FOUND_VAULT: &str = "give its heir and delay again with `vault create`, or only empty it \
+                               with the file from `vault find --out FILE`";
+
 /// An error's facts, and then the advice for it.
 pub fn message(error: &Error) -> String {
     let facts = error.to_string();
@@ -166,6 +170,10 @@ fn for_wallet(cause: &Cause) -> Option<String> {
         Cause::NoOwnerCell { address } => &format!(
             "from any other key, that is `transfer --to {address} --amount 75`. Then run this again"
         ),
+        Cause::VaultOnlyFound => {
+            "if it is yours, give its heir and delay again with `vault create`"
+        }
+        Cause::SeveralVaults(_) => "choose one with --id",
         Cause::ChequeToClaim(_) => "`migrate` claims it",
         Cause::NotInDao(_) => "see `dao list`",
         Cause::UntimelyRequest(_) => "come back then, or pass --now",

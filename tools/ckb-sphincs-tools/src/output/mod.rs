@@ -9,3 +9,4 @@ mod progress;
 pub mod report;
 pub mod stdout;
 pub mod ui;
+pub mod vault;

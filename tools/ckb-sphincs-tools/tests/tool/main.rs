@@ -47,3 +47,4 @@ mod transfers;
 mod treasury;
 mod two_writers;
 mod typed_keys;
+mod vaults;

@@ -5,10 +5,11 @@
 
 use std::fmt;
 
-use ckb_types::core::{EpochNumberWithFraction, HeaderView};
+use ckb_types::core::HeaderView;
 use ckb_types::packed::Script;
 
 use super::Error;
+use crate::delay::Delay;
 use crate::since::{SECONDS_PER_EPOCH, Since};
 use crate::text::{counted, to_hex};
 
@@ -139,7 +140,7 @@ fn take<const N: usize>(rest: &mut &[u8]) -> Option<[u8; N]> {
 impl Heir {
     /// The `since` of each input that the heir spends, unless that is a claim from the Nervos DAO.
     pub fn since(&self) -> Since {
-        Since::after_epochs(EpochNumberWithFraction::new(self.delay.into(), 0, 1))
+        Delay(self.delay).since()
     }
 
     /// When the heir's path opens for a cell made in `block`. It serves as that input's `since` if

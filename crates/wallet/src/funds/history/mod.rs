@@ -22,7 +22,7 @@ use super::{Accounts, Funds, Holder, dao};
 use crate::chain::{Mention, Search};
 use crate::code::{LockChoice, token_facts};
 
-const MAX_TRANSACTIONS: usize = 200_000;
+pub(super) const MAX_TRANSACTIONS: usize = 200_000;
 
 /// Looks up the memos that are kept for a transaction.
 pub(crate) type MemosOf<'a> = dyn Fn(&Byte32) -> Result<Memos> + 'a;
@@ -34,9 +34,23 @@ impl Funds<'_> {
         self.view.used_among(locks, Search::exact)
     }
 
-    /// Every address of a holder, used or not.
+    /// The addresses that a holder's history is of: those, and what was time-locked for it.
+    pub fn history_locks(&self, holder: &Holder, choice: &LockChoice) -> Result<Vec<Script>> {
+        let possible = self.possible_locks(holder, choice)?;
+        if let Holder::Vault(vault) = holder {
+            return Ok(vec![vault.lock().clone()]);
+        }
+        let mut locks = self.view.used_among(possible.clone(), Search::exact)?;
+        locks.extend(self.own_delegated_ever(&possible)?);
+        Ok(locks)
+    }
+
+    /// Every address of a holder, used or not. A vault's spends show at its owner's too.
     pub fn possible_locks(&self, holder: &Holder, choice: &LockChoice) -> Result<Vec<Script>> {
         let deployments = holder.deployments(self.codes.registry, choice)?.concat();
+        if let Holder::Vault(vault) = holder {
+            return Ok(vec![vault.lock().clone(), vault.owner_lock().clone()]);
+        }
         let locks = deployments.into_iter().flat_map(|it| holder.locks(it));
         Ok(locks.collect())
     }

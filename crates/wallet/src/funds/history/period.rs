@@ -56,6 +56,11 @@ impl Period {
         (self.start..self.end).contains(&time)
     }
 
+    /// Its first second, since 1970.
+    pub fn start(self) -> u64 {
+        self.start
+    }
+
     /// Its first second, as a date and time in UTC, unless it has no start.
     pub fn first(self) -> Option<String> {
         (self.start > 0).then(|| date_to_text(self.start))

@@ -24,7 +24,7 @@ impl Steps<'_> {
         self.claim(&due, &deps)
     }
 
-    fn request(&mut self, deposits: &[Stake], deps: &[CellDep]) -> Result<()> {
+    pub fn request(&mut self, deposits: &[Stake], deps: &[CellDep]) -> Result<()> {
         let to = &self.order.to.lock;
         let mut shortfall = None;
         for (stakes, cells) in in_chunks(deposits) {

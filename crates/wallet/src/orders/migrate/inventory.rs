@@ -22,7 +22,7 @@ use crate::orders::secp::{self, Found};
 use crate::orders::{Note, Planner};
 
 #[derive(Default)]
-pub(super) struct Inventory {
+pub(in crate::orders) struct Inventory {
     /// The addresses that can be spent from.
     pub accounts: Vec<Account>,
     /// One of them that the user's own wallet shows, if any has cells.
@@ -43,14 +43,42 @@ pub(super) struct Inventory {
 impl Inventory {
     pub fn take(order: &Migrate, planner: &Planner) -> Result<Self> {
         let mut finder = CodeFinder::new(planner.view, &order.code_deps);
+        let found = match &order.from {
+            Origin::Secp(keys, _) => secp::survey(keys, &order.code_deps, planner, &mut finder)?,
+            Origin::Holder(sources) => holder_cells(planner, sources, &order.to.lock)?,
+        };
+        let home = home(order, &found.accounts, &found.holdings);
+        Self::sort(order, planner, found, home, finder)
+    }
+
+    /// For exactly these cells, whose CKB waits at the new address between two transactions.
+    pub fn of(
+        order: &Migrate,
+        planner: &Planner,
+        accounts: Vec<Account>,
+        holdings: Holdings,
+    ) -> Result<Self> {
+        let found = Found {
+            accounts,
+            holdings,
+            notes: Vec::new(),
+        };
+        let finder = CodeFinder::new(planner.view, &order.code_deps);
+        Self::sort(order, planner, found, None, finder)
+    }
+
+    fn sort(
+        order: &Migrate,
+        planner: &Planner,
+        found: Found,
+        home: Option<Script>,
+        mut finder: CodeFinder,
+    ) -> Result<Self> {
         let Found {
             accounts,
             holdings,
             notes,
-        } = match &order.from {
-            Origin::Secp(keys, _) => secp::survey(keys, &order.code_deps, planner, &mut finder)?,
-            Origin::Holder(sources) => holder_cells(planner, sources, &order.to.lock)?,
-        };
+        } = found;
         for cell in &order.leave {
             ensure!(
                 holdings.cells().any(|it| it.out_point == *cell),
@@ -60,7 +88,7 @@ impl Inventory {
             );
         }
         let mut inventory = Self {
-            home: home(order, &accounts, &holdings),
+            home,
             accounts,
             notes,
             ..Self::default()
@@ -92,6 +120,9 @@ impl Inventory {
         }
 
         inventory.facts = planner.funds.dao_facts(&staked)?;
+        for cells in [&inventory.plain, &inventory.whole, &typed] {
+            (planner.funds).add_blocks_for_dates(cells, &mut inventory.facts)?;
+        }
         inventory.stakes = planner.funds.stakes_among(&staked, &inventory.facts)?;
         staked.retain(|cell| inventory.stakes.iter().all(|stake| stake.cell != *cell));
         inventory.leave(staked, Reason::Dao);

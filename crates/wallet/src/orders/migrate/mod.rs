@@ -21,8 +21,8 @@ pub use self::minting::Mintable;
 pub use self::summary::Summary;
 pub use self::trial::Trial;
 
-use self::inventory::Inventory;
-use self::steps::Steps;
+pub(super) use self::inventory::Inventory;
+pub(super) use self::steps::Steps;
 use super::{Order, Plan, Planner, Timing, terms};
 use crate::checks::Destination;
 use crate::funds::{Sources, Stake};
@@ -92,6 +92,7 @@ impl Origin {
             Self::Holder(_) => vec![
                 "other accounts of the same phrase",
                 "other multisigs with these keys",
+                "their other vaults and deposit addresses",
                 "locks whose code is neither released nor recorded",
             ],
         };

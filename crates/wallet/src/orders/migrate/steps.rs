@@ -12,7 +12,7 @@ use crate::orders::batch::{Batch, fee_cell, needs_carrier};
 use crate::orders::secp::cheques;
 use crate::orders::{Note, Plan, Planner};
 
-pub(super) struct Steps<'p> {
+pub(in crate::orders) struct Steps<'p> {
     pub order: &'p Migrate,
     pub inventory: &'p Inventory,
     pub batch: Batch<'p>,
@@ -80,11 +80,18 @@ impl<'p> Steps<'p> {
                 cells.next().expect("a cell fell short").output.lock()
             }
         };
-        let address = self.batch.planner.view.network().address(&lock)?;
-        let note = format!(
-            "{what} cannot move for lack of plain CKB ({cause}): send some to an address of the \
-             old owner, such as {address}, and migrate again"
-        );
+        let network = self.batch.planner.view.network();
+        let remedy = match self.batch.accounts.iter().find(|it| *it.lock() == lock) {
+            Some(account) if account.opener().is_some() => {
+                let address = network.address(account.change_lock())?;
+                format!("send some to {address}, and run this again")
+            }
+            _ => format!(
+                "send some to an address of the old owner, such as {}, and migrate again",
+                network.address(&lock)?
+            ),
+        };
+        let note = format!("{what} cannot move for lack of plain CKB ({cause}): {remedy}");
         self.plan.notes.push(note.into());
         Ok(())
     }

@@ -14,7 +14,7 @@ use crate::input::holders::HolderArgs;
 #[command(mut_group("holder", |group| group.required(false)))]
 #[command(group(ArgGroup::new("verdict").args(["id", "no_id"])))]
 #[command(group(ArgGroup::new("task").required(true).multiple(true)
-    .args(["key_file", "public_key", "multisig", "address", "id", "no_id"])))]
+    .args(["key_file", "public_key", "multisig", "vault", "address", "id", "no_id"])))]
 pub struct TxAccount {
     #[command(flatten)]
     holder: HolderArgs,

@@ -30,6 +30,7 @@ use crate::output::report::left_cells;
 #[command(mut_group("how_much", |group| group.args(["tx_hash", "accounts"])))]
 #[command(mut_arg("to", |arg| arg.required_unless_present("dao_step")))]
 #[command(mut_arg("input", |arg| arg.conflicts_with_all(["tx_hash", "dao_step"])))]
+#[command(mut_arg("not_before", |arg| arg.conflicts_with_all(["tx_hash", "dao_step"])))]
 #[command(mut_arg("id", |arg| arg.conflicts_with_all(["tx_hash", "dao_step"])))]
 #[command(mut_arg("now", |arg| arg.requires("dao_request")))]
 #[command(mut_arg("token", |arg| arg.conflicts_with("tx_hash")))]

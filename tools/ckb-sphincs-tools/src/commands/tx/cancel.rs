@@ -18,7 +18,7 @@ use serde_json::json;
 
 use super::build::write_file;
 use crate::context::Context;
-use crate::input::holders::{check_key_count, read_multisig};
+use crate::input::holders::{check_key_count, read_shared};
 use crate::input::phrases::PhraseArgs;
 use crate::input::secp_wallet::{self, SecpArgs};
 use crate::input::secrets::{self, LockedKey};
@@ -59,7 +59,7 @@ pub fn hash_of(file: &TxFile) -> H256 {
 
 #[derive(Args)]
 #[command(mut_arg("phrase_file", |arg| arg.requires("accounts")))]
-#[command(group(ArgGroup::new("public").multiple(true).args(["key_file", "public_key", "multisig"])))]
+#[command(group(ArgGroup::new("public").multiple(true).args(["key_file", "public_key", "multisig", "vault"])))]
 pub struct TxCancel {
     #[command(flatten)]
     which: WhichPayment,
@@ -69,6 +69,9 @@ pub struct TxCancel {
     /// The multisig that pays
     #[arg(long, value_name = "FILE")]
     multisig: Option<PathBuf>,
+    /// The vault that pays
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["multisig", "public_key"])]
+    vault: Option<PathBuf>,
     /// The payer's public key, for --out
     #[arg(long, value_name = "KEY", requires = "out")]
     #[arg(conflicts_with_all = ["key_file", "multisig"])]
@@ -101,12 +104,13 @@ impl TxCancel {
         if self.key_file.is_empty() {
             return Ok(());
         }
-        check_key_count(&self.key_file, &self.multisig)
+        check_key_count(&self.key_file, &self.multisig, &self.vault)
     }
 
     fn sources(&self, wallet: &Wallet) -> Result<Sources> {
-        let holder = match (&self.multisig, &self.public_key, self.key_file.first()) {
-            (Some(path), ..) => Holder::Multisig(read_multisig(path)?),
+        let shared = read_shared(&self.multisig, &self.vault)?;
+        let holder = match (shared, &self.public_key, self.key_file.first()) {
+            (Some(holder), ..) => holder,
             (_, Some(typed), _) => Holder::Key(typed.key.clone()),
             (.., Some(path)) => Holder::Key(key_files::read(path)?.public_key().clone()),
             _ => {

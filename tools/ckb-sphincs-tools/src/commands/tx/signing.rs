@@ -1,6 +1,7 @@
 //! `tx show`, `tx sign` and `tx combine`, which need no node.
 
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use ckb_sphincs_core::registry::Registry;
 use ckb_sphincs_core::review::Review;
@@ -14,7 +15,7 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use crate::context::Context;
-use crate::input::holders::{KeyArg, read_deposit_list, read_multisig};
+use crate::input::holders::{KeyArg, read_deposit_list, read_multisig, read_vault};
 use crate::input::secrets;
 use crate::input::sending::FeeCap;
 use crate::output::report::transaction;
@@ -31,6 +32,9 @@ pub struct TxSign {
     /// Allow inputs from the deposit addresses of this list; may be repeated
     #[arg(long, value_name = "FILE")]
     pub accounts: Vec<PathBuf>,
+    /// Allow inputs from this vault
+    #[arg(long, value_name = "FILE")]
+    pub vault: Option<PathBuf>,
     /// Allow inputs from any vault or deposit address of the signer
     #[arg(long)]
     pub delegated: bool,
@@ -66,6 +70,9 @@ pub fn sign(context: &Context, args: &TxSign) -> Result<()> {
     let (mut file, registry) = open(context, &args.file)?;
     if let Some(path) = &args.multisig {
         read_multisig(path)?.check_spends(&file)?;
+    }
+    if let Some(path) = &args.vault {
+        read_vault(path)?.allow_in(&mut file)?;
     }
     file.draft.allow_delegated(|_| args.delegated);
     for path in &args.accounts {
@@ -135,6 +142,7 @@ pub fn open(context: &Context, path: &Path) -> Result<(TxFile, Registry)> {
 
 fn review(context: &Context, file: &TxFile, registry: &Registry) -> Result<Review> {
     let mut review = Review::of(&file.draft, registry)?;
+    review.date(UNIX_EPOCH.elapsed().unwrap_or_default().as_secs());
     tokens::label_offline(&mut review, &context.store()?)?;
     Ok(review)
 }

@@ -25,3 +25,4 @@ mod staleness;
 mod sweeps;
 mod tokens;
 mod treasury;
+mod vaults;

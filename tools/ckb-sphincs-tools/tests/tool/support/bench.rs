@@ -112,7 +112,8 @@ impl Bench {
             .collect();
         // With no terminal to answer on, every command that asks gets --yes.
         let agree = format!(
-            "ckb-sphincs-tools() {{ case \"$1 $2\" in cc* | transfer* | 'deploy '* | 'tx sign' | 'tx send') \
+            "ckb-sphincs-tools() {{ case \"$1 $2\" in cc* | transfer* | migrate* | 'deploy '* | 'tx sign' | 'tx send' | \
+             'dao deposit' | 'vault renew') \
              [[ \"$*\" = *--yes* ]] || set -- \"$@\" --yes;; esac; '{PROGRAM}' \"$@\"; }}\n"
         );
         let mut shell = self.spawnable("bash");
