@@ -8,6 +8,6 @@ export CARGO_INCREMENTAL=1 RUST_BACKTRACE=0
 
 rm -rf "$work/tree"
 mkdir "$work/tree"
-git ls-files -z --cached --others --exclude-standard Cargo.* bindings crates tools tests |
+git ls-files -z --cached --others --exclude-standard Cargo.* bindings crates proofs tools tests |
   tar -c --null -T - --ignore-failed-read | tar -x --touch -C "$work/tree"
 cd "$work/tree"

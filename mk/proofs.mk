@@ -1,7 +1,7 @@
 # The proofs of the kernels and the parsers. docs/design/proofs.md says what they show.
 
 PROVER := cargo run --quiet --locked -p ckb-sphincs-proofs --
-C_FILES += $(wildcard tests/proofs/parsers/*.[ch])
+C_FILES += $(wildcard proofs/parsers/*.[ch])
 
 .PHONY: prove prove-kernels prove-parsers prove-mutants prove-faults
 
@@ -41,7 +41,7 @@ prove-parsers: $(DEPS)
 
 # --- The prover can fail
 
-# A kernel, a set that has it, and the `at` and `victim` of tests/proofs/plant.awk.
+# A kernel, a set that has it, and the `at` and `victim` of proofs/plant.awk.
 FAULT_result := sha256 slh-dsa-sha2-128s load watched
 FAULT_permutation := keccak slh-dsa-shake-128s load watched
 FAULT_table := haraka sphincs-haraka-128s-simple load watched
@@ -59,8 +59,8 @@ fault = $(word $2,$(FAULT_$1))
 planted_objects = $(patsubst $(call kernels,$(call fault,$2,1)),$(PLANTED)/$1/kernel.o,\
   $(call lock_objects,tuned,$(call fault,$2,2)))
 
-$(PLANTED)/%/kernel.s: $(BUILD)/kernels/$$(call fault,$$(*D),1).s tests/proofs/plant.awk mk/proofs.mk
-	$(QUIET)mkdir -p $(@D) && awk -f tests/proofs/plant.awk -v flips=$(*F) \
+$(PLANTED)/%/kernel.s: $(BUILD)/kernels/$$(call fault,$$(*D),1).s proofs/plant.awk mk/proofs.mk
+	$(QUIET)mkdir -p $(@D) && awk -f proofs/plant.awk -v flips=$(*F) \
 	  -v at=$(call fault,$(*D),3) -v victim=$(call fault,$(*D),4) $< >$@
 $(PLANTED)/%/kernel.o: $(PLANTED)/%/kernel.s
 	$(assemble_vm)

@@ -6,7 +6,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-work=$2 proofs=tests/proofs/parsers
+work=$2 proofs=proofs/parsers
 # RV64 has the types of x86-64. The lock's libc is replaced by Frama-C's.
 frama_c=(frama-c -c11 -machdep gcc_x86_64 -cpp-extra-args="-Ic -I$work -idirafter $3 -include endian.h")
 mkdir -p "$work"

@@ -6,6 +6,7 @@ mod machine;
 mod program;
 mod refusals;
 mod sets;
+#[path = "../spec/mod.rs"]
 mod spec;
 mod spend;
 mod trial;

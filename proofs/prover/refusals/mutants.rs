@@ -14,7 +14,7 @@ use crate::contracts::Kernel;
 use crate::lock::Lock;
 use crate::program::{Program, Result, VERSIONS};
 
-const EQUIVALENT: &str = include_str!("../../mutants/equivalent.txt");
+const EQUIVALENT: &str = include_str!("../../../tests/mutants/equivalent.txt");
 const C_NOP: [u8; 2] = [0x01, 0x00];
 
 fn without(lock: &Lock, &(address, instruction): &(u64, Instruction)) -> Lock {
