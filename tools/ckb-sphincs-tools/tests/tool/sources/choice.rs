@@ -131,6 +131,15 @@ fn a_node_that_is_named_twice_is_one_source() {
     assert_has(&run.ok().stderr, "it is one source");
 }
 
+#[test]
+fn a_node_before_the_commands_name_counts_as_much_as_one_after_it() {
+    let stage = Stage::embedded();
+    let relays = [&stage.liar, &stage.honest];
+    let [first, second] = relays.map(|it| &it.url);
+    stage.text(&format!("--ckb-rpc {first} {BALANCE} --ckb-rpc {second}"));
+    assert!(relays.iter().all(|it| it.take_traffic().requests() > 0));
+}
+
 /// `sets` contacts nothing, so this is safe even if it fails.
 #[test]
 fn the_tests_have_no_public_endpoints() {

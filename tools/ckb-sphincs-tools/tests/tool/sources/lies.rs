@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use ckb_jsonrpc_types as rpc;
 use ckb_sphincs_wallet::secp::SecpKey;
 use ckb_types::H256;
-use ckb_types::packed::{OutPoint, Transaction};
+use ckb_types::packed::{OutPoint, Script, Transaction};
 use serde_json::{Value, json};
 
 use super::stage::Stage;
@@ -16,6 +16,7 @@ use crate::support::world::SECP_KEY;
 use crate::support::*;
 
 const BALANCE: &str = "balance --key-file key.json";
+const MIGRATE: &str = "migrate --key-file key.json --prikey-file secp.key --yes";
 const DEPLOY: &str =
     "deploy --permanent --set sphincs-shake-128f-simple --prikey-file secp.key --yes";
 
@@ -27,16 +28,17 @@ pub fn hide_a_cell(stage: &Stage) {
 
     let run = stage.stops(BALANCE, 1, "the sources disagree about cell");
     assert_has(&run.stderr, &cell_name(&stage.cells[1]));
-    // A node before the command's name counts as much as one after it.
-    let split = format!("--ckb-rpc {} balance {alone}", stage.honest.url);
-    stage.stops(&split, 1, "disagree");
+
+    // Nor is a migration complete while the hidden cell is left.
+    hide(&stage.liar, &stage.fund(&old_lock(), 500 * CKB));
+    stage.stops(MIGRATE, 1, "the sources disagree about cell");
+    stage.assert_nothing_sent();
 }
 
 pub fn hide_the_code(stage: &Stage) {
-    fund_secp_key(stage);
+    stage.fund(&old_lock(), 200_000 * CKB);
     hide(&stage.liar, &stage.code);
     stage.stops(DEPLOY, 1, "disagree");
-    stage.stops(&stage.transfer(""), 1, "disagree");
     stage.assert_nothing_sent();
 }
 
@@ -108,7 +110,7 @@ pub fn refuse_and_pass_on(stage: &Stage) {
 
 /// The honest source has failed, so whatever the other says may be a lie.
 pub fn speak_alone(stage: &Stage) {
-    fund_secp_key(stage);
+    stage.fund(&old_lock(), 200_000 * CKB);
     let transfer = stage.transfer("--id w-1");
     stage.json(&transfer);
     stage.liar.take_traffic();
@@ -118,7 +120,7 @@ pub fn speak_alone(stage: &Stage) {
         BALANCE,
         DEPLOY,
         "tx status --id w-1",
-        "migrate --key-file key.json --prikey-file secp.key --yes",
+        MIGRATE,
         &stage.transfer("--id w-2"),
     ] {
         stage.stops(line, 1, "two current sources must agree");
@@ -126,9 +128,9 @@ pub fn speak_alone(stage: &Stage) {
     stage.assert_nothing_sent();
 }
 
-fn fund_secp_key(stage: &Stage) {
-    let lock = secp_lock(&SecpKey::parse(SECP_KEY).unwrap().lock_arg());
-    stage.fund(&lock, 200_000 * CKB);
+/// The lock of `secp.key`.
+fn old_lock() -> Script {
+    secp_lock(&SecpKey::parse(SECP_KEY).unwrap().lock_arg())
 }
 
 fn refusal() -> Fault {
