@@ -12,7 +12,7 @@ use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_core::system::permanent_lock;
 use ckb_types::H256;
 use ckb_types::core::{HeaderView, TransactionView};
-use ckb_types::packed::{Byte32, OutPoint};
+use ckb_types::packed::{Byte32, OutPoint, Script};
 use ckb_types::prelude::*;
 use serde_json::json;
 
@@ -35,6 +35,8 @@ pub(super) struct Kept {
     /// The hash that each block had when it was last read.
     block_hashes: HashMap<u64, Byte32>,
     cells: HashMap<OutPoint, KeptCell>,
+    /// The locks of cells that the pool was seen to spend.
+    locks: HashMap<OutPoint, Script>,
     bytes: usize,
 }
 
@@ -51,6 +53,15 @@ impl Kept {
             *self = Self::default();
         }
         self.bytes += len + ENTRY_LEN;
+    }
+
+    pub fn add_lock(&mut self, cell: &OutPoint, lock: &Script) {
+        self.make_room(lock.as_slice().len());
+        self.locks.insert(cell.clone(), lock.clone());
+    }
+
+    pub fn lock_of(&self, cell: &OutPoint) -> Option<Script> {
+        self.locks.get(cell).cloned()
     }
 
     fn add_header(&mut self, header: &HeaderView) {

@@ -10,11 +10,11 @@ use ckb_sphincs_core::cell::Cell;
 use ckb_sphincs_wallet::chain::Search;
 use ckb_types::packed::{Byte32, OutPoint, Script};
 
-use super::RpcChain;
 use super::endpoint::Outcome;
 use super::listing::Listing;
 use super::pages::{Indexed, Page, Paging, SearchKey};
 use super::replies::LiveCell;
+use super::{RpcChain, lock};
 
 /// A pool with more transactions is read only if so many of them suggest that cells are hidden.
 const SAMPLE_LEN: usize = 8;
@@ -28,7 +28,7 @@ const MAX_LISTINGS: usize = 3;
 /// The inputs of some transactions that were in the pool.
 #[derive(Default)]
 struct Inputs {
-    /// Those that are committed and live, with their locks.
+    /// Those that are committed and live, or were when they were first seen, with their locks.
     live: Vec<(OutPoint, Script)>,
     others: Vec<OutPoint>,
     /// Whether one of the transactions has left the pool unread.
@@ -152,11 +152,19 @@ impl RpcChain {
         })?;
         let mut distinct = HashSet::new();
         cells.retain(|it| distinct.insert(it.clone()));
+        let known = |cell: &OutPoint| Some((cell.clone(), lock(&self.kept).lock_of(cell)?));
+        inputs.live = cells.iter().filter_map(known).collect();
+        let known = HashSet::<_>::from_iter(inputs.live.iter().map(|it| &it.0));
+        cells.retain(|it| !known.contains(it));
 
         let params = |it: &OutPoint| (json::OutPoint::from(it.clone()), false);
         let take = |input: &OutPoint, reply: LiveCell| {
             match reply.cell.filter(|_| reply.status == "live") {
-                Some(cell) => inputs.live.push((input.clone(), cell.output.lock.into())),
+                Some(cell) => {
+                    let script = Script::from(cell.output.lock);
+                    lock(&self.kept).add_lock(input, &script);
+                    inputs.live.push((input.clone(), script));
+                }
                 None => inputs.others.push(input.clone()),
             }
             Ok(())

@@ -18,6 +18,7 @@ use super::pages::{IndexedTransaction, Page, Paging, SearchKey};
 use super::rows::{Method, method_in};
 use super::samples::{Probe, Wanted, sampled_blocks};
 use super::{RpcChain, lock};
+use crate::genesis::SystemDeps;
 
 /// The first outputs of a genesis block are of many kinds: with and without a type script or data,
 /// tiny and huge, and under several locks.
@@ -35,11 +36,11 @@ pub(super) struct Audit {
     expected: Vec<OutPoint>,
 }
 
-/// The permanent lock's first row tells how an indexer is best asked, and the first transaction of
+/// The permanent lock's first rows tell how an indexer is best asked. They are the transactions of
 /// the genesis block, which saves reading a block of over a megabyte.
 pub(super) fn first_row_call() -> Result<Call> {
     let key = SearchKey::transactions_of(&permanent_lock())?;
-    let params = Paging::of_at_most(1).params(&key, "asc");
+    let params = Paging::of_at_most(2).params(&key, "asc");
     Ok(Call::new("get_transactions", params))
 }
 
@@ -58,6 +59,14 @@ impl RpcChain {
 
     /// Takes an early answer to [`first_row_call`], if it is of use.
     pub(super) fn note_first_row(&self, page: Option<Page<IndexedTransaction>>) {
+        if let Some([first, second]) = page.as_ref().map(|it| &it.objects[..])
+            && [first, second].map(|it| (it.block_number.value(), it.tx_index.value()))
+                == [(0, 0), (0, 1)]
+        {
+            let [first, second] = [first, second].map(|it| it.tx_hash.clone().into());
+            self.system_deps
+                .get_or_init(|| SystemDeps::in_transactions(first, second));
+        }
         let first_row = page.and_then(|it| Some((method_in(&it), genesis_in(&it)?)));
         lock(&self.audit).first_row = first_row;
     }

@@ -37,7 +37,7 @@ struct Row {
     io_index: Uint32,
 }
 
-/// The first row of the permanent lock shows it by its cursor.
+/// The first rows of the permanent lock show it by their cursor.
 pub(super) fn method_in(first_row: &Page<IndexedTransaction>) -> Method {
     let script = script_in_key(&permanent_lock());
     match first_row.last_cursor.as_bytes() {

@@ -12,7 +12,6 @@ use ckb_types::packed::{Byte32, OutPoint};
 use super::AgreedChain;
 use super::agreement::{Round, Wording, equal};
 use super::asking::{Source, side_by_side};
-use super::proofs::Commit;
 use crate::RpcChain;
 
 /// A cell's state at one source and, if that is in dispute, the status of its transaction there.
@@ -67,7 +66,12 @@ impl Pool for AgreedChain {
     fn statuses(&self, hashes: &[Byte32]) -> Result<Vec<TxStatus>> {
         self.settle(|_| {
             let statuses = self.unproven_statuses(hashes)?;
-            Ok(match self.prove_new(commits_among(hashes, &statuses))? {
+            let commits = hashes.iter().zip(&statuses);
+            let commits = commits.filter_map(|(hash, status)| match status {
+                TxStatus::Committed(block) => Some((hash.clone(), *block)),
+                _ => None,
+            });
+            Ok(match self.prove_new(commits.collect())? {
                 Round::Agreed(()) => Round::Agreed(statuses),
                 Round::Split(error) => Round::Split(error),
             })
@@ -83,7 +87,7 @@ impl Pool for AgreedChain {
             Ok(Some((statuses, self.with_work(tip)?)))
         })?;
         let answers: Option<Vec<_>> = answers.into_iter().map(|it| it.value).collect();
-        let merged = answers.and_then(|answers| {
+        Ok(answers.and_then(|answers| {
             let tip = equal(&Vec::from_iter(answers.iter().map(|it| &it.1)))?;
             let status =
                 |at: usize| merged_status(&Vec::from_iter(answers.iter().map(|it| &it.0[at])));
@@ -91,12 +95,7 @@ impl Pool for AgreedChain {
                 (0..hashes.len()).map(status).collect::<Option<Vec<_>>>()?,
                 tip,
             ))
-        });
-        let Some((statuses, tip)) = merged else {
-            return Ok(None);
-        };
-        let proven = self.prove_new(commits_among(hashes, &statuses))?;
-        Ok(matches!(proven, Round::Agreed(())).then_some((statuses, tip)))
+        }))
     }
 
     /// The lowest price, so that no single source can raise the fee.
@@ -118,14 +117,6 @@ impl Pool for AgreedChain {
         };
         Ok(pools.map(distinct))
     }
-}
-
-fn commits_among(hashes: &[Byte32], statuses: &[TxStatus]) -> Vec<Commit> {
-    let commit = |(hash, status): (&Byte32, &TxStatus)| match status {
-        TxStatus::Committed(block) => Some((hash.clone(), *block)),
-        _ => None,
-    };
-    hashes.iter().zip(statuses).filter_map(commit).collect()
 }
 
 fn sightings(chain: &RpcChain, cells: &[OutPoint], is_again: bool) -> Result<Vec<Sighting>> {

@@ -6,7 +6,7 @@ use ckb_sphincs_core::system::permanent_lock;
 use ckb_sphincs_testkit::{CKB, ChainExt, output, secp_lock};
 use ckb_sphincs_wallet::chain::{CellState, Index, Ledger, Pool, Search};
 use ckb_types::bytes::Bytes;
-use ckb_types::packed::{OutPoint, Script};
+use ckb_types::packed::Script;
 use ckb_types::prelude::*;
 
 use crate::endpoints::Scene;
@@ -82,8 +82,7 @@ fn permanent_code_is_found_in_one_request_and_kept_but_no_other_cell_is() {
 fn long_work_takes_at_most_four_requests_at_once() {
     let scene = Scene::new();
     scene.relay.delay(Duration::from_millis(300));
-    let cell = |index| OutPoint::new(scene.cells[0].tx_hash(), index);
-    let hashes = Vec::from_iter((0..1500).map(|it| cell(it).tx_hash()));
+    let hashes = vec![scene.cells[0].tx_hash(); 1500];
     let rpc = scene.connect();
     std::thread::scope(|scope| {
         for part in hashes.chunks(750) {

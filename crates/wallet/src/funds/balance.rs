@@ -106,7 +106,6 @@ impl Funds<'_> {
         holder: &Holder,
         choice: &LockChoice,
     ) -> Result<Vec<Balance>> {
-        self.view.ensure_current()?;
         let [recorded, unrecorded] = holder.deployments(self.codes.registry, choice)?;
         let is_named = choice.lock.is_some()
             || choice.deployment.is_some()

@@ -14,6 +14,7 @@ use ckb_types::packed::{CellDep, Script};
 use super::history::MAX_TRANSACTIONS;
 use super::{Due, Funds, Sources};
 use crate::chain::Search;
+use crate::view::Listed;
 
 /// Every form but that of deposit addresses, of which there can be millions.
 const NAMED_FORMS: [Form; 3] = [Form::Vault, Form::TimeLocked, Form::TimeLockedVault];
@@ -102,8 +103,18 @@ impl Funds<'_> {
 
     /// The vaults and time-locked payments whose owner is one of these locks. Anyone can make one.
     pub(crate) fn delegated_to(&self, owners: &[Script]) -> Result<Vec<Delegation>> {
-        let hashes = owners.iter().map(lock_hash);
-        self.delegations(hashes.flat_map(|hash| NAMED_FORMS.map(|form| form.prefix_of(&hash))))
+        self.delegations(named_prefixes(owners))
+    }
+
+    /// One listing for the cells under `locks`, and for what is delegated to `owners`.
+    pub(super) fn list_with_delegated(
+        &self,
+        locks: &[Script],
+        owners: &[Script],
+    ) -> Result<Listed> {
+        let delegated = named_prefixes(owners).flat_map(|it| self.searches_for(&it));
+        let searches = locks.iter().map(Search::exact).chain(delegated);
+        self.view.list_ahead(searches.collect())
     }
 
     /// Everyone's.
@@ -114,9 +125,7 @@ impl Funds<'_> {
     /// The delegate addresses that have ever had a cell which counts among the own funds of one of
     /// these locks.
     pub(super) fn own_delegated_ever(&self, owners: &[Script]) -> Result<Vec<Script>> {
-        let hashes = owners.iter().map(lock_hash);
-        let prefixes = hashes.flat_map(|hash| NAMED_FORMS.map(|form| form.prefix_of(&hash)));
-        let starts = prefixes
+        let starts = named_prefixes(owners)
             .flat_map(|it| self.searches_for(&it))
             .map(|it| it.lock);
         let mut locks = BTreeSet::new();
@@ -151,7 +160,7 @@ impl Funds<'_> {
         let searches = Vec::from_iter(prefixes.flat_map(|it| self.searches_for(&it)));
         let mut found = Vec::<Delegation>::new();
         let mut positions = HashMap::new();
-        for listed in self.view.chain.cells(&searches)? {
+        for listed in self.view.cells(&searches)? {
             let lock = listed.cell.output.lock();
             let is_sought = searches.iter().any(|search| search.matches(&lock));
             let Some(args) = delegated::args_of(&lock).filter(|_| is_sought) else {
@@ -220,6 +229,12 @@ impl Funds<'_> {
         }
         Ok(())
     }
+}
+
+/// How the args of those forms start, for each of these owners.
+fn named_prefixes(owners: &[Script]) -> impl Iterator<Item = Vec<u8>> {
+    let hashes = owners.iter().map(lock_hash);
+    hashes.flat_map(|hash| NAMED_FORMS.map(|form| form.prefix_of(&hash)))
 }
 
 /// The accounts that can open delegated cells, by the names that those have for them.

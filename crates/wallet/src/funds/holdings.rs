@@ -243,7 +243,7 @@ impl Funds<'_> {
         let is_sought = |lock| searches.iter().any(|search| search.matches(&lock));
         let leading = leading.iter().filter(|cell| is_sought(cell.output.lock()));
         let known: HashSet<_> = leading.clone().map(|cell| &cell.out_point).collect();
-        let mut others = self.view.chain.cells(searches)?;
+        let mut others = self.view.cells(searches)?;
         others.retain(|listed| !known.contains(&listed.cell.out_point));
         let leading = leading.map(|cell| ListedCell {
             cell: cell.clone(),

@@ -51,7 +51,7 @@ pub use self::vault_status::{MissingCell, Role, VaultCell, VaultStatus};
 pub use self::watch_only::AccountEvent;
 pub(crate) use self::watch_only::Spot;
 use crate::code::Codes;
-use crate::view::View;
+use crate::view::{Listed, View};
 pub use ckb_sphincs_core::asset::dao::Phase;
 
 /// Reads what holders and addresses have on a wallet's chain.
@@ -65,5 +65,11 @@ impl<'w> Funds<'w> {
     pub(crate) fn new(codes: Codes<'w>) -> Self {
         let view = codes.view;
         Self { view, codes }
+    }
+
+    /// The same, with no new listing for what this one covers.
+    fn knowing(mut self, listed: &'w Listed) -> Self {
+        self.view.listed = Some(listed);
+        self
     }
 }

@@ -47,9 +47,12 @@ impl Funds<'_> {
             holder.check_network(self.view.network())?;
             return self.vault_overview(vault);
         }
-        let mut overview = Overview::from(self.signing_balances(holder, choice)?);
+        self.view.ensure_current()?;
         let locks = self.possible_locks(holder, choice)?;
-        let mut found = self.delegated_to(&locks)?;
+        let listed = self.list_with_delegated(&locks, &locks)?;
+        let funds = self.knowing(&listed);
+        let mut overview = Overview::from(funds.signing_balances(holder, choice)?);
+        let mut found = funds.delegated_to(&locks)?;
         if found.is_empty() {
             return Ok(overview);
         }
@@ -71,7 +74,7 @@ impl Funds<'_> {
             }
         }
         let dates = self.dates_of(&found)?;
-        let holdings = self.holdings(found.iter().map(|it| &it.lock))?;
+        let holdings = funds.holdings(found.iter().map(|it| &it.lock))?;
         for (Delegation { lock, args, .. }, due) in found.into_iter().zip(dates) {
             let mut own = holdings.under(&lock);
             let is_shut = shut.contains(&args.owner).then_some(Reason::NoOwnerCell);

@@ -145,11 +145,16 @@ impl Funds<'_> {
     /// The holder's addresses. A cell is spent under whatever lock it is, and the code of a released
     /// lock needs no record.
     pub(crate) fn sources(&self, holder: &Holder, choice: &LockChoice) -> Result<Sources> {
-        let mut sources = self.signing_sources(holder, choice)?;
         if let Holder::Vault(vault) = holder {
-            return self.vault_sources(vault, &sources);
+            return self.vault_sources(vault, &self.signing_sources(holder, choice)?);
         }
-        self.add_own_delegated(&mut sources)?;
+        let [_, unrecorded] = holder.deployments(self.codes.registry, choice)?;
+        let unrecorded = Vec::from_iter(unrecorded.into_iter().flat_map(|it| holder.locks(it)));
+        let listed =
+            self.list_with_delegated(&unrecorded, &self.possible_locks(holder, choice)?)?;
+        let funds = self.knowing(&listed);
+        let mut sources = funds.signing_sources(holder, choice)?;
+        funds.add_own_delegated(&mut sources)?;
         Ok(sources)
     }
 

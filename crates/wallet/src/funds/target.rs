@@ -158,7 +158,7 @@ impl Funds<'_> {
         if searches.is_empty() {
             return Ok(Vec::new());
         }
-        let cells = self.view.chain.cells(&searches)?;
+        let cells = self.view.cells(&searches)?;
         let is_funded = |code: &&Deployment| {
             let mut locks = cells.iter().map(|it| it.cell.output.lock());
             locks.any(|lock| code.as_named_by(&lock).is_some())

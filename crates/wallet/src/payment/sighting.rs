@@ -9,7 +9,7 @@ use super::Engine;
 use super::assess::{Obstacle, Sighting};
 use super::conflict::Tracer;
 use crate::Cause;
-use crate::chain::{CellState, TxStatus};
+use crate::chain::{CellState, Mention, TxStatus};
 use crate::store::Record;
 
 type Statuses = HashMap<Byte32, TxStatus>;
@@ -29,12 +29,9 @@ pub(super) fn sight(engine: Engine, records: &[Record], rivals: Rivals) -> Resul
         Ok(hashes.into_iter().zip(statuses).collect())
     };
     let all = Vec::from_iter(records.iter().flat_map(hashes));
-    let at_once = match all[..] {
-        [] => None,
-        _ => view.chain.statuses_at_tip(&all)?,
-    };
+    let at_once = at_one_moment(engine, &all)?.filter(|it| are_proven(engine, &all, &it.0));
     let (mut statuses, tip_then) = match at_once {
-        Some((statuses, tip)) => (all.into_iter().zip(statuses).collect(), Some(tip.number())),
+        Some((statuses, tip)) => (all.into_iter().zip(statuses).collect(), Some(tip)),
         None => (ask(all)?, None),
     };
     let mut states = HashMap::new();
@@ -91,6 +88,47 @@ pub(super) fn sight(engine: Engine, records: &[Record], rivals: Rivals) -> Resul
         sightings.push(sighting);
     }
     Ok(sightings)
+}
+
+/// The statuses of some transactions and the number of the tip, if the node can show both at once.
+fn at_one_moment(engine: Engine, hashes: &[Byte32]) -> Result<Option<(Vec<TxStatus>, u64)>> {
+    if hashes.is_empty() {
+        return Ok(None);
+    }
+    let found = engine.view().chain.statuses_at_tip(hashes)?;
+    Ok(found.map(|(statuses, tip)| (statuses, tip.number())))
+}
+
+/// A proof also fails if its block has just been undone, which a new look will show.
+fn are_proven(engine: Engine, hashes: &[Byte32], statuses: &[TxStatus]) -> bool {
+    let commit = |(hash, status): (&Byte32, &TxStatus)| match *status {
+        TxStatus::Committed(block) => Some(Mention {
+            block,
+            // The proof shows it.
+            position: 0,
+            tx_hash: hash.clone(),
+        }),
+        _ => None,
+    };
+    let commits = Vec::from_iter(hashes.iter().zip(statuses).filter_map(commit));
+    engine.view().chain.confirm(&commits).is_ok()
+}
+
+impl Engine<'_> {
+    /// The watched payments' transactions in the pool, if one request shows that the node has lost
+    /// none of those payments.
+    pub(crate) fn pooled_if_none_is_lost(self) -> Result<Option<Vec<Byte32>>> {
+        let records = self.journal().watched()?;
+        let all = Vec::from_iter(records.iter().flat_map(hashes));
+        let Some((found, _)) = at_one_moment(self, &all)? else {
+            return Ok(None);
+        };
+        let statuses = Statuses::from_iter(all.iter().cloned().zip(found));
+        let is_lost = |record: &Record| furthest(record, &statuses) == TxStatus::Unknown;
+        let is_pooled = |hash: &Byte32| status(&statuses, hash) == TxStatus::Pending;
+        let pooled = all.into_iter().filter(is_pooled).collect();
+        Ok((!records.iter().any(is_lost)).then_some(pooled))
+    }
 }
 
 fn hashes(record: &Record) -> impl Iterator<Item = Byte32> {

@@ -185,7 +185,8 @@ pub trait Pool {
         hashes.iter().map(|hash| self.status(hash)).collect()
     }
 
-    /// The same with the tip, if this chain can show both as of one moment in one round trip.
+    /// The same with the tip, if this chain can show both as of one moment in one round trip. A
+    /// commit may be reported only once it is [confirmed](Ledger::confirm).
     fn statuses_at_tip(&self, _hashes: &[Byte32]) -> Result<Option<(Vec<TxStatus>, HeaderView)>> {
         Ok(None)
     }

@@ -3,6 +3,7 @@
 mod blocks;
 mod code_index;
 mod deadline;
+mod listed;
 mod staleness;
 mod verify_inputs;
 
@@ -21,13 +22,15 @@ use ckb_types::prelude::*;
 
 pub(crate) use self::code_index::finish;
 pub(crate) use self::deadline::Deadline;
+pub(crate) use self::listed::Listed;
 pub use self::staleness::Staleness;
 pub(crate) use self::verify_inputs::detached;
 use crate::chain::{CellState, Chain, ChainInfo, Search, TxStatus};
 use crate::clock::Clock;
 
-/// Of more addresses, so many are asked about between two reports of progress.
+/// A search of more addresses is made in steps, each with a report of progress.
 const LOCKS_PER_STEP: usize = 5000;
+const MAX_STEPS: usize = 6;
 
 /// The chain, with the settings for reading it and waiting for it.
 #[derive(Clone, Copy)]
@@ -40,6 +43,8 @@ pub(crate) struct View<'w> {
     pub on_progress: &'w dyn Fn(&str),
     /// Transactions that are read from here, as the node is yet to be sent them.
     pub unsent: &'w [TransactionView],
+    /// A listing that answers every search that it covers.
+    pub listed: Option<&'w Listed>,
     /// What each token is called that is trusted or has been looked up, by its type hash.
     pub labels: &'w RefCell<HashMap<H256, Result<Option<Label>>>>,
 }
@@ -94,9 +99,10 @@ impl<'w> View<'w> {
         let mut sorted = Vec::from_iter(&locks);
         sorted.sort_by(|a, b| a.as_slice().cmp(b.as_slice()));
         let mut used = HashSet::new();
-        for (step, part) in sorted.chunks(LOCKS_PER_STEP).enumerate() {
+        let step_len = LOCKS_PER_STEP.max(locks.len().div_ceil(MAX_STEPS));
+        for (step, part) in sorted.chunks(step_len).enumerate() {
             if locks.len() > LOCKS_PER_STEP {
-                let done = step * LOCKS_PER_STEP;
+                let done = step * step_len;
                 self.progress_of("Looking for used addresses", done, locks.len());
             }
             let searches = Vec::from_iter(part.iter().copied().map(search));

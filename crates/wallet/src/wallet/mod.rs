@@ -103,6 +103,7 @@ impl<'a> Wallet<'a> {
             patience: self.patience,
             on_progress: &*self.on_progress,
             unsent: &[],
+            listed: None,
             labels: &self.labels,
         }
     }

@@ -100,9 +100,12 @@ impl Wallet<'_> {
     /// What some addresses hold, what the pool is bringing them and taking from them, and which of
     /// their payments the node has lost.
     pub fn statement(&self, whose: Whose) -> Result<Statement> {
-        let unfinished = self.payments().unfinished()?;
-        let own = unfinished.iter().filter(|it| it.status.block.is_none());
-        let own = Vec::from_iter(own.map(|it| Byte32::from(&it.status.tx_hash)));
+        let (mut own, unfinished) = match self.payments().pooled_if_none_is_lost()? {
+            Some(pooled) => (pooled, Vec::new()),
+            None => (Vec::new(), self.payments().unfinished()?),
+        };
+        let in_no_block = unfinished.iter().filter(|it| it.status.block.is_none());
+        own.extend(in_no_block.map(|it| Byte32::from(&it.status.tx_hash)));
         let (mut rows, overview) = self.committed_rows(whose)?;
         let mut addresses = self.locks_of(whose)?;
         if let Whose::Holder(..) = whose {

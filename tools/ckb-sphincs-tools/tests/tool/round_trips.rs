@@ -73,11 +73,16 @@ fn a_balance_and_a_transfer_take_few_requests() {
     scene.fund(&scene.account(0));
     scene.chain.mine(30);
     scene.chain.pause();
-    let balance = scene.run("balance --key-file key.json", 9);
+    let balance = scene.run("balance --key-file key.json", 8);
     assert_eq!(shannons(&balance.report["spendable"]), 2000 * CKB);
     let to = Network::TESTNET.address(&scene.account(1)).unwrap();
     let line = format!("transfer --key-file key.json --to {to} --amount 100 --no-wait --yes");
-    assert_eq!(scene.run(&line, 19).report["status"], "submitted");
+    assert_eq!(scene.run(&line, 14).report["status"], "submitted");
+
+    // The payment is still watched, until it is deep in the chain.
+    scene.chain.mine(1);
+    scene.run("balance --key-file key.json", 9);
+    assert_eq!(scene.run(&line, 18).report["status"], "submitted");
 }
 
 #[test]

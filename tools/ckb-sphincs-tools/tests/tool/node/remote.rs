@@ -7,6 +7,8 @@ use ckb_sphincs_core::deployment::LockKind;
 use ckb_sphincs_core::owner::Owner;
 use ckb_sphincs_core::phrase::Phrase;
 use ckb_sphincs_core::sphincs::PublicKey;
+use ckb_sphincs_node::RpcChain;
+use ckb_sphincs_wallet::chain::{Index, Ledger};
 use ckb_sphincs_wallet::recommended_set;
 use ckb_types::bytes::Bytes;
 use ckb_types::core::TransactionBuilder;
@@ -15,7 +17,8 @@ use serde_json::{Value, json};
 
 use crate::support::assets::{PHRASE, derived_args, plain};
 use crate::support::bench::Bench;
-use crate::support::relay::Traffic;
+use crate::support::dev_node::DevNode;
+use crate::support::relay::{Relay, Traffic};
 use crate::support::remote::{PASSPHRASE, Remote, fill_list};
 use crate::support::user::PROGRAM;
 use crate::support::*;
@@ -84,6 +87,7 @@ fn benchmark_remote() {
     for _ in 0..SETTLING_BLOCKS {
         bench.node.call("generate_block", json!([]));
     }
+    // It waits for the indexer.
     bench.node.chain.cells_of(&bench.secp).unwrap();
 
     let remote = Remote::new(&bench, &bench.node.url, DELAY);
@@ -132,4 +136,18 @@ fn benchmark_remote() {
     let report = measure("Another, while that is in the pool", 2.5, &line);
     assert_eq!(report["status"], "submitted");
     assert!(misses.is_empty(), "over their limits: {misses:?}");
+}
+
+#[test]
+#[ignore = "needs a node: make test-node"]
+fn the_indexers_first_rows_give_the_system_scripts_of_the_genesis_block() {
+    let node = DevNode::without_miner(&[]);
+    let connect = |url: &str| RpcChain::new(url, Duration::from_secs(600)).unwrap();
+    let deps = |chain: RpcChain| (chain.secp_dep().unwrap(), chain.dao_dep().unwrap());
+    node.chain.are_used(&[]).unwrap();
+    let relay = Relay::to(&node.url);
+    let far = connect(&relay.url);
+    far.info().unwrap();
+    assert_eq!(deps(far), deps(connect(&node.url)));
+    assert_eq!(relay.take_traffic().requests(), 1);
 }
