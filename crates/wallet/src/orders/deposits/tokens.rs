@@ -11,6 +11,7 @@ use ckb_types::core::ScriptHashType;
 use ckb_types::packed::{CellDep, Script};
 
 use super::packing::Lot;
+use crate::checks::scripts;
 use crate::code::{CodeFinder, is_permanent};
 use crate::funds::Reason;
 use crate::tokens::well_known;
@@ -26,6 +27,8 @@ pub(super) struct Tokens {
     pub facts: Facts,
     /// The cell with each token's code.
     code: HashMap<Script, Cell>,
+    /// The cells of the deps that the user has named.
+    given: Vec<Cell>,
 }
 
 impl Tokens {
@@ -51,7 +54,10 @@ impl Tokens {
             kinds.entry((is_a_strangers, hash)).or_default().push(cell);
         }
 
-        let mut tokens = Self::default();
+        let mut tokens = Self {
+            given: scripts::resolve_deps(type_deps.to_vec(), |it| view.chain.live_cell(it))?,
+            ..Self::default()
+        };
         let mut finder = CodeFinder::new(view, type_deps);
         for (at, ((is_a_strangers, _), cells)) in kinds.into_iter().enumerate() {
             let obstacle = if is_a_strangers && named.is_some() {
@@ -70,7 +76,7 @@ impl Tokens {
             // Code that is named by its type is in one cell, which the token's users rely on anyway.
             let is_by_type = script.hash_type() == ScriptHashType::Type.into();
             let is_steady = is_permanent(code)
-                || type_deps.contains(&code.as_dep())
+                || tokens.given.contains(code)
                 || (is_by_type && !is_a_strangers);
             tokens
                 .lots
@@ -99,13 +105,15 @@ impl Tokens {
         Ok(token::sum(&amounts).is_err().then_some(Reason::Refused))
     }
 
-    /// The code cells that the tokens among `cells` need, each once.
+    /// The code cells that the tokens among `cells` need, each once. The named ones go along, as a
+    /// token's extension can need them.
     pub fn code_for(&self, cells: &[Cell]) -> Vec<Cell> {
         let mut needed = Vec::<Cell>::new();
         for script in cells.iter().filter_map(|it| it.output.type_().to_opt()) {
-            let code = &self.code[&script];
-            if needed.iter().all(|it| it.out_point != code.out_point) {
-                needed.push(code.clone());
+            for code in [&self.code[&script]].into_iter().chain(&self.given) {
+                if needed.iter().all(|it| it.out_point != code.out_point) {
+                    needed.push(code.clone());
+                }
             }
         }
         needed

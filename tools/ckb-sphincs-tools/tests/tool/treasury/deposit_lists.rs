@@ -4,6 +4,7 @@ use ckb_types::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::support::world::World;
 
 #[test]
 fn a_public_key_gives_addresses_whose_args_are_its_lock_hash_and_their_number() {
@@ -167,4 +168,24 @@ fn balance_and_history_show_exactly_the_addresses_of_the_list() {
     );
     let events = office.json("history --accounts list.json")["history"].take();
     assert_eq!(events.as_array().unwrap().len(), 3);
+}
+
+#[test]
+fn with_no_node_the_records_give_the_addresses_and_mainnet_needs_safe_ones() {
+    let world = World::on(&Network::TESTNET, "sphincs-shake-128f-simple");
+    world.deploy(SINGLE);
+    world.deploy(LockKind::Delegate);
+    let accounts = "accounts --key-file key.json --count 2";
+    let offline = world
+        .run(&format!("{accounts} --offline testnet --ckb-rpc offline"))
+        .ok();
+    assert_has(&offline.stderr, "it is not checked");
+    assert_eq!(offline.stdout.trim(), world.text(accounts));
+    world
+        .run(&format!("{accounts} --offline mainnet --ckb-rpc offline"))
+        .fails(1, "on mainnet");
+
+    let office = Office::new();
+    office.write("list.json", offline.stdout);
+    office.refuses("deposits --accounts list.json", "the list is for testnet");
 }

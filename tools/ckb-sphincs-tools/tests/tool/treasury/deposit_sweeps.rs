@@ -236,7 +236,11 @@ fn a_cold_multisig_signs_a_sweep_whose_sum_is_proved_from_the_parents() {
     office.fill_list();
     office.refuses(&sweep(""), "the deposit addresses of another owner");
     office.refuses(&build("--key-file key.json --out tx.json"), "another owner");
-    office.json(&build("--multisig cold.json --out tx.json"));
+    office.json(&build("--multisig cold.json --out first.json"));
+    office.refuses(&build("--out tx.json"), "first.json");
+    office.json(&build(
+        "--replaces first.json --fee-rate 2000 --out tx.json",
+    ));
 
     let sign = "tx sign tx.json --yes --home cold --ckb-rpc offline --key-file";
     office.refuses(&format!("{sign} a.json"), "--accounts");
@@ -310,4 +314,38 @@ fn each_kind_of_list_says_which_secret_it_needs() {
     office.write("list.json", keys.to_string());
     office.refuses(&sweep(""), "pass --phrase-file");
     office.refuses(&build("--out tx.json"), "only `sweep` moves their funds");
+}
+
+#[test]
+fn sweeps_follow_each_other_in_the_pool_and_the_owner_can_cancel_one() {
+    let office = Office::with_list(2);
+    let locks = office.locks("list.json");
+    office.fund_key([80]);
+    office.fill_list();
+    office.chain.pause();
+    let first = office.json(&sweep("--no-wait"));
+    let hash = first["transactions"][0]["tx_hash"].as_str().unwrap();
+    let cancel = format!("tx cancel --tx-hash {hash} --no-wait --yes");
+    office.refuses(
+        &format!("{cancel} --accounts list.json"),
+        "the owner cancels",
+    );
+    office.json(&format!("{cancel} --key-file key.json"));
+    office.chain.mine(25);
+    assert_eq!(office.balance("--accounts list.json"), 200 * CKB);
+
+    assert_eq!(spread(&office.json(&sweep("--no-wait"))), json!([2]));
+    office.issue(plain(&locks[0], 500));
+    assert_eq!(spread(&office.json(&sweep("--no-wait"))), json!([1]));
+    office.chain.resume();
+    assert_eq!(office.ckb_of(1), 699);
+
+    // Sending all of the owner's own CKB must not shut the deposit addresses.
+    office.fund_key([1000]);
+    office.json(&format!(
+        "transfer --key-file key.json --to {} --all --yes",
+        payee(2)
+    ));
+    office.issue(plain(&locks[1], 300));
+    assert_eq!(spread(&office.json(&sweep(""))), json!([1]));
 }

@@ -2,9 +2,12 @@
 
 use std::time::UNIX_EPOCH;
 
+use ckb_sphincs_core::asset::token::Label;
 use ckb_sphincs_core::phrase::Phrase;
 use ckb_sphincs_core::sphincs::ParamSet;
+use ckb_sphincs_node::Home;
 use ckb_sphincs_wallet::chain::Ledger;
+use ckb_sphincs_wallet::store::{Applied, ChangeSet, Store};
 use ckb_types::core::EpochNumberWithFraction;
 use ckb_types::prelude::*;
 use serde_json::{Value, json};
@@ -314,4 +317,52 @@ fn a_poll_each_minute_takes_under_10_requests_and_none_of_the_indexer() {
     for method in ["get_cells", "get_transactions", "get_transaction"] {
         assert!(traffic.params_of(method).is_empty(), "{traffic}");
     }
+}
+
+#[test]
+fn two_sources_give_the_same_deposits_and_one_cannot_invent_a_block() {
+    let office = Office::with_list(1);
+    let lock = office.locks("list.json").remove(0);
+    let start = office.json(POLL);
+    let forged = Arc::new((*office.chain).clone());
+    office.issue(plain(&lock, 100));
+    let (output, data) = plain(&lock, 9000);
+    forged.issue(output, data, &[]);
+    for chain in [&office.chain, &forged] {
+        chain.mine(30);
+    }
+    let [first, second, liar] =
+        [&office.chain, &office.chain, &forged].map(|it| embedded_node::serve(it.clone()));
+    let poll = |other| {
+        format!(
+            "{} --rpc-timeout 1 --ckb-rpc {first} --ckb-rpc {other}",
+            after(&start)
+        )
+    };
+    assert_eq!(in_ckb(&office.json(&poll(&second))["deposits"]), [(0, 100)]);
+    office.refuses(&poll(&liar), "disagree");
+}
+
+#[test]
+fn a_token_that_was_paid_by_its_symbol_can_be_listed_by_it() {
+    let office = Office::with_list(1);
+    let coin = script_of(b"a token", &[1; 32]);
+    let changes = ChangeSet {
+        saved_tokens: vec![(
+            coin.calc_script_hash().into(),
+            Label::new("COIN", 2).unwrap(),
+        )],
+        ..ChangeSet::default()
+    };
+    let network = office.chain.info().unwrap().network;
+    let saved = Home::new(&office.path("home")).apply(&network, &changes);
+    assert_eq!(saved.unwrap(), Applied::Done);
+    office.issue(token(&office.locks("list.json")[0], &coin, 1250, b""));
+    let poll = format!("{POLL} --confirmations 1 --token coin");
+    assert_has(&office.text(&poll), "account 0: 12.5 COIN in block");
+    let deposit = office.json(&poll)["deposits"][0].take();
+    assert_eq!(
+        (&deposit["amount"], &deposit["decimal_amount"]),
+        (&json!("1250"), &json!("12.5"))
+    );
 }
