@@ -78,7 +78,7 @@ impl From<&Review> for TransactionReport {
             tx_hash: review.tx_hash.clone(),
             inputs: review.inputs.iter().map(Into::into).collect(),
             deposits: review.deposits().map(|sum| DepositSumReport {
-                addresses: sum.accounts.len(),
+                addresses: sum.addresses,
                 cells: sum.items.len(),
                 capacity: Decimal(sum.capacity),
                 tokens: sum.tokens.iter().map(Into::into).collect(),

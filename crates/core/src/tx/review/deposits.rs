@@ -1,7 +1,7 @@
 //! The inputs from deposit addresses, summed. A sweep has thousands, and nobody could read each.
 
-use std::collections::{BTreeSet, HashSet};
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use ckb_types::packed::Script;
 
@@ -20,8 +20,10 @@ use crate::text::{count, counted, out_point_to_text};
 pub struct DepositSum<'a> {
     /// The inputs.
     pub items: Vec<&'a Item>,
-    /// The numbers of their accounts.
-    pub accounts: BTreeSet<u32>,
+    /// How many addresses they are at.
+    pub addresses: usize,
+    /// The lowest and the highest of their accounts.
+    pub accounts: RangeInclusive<u32>,
     /// Their shannons.
     pub capacity: u64,
     /// The sum of each token.
@@ -37,12 +39,16 @@ pub(super) fn account_of(lock: &Script) -> Option<u32> {
 impl Review {
     /// The sum of the inputs from the signer's deposit addresses, if there are any.
     pub fn deposits(&self) -> Option<DepositSum<'_>> {
-        let own = self.sources.iter().map(|place| &place.lock);
-        let own: HashSet<&Script> = own.filter(|lock| account_of(lock).is_some()).collect();
-        let is_deposit = |item: &&Item| own.contains(&item.cell.output.lock());
+        let accounts = || self.sources.iter().filter_map(|it| account_of(&it.lock));
+        let (first, last) = accounts().min().zip(accounts().max())?;
+        let is_deposit = |item: &&Item| {
+            let lock = item.cell.output.lock();
+            account_of(&lock).is_some() && self.others.iter().all(|it| it.lock != lock)
+        };
         let items = Vec::from_iter(self.inputs.iter().filter(is_deposit));
-        (!items.is_empty()).then(|| DepositSum {
-            accounts: own.iter().filter_map(|lock| account_of(lock)).collect(),
+        Some(DepositSum {
+            addresses: accounts().count(),
+            accounts: first..=last,
             capacity: total(items.iter().map(|item| &item.cell)),
             tokens: token::totals(items.iter().map(|item| &item.asset)),
             items,
@@ -54,9 +60,8 @@ impl fmt::Display for DepositSum<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let cells = counted(self.items.len(), "cell");
         writeln!(out, "  from    {} in {cells}", Ckb(self.capacity))?;
-        let number = |account: Option<&u32>| account.copied().unwrap_or_default();
-        let (first, last) = (number(self.accounts.first()), number(self.accounts.last()));
-        match self.accounts.len() {
+        let (first, last) = (self.accounts.start(), self.accounts.end());
+        match self.addresses {
             1 => writeln!(out, "          at the deposit address of account {first}")?,
             len => writeln!(
                 out,
