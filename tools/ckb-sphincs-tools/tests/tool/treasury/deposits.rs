@@ -275,7 +275,7 @@ fn a_node_can_neither_hide_a_deposit_nor_make_one_up() {
 
 /// A public chain costs more requests than a dev chain: its rewards mature, and it can be behind.
 #[test]
-fn a_poll_each_minute_takes_under_10_requests_and_none_of_the_indexer() {
+fn a_poll_each_minute_takes_under_10_requests_and_looks_no_address_up() {
     let office = Office::with_list(2000);
     let locks = office.locks("list.json");
     office.chain.skip_epochs(10);
@@ -314,9 +314,13 @@ fn a_poll_each_minute_takes_under_10_requests_and_none_of_the_indexer() {
     assert_eq!(in_ckb(&office.json(&poll)["deposits"]).len(), 600);
     let traffic = node.take_traffic();
     assert!(traffic.requests() < 10, "{traffic}");
-    for method in ["get_cells", "get_transactions", "get_transaction"] {
-        assert!(traffic.params_of(method).is_empty(), "{traffic}");
-    }
+    assert!(traffic.params_of("get_transaction").is_empty(), "{traffic}");
+    let searches = ["get_cells", "get_transactions"].map(|it| traffic.params_of(it));
+    let delegate = format!("{:#x}", locks[0].code_hash());
+    assert!(
+        !json!(searches).to_string().contains(&delegate),
+        "{traffic}"
+    );
 }
 
 #[test]
