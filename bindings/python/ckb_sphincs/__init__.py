@@ -1,9 +1,12 @@
-"""SPHINCS+ keys, and transaction signing for the quantum-resistant locks of Nervos CKB."""
+"""A wallet, SPHINCS+ keys and transaction signing for the quantum-resistant locks of Nervos CKB."""
 
+from . import results
 from ._native import (
     LIMITED_USE_SETS,
     SETS,
     Account,
+    AccountList,
+    Holder,
     Multisig,
     PublicKey,
     SecretKey,
@@ -12,23 +15,56 @@ from ._native import (
     transaction_size,
     verify_message,
 )
-from .errors import Error, FileError, InputError, PassphraseError, RefusedError, VerificationError
+from .errors import (
+    BurnError,
+    DelegatedInputError,
+    Error,
+    FeeError,
+    FileError,
+    FundsError,
+    InDoubtError,
+    InputError,
+    NodeError,
+    PassphraseError,
+    RefusedError,
+    RejectedError,
+    UndoneError,
+    UnsettledError,
+    UnspendableOutputError,
+    VerificationError,
+)
+from .wallet import Payee, Wallet
 
 __all__ = [
     "LIMITED_USE_SETS",
     "SETS",
     "Account",
+    "AccountList",
+    "BurnError",
+    "DelegatedInputError",
     "Error",
+    "FeeError",
     "FileError",
+    "FundsError",
+    "Holder",
+    "InDoubtError",
     "InputError",
     "Multisig",
+    "NodeError",
     "PassphraseError",
+    "Payee",
     "PublicKey",
     "RefusedError",
+    "RejectedError",
     "SecretKey",
+    "UndoneError",
+    "UnsettledError",
+    "UnspendableOutputError",
     "VerificationError",
+    "Wallet",
     "__version__",
     "generate_phrase",
+    "results",
     "transaction_size",
     "verify_message",
 ]

@@ -1,13 +1,15 @@
 //! Keys, phrases and key files.
 
+use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ckb_sphincs_core::keyfile::{Derivation, KeyFile};
 use ckb_sphincs_core::message::Proof;
 use ckb_sphincs_core::phrase::Phrase;
+use ckb_sphincs_core::public_key::TypedKey;
 use ckb_sphincs_core::sdk::{open_key_file_watched, read_key_file, read_phrase};
 use ckb_sphincs_core::sphincs::Watcher;
-use ckb_sphincs_core::text::{key_to_text, parse_public_key};
+use ckb_sphincs_core::text::key_to_text;
 use ckb_sphincs_core::{Result, error, public_key, sphincs};
 use pyo3::prelude::*;
 use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
@@ -26,22 +28,47 @@ pub fn generate_phrase<'py>(py: Python<'py>, set: &str) -> PyResult<Bound<'py, P
 
 /// A key that verifies signatures.
 #[pyclass(module = "ckb_sphincs", frozen, eq, hash)]
-#[derive(PartialEq, Hash)]
-pub struct PublicKey(pub sphincs::PublicKey);
+pub struct PublicKey {
+    pub key: sphincs::PublicKey,
+    /// How it was written, if it was read from text, where a typo is possible.
+    pub typed: Option<TypedKey>,
+}
+
+impl From<sphincs::PublicKey> for PublicKey {
+    fn from(key: sphincs::PublicKey) -> Self {
+        Self { key, typed: None }
+    }
+}
+
+impl PartialEq for PublicKey {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+}
+
+impl Hash for PublicKey {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key.hash(state);
+    }
+}
 
 #[pymethods]
 impl PublicKey {
     /// Reads what `checksummed` and `str(key)` give, as does the tool's `public-key` command.
     #[staticmethod]
     fn parse(text: &str) -> PyResult<Self> {
-        parse_public_key(text).map(Self).map_err(raise)
+        let typed: TypedKey = text.parse().map_err(raise)?;
+        Ok(Self {
+            key: typed.key.clone(),
+            typed: Some(typed),
+        })
     }
 
     /// Reads what `bytes(key)` gives.
     #[staticmethod]
     fn from_bytes(data: PyBackedBytes, set: &str) -> PyResult<Self> {
         let key = sphincs::PublicKey::from_bytes(set.parse().map_err(raise)?, &data);
-        key.map(Self).map_err(raise)
+        key.map(Self::from).map_err(raise)
     }
 
     /// The public key in the text of a key file. It needs no passphrase.
@@ -50,32 +77,32 @@ impl PublicKey {
         py: Python,
         #[pyo3(from_py_with = secret_text)] text: PyBackedStr,
     ) -> PyResult<Self> {
-        detached(py, || Ok(Self(read_key_file(&text)?.public_key().clone())))
+        detached(py, || Ok(read_key_file(&text)?.public_key().clone().into()))
     }
 
     /// The name of its parameter set.
     #[getter(set)]
     fn set_name(&self) -> String {
-        self.0.set().name()
+        self.key.set().name()
     }
 
     /// The key as text in which a typo is noticed. Give this form to other people.
     #[getter]
     fn checksummed(&self) -> String {
-        public_key::encode(&self.0)
+        public_key::encode(&self.key)
     }
 
     /// Whether `signature` is this key's signature of `message`.
     fn verify(&self, py: Python, message: PyBackedBytes, signature: PyBackedBytes) -> bool {
-        py.detach(|| self.0.verify(&message, &signature).is_ok())
+        py.detach(|| self.key.verify(&message, &signature).is_ok())
     }
 
     fn __bytes__(&self) -> &[u8] {
-        self.0.as_bytes()
+        self.key.as_bytes()
     }
 
     fn __str__(&self) -> String {
-        key_to_text(&self.0)
+        key_to_text(&self.key)
     }
 
     fn __repr__(&self) -> String {
@@ -83,14 +110,18 @@ impl PublicKey {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (String,))> {
-        Ok((py.get_type::<Self>().getattr("parse")?, (self.__str__(),)))
+        let text = match &self.typed {
+            Some(typed) if !typed.has_checksum => self.__str__(),
+            _ => self.checksummed(),
+        };
+        Ok((py.get_type::<Self>().getattr("parse")?, (text,)))
     }
 }
 
 /// A key that signs. Its secret is overwritten by `wipe`, or when the object is freed.
 #[pyclass(module = "ckb_sphincs", frozen)]
 pub struct SecretKey {
-    public: sphincs::PublicKey,
+    pub public: sphincs::PublicKey,
     derivation: Option<Derivation>,
     /// Locked only under the GIL, which `fork` holds too, so a child never finds it locked.
     secret: Mutex<Option<Arc<sphincs::SecretKey>>>,
@@ -192,7 +223,7 @@ impl SecretKey {
     /// The key that verifies this key's signatures.
     #[getter]
     fn public_key(&self) -> PublicKey {
-        PublicKey(self.public.clone())
+        self.public.clone().into()
     }
 
     /// A detached signature, made on all cores. It is randomised, unless `deterministic` is true.

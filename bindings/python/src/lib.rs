@@ -1,12 +1,16 @@
-//! `ckb-sphincs-core` for Python. Whatever hashes or derives a key runs without the GIL.
+//! The libraries for Python. Whatever hashes, derives a key or waits runs without the GIL.
 
 #![cfg(feature = "extension")]
 
 mod account;
+mod advice;
+mod amounts;
 mod errors;
+mod evidence;
 mod json;
 mod keys;
 mod messages;
+mod wallet;
 mod watching;
 
 use ckb_sphincs_core::sphincs::ParamSet;
@@ -26,5 +30,6 @@ fn native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<keys::SecretKey>()?;
     module.add_function(wrap_pyfunction!(account::transaction_size, module)?)?;
     module.add_function(wrap_pyfunction!(messages::verify_message, module)?)?;
-    module.add_function(wrap_pyfunction!(keys::generate_phrase, module)?)
+    module.add_function(wrap_pyfunction!(keys::generate_phrase, module)?)?;
+    wallet::add_to(module)
 }

@@ -66,6 +66,6 @@ pub fn verify_message(
     detached(py, || {
         let proof = Proof::parse_all(&proofs)?;
         let signed = proof.verify(address, message.as_bytes(), allow_unknown_lock)?;
-        Ok(signed.signers.into_iter().map(PublicKey).collect())
+        Ok(signed.signers.into_iter().map(PublicKey::from).collect())
     })
 }

@@ -5,6 +5,10 @@
 Words keep the sets that hold one of them. The signers take turns, and a figure is the shortest
 time that one signature took. On one thread that is CPU time, which leaves out what else the machine
 does. On more it is the time on the clock, so the machine should be idle. pqcrypto has no threads.
+
+A second table has what the signing checks add to a transaction with 100 inputs. It is all the time
+of `Account.check`, which also reads the transaction and its cells, as signing must anyway.
+Under the single-key lock, each input has a parent of its own, which is at hand.
 """
 
 import importlib
@@ -13,11 +17,13 @@ import platform
 import subprocess
 import sys
 import time
+import timeit
 
 from Crypto.PublicKey import SLHDSA
 from Crypto.Signature import slhdsa
 
 from ckb_sphincs import SETS, SecretKey
+from support import SET, SINGLE, SINGLE_SET, account_of, made_by_parent, spend_of
 
 MESSAGE = bytes(32)
 
@@ -55,6 +61,26 @@ def row(name, rust, threads):
     return [name, *figures[:2], f"{python / native:.2f}", *figures[2:]]
 
 
+def checks_row(name, **code):
+    key = SecretKey.generate(name)
+    replies = {}
+    account = account_of(key.public_key, rpc=lambda _, params: replies[params[0]], **code)
+    output = {"capacity": hex(100 * 10**8), "lock": account.script, "type": None}
+    cells, parents = zip(*(made_by_parent(output) for _ in range(100)), strict=True)
+    replies.update((parent["hash"], {"transaction": parent}) for parent in parents)
+    tx = account.prepare(spend_of(cells, [output | {"capacity": hex(9999 * 10**8)}]), cells)
+    calls = [lambda: account.check(tx, cells), lambda: account.sign(tx, cells, key)]
+    figures = [f"{1000 * min(timeit.repeat(call, number=1, repeat=30)):.2f}" for call in calls]
+    return [code["lock"], *figures]
+
+
+def print_checks():
+    print("| Lock, with 100 inputs | The checks, ms | All of `sign`, ms |")
+    print("|---|--:|--:|")
+    print("|", " | ".join(checks_row(SET, lock="all-in-one")), "|")
+    print("|", " | ".join(checks_row(SINGLE_SET, lock="single", code_hash=SINGLE)), "|\n")
+
+
 def main():
     timer, threads, *words = sys.argv[1:]
     os.environ["RAYON_NUM_THREADS"] = threads
@@ -68,6 +94,7 @@ def main():
             if name.startswith("slh-dsa") and any(word in name for word in words or [""]):
                 print("|", " | ".join(row(name, rust, int(threads))), "|", flush=True)
     print()
+    print_checks()
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ def spend(account):
     output = {"capacity": hex(900 * 10**8), "lock": account.script, "type": None}
     places = [{"tx_hash": "0x" + "22" * 32, "index": hex(at)} for at in range(2)]
     cells = [{"out_point": place, "output": output, "output_data": "0x"} for place in places]
-    return spend_of(cells, [output]), cells
+    return spend_of(cells, [output, output]), cells
 
 
 def places_in(value):

@@ -108,7 +108,7 @@ def test_a_key_shows_no_secret_and_a_wiped_one_does_not_sign():
 
 def test_the_wheel_is_abi3_and_its_stubs_match_the_module():
     assert "-abi3-" in importlib.metadata.distribution("ckb-sphincs").read_text("WHEEL")
-    assert "Success" in run(sys.executable, "-m", "mypy.stubtest", "ckb_sphincs")
+    assert "Success" in run(sys.executable, "-m", "mypy.stubtest", "ckb_sphincs._native")
 
 
 def test_the_first_example_of_the_manual_runs():

@@ -1,7 +1,5 @@
 """Threads and `fork`."""
 
-import os
-import signal
 import sys
 import threading
 import time
@@ -10,21 +8,9 @@ from pathlib import Path
 import pytest
 
 from ckb_sphincs import SecretKey
-from support import MESSAGE, SET, run
+from support import MESSAGE, SET, in_child, run
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-
-
-def in_child(work):
-    """Whether `work` returns true in a forked process, and in time."""
-    child = os.fork()
-    if child == 0:
-        try:
-            signal.alarm(120)
-            os._exit(0 if work() else 1)
-        finally:
-            os._exit(2)
-    return os.waitpid(child, 0)[1] == 0
 
 
 def test_another_thread_runs_during_a_signature():

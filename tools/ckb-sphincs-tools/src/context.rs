@@ -47,7 +47,7 @@ pub struct Global {
         long,
         global = true,
         value_name = "DIR",
-        env = "CKB_SPHINCS_HOME",
+        env = Home::VARIABLE,
         hide_env_values = true
     )]
     pub home: Option<PathBuf>,

@@ -30,6 +30,9 @@ const KEY_SETS: &str = "key-sets";
 pub struct Home(PathBuf);
 
 impl Home {
+    /// The environment variable in which a user can name the folder for every front end.
+    pub const VARIABLE: &str = "CKB_SPHINCS_HOME";
+
     /// The folder is made when something is first written to it.
     pub fn new(folder: &Path) -> Self {
         Self(folder.to_owned())
