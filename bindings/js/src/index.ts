@@ -11,5 +11,5 @@ export {
 } from "./options.js";
 export { readPayee } from "./payees.js";
 export type { LongWork, Progress } from "./progress.js";
-export type { Review, ReviewedAddress, ReviewedCell } from "./review.js";
+export type { Review, ReviewedAddress, ReviewedCell, ReviewedToken } from "./review.js";
 export { SphincsSigner } from "./signer.js";

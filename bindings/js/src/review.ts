@@ -8,6 +8,8 @@ export interface Review {
   inputs: ReviewedCell[];
   /** The inputs that are not the signer's, by address. */
   other_inputs?: (ReviewedAddress & { indices: number[] })[];
+  /** The sum of the inputs that are from the signer's deposit addresses. */
+  deposits?: { addresses: number; cells: number; capacity: string; tokens: ReviewedToken[] };
   outputs: (ReviewedCell & ReviewedAddress & { change: boolean })[];
   fee: string;
   /** In bytes, once it is signed. */
@@ -23,8 +25,14 @@ export interface ReviewedCell {
   capacity: string;
   type_hash: ccc.Hex | null;
   data_bytes: number;
-  token?: { type_hash: ccc.Hex; standard: string; amount: string };
+  token?: ReviewedToken;
   dao?: { phase: string; earned?: string; claimable_epoch?: string };
+}
+
+export interface ReviewedToken {
+  type_hash: ccc.Hex;
+  standard: string;
+  amount: string;
 }
 
 export interface ReviewedAddress {

@@ -43,6 +43,7 @@
 mod cause;
 mod chain;
 pub mod check;
+mod checksummed;
 mod code;
 mod error;
 pub mod format;

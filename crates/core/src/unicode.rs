@@ -1,4 +1,4 @@
-//! Unicode's NFKD, under which an accent is the same however a system types it.
+//! What needs Unicode's tables. Under NFKD, an accent is the same however a system types it.
 
 use zeroize::Zeroizing;
 
@@ -18,4 +18,19 @@ pub(crate) fn nfkd(text: &str) -> Zeroizing<String> {
         fn call(text: &str, form: &str) -> String;
     }
     Zeroizing::new(call(text, "NFKD"))
+}
+
+#[cfg(not(all(feature = "js", target_arch = "wasm32")))]
+pub(crate) fn lowercase(text: &str) -> Zeroizing<String> {
+    Zeroizing::new(text.to_lowercase())
+}
+
+#[cfg(all(feature = "js", target_arch = "wasm32"))]
+pub(crate) fn lowercase(text: &str) -> Zeroizing<String> {
+    #[wasm_bindgen::prelude::wasm_bindgen]
+    extern "C" {
+        #[wasm_bindgen(js_namespace = ["String", "prototype", "toLowerCase"], js_name = call)]
+        fn lowered(text: &str) -> String;
+    }
+    Zeroizing::new(lowered(text))
 }

@@ -10,7 +10,7 @@ use ckb_types::{H256, h256};
 
 use crate::system::{Family, lock_of, script};
 use crate::text::printable;
-use crate::{Result, ensure, error};
+use crate::{Result, checksummed, ensure, error};
 
 // An address's first byte names its format. All but the first are deprecated, and only read.
 const FULL: u8 = 0;
@@ -41,15 +41,19 @@ impl Network {
         let code_hash = lock.code_hash();
         let args = lock.args().raw_data();
         let payload = [&[FULL], code_hash.as_slice(), &[hash_type as u8], &args].concat();
-        let address = bech32::encode(self.prefix(), payload.to_base32(), Variant::Bech32m);
-        Ok(address.expect("both prefixes are valid"))
+        Ok(checksummed::encode(
+            self.prefix(),
+            &payload.to_base32(),
+            Variant::Bech32m,
+        ))
     }
 
     /// The lock script of an address in any of its formats. Refuses one for another network.
     pub fn parse_address(&self, text: &str) -> Result<Script> {
         let invalid =
             |cause: &dyn fmt::Display| error!(Input, "not a CKB address: {}", printable(cause));
-        let decoded = bech32::decode(&text.trim().to_ascii_lowercase());
+        let text = text.trim().to_ascii_lowercase();
+        let decoded = checksummed::decode(&text);
         let (prefix, data, variant) = decoded.map_err(|cause| invalid(&cause))?;
         let payload = Vec::from_base32(&data).map_err(|cause| invalid(&cause))?;
         let mut networks = [Self::MAINNET, Self::TESTNET].into_iter();

@@ -9,7 +9,7 @@ use bech32::{FromBase32, ToBase32, Variant};
 
 use crate::sphincs::{ParamSet, PublicKey};
 use crate::text::{bare, parse_hex};
-use crate::{Error, Result, ensure, error};
+use crate::{Error, Result, checksummed, ensure, error};
 
 /// What follows the set's colon. No hex starts like this.
 pub(crate) const MARK: &str = "key1";
@@ -18,7 +18,7 @@ pub(crate) const MARK: &str = "key1";
 pub fn encode(key: &PublicKey) -> String {
     let prefix = format!("{}:key", key.set());
     let data = key.as_bytes().to_base32();
-    bech32::encode(&prefix, data, Variant::Bech32m).expect("a set's name is lower-case ASCII")
+    checksummed::encode(&prefix, &data, Variant::Bech32m)
 }
 
 /// Reads a key in either form, also after a label such as `Public key:`.
@@ -67,7 +67,8 @@ impl FromStr for TypedKey {
 }
 
 fn decode(set: ParamSet, body: &str) -> Result<Vec<u8>> {
-    let decoded = bech32::decode(&format!("{set}:{body}")).ok();
+    let text = format!("{set}:{body}");
+    let decoded = checksummed::decode(&text).ok();
     let decoded = decoded.filter(|it| it.0 == format!("{set}:key") && it.2 == Variant::Bech32m);
     let bytes = decoded.and_then(|(_, data, _)| Vec::from_base32(&data).ok());
     bytes.ok_or_else(|| {

@@ -11,6 +11,7 @@ use zeroize::{Zeroize, ZeroizeOnDrop, Zeroizing};
 use super::{Numbered, complete, is_whole};
 use crate::format::parse_json;
 use crate::sphincs::{self, ParamSet};
+use crate::unicode::lowercase;
 use crate::{Result, ensure, public_key};
 
 /// A line of the sheet has six.
@@ -32,12 +33,12 @@ struct Report {
 
 impl Layout {
     pub fn of(text: &str) -> Result<Self> {
-        let text = Zeroizing::new(match parse_json::<Report>(text) {
-            Ok(report) => {
-                Zeroizing::new([&report.set, "\n", &report.phrase].concat()).to_lowercase()
-            }
-            Err(_) => text.to_lowercase(),
-        });
+        let text = match parse_json::<Report>(text) {
+            Ok(report) => lowercase(&Zeroizing::new(
+                [&report.set, "\n", &report.phrase].concat(),
+            )),
+            Err(_) => lowercase(text),
+        };
         let mut layout = Self {
             text: Zeroizing::new(String::with_capacity(2 * text.len() + 2)),
             named: Vec::new(),
