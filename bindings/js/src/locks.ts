@@ -3,7 +3,7 @@
 import { ccc } from "@ckb-ccc/core";
 
 import { CodeIndex } from "./code-index.js";
-import { translatedAsync, translation } from "./errors.js";
+import { SphincsError, translatedAsync, translation } from "./errors.js";
 import { each, genesisOf, isLive } from "./rpc.js";
 import { hexOf } from "./transactions.js";
 import type * as wasm from "./wasm/sphincs.js";
@@ -23,6 +23,8 @@ export class Locks {
   constructor(
     private readonly client: ccc.Client,
     private readonly locator: wasm.Locator,
+    /** Whether it is Nervos's lock, whose cell is known without asking. */
+    private readonly isBuiltIn: boolean,
   ) {
     this.index = new CodeIndex(client);
     this.given = locator.givenSpender();
@@ -32,7 +34,8 @@ export class Locks {
   async toGiveOut(): Promise<ccc.Script[]> {
     // What was wrong may have been put right since.
     if (this.last?.[0].located.fault()) this.search = undefined;
-    const found = await this.current();
+    const found = await this.forAddress();
+    if (!found) return scriptsOf(await this.spenders());
     const fault = found[0].located.fault();
     if (fault) throw translation(fault);
     return scriptsOf(found.filter((it) => !it.located.fault()).map((it) => it.spender));
@@ -40,7 +43,8 @@ export class Locks {
 
   /** Those, and any other that has funds, whose change may go back there. */
   async inUse(): Promise<ccc.Script[]> {
-    const found = await this.current();
+    const found = await this.forAddress();
+    if (!found) return scriptsOf(await this.spenders());
     const { located } = found[0];
     if (located.fault() && !located.isFunded()) return this.toGiveOut();
     return scriptsOf(found.map((it) => it.spender));
@@ -63,6 +67,17 @@ export class Locks {
   offline(tx: ccc.Transaction): wasm.Spender | undefined {
     const dep = this.locator.givenDep();
     return !this.last && tx.cellDeps.some((it) => hexOf(it) === dep) ? this.given : undefined;
+  }
+
+  /** As the tool does, Nervos's lock gets an address where no node answers. */
+  private async forAddress(): Promise<Found[] | undefined> {
+    try {
+      return await this.current();
+    } catch (error) {
+      if (this.isBuiltIn && error instanceof SphincsError && error.kind === "node")
+        return undefined;
+      throw error;
+    }
   }
 
   /** Searches once, and again after a failure or when a code cell has been spent. */

@@ -32,7 +32,7 @@ export class SphincsSigner extends ccc.Signer {
     ensure(this.publicKey instanceof PublicKey, "the key must be a SecretKey or a PublicKey");
     this.sign = key instanceof SecretKey ? (message) => key.sign(message) : undefined;
     const locator = translated(() => locatorOf(client, this.publicKey, options));
-    this.locks = new Locks(client, locator);
+    this.locks = new Locks(client, locator, options.lock === "nervos" && !options.cellDep);
     this.maxFee = options.maxFee;
     this.intent({}).free();
   }
@@ -90,7 +90,7 @@ export class SphincsSigner extends ccc.Signer {
       const spender = spenders.find((it) => it.owns(cells)) ?? spenders[0];
       const hex = hexOf(tx);
       const { json, text } = await withEvidence(this.client, spender, hex, cells, (evidence) =>
-        spender.review(hex, evidence),
+        spender.review(hex, evidence, Date.now() / 1000),
       );
       return { ...(JSON.parse(json) as Review), text };
     });

@@ -75,3 +75,16 @@ test("the review has the payees, the fee and the faults, and changes nothing", a
   await signer.signTransaction(tx, { maxFee: "900 CKB" });
   assert.deepEqual([review.tx_hash, review.size], [tx.hash(), tx.toBytes().length + 4]);
 });
+
+test("the review gives a time lock's wait in words", async () => {
+  const { outputData } = await signer.client.getCell(node.deploy("delegate_lock").outPoint);
+  const date = ccc.numLeToBytes(Math.round(Date.now() / 1000) + 30 * 86_400 + 600, 5);
+  const args = ccc.bytesConcat([2], lock.hash(), new Uint8Array(4), date);
+  const tx = paymentFrom(100);
+  tx.outputs[0].lock = ccc.Script.from({
+    codeHash: ccc.hashCkb(outputData),
+    hashType: "data1",
+    args,
+  });
+  assert.match((await signer.review(tx)).warnings.join(), /TIME-LOCKED for 1 month/);
+});

@@ -31,6 +31,15 @@ test("there is no address until the code is there, and then it is the tool's", a
   await assert.rejects(down.getRecommendedAddress(), failure("node", "did not answer"));
 });
 
+test("Nervos's lock has its address with no node", async () => {
+  const cases = table.addresses.filter((it) => it.lock === "nervos" && !it.threshold);
+  assert.equal(cases.length, 2);
+  for (const { network, address } of cases) {
+    const signer = new SphincsSigner(offline(network), publicKey, { lock: "nervos" });
+    assert.equal(await signer.getRecommendedAddress(), address);
+  }
+});
+
 test("funds under two locks are spent together", async () => {
   const node = new MockNode();
   const deps = [node.deploy("standard_lock"), node.deploy("all_in_one_lock")];

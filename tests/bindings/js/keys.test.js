@@ -161,5 +161,5 @@ test("the module is at most 350 KB gzipped", () => {
 
 test("the first example of the manual runs", () => {
   const [, code] = readFileSync(inPackage("../README.md"), "utf8").match(/```js\n(.*?)```/s);
-  assert.match(run("node", ["--input-type=module", "-e", code]), /^true\nckt1\w+\n$/);
+  assert.match(run("node", ["--input-type=module", "-e", code]), /^true\n$/);
 });

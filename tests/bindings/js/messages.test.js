@@ -5,15 +5,18 @@ import { test } from "node:test";
 
 import { SecretKey, SphincsSigner, verifyMessage } from "ckb-sphincs";
 
-import { allInOne, failure, offline, run, scratch, table } from "./support.js";
+import { MockNode } from "./mock-node.js";
+import { failure, run, scratch, table } from "./support.js";
 
 const set = "slh-dsa-sha2-128f";
 const message = "Zoë owns this";
 const keys = await Promise.all(
   [0, 1, 2].map((account) => SecretKey.fromPhrase(table.phrases[0], { set, account })),
 );
+const node = new MockNode();
+node.deploy("all_in_one_lock");
 const addressOf = (key, multisig) =>
-  new SphincsSigner(offline(), key, { ...allInOne, multisig }).getRecommendedAddress();
+  new SphincsSigner(node.client(), key, { multisig }).getRecommendedAddress();
 
 test("a proof holds for its address and its message alone", async () => {
   const [address, proof] = [await addressOf(keys[0]), await keys[0].signMessage(message)];

@@ -92,8 +92,9 @@ impl Spender {
         })
     }
 
-    pub fn review(&self, tx: &str, evidence: &Evidence) -> Result<Review> {
+    pub fn review(&self, tx: &str, evidence: &Evidence, seconds_now: f64) -> Result<Review> {
         let mut review = self.0.review(&transaction(tx)?, &evidence.0)?;
+        review.date(seconds_now as u64);
         if let Some(located) = &self.1 {
             located.annotate(&mut review);
         }
