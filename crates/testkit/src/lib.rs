@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 pub mod assets;
+pub mod browser;
 mod chain;
 pub mod dev_node;
 pub mod embedded_node;

@@ -200,6 +200,8 @@ pub enum Cause {
     #[error("some addresses would be paid more than once:{}", rows(.0))]
     RepeatedRows(Vec<String>),
 
+    #[error("a cell under that lock must hold at least {least}, and {amount} is less")]
+    BelowMinimum { least: Ckb, amount: Ckb },
     #[error("the wallet does not know its lock, and cannot tell whether it can be spent")]
     UnknownLock,
     #[error("{} cannot be paid:{}", counted(.0.len(), "recipient"), rows(.0))]
@@ -273,6 +275,7 @@ impl From<Cause> for Error {
             | Cause::NoSuchRecord
             | Cause::NoChecksum
             | Cause::UnusedLockArg
+            | Cause::BelowMinimum { .. }
             | Cause::BareNumber { .. }
             | Cause::NoSuchSymbol(_)
             | Cause::UnsureSymbol { .. }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use ckb_sphincs_app::{Computer, Folder};
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::fee::Fees;
 use ckb_sphincs_core::registry::Registry;
@@ -90,6 +91,18 @@ impl Context {
         nodes.timeout = Duration::from_secs(self.global.rpc_timeout);
         nodes.on_failover = Arc::new(self.ui.warner());
         nodes
+    }
+
+    /// The same home folder and nodes, for the app.
+    pub fn computer(&self) -> Result<Computer> {
+        let mut nodes = self.nodes();
+        // A network alone is remembered already, and the app's pages may choose another.
+        nodes.network = nodes.network.filter(|_| !nodes.urls.is_empty());
+        let home = self.home()?;
+        if self.global.network.is_some() {
+            Folder::new(&home).change_settings(|it| it.nodes.clear())?;
+        }
+        Ok(Computer::new(home, nodes, self.global.allow_stale_node))
     }
 
     /// Any command takes the choice, even one that needs no node.

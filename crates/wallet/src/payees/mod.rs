@@ -91,14 +91,11 @@ pub struct Payee {
 fn payee(row: &Row, amount: assets::Amount, to: Destination) -> Result<Payee> {
     ensure!(amount.count > 0, Input, "the amount is zero");
     let least = min_capacity(&plain_output(&to.lock, 0), &[]);
-    if let (None, Ok(shannons)) = (&amount.token, u64::try_from(amount.count)) {
-        ensure!(
-            shannons >= least,
-            Input,
-            "a cell under that lock must hold at least {}, and {} is less",
-            Ckb(least),
-            Ckb(shannons)
-        );
+    if let (None, Ok(shannons)) = (&amount.token, u64::try_from(amount.count))
+        && shannons < least
+    {
+        let (least, amount) = (Ckb(least), Ckb(shannons));
+        return Err(Cause::BelowMinimum { least, amount }.into());
     }
     row.memo.as_deref().map(memo::check).transpose()?;
     Ok(Payee {

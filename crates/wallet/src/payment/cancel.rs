@@ -45,7 +45,7 @@ pub fn abandon(store: &dyn Store, network: &Network, tx_hash: &H256) -> Result<b
 }
 
 impl<'w> Engine<'w> {
-    fn record_of(self, which: &Which) -> Result<Record> {
+    pub(super) fn record_of(self, which: &Which) -> Result<Record> {
         let journal = self.journal();
         let record = match which {
             Which::Id(id) => journal

@@ -28,6 +28,7 @@ mod planning;
 mod problem;
 mod record;
 mod replace;
+mod resume;
 mod run;
 mod sighting;
 mod status;

@@ -7,6 +7,7 @@ mod payments;
 mod statement;
 
 use std::cell::RefCell;
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -221,7 +222,14 @@ impl<'a> Wallet<'a> {
         self.funds().history(&one_account, period, &memos_of)
     }
 
-    /// The same for all accounts of a list, with what each of them got or lost.
+    /// Some of them from new to old, by their positions from the newest. The time that it takes does
+    /// not grow with the older ones.
+    pub fn recent_history(&self, locks: &[Script], positions: Range<usize>) -> Result<Vec<Event>> {
+        let memos_of = |hash: &Byte32| self.payments().memos(hash);
+        self.funds().recent_history(locks, positions, &memos_of)
+    }
+
+    /// The history of all accounts of a list in a period, with what each of them got or lost.
     pub fn list_history(
         &self,
         list: &AccountList,

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::account_list::AccountList;
+use ckb_sphincs_core::asset::token::{self, Token};
 use ckb_sphincs_core::cell::{Cell, total};
 use ckb_sphincs_core::deposit_list::DepositList;
 use ckb_sphincs_core::review::Place;
@@ -79,6 +80,16 @@ impl Statement {
     /// The shannons under locks whose code is not on the chain.
     pub fn frozen(&self) -> u64 {
         total(self.balances().flat_map(Balance::frozen))
+    }
+
+    /// The shannons in the Nervos DAO, without what they have earned.
+    pub fn in_dao(&self) -> u64 {
+        total(self.balances().flat_map(Balance::in_dao))
+    }
+
+    /// The sum of each token in all committed cells.
+    pub fn tokens(&self) -> Vec<Token> {
+        token::totals(self.balances().flat_map(|it| &it.assets))
     }
 
     /// Leaves out the addresses that hold nothing and are to get nothing, as those of a key that

@@ -2,6 +2,7 @@
 
 mod accounts;
 pub mod address;
+mod app;
 pub mod backup;
 pub mod balance;
 mod cells;
@@ -29,6 +30,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use self::accounts::Accounts;
 use self::address::Address;
+use self::app::AppArgs;
 use self::backup::Backup;
 use self::balance::BalanceArgs;
 use self::dao::{DaoCommand, DaoRequest};
@@ -63,6 +65,11 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Open the wallet in a browser
+    ///
+    /// It serves its pages to this computer alone, until you quit it there or press Ctrl-C. If it is
+    /// running already, this opens it again.
+    App(AppArgs),
     /// Deploy, convert and spend on a chain in memory, with no node
     ///
     /// It also tries a forgery, and migrates a small wallet.
@@ -193,6 +200,7 @@ pub fn run(context: &Context, command: Command) -> Result<()> {
     let ui = &context.ui;
     context.remember_network()?;
     match command {
+        Command::App(args) => app::run(context, &args),
         Command::Demo(args) => demo::run(ui, &args),
         Command::Sets => sets::run(ui),
         Command::GenKey(args) => keys::generate(context, &args),

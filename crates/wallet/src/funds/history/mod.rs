@@ -6,6 +6,7 @@ mod period;
 mod reading;
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use ckb_sphincs_core::cell::{Cell, total};
 use ckb_sphincs_core::memo::Memos;
@@ -65,11 +66,42 @@ impl Funds<'_> {
         self.view.ensure_current()?;
         self.view.progress("Reading the history");
         let mentions = self.mentions(accounts)?;
-        let reader = Reader::new(
-            self.view,
-            accounts,
-            mentions.iter().map(|it| it.tx_hash.clone()),
-        );
+        let listed = mentions.iter().map(|it| it.tx_hash.clone());
+        let reader = Reader::new(self.view, accounts, listed);
+        self.events(accounts, mentions, reader, period, memos_of)
+    }
+
+    /// Some of the newest transactions, by their positions from the newest, and from new to old. It
+    /// reads no others.
+    pub(crate) fn recent_history(
+        &self,
+        locks: &[Script],
+        positions: Range<usize>,
+        memos_of: &MemosOf<'_>,
+    ) -> Result<Vec<Event>> {
+        self.view.ensure_current()?;
+        let limit = positions.end.min(MAX_TRANSACTIONS);
+        let mut mentions = BTreeSet::new();
+        for lock in locks {
+            mentions.extend(self.view.chain.history(lock, limit)?);
+        }
+        let newest = mentions.into_iter().rev().take(limit);
+        let mentions = newest.skip(positions.start).collect();
+        let accounts = locks.iter().map(|lock| (lock.clone(), 0)).collect();
+        let reader = Reader::with_no_list(self.view, &accounts);
+        let mut events = self.events(&accounts, mentions, reader, Period::ALL, memos_of)?;
+        events.reverse();
+        Ok(events)
+    }
+
+    fn events(
+        &self,
+        accounts: &Accounts,
+        mentions: BTreeSet<Mention>,
+        reader: Reader,
+        period: Period,
+        memos_of: &MemosOf<'_>,
+    ) -> Result<Vec<Event>> {
         let blocks: Vec<u64> = mentions.iter().map(|it| it.block).collect();
         let headers = self.view.chain.headers(&blocks)?;
         let times = headers.into_iter().map(|header| header.timestamp() / 1000);

@@ -31,6 +31,8 @@ pub(super) struct Reader<'a> {
     accounts: &'a Accounts<'a>,
     /// Each transaction that the index lists for the holder, and whether it has been read.
     listed: HashMap<Byte32, bool>,
+    /// Whether that is all of the holder's history. If not, any input may be the holder's.
+    is_list_whole: bool,
     /// The holder's cells that have been seen made, and not yet spent.
     held: HashMap<OutPoint, Cell>,
 }
@@ -45,7 +47,16 @@ impl<'a> Reader<'a> {
             view,
             accounts,
             listed: listed.map(|hash| (hash, false)).collect(),
+            is_list_whole: true,
             held: HashMap::new(),
+        }
+    }
+
+    /// For a few transactions out of a history that is not listed.
+    pub fn with_no_list(view: View<'a>, accounts: &'a Accounts<'a>) -> Self {
+        Self {
+            is_list_whole: false,
+            ..Self::new(view, accounts, std::iter::empty())
         }
     }
 
@@ -95,7 +106,7 @@ impl<'a> Reader<'a> {
             }
         }
         let may_be_own = |input: &OutPoint| self.listed.get(&input.tx_hash()) == Some(&false);
-        if known.is_empty() && !unknown.iter().any(may_be_own) {
+        if self.is_list_whole && known.is_empty() && !unknown.iter().any(may_be_own) {
             unknown.truncate(MAX_SENDERS_INPUTS);
         }
 
@@ -109,7 +120,8 @@ impl<'a> Reader<'a> {
     }
 
     fn ensure_listed(&self, input: &Cell) -> Result<()> {
-        if !self.is_own(input) || self.listed.contains_key(&input.out_point.tx_hash()) {
+        let is_listed = self.listed.contains_key(&input.out_point.tx_hash());
+        if !self.is_list_whole || !self.is_own(input) || is_listed {
             return Ok(());
         }
         Err(Cause::PartialIndex {

@@ -1,0 +1,124 @@
+//! The picture of a transaction: what leaves, who gets it, the change and the fee.
+
+use ckb_sphincs_core::asset::Asset;
+use ckb_sphincs_core::asset::token::Token;
+use ckb_sphincs_core::review::{Made, Review};
+use ckb_sphincs_core::text::printable;
+use ckb_sphincs_wallet::report::Outflow;
+use maud::{Markup, html};
+
+use super::Names;
+use super::parts::{Tone, address, ckb, notice, sentence, shorten, token};
+
+pub fn picture(review: &Review, names: &Names) -> Markup {
+    let flow = Outflow::of(review);
+    let whole = flow.spent.saturating_add(flow.earned);
+    html! {
+        @for warning in review.warnings() {
+            (notice(Tone::Warning, html! { (sentence(warning)) }))
+        }
+        section.card.picture {
+            div.leaves {
+                span.muted { "Leaves the wallet, with the fee" }
+                div.figure { (amounts(flow.leaving, &flow.leaving_tokens)) }
+            }
+            div.source {
+                div { div.role { "From" } (sources(review, names)) }
+                div.sum {
+                    (amounts(flow.spent, &flow.spent_tokens))
+                    @if flow.earned > 0 { div.muted { "and " (ckb(flow.earned)) " earned" } }
+                }
+            }
+            ul.branches {
+                @for made in &flow.paid { (output(made, "To", names, whole)) }
+                @for made in &flow.kept { (output(made, "Stays yours", names, whole)) }
+                @if flow.change > 0 {
+                    li.change {
+                        div { div.role { "Change" } "Comes back to the wallet" }
+                        div.sum { (amounts(flow.change, &flow.change_tokens)) }
+                        (share(flow.change, whole))
+                    }
+                }
+                li.fee {
+                    div { div.role { "Fee" } "Goes to the network" }
+                    div.sum { (ckb(review.fee)) }
+                }
+            }
+            details { summary { "Technical details" } pre { (review.to_string()) } }
+        }
+    }
+}
+
+fn amounts(shannons: u64, tokens: &[Token]) -> Markup {
+    html! {
+        @for it in tokens { div { (token(it)) } }
+        div { (ckb(shannons)) }
+    }
+}
+
+fn sources(review: &Review, names: &Names) -> Markup {
+    let named = review.sources.iter().map(|it| names.get(&it.lock));
+    let mut named = Vec::from_iter(named.flatten());
+    let unnamed = review.sources.len() - named.len();
+    named.sort_unstable();
+    named.dedup();
+    html! {
+        @match &review.sources[..] {
+            [only] if named.is_empty() => { code { (shorten(&only.address)) } }
+            _ => {
+                strong { (named.join(", ")) }
+                @if unnamed > 0 {
+                    @if !named.is_empty() { " and " }
+                    (unnamed) @if unnamed == 1 { " address" } @else { " addresses" }
+                }
+            }
+        }
+    }
+}
+
+fn output(made: &Made, role: &str, names: &Names, whole: u64) -> Markup {
+    let capacity = made.item.cell.capacity();
+    html! {
+        li.payee {
+            div {
+                div.role { (role) }
+                @if let Some(name) = names.get(&made.place.lock) { strong { (name) } }
+            }
+            div.sum {
+                @match (made.top_up(), &made.item.asset) {
+                    (Some(added), _) => { (token(&added)) }
+                    (_, Asset::Token(it)) => {
+                        div { (token(it)) }
+                        div.muted { "with " (ckb(capacity)) " to hold it" }
+                    }
+                    (_, asset) => {
+                        div { (ckb(capacity)) }
+                        div.muted { (purpose(asset)) }
+                    }
+                }
+            }
+            div.wide {
+                (address(&made.place.address))
+                @if let Some(memo) = &made.memo { div.muted { "Note: " (printable(memo)) } }
+            }
+            @if made.added.is_none() { (share(capacity, whole)) }
+        }
+    }
+}
+
+fn purpose(asset: &Asset) -> &'static str {
+    match asset {
+        Asset::Plain => "",
+        Asset::Deposit => "as a deposit in the Nervos DAO",
+        Asset::Withdrawal { .. } => "on its way out of the Nervos DAO",
+        _ => "with the data that it holds",
+    }
+}
+
+/// A bar for this part of all the CKB. The smallest part can still be seen.
+fn share(part: u64, whole: u64) -> Markup {
+    let percent = (100.0 * part as f64 / whole.max(1) as f64).clamp(0.5, 100.0);
+    html! {
+        svg.share aria-hidden="true" { rect width=(format!("{percent:.1}%")) height="100%" {} }
+    }
+}

@@ -1,0 +1,152 @@
+//! Where the app gets its chain, its clock and its files.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use ckb_sphincs_core::Result;
+use ckb_sphincs_node::{Home, NetworkChoice, Nodes, SystemClock};
+use ckb_sphincs_wallet::Wallet;
+use ckb_sphincs_wallet::chain::Chain;
+use ckb_sphincs_wallet::clock::Clock;
+use maud::{Markup, html};
+
+use crate::view::parts::{Tone, notice, sentence};
+use crate::{Settings, lock};
+
+/// After so long, a source that has failed gets another chance, and a choice of network that the
+/// command line has made counts.
+const CONNECTION_LIFE: Duration = Duration::from_secs(60);
+
+/// All that is outside the app.
+pub trait World: Any + Send + Sync {
+    /// The home folder. The app keeps its own files in `app` there.
+    fn home(&self) -> &Path;
+
+    /// A wallet for one request or one piece of work.
+    fn wallet(&self, settings: &Settings) -> Result<Wallet<'static>>;
+
+    /// The seconds since 1970.
+    fn now(&self) -> u64 {
+        SystemClock::new().now().as_secs()
+    }
+
+    /// What stands on top of every page.
+    fn banner(&self) -> Markup {
+        html! {}
+    }
+
+    /// Remembers a choice of network, and returns what the user must be told about it.
+    fn choose(&self, _network: NetworkChoice) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// What this start has asked for beyond the settings. A start that asks for something does not
+    /// join a running app that was asked for something else.
+    fn options(&self) -> String {
+        String::new()
+    }
+}
+
+/// The user's computer: its home folder, its clock, and real nodes.
+pub struct Computer {
+    home: PathBuf,
+    nodes: Nodes,
+    allow_stale_node: bool,
+    connection: Mutex<Option<Connection>>,
+    /// That work goes on without one of the sources.
+    warning: Arc<Mutex<Option<String>>>,
+}
+
+struct Connection {
+    chain: Arc<dyn Chain + Send + Sync>,
+    urls: Vec<String>,
+    made: Instant,
+}
+
+impl Computer {
+    /// Where `nodes` names a node or a network, the nodes in the settings do not count.
+    pub fn new(home: PathBuf, mut nodes: Nodes, allow_stale_node: bool) -> Self {
+        let warning = Arc::<Mutex<Option<String>>>::default();
+        let slot = warning.clone();
+        nodes.on_failover = Arc::new(move |text| *lock(&slot) = Some(text.into()));
+        Self {
+            home,
+            nodes,
+            allow_stale_node,
+            connection: Mutex::default(),
+            warning,
+        }
+    }
+
+    /// Whether the command line has named the nodes, so that no page can choose others.
+    pub fn has_named_nodes(&self) -> bool {
+        !self.nodes.urls.is_empty() || self.nodes.network.is_some()
+    }
+
+    /// Requests share a connection, as it keeps what never changes.
+    fn chain(&self, settings: &Settings) -> Result<Arc<dyn Chain + Send + Sync>> {
+        let mut nodes = self.nodes.clone();
+        if !self.has_named_nodes() {
+            nodes.urls = settings.nodes.clone();
+        }
+        let mut connection = lock(&self.connection);
+        let fits = |it: &&Connection| it.urls == nodes.urls && it.made.elapsed() < CONNECTION_LIFE;
+        if let Some(connection) = connection.as_ref().filter(fits) {
+            return Ok(connection.chain.clone());
+        }
+        *lock(&self.warning) = None;
+        let chain = nodes.connect(&self.home, &*nodes.on_failover)?;
+        *connection = Some(Connection {
+            chain: chain.clone(),
+            urls: nodes.urls,
+            made: Instant::now(),
+        });
+        Ok(chain)
+    }
+}
+
+impl World for Computer {
+    fn home(&self) -> &Path {
+        &self.home
+    }
+
+    fn wallet(&self, settings: &Settings) -> Result<Wallet<'static>> {
+        let chain = self.chain(settings)?;
+        let mut wallet = Wallet::new(chain, Home::new(&self.home), SystemClock::new())?;
+        wallet.allow_stale_node = self.allow_stale_node;
+        Ok(wallet)
+    }
+
+    fn banner(&self) -> Markup {
+        html! {
+            @if let Some(warning) = &*lock(&self.warning) {
+                (notice(Tone::Warning, html! { (sentence(warning)) }))
+            }
+            @if self.allow_stale_node {
+                (notice(Tone::Warning, html! {
+                    "The app was told to trust a node that is behind, so amounts may be out of date."
+                }))
+            }
+        }
+    }
+
+    fn choose(&self, network: NetworkChoice) -> Result<Vec<String>> {
+        let mut nodes = self.nodes.clone();
+        nodes.network = Some(network);
+        let notices = RefCell::new(Vec::new());
+        nodes.remember(&self.home, |it| notices.borrow_mut().push(it.into()))?;
+        *lock(&self.connection) = None;
+        Ok(notices.into_inner())
+    }
+
+    fn options(&self) -> String {
+        if !self.has_named_nodes() && !self.allow_stale_node {
+            return String::new();
+        }
+        let Nodes { urls, network, .. } = &self.nodes;
+        format!("{urls:?} {network:?} {}", self.allow_stale_node)
+    }
+}

@@ -1,0 +1,34 @@
+//! `app`.
+
+use ckb_sphincs_core::Result;
+use clap::Args;
+use serde_json::json;
+
+use crate::context::Context;
+
+#[derive(Args)]
+pub struct AppArgs {
+    /// Only print the link, and open no browser
+    #[arg(long)]
+    no_open: bool,
+}
+
+pub fn run(context: &Context, args: &AppArgs) -> Result<()> {
+    let ui = &context.ui;
+    let launch = ckb_sphincs_app::start(context.computer()?)?;
+    let was_running = launch.server.is_none();
+    if was_running {
+        ui.note("The wallet is running already. This link opens it once:");
+    } else {
+        ui.note("The wallet runs until you quit it, or press Ctrl-C. This link opens it once:");
+    }
+    let report = json!({ "url": launch.url, "already_running": was_running });
+    ui.report(&launch.url, &report)?;
+    if !args.no_open && !launch.open_browser() {
+        ui.warn("no browser could be opened: copy the link into one");
+    }
+    if let Some(server) = launch.server {
+        server.wait();
+    }
+    Ok(())
+}
