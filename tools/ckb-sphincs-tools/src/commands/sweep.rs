@@ -27,7 +27,7 @@ use crate::input::sending::{FeeArgs, SendArgs, WaitArgs};
 use crate::output::report::left_cells;
 use crate::sender::Sender;
 
-const FOR_AN_OWNER: [&str; 4] = ["key_file", "multisig", "token", "cell_dep"];
+const FOR_AN_OWNER: [&str; 5] = ["key_file", "multisig", "vault", "token", "cell_dep"];
 
 #[derive(Args)]
 #[command(mut_arg("key_file", |arg| arg.required(false)))]

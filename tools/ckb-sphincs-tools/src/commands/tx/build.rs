@@ -41,7 +41,7 @@ pub struct TxBuild {
     pub holder: HolderArgs,
     /// Sweep the deposit addresses of this list, as `sweep` does. It names their owner.
     #[arg(long, value_name = "FILE")]
-    #[arg(conflicts_with_all = ["input", "id", "base_units", "sp_tx_hash"])]
+    #[arg(conflicts_with_all = ["input", "id", "base_units", "not_before", "sp_tx_hash"])]
     pub accounts: Option<PathBuf>,
     #[command(flatten)]
     pub payment: PaymentArgs,
@@ -68,7 +68,7 @@ impl TxBuild {
         ensure!(
             self.holder.is_given() || self.accounts.is_some(),
             Input,
-            "say who pays, with --key-file, --public-key or --multisig"
+            "say who pays, with --key-file, --public-key, --multisig or --vault"
         );
         self.payment.check()
     }

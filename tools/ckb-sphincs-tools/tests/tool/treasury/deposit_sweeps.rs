@@ -303,6 +303,8 @@ fn each_kind_of_list_says_which_secret_it_needs() {
         &format!("sweep --accounts list.json --to {to} --yes"),
         "owner's --key-file",
     );
+    let dated = office.run(&build("--not-before 2030-01-01 --out tx.json"));
+    dated.fails(2, "cannot be used with");
     let keys = json!({
         "format": "ckb-sphincs-accounts",
         "version": 1,
