@@ -158,7 +158,8 @@ fn tokens_go_along_and_a_strangers_junk_stays_behind() {
         office.balance(&format!("--address {}", payee(1))),
         taken.sum::<u64>() - fee_of(&swept)
     );
-    assert_eq!(office.balance("--key-file key.json"), 80 * CKB);
+    let owner = office.address("--key-file key.json");
+    assert_eq!(office.balance(&format!("--address {owner}")), 80 * CKB);
 
     // What stayed is still the owner's, to move by its out point.
     let left = swept["left"].as_array().unwrap().iter();
