@@ -38,9 +38,9 @@ pub(super) struct Audit {
 
 /// The permanent lock's first rows tell how an indexer is best asked. They are the transactions of
 /// the genesis block, which saves reading a block of over a megabyte.
-pub(super) fn first_row_call() -> Result<Call> {
+pub(super) fn first_rows_call(count: usize) -> Result<Call> {
     let key = SearchKey::transactions_of(&permanent_lock())?;
-    let params = Paging::of_at_most(2).params(&key, "asc");
+    let params = Paging::of_at_most(count).params(&key, "asc");
     Ok(Call::new("get_transactions", params))
 }
 
@@ -57,7 +57,7 @@ impl RpcChain {
         audit.expected.drain(..surplus);
     }
 
-    /// Takes an early answer to [`first_row_call`], if it is of use.
+    /// Takes an early answer to [`first_rows_call`], if it is of use.
     pub(super) fn note_first_row(&self, page: Option<Page<IndexedTransaction>>) {
         if let Some([first, second]) = page.as_ref().map(|it| &it.objects[..])
             && [first, second].map(|it| (it.block_number.value(), it.tx_index.value()))
@@ -127,7 +127,7 @@ impl RpcChain {
     }
 
     fn first_row(&self) -> Result<(Method, Byte32)> {
-        let [answer] = self.node.together([first_row_call()?])?;
+        let [answer] = self.node.together([first_rows_call(1)?])?;
         let page = self.node.result("get_transactions", answer)?;
         let genesis = match genesis_in(&page) {
             Some(genesis) => genesis,

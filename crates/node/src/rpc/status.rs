@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::call::Call;
 use super::endpoint::if_given;
-use super::probes::first_row_call;
+use super::probes::first_rows_call;
 use super::replies::{Consensus, PoolInfo};
 use super::{RpcChain, lock};
 
@@ -58,7 +58,7 @@ impl RpcChain {
         let readings = self.node.readings();
         let [download, first_row, pool, consensus] = self.node.together([
             download_call().optional(),
-            first_row_call()?.optional(),
+            first_rows_call(2)?.optional(),
             Call::bare("tx_pool_info"),
             Call::bare("get_consensus"),
         ])?;

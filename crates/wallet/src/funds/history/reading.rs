@@ -65,7 +65,7 @@ impl<'a> Reader<'a> {
         let mut all = Vec::new();
         let count = hashes.len();
         for hashes in hashes.chunks(TRANSACTIONS_AT_A_TIME) {
-            if !all.is_empty() && all.len() % TRANSACTIONS_PER_STEP == 0 {
+            if !all.is_empty() && all.len().is_multiple_of(TRANSACTIONS_PER_STEP) {
                 let step = "Reading transactions";
                 self.view.progress_of(step, all.len(), count);
             }

@@ -94,47 +94,65 @@ fn benchmark_remote() {
     let mut misses = Vec::new();
     println!("| Job | Seconds | At most | Round trips | Requests | Calls |");
     println!("|---|--:|--:|--:|--:|--:|");
-    let mut measure = |name: &str, most_seconds: f64, line: &str| -> Value {
+    let mut measure = |name: &str, limit: Option<f64>, line: &str| -> Value {
         let job = remote.run(benched.as_deref().unwrap_or(PROGRAM), line);
         let seconds = job.time.as_secs_f64();
         let counts = [Traffic::round_trips, Traffic::requests, Traffic::calls];
         let [trips, requests, calls] = counts.map(|count| job.most(count));
+        let most_seconds = limit.map_or(String::new(), |it| it.to_string());
         println!("| {name} | {seconds:.2} | {most_seconds} | {trips} | {requests} | {calls} |");
         if std::env::var_os("TRACE").is_some() {
             println!("{}", job.traffic[0]);
         }
-        if calls > MOST_CALLS || (benched.is_some() && seconds > most_seconds) {
+        if calls > MOST_CALLS || (benched.is_some() && limit.is_some_and(|it| seconds > it)) {
             misses.push(name.to_owned());
         }
         job.report
     };
 
     let balance = "balance --key-file key.json";
-    let report = measure("`balance` of one key", 1.0, balance);
+    let report = measure("`balance` of one key", Some(1.0), balance);
     assert_eq!(shannons(&report["spendable"]), 2000 * CKB);
     let line = format!("{balance} --home empty");
-    let report = measure("The same with an empty home folder", 1.0, &line);
+    let report = measure("The same with an empty home folder", Some(1.0), &line);
     assert_eq!(shannons(&report["spendable"]), 2000 * CKB);
 
     let line = "migrate --key-file key.json --secp-phrase-file old.txt --dry-run";
-    let report = measure("Planning a `migrate` of 500 used addresses", 10.0, line);
+    let report = measure(
+        "Planning a `migrate` of 500 used addresses",
+        Some(10.0),
+        line,
+    );
     // The master key always counts.
     assert_eq!(report["addresses_found"], 501);
 
-    let report = measure("`scan` of a phrase", 20.0, "scan --phrase-file phrase.txt");
+    let report = measure(
+        "`scan` of a phrase",
+        Some(20.0),
+        "scan --phrase-file phrase.txt",
+    );
     assert_eq!(report["finds"].as_array().unwrap().len(), 3);
 
     let line = "history --accounts list.json";
-    let report = measure("`history` of 10,000 accounts, 100 of them used", 15.0, line);
+    let report = measure(
+        "`history` of 10,000 accounts, 100 of them used",
+        Some(15.0),
+        line,
+    );
     assert_eq!(report["history"].as_array().unwrap().len(), 100);
 
     let line = format!("transfer --key-file key.json --to {payee} --amount 100 --no-wait --yes");
     assert_eq!(
-        measure("`transfer --no-wait`", 2.5, &line)["status"],
+        measure("`transfer --no-wait`", Some(2.5), &line)["status"],
         "submitted"
     );
-    let report = measure("Another, while that is in the pool", 2.5, &line);
+    let report = measure("Another, while that is in the pool", Some(2.5), &line);
     assert_eq!(report["status"], "submitted");
+    let report = measure("`balance` with both in the pool", None, balance);
+    assert_eq!(
+        report["pending"]["transactions"].as_array().unwrap().len(),
+        2
+    );
     assert!(misses.is_empty(), "over their limits: {misses:?}");
 }
 
