@@ -195,6 +195,11 @@ fn the_phrase_alone_finds_a_vault_which_receives_nothing_until_it_is_made_again(
         "transfer {found} {owner} --to {to} --amount 100 --yes"
     ));
     assert_eq!(scene.balance(found), 0);
+    scene.give(&address, 300);
+    scene.json(&format!(
+        "migrate --from-vault found.json --from-key-file own.json {owner} --yes"
+    ));
+    assert_eq!(scene.balance(found), 0);
 
     let again = sheet["commands"][1].as_str().unwrap().replace("\\\n", "");
     scene.json(again.split_once(' ').unwrap().1);
