@@ -8,11 +8,15 @@ import { each, isLive, messageOf, statusOf } from "./rpc.js";
 const ALREADY_IN_POOL = -1107;
 /** The transaction is at fault: its scripts, its outputs, too low a fee, its form or its size. */
 const FAULTS = [-302, -1102, -1103, -1104, -1108, -1110];
-/** Another node may take it: an unknown cell, a long chain, a full pool or a rival. */
+/**
+ * It may still be committed: an unknown cell, a long chain, a full pool or a rival. That holds for
+ * a first send too. CCC asks its next node after a lost reply, and a node takes a transaction back
+ * once its rival is replaced.
+ */
 const SETBACKS = [-301, -1105, -1106, -1111, -1112];
 
 export interface Sending {
-  /** Whether it was signed just now, so that no other node can have it. */
+  /** Whether it was signed just now, and so is sent for the first time. */
   isNew: boolean;
   /** 0 lifts CCC's own cap. */
   maxFeeRate?: number;
@@ -52,7 +56,10 @@ async function fateOf(
   if (code === undefined || ![...FAULTS, ...SETBACKS].includes(code)) return "open";
 
   // This comes before the status, as the transaction itself may spend the cells meanwhile.
-  const isOver = isNew || FAULTS.includes(code) || (await needsSpentCell(client, tx));
+  const isOver =
+    FAULTS.includes(code) ||
+    (await needsSpentCell(client, tx)) ||
+    (isNew && (await namesUnknownDep(client, tx)));
   // A node says of a committed transaction only that its inputs are unknown.
   const status = await statusOf(client, tx.hash());
   if (status === "committed") return status;
@@ -70,6 +77,12 @@ async function needsSpentCell(client: ccc.Client, tx: ccc.Transaction): Promise<
       !(await isLive(client, cell, { withPool: false })),
   );
   return spent.includes(true);
+}
+
+/** A mistyped cell dep must not hold up the corrected payment. */
+async function namesUnknownDep(client: ccc.Client, tx: ccc.Transaction): Promise<boolean> {
+  const statuses = await each(tx.cellDeps, (dep) => statusOf(client, dep.outPoint.txHash));
+  return statuses.includes("unknown");
 }
 
 /** What CCC does after a reply, except that outputs which may be spent by now are not offered. */

@@ -85,3 +85,23 @@ test("a retry stays unsettled until the node shows that it is paid or can never 
   node.make(stranger, 999, { from: coin });
   await assert.rejects(signer.sendTransaction(tx), ccc.ErrorClientBase);
 });
+
+test("a first send is unsettled after a setback, and rejected for an unknown cell dep", async () => {
+  for (const code of [-301, -1106, -1111]) {
+    const node = new MockNode();
+    node.deploy("all_in_one_lock");
+    const signer = new SphincsSigner(node.client(), key);
+    node.make((await signer.getRecommendedAddressObj()).script, 1000);
+    const { meddle } = node;
+    const error = { code, message: "not now", data: "" };
+    node.meddle = (method, answer) => (method === "send_transaction" ? { error } : answer());
+
+    const mistyped = await build(signer);
+    mistyped.addCellDeps({ outPoint: { txHash: ccc.hashCkb("0x"), index: 0 }, depType: "code" });
+    await assert.rejects(signer.sendTransaction(mistyped), ccc.ErrorClientBase);
+    const tx = await build(signer);
+    await assert.rejects(signer.sendTransaction(tx), UnsettledError);
+    node.meddle = meddle;
+    assert.equal(await signer.sendTransaction(await build(signer)), tx.hash());
+  }
+});
