@@ -1,7 +1,7 @@
-# The proofs of the kernels and the parsers. docs/design/proofs.md says what they show.
+# The proofs of the verifiers and the parsers. docs/design/proofs.md says what they show.
 
 PROVER := cargo run --quiet --locked -p ckb-sphincs-proofs --
-C_FILES += $(wildcard proofs/parsers/*.[ch])
+C_FILES += $(wildcard proofs/*.c proofs/parsers/*.[ch])
 
 .PHONY: prove prove-kernels prove-parsers prove-mutants prove-faults
 
@@ -14,7 +14,7 @@ PROVED_SET = $(if $(filter all-in-one,$(call typed,SET)),all-in-one,$(CHOSEN_SET
 
 # The shell gets the file's name from here, whatever characters it has.
 prove: export PROVED_FILE = $(or $(value BIN),$(call tuned_lock,$(PROVED_SET)))
-prove: ## prove every kernel and the parsers, or one lock's kernels [SET=<name> [BIN=<file>]]
+prove: ## prove every verifier and the parsers, or one lock's verifier [SET=<name> [BIN=<file>]]
 ifeq ($(origin BIN)$(value BIN),command line)
 	$(error BIN is empty)
 else ifneq ($(NAMES_A_SET),)
@@ -67,7 +67,21 @@ $(PLANTED)/%/kernel.o: $(PLANTED)/%/kernel.s
 $(PLANTED)/%/lock: c/lock.ld $$(call planted_objects,$$*,$$(*D))
 	$(link_vm) --strip-all
 
-# Between them these have every way in which C calls a kernel.
+# The values of DOOR in proofs/back-doors.c. The first must be proved.
+DOORS := none magic_signature skipped_byte frozen_key stray_store
+DOOR_SET := slh-dsa-sha2-128s
+DOOR_LOCKS := $(DOORS:%=$(BUILD)/doors/%/$(DOOR_SET)/lock)
+
+$(BUILD)/doors/%/door.o: proofs/back-doors.c $(VM_INPUTS)
+	$(call compile_vm,ours,$(WARNINGS) -DDOOR=$*)
+$(BUILD)/doors/%/$(DOOR_SET)/lock: c/lock.ld $(BUILD)/doors/%/door.o $(call lock_objects,tuned,$(DOOR_SET))
+	$(link_vm) --strip-all --wrap=memcmp --wrap=crypto_sign_verify
+
+# A verifier of each family. The limited-use sets would take minutes to sign with.
+MUTATED := $(foreach set,slh-dsa-sha2-128s $(DEFAULT_SET) sphincs-haraka-128s-robust,\
+  $(call tuned_lock,$(set)))
+
+# Between them these have every sort of kernel.
 TAMPERED := $(foreach set,slh-dsa-sha2-192s sphincs-haraka-128s-simple slh-dsa-shake-128s \
   slh-dsa-sha2-128-24,$(call tuned_lock,$(set)))
 
@@ -75,8 +89,11 @@ prove-mutants: ## the prover must refuse each mutant of the kernels [STRIDE=1]
 	@$(MAKE) -s $(PARALLEL) $(TUNED_LOCKS)
 	@$(PROVER) mutants $(STRIDE) $(call named,$(TUNED_LOCKS))
 
-prove-faults: ## it must refuse rare faults, tampered locks and weakened parsers
-	@$(MAKE) -s $(PARALLEL) $(TAMPERED) $(foreach flips,1 2,$(FAULTS:%=$(PLANTED)/%/$(flips)/lock))
+prove-faults: ## it must refuse mutated verifiers, back doors, rare faults, tampered locks and weakened parsers
+	@$(MAKE) -s $(PARALLEL) $(TAMPERED) $(MUTATED) $(DOOR_LOCKS) \
+	  $(foreach flips,1 2,$(FAULTS:%=$(PLANTED)/%/$(flips)/lock))
+	@$(PROVER) verifier-mutants $(call named,$(MUTATED))
+	@$(PROVER) back-doors $(call named,$(DOOR_LOCKS))
 	@$(PROVER) tampered $(call named,$(TAMPERED))
 	@$(foreach name,$(FAULTS),$(PROVER) planted $(wordlist 1,2,$(FAULT_$(name))) \
 	  $(PLANTED)/$(name)/2/lock $(PLANTED)/$(name)/1/lock &&) true

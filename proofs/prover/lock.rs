@@ -8,14 +8,14 @@ use crate::contracts::Kernel;
 use crate::program::{Program, Result, Stretch, VERSIONS};
 use crate::sets::{Set, sets_of};
 use crate::spend::Spend;
-use crate::trial;
+use crate::{trial, verifier};
 
 #[derive(Clone)]
 pub struct Lock {
     pub name: String,
     pub path: String,
     pub file: Bytes,
-    sets: Vec<Set>,
+    pub sets: Vec<Set>,
 }
 
 /// Far above any lock. A cell cannot hold so much.
@@ -116,6 +116,11 @@ impl Lock {
     pub fn prove(&self) -> Result<()> {
         VERSIONS.into_iter().try_for_each(|version| {
             let proved = self.prove_kernels(version)?;
+            verifier::prove(
+                &mut Program::load(&self.file, version)?,
+                &self.sets,
+                &proved,
+            )?;
             (self.sets.iter()).try_for_each(|&set| trial::run(&self.file, version, set, &proved))
         })
     }

@@ -1,24 +1,23 @@
-//! Runs ckb-vm's instructions on unknown words, and refuses any access that a contract does not
+//! Runs a kernel on unknown words, and refuses any access that a contract does not
 //! allow.
 //!
 //! A pointer is an unknown too, so a proof holds at every address and alignment. Nothing but the
 //! frame and the tables may be read once the output has been touched, so it also holds when the
 //! output overlaps an input.
 
+use ckb_vm::CoreMachine;
+use ckb_vm::instructions::extract_opcode;
 use ckb_vm::instructions::insts::OP_JAL;
-use ckb_vm::instructions::{execute, extract_opcode};
 use ckb_vm::registers::SP;
-use ckb_vm::{Bytes, CoreMachine, Error, Memory};
 
 use crate::contracts::tables::Tables;
-use crate::program::{ISA, Program, Result};
+use crate::cpu::{REGISTERS, Storage, step};
+use crate::program::{Program, Result};
 use crate::word::{Word, join, known_bytes, split};
 
-pub type Outcome<T> = std::result::Result<T, Error>;
-
-pub const REGISTERS: usize = 32;
 /// The most 8-byte slots that a frame may have.
 pub const SLOTS: usize = 256;
+pub const FRAME: usize = 8 * SLOTS;
 /// The most instructions from one stop to the next.
 const MAX_STEPS: usize = 20_000;
 /// Words grow without end once Keccak has left its specification. Giving up then saves time.
@@ -49,7 +48,6 @@ pub struct Machine<'a> {
     /// The stack pointer at the call.
     frame_top: Word,
     pub state: State,
-    next_pc: Word,
     is_overgrown: bool,
     pub written: Vec<Option<Word>>,
 }
@@ -58,10 +56,6 @@ pub struct Machine<'a> {
 fn place_in(base: Word, room: usize, address: Word, size: usize) -> Option<usize> {
     let offset = address.offset_from(base)?;
     (offset <= room.checked_sub(size)? as u64).then_some(offset as usize)
-}
-
-fn refuse<T>(reason: &str) -> Outcome<T> {
-    Err(Error::External(reason.into()))
 }
 
 impl<'a> Machine<'a> {
@@ -78,7 +72,6 @@ impl<'a> Machine<'a> {
             access,
             frame_top,
             state,
-            next_pc: Word::ZERO,
             is_overgrown: false,
             written: vec![None; access.output.1],
         }
@@ -90,10 +83,8 @@ impl<'a> Machine<'a> {
             let pc = self.state.pc.known();
             let pc = pc.ok_or("where it goes next depends on its input")?;
             let instruction = self.program.decode(pc)?;
-            execute(instruction, self).map_err(|error| match error {
-                Error::External(reason) => format!("the instruction at {pc:#x} {reason}"),
-                other => format!("the instruction at {pc:#x} fails: {other}"),
-            })?;
+            let version = self.program.core.version();
+            self.state.pc = step(self, version, pc, instruction)?;
             if extract_opcode(instruction) == OP_JAL {
                 self.program.jumped_to.extend(self.state.pc.known());
             }
@@ -113,11 +104,22 @@ impl<'a> Machine<'a> {
     fn slot(&self, address: Word, size: usize) -> Option<usize> {
         let depth = self.frame_top.offset_from(address)?;
         let frame_size = self.frame_top.offset_from(self.state.cells[SP])?;
-        let inside = 0 < depth && depth <= frame_size && frame_size <= 8 * SLOTS as u64;
+        let inside = 0 < depth && depth <= frame_size && frame_size <= FRAME as u64;
         (inside && size == 8 && depth % 8 == 0).then(|| REGISTERS + depth as usize / 8 - 1)
     }
+}
 
-    fn load(&mut self, address: Word, size: usize) -> Outcome<Word> {
+impl Storage for Machine<'_> {
+    fn registers(&self) -> &[Word] {
+        &self.state.cells[..REGISTERS]
+    }
+
+    fn set_register(&mut self, index: usize, value: Word) {
+        self.state.cells[..REGISTERS][index] = value;
+        self.is_overgrown |= value.term_count() > MAX_TERMS;
+    }
+
+    fn load(&mut self, address: Word, size: usize) -> Result<Word> {
         if let Some(slot) = self.slot(address, size) {
             return Ok(self.state.cells[slot]);
         }
@@ -126,7 +128,7 @@ impl<'a> Machine<'a> {
         };
         if let Some(word) = self.access.inputs.iter().find_map(read) {
             if self.written.iter().any(Option::is_some) {
-                return refuse("reads an input that its output may have replaced");
+                return Err("reads an input that its output may have replaced".into());
             }
             return Ok(word);
         }
@@ -137,11 +139,11 @@ impl<'a> Machine<'a> {
         }
         match (address.known()).and_then(|at| self.program.constants(at, size as u64)) {
             Some(bytes) => Ok(join(&known_bytes(&bytes))),
-            None => refuse("may read outside its arguments, frame and tables"),
+            None => Err("may read outside its arguments, frame and tables".into()),
         }
     }
 
-    fn store(&mut self, address: Word, size: usize, word: Word) -> Outcome<()> {
+    fn store(&mut self, address: Word, size: usize, word: Word) -> Result<()> {
         let (base, room) = self.access.output;
         if let Some(slot) = self.slot(address, size) {
             self.state.cells[slot] = word;
@@ -150,106 +152,8 @@ impl<'a> Machine<'a> {
                 *place = Some(byte);
             }
         } else {
-            return refuse("may write outside its output and frame");
+            return Err("may write outside its output and frame".into());
         }
         Ok(())
-    }
-}
-
-impl CoreMachine for Machine<'_> {
-    type REG = Word;
-    type MEM = Self;
-
-    fn pc(&self) -> &Word {
-        &self.state.pc
-    }
-
-    fn update_pc(&mut self, pc: Word) {
-        self.next_pc = pc;
-    }
-
-    fn commit_pc(&mut self) {
-        self.state.pc = self.next_pc;
-    }
-
-    fn memory(&self) -> &Self {
-        self
-    }
-
-    fn memory_mut(&mut self) -> &mut Self {
-        self
-    }
-
-    fn registers(&self) -> &[Word] {
-        &self.state.cells[..REGISTERS]
-    }
-
-    fn set_register(&mut self, index: usize, value: Word) {
-        self.state.cells[..REGISTERS][index] = value;
-        self.is_overgrown |= value.term_count() > MAX_TERMS;
-    }
-
-    fn version(&self) -> u32 {
-        self.program.core.version()
-    }
-
-    fn isa(&self) -> u8 {
-        ISA
-    }
-}
-
-impl ckb_vm::Machine for Machine<'_> {
-    fn ecall(&mut self) -> Outcome<()> {
-        refuse("is a system call")
-    }
-
-    fn ebreak(&mut self) -> Outcome<()> {
-        refuse("is a breakpoint")
-    }
-}
-
-macro_rules! accesses {
-    ($($load:ident $store:ident $size:literal),*) => {$(
-        fn $load(&mut self, address: &Word) -> Outcome<Word> {
-            self.load(*address, $size)
-        }
-
-        fn $store(&mut self, address: &Word, word: &Word) -> Outcome<()> {
-            self.store(*address, $size, *word)
-        }
-    )*};
-}
-
-macro_rules! unused {
-    ($(fn $name:ident($($parameters:tt)*) -> $result:ty;)*) => {$(
-        fn $name($($parameters)*) -> $result {
-            unreachable!("no instruction of the node's VM calls this")
-        }
-    )*};
-}
-
-impl Memory for Machine<'_> {
-    type REG = Word;
-
-    fn memory_size(&self) -> usize {
-        self.program.core.memory().memory_size()
-    }
-
-    accesses!(load8 store8 1, load16 store16 2, load32 store32 4, load64 store64 8);
-
-    unused! {
-        fn new() -> Self;
-        fn new_with_memory(_: usize) -> Self;
-        fn init_pages(&mut self, _: u64, _: u64, _: u8, _: Option<Bytes>, _: u64) -> Outcome<()>;
-        fn fetch_flag(&mut self, _: u64) -> Outcome<u8>;
-        fn set_flag(&mut self, _: u64, _: u8) -> Outcome<()>;
-        fn clear_flag(&mut self, _: u64, _: u8) -> Outcome<()>;
-        fn store_byte(&mut self, _: u64, _: u64, _: u8) -> Outcome<()>;
-        fn store_bytes(&mut self, _: u64, _: &[u8]) -> Outcome<()>;
-        fn load_bytes(&mut self, _: u64, _: u64) -> Outcome<Bytes>;
-        fn execute_load16(&mut self, _: u64) -> Outcome<u16>;
-        fn execute_load32(&mut self, _: u64) -> Outcome<u32>;
-        fn lr(&self) -> &Word;
-        fn set_lr(&mut self, _: &Word) -> ();
     }
 }

@@ -1,6 +1,9 @@
-//! Proves the kernels in a lock's bytes correct for every input, as docs/design/proofs.md explains.
+//! Proves a lock's bytes correct for every input, as docs/design/proofs.md explains.
 
+#[cfg(test)]
+mod assembler;
 mod contracts;
+mod cpu;
 mod lock;
 mod machine;
 mod program;
@@ -10,6 +13,7 @@ mod sets;
 mod spec;
 mod spend;
 mod trial;
+mod verifier;
 mod word;
 
 use std::collections::BTreeSet;
@@ -22,6 +26,8 @@ use rayon::prelude::*;
 const USAGE: &str = "usage: prove locks (SET FILE)...
        prove mutants STRIDE (SET FILE)...
        prove tampered (SET FILE)...
+       prove verifier-mutants (SET FILE)...
+       prove back-doors SET HARMLESS_FILE (SET FAULTY_FILE)...
        prove planted KERNEL SET HARMLESS_FILE FAULTY_FILE";
 
 fn read_locks(pairs: &[&str]) -> Result<Vec<Lock>> {
@@ -48,7 +54,12 @@ fn prove_locks(locks: &[Lock]) -> Result<()> {
             refused += 1;
         } else {
             let names = Vec::from_iter(lock.needed_kernels().iter().map(ToString::to_string));
-            println!("proved {} in {}: {}", lock.name, lock.path, names.join(" "));
+            println!(
+                "proved in part {} in {}: the verifier, and {}",
+                lock.name,
+                lock.path,
+                names.join(" ")
+            );
             copies += names.len();
             kinds.extend(names);
         }
@@ -57,8 +68,11 @@ fn prove_locks(locks: &[Lock]) -> Result<()> {
         return Err(format!("{refused} of {} locks are not proved", locks.len()));
     }
     let kinds = kinds.len();
-    println!("{copies} kernels of {kinds} kinds are proved for every input, under VM 1 and VM 2.");
-    println!("That does not cover the compiled C around them: see docs/design/proofs.md.");
+    let verifiers: usize = locks.iter().map(|lock| lock.sets.len()).sum();
+    println!(
+        "{verifiers} verifiers, and {copies} kernels of {kinds} kinds, are proved for every input, under VM 1 and VM 2."
+    );
+    println!("That does not cover the code that reads the transaction: see docs/design/proofs.md.");
     Ok(())
 }
 
@@ -71,7 +85,13 @@ fn run(arguments: &[&str]) -> Result<()> {
                 .map_err(|_| "STRIDE must be a number above 0")?;
             refusals::mutants::check(&read_locks(pairs)?, stride)
         }
-        ["tampered", pairs @ ..] => refusals::tampered::check(&read_locks(pairs)?),
+        ["tampered", pairs @ ..] => read_locks(pairs)?
+            .par_iter()
+            .try_for_each(refusals::tampered::check),
+        ["verifier-mutants", pairs @ ..] => read_locks(pairs)?
+            .iter()
+            .try_for_each(refusals::verifiers::check_mutants),
+        ["back-doors", pairs @ ..] => refusals::verifiers::check_back_doors(&read_locks(pairs)?),
         ["planted", kernel, set, harmless, faulty] => refusals::planted::check(
             kernel,
             &Lock::read(set, harmless)?,

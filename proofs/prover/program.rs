@@ -9,7 +9,7 @@ use ckb_vm::memory::{FLAG_EXECUTABLE, FLAG_FREEZED};
 use ckb_vm::registers::{RA, ZERO};
 use ckb_vm::{
     Bytes, CoreMachine, DefaultCoreMachine, FlatMemory, ISA_B, ISA_IMC, ISA_MOP, Instruction,
-    Memory, RISCV_MAX_MEMORY, RISCV_PAGE_SHIFTS, SupportMachine, WXorXMemory,
+    Memory, RISCV_MAX_MEMORY, RISCV_PAGE_SHIFTS, RISCV_PAGESIZE, SupportMachine, WXorXMemory,
 };
 
 /// Why a proof failed.
@@ -28,7 +28,7 @@ const KERNEL_LENGTH: usize = 1000;
 #[derive(Clone, Default)]
 pub struct Stretch {
     pub code: Range<u64>,
-    length: usize,
+    pub length: usize,
     /// Where branches go back to. An inner loop comes before the one around it.
     pub loops: Vec<u64>,
     /// What it calls with another link register than C's.
@@ -75,13 +75,31 @@ impl Program {
         flags.is_ok_and(|flags| flags & flag != 0)
     }
 
-    /// These bytes, if they cannot change. CKB-VM guards only executable pages, and the trial run
-    /// watches page 0.
+    /// Whether these bytes can be written, and hold no constant.
+    pub fn is_data(&mut self, range: &Range<u64>) -> bool {
+        let mut pages =
+            range.start >> RISCV_PAGE_SHIFTS..range.end.div_ceil(1 << RISCV_PAGE_SHIFTS);
+        range.end <= RISCV_MAX_MEMORY as u64
+            && pages
+                .all(|page| page > 0 && !self.has_flag(page << RISCV_PAGE_SHIFTS, FLAG_EXECUTABLE))
+    }
+
+    /// The aligned words of the executable pages.
+    pub fn executable_words(&mut self) -> Vec<u64> {
+        let mut pages = Vec::from_iter((0..RISCV_MAX_MEMORY as u64).step_by(RISCV_PAGESIZE));
+        pages.retain(|&page| self.has_flag(page, FLAG_EXECUTABLE));
+        let addresses =
+            (pages.iter()).flat_map(|&page| (page..).step_by(8).take(RISCV_PAGESIZE / 8));
+        Vec::from_iter(addresses.filter_map(|at| self.core.memory_mut().load64(&at).ok()))
+    }
+
+    /// These bytes, if they cannot change. CKB-VM guards only executable pages, so the proofs must
+    /// show that nothing writes to page 0.
     pub fn constants(&mut self, address: u64, size: u64) -> Option<Bytes> {
-        let ends = [address, address.checked_add(size - 1)?];
-        let fixed = ends.iter().all(|&end| {
-            self.has_flag(end, FLAG_EXECUTABLE)
-                || (end >> RISCV_PAGE_SHIFTS == 0 && self.has_flag(end, FLAG_FREEZED))
+        let last = address.checked_add(size - 1)?;
+        let fixed = (address >> RISCV_PAGE_SHIFTS..=last >> RISCV_PAGE_SHIFTS).all(|page| {
+            self.has_flag(page << RISCV_PAGE_SHIFTS, FLAG_EXECUTABLE)
+                || (page == 0 && self.has_flag(0, FLAG_FREEZED))
         });
         fixed.then(|| self.core.memory_mut().load_bytes(address, size).ok())?
     }
@@ -123,8 +141,8 @@ impl Program {
         stretch
     }
 
-    /// All that looks generated: each very long stretch, and each that has one as a subroutine.
-    pub fn generated_code(&mut self) -> Vec<Stretch> {
+    /// The executable pages, one stretch after another.
+    pub fn stretches(&mut self) -> Vec<Stretch> {
         let (mut all, mut pc) = (Vec::new(), 0);
         while pc < RISCV_MAX_MEMORY as u64 {
             if !self.has_flag(pc, FLAG_EXECUTABLE) {
@@ -135,6 +153,12 @@ impl Program {
             pc = stretch.code.end.max(pc + 2);
             all.push(stretch);
         }
+        all
+    }
+
+    /// All that looks generated: each very long stretch, and each that has one as a subroutine.
+    pub fn generated_code(&mut self) -> Vec<Stretch> {
+        let mut all = self.stretches();
         let long = all.iter().filter(|stretch| stretch.length >= KERNEL_LENGTH);
         let long = Vec::from_iter(long.map(|stretch| stretch.code.start));
         all.retain(|stretch| {

@@ -34,7 +34,7 @@ pub struct Spend {
 
 impl Spend {
     pub fn new(set: Set) -> Self {
-        let key = Vec::from_iter(1..=2 * set.hash.n as u8);
+        let key = Vec::from_iter(1..=set.key_size() as u8);
         let (head, args) = match set.id {
             None => (Vec::new(), digest(32, b"ckb-default-hash", &key)),
             Some(id) => {
@@ -70,7 +70,7 @@ impl Spend {
                 .then_some((Kernel::Blake2bZeros, zero_blocks)),
         );
         Self {
-            seed: key[..set.hash.n].to_vec(),
+            seed: key[..set.parameters.hash.n].to_vec(),
             calls,
             script: [vec![0; SCRIPT_HEAD], args].concat(),
             witness: [table.concat(), field].concat(),

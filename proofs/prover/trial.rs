@@ -3,11 +3,10 @@
 //! The lock must call each kernel exactly as often as a verification needs it, so it cannot have
 //! called something else in its place. And the tables must hold what the proofs took as given.
 
-use std::sync::LazyLock;
-
 use ckb_vm::registers::RA;
 use ckb_vm::{Bytes, CoreMachine, DefaultMachineBuilder, Memory, RISCV_PAGESIZE, SupportMachine};
 
+use crate::contracts::tables::HARAKA_TABLES;
 use crate::contracts::{Kernel, tables};
 use crate::program::{Core, Program, Result, Stretch};
 use crate::sets::Set;
@@ -19,13 +18,6 @@ use crate::word::{Word, known_bytes, plain_bytes};
 /// LOCK_ERROR_SIGNATURE in c/ckb/errors.h.
 const BAD_SIGNATURE: i8 = 8;
 const MAX_STEPS: usize = 100_000_000;
-
-pub static HARAKA_TABLES: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
-    let entry = |table, index: u64| tables::entry(table, index.into()).known().expect("known");
-    [0, 1].map(|table| {
-        Vec::from_iter((0..tables::ENTRIES).flat_map(|i| entry(table, i).to_le_bytes()))
-    })
-});
 
 fn holds(core: &mut Core, address: u64, expected: &[u8]) -> bool {
     let found = (core.memory_mut()).load_bytes(address, expected.len() as u64);
@@ -49,7 +41,7 @@ pub fn run(file: &Bytes, version: u32, set: Set, proved: &[(Kernel, Stretch)]) -
     let failed = |error| format!("the lock fails in the trial run: {error}");
     let spend = Spend::new(set);
     let expected_calls = spend.calls.clone();
-    let is_haraka = set.hash.family == Family::Haraka;
+    let is_haraka = set.parameters.hash.family == Family::Haraka;
     let seeded = is_haraka.then(|| seeded_keys(&known_bytes(&spend.seed)));
 
     let Program {

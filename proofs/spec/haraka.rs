@@ -4,7 +4,7 @@ use std::array::from_fn;
 use std::sync::LazyLock;
 
 use super::keccak::sponge;
-use crate::word::{Word, known_bytes, xor_all};
+use crate::word::{Word, known_bytes, sealable, xor_all};
 
 pub const KEYS_SIZE: usize = 40 * 16;
 pub const RATE: usize = 32;
@@ -49,6 +49,12 @@ fn aes_round(block: &[Word], key: &[Word]) -> Vec<Word> {
 
 /// The permutation of Haraka-256 on 32 bytes, or that of Haraka-512 on 64.
 pub fn permute(input: &[Word], keys: &[Word]) -> Vec<Word> {
+    sealable("haraka", &[input, keys], input.len(), || {
+        rounds(input, keys)
+    })
+}
+
+fn rounds(input: &[Word], keys: &[Word]) -> Vec<Word> {
     let mix: &[usize] = match input.len() {
         32 => &[0, 4, 1, 5, 2, 6, 3, 7],
         _ => &[3, 11, 7, 15, 8, 0, 12, 4, 9, 1, 13, 5, 2, 10, 6, 14],
@@ -72,6 +78,11 @@ pub fn haraka256(input: &[Word], keys: &[Word]) -> Vec<Word> {
 pub fn haraka512(input: &[Word], keys: &[Word]) -> Vec<Word> {
     let whole = xor_all(&permute(input, keys), input);
     [&whole[8..16], &whole[24..40], &whole[48..56]].concat()
+}
+
+/// The sponge HarakaS.
+pub fn haraka_s(message: &[Word], keys: &[Word], size: usize) -> Vec<Word> {
+    sponge(|state| permute(state, keys), (64, RATE), message, size)
 }
 
 /// The bits of the standard constants are the parities of the decimals of pi.
@@ -103,6 +114,5 @@ pub fn standard_keys() -> Vec<Word> {
 
 /// SPHINCS+ replaces the constants with HarakaS(PK.seed).
 pub fn seeded_keys(seed: &[Word]) -> Vec<Word> {
-    let keys = standard_keys();
-    sponge(|state| permute(state, &keys), (64, RATE), seed, KEYS_SIZE)
+    haraka_s(seed, &standard_keys(), KEYS_SIZE)
 }

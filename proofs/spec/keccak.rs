@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use crate::word::{Word, to_bytes, to_words, xor_all};
+use crate::word::{Word, sealable, to_bytes, to_words, xor_all};
 
 pub const RATE: usize = 136;
 
@@ -41,8 +41,10 @@ fn round(a: [Word; 25], index: usize) -> [Word; 25] {
 
 /// Keccak-f[1600], on 200 bytes.
 pub fn permute(state: &[Word]) -> Vec<Word> {
-    let lanes = to_words(state).try_into().expect("25 lanes");
-    to_bytes(&(0..24).fold(lanes, round))
+    sealable("keccak", &[state], 200, || {
+        let lanes = to_words(state).try_into().expect("25 lanes");
+        to_bytes(&(0..24).fold(lanes, round))
+    })
 }
 
 /// Algorithm 8 with SHAKE's padding, for whole bytes.

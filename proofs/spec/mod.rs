@@ -1,9 +1,14 @@
-//! What the kernels must compute, written from the standards. Bytes and words may be unknown.
+//! What a lock must compute, written from the standards. Bytes and words may be unknown.
 
+pub mod address;
 pub mod blake2b;
 pub mod haraka;
 pub mod keccak;
+pub mod parameters;
 pub mod sha2;
+pub mod slh_dsa;
 #[cfg(test)]
 mod tests;
 pub mod tweakable;
+#[cfg(test)]
+mod vectors;

@@ -1,6 +1,6 @@
 //! FIPS 180-4. A state is the bytes of the intermediate hash value.
 
-use crate::word::{Word, join, split};
+use crate::word::{Word, join, sealable, split};
 
 /// Section 4.2.3. SHA-256 has the upper halves of the first 64.
 #[rustfmt::skip]
@@ -80,8 +80,15 @@ impl Sha2 {
         (long >> (64 - self.w)).into()
     }
 
-    /// Sections 6.2.2 and 6.4.2, for one block.
+    /// The state after one more block.
     pub fn compress(self, state: &[Word], block: &[Word]) -> Vec<Word> {
+        sealable("sha2", &[state, block], self.digest_size(), || {
+            self.rounds(state, block)
+        })
+    }
+
+    /// Sections 6.2.2 and 6.4.2.
+    fn rounds(self, state: &[Word], block: &[Word]) -> Vec<Word> {
         let sum = |words: &[Word]| Word::sum(self.w, words);
         let rotr = |x: Word, n| {
             (x.shift_right(n) ^ x.shift_left(self.w - n)).masked(u64::MAX >> (64 - self.w))
@@ -124,8 +131,17 @@ impl Sha2 {
         blocks.fold(state.to_vec(), |state, block| self.compress(&state, block))
     }
 
+    pub fn initial(self) -> Vec<Word> {
+        self.serialize(INITIAL.map(|long| self.constant(long)))
+    }
+
     pub fn digest(self, message: &[Word]) -> Vec<Word> {
-        let initial = self.serialize(INITIAL.map(|long| self.constant(long)));
-        self.resume(&initial, 0, message)
+        self.resume(&self.initial(), 0, message)
+    }
+
+    /// RFC 8017, appendix B.2.1.
+    pub fn mgf1(self, seed: &[Word], size: usize) -> Vec<Word> {
+        let block = |counter: u64| self.digest(&[seed, &big_endian(counter.into(), 4)].concat());
+        (0..).flat_map(block).take(size).collect()
     }
 }

@@ -1,10 +1,13 @@
 //! Known answers. Those for "abc", the empty message and Haraka are the standards' own examples.
 //! Those for longer messages are from Python's hashlib, and those for F and H from upstream's thash.
 
-use super::sha2::{INITIAL, SHA256, SHA512, big_endian};
-use super::tweakable::{Family, Key};
+use ckb_sphincs_signer::{ParamSet, SecretKey};
+
+use super::parameters::Parameters;
+use super::sha2::{SHA256, SHA512};
+use super::slh_dsa::verify;
+use super::tweakable::Family;
 use super::{blake2b, haraka, keccak};
-use crate::sets::sets_of;
 use crate::word::{Word, known_bytes, plain_bytes};
 
 fn hex(bytes: &[Word]) -> String {
@@ -87,7 +90,7 @@ fn haraka() {
     );
 }
 
-/// The last 8 bytes of F and of H. No kernel has Haraka's H, so the specification has none.
+/// The last 8 bytes of F and of H. Haraka's H is tested with whole signatures.
 #[rustfmt::skip]
 const TWEAKABLE: [(&str, &str, &str); 18] = [
     ("shake-128f-simple", "3d1e3a1f8da5c564", "9a5697df780453c7"),
@@ -113,21 +116,12 @@ const TWEAKABLE: [(&str, &str, &str); 18] = [
 #[test]
 fn f_and_h() {
     for (name, f, h) in TWEAKABLE {
-        let hash = sets_of(&format!("sphincs-{name}")).unwrap()[0].hash;
+        let hash = Parameters::named(&format!("sphincs-{name}")).unwrap().hash;
         let (seed, mut address) = (counting(hash.n as u8), counting(14));
         address.resize(32, Word::ZERO);
         let apply = |nodes: usize, address: Vec<Word>| {
-            let (sha, seed) = (hash.sha(nodes), seed.clone());
-            let size = sha.digest_size();
-            let initial = INITIAL.map(|word| big_endian(word.into(), 8)[..size / 8].to_vec());
-            let block = [&seed[..], &vec![Word::ZERO; 2 * size - hash.n]].concat();
-            let prepared = match hash.family {
-                Family::Shake => Vec::new(),
-                Family::Sha2 => sha.compress(&initial.concat(), &block),
-                Family::Haraka => haraka::seeded_keys(&seed),
-            };
             let input = counting((nodes * hash.n) as u8);
-            hex(&hash.apply(&Key { seed, prepared }, &address, &input)[hash.n - 8..])
+            hex(&hash.apply(&hash.key(&seed, nodes), &address, &input)[hash.n - 8..])
         };
         assert_eq!(
             apply(1, hash.in_chain(&address, 0x21.into(), 9)),
@@ -138,5 +132,26 @@ fn f_and_h() {
             let address = hash.in_tree(&address, 5, 0x0102_0304.into());
             assert_eq!(apply(2, address), h, "{name}");
         }
+    }
+}
+
+/// These stand without the outside vectors. The signer shares no code with the specification.
+#[test]
+fn signatures_of_each_family() {
+    for name in [
+        "slh-dsa-sha2-192f",
+        "sphincs-shake-128f-simple",
+        "sphincs-haraka-128f-robust",
+    ] {
+        let set = Parameters::named(name).unwrap();
+        let signer: ParamSet = name.parse().unwrap();
+        let secret = SecretKey::from_seed(signer, &vec![7; 3 * set.hash.n]).unwrap();
+        let key = known_bytes(secret.public_key().as_bytes());
+        let signature = known_bytes(&secret.sign_deterministic(&[1; 32]).unwrap());
+        let is_valid = |message: [u8; 32]| {
+            let verdict = verify(set, &key, &known_bytes(&message), &signature);
+            verdict.iter().all(|&word| word == Word::ZERO)
+        };
+        assert_eq!([[1; 32], [2; 32]].map(is_valid), [true, false], "{name}");
     }
 }

@@ -3,9 +3,22 @@
 use ckb_vm::registers::{A0, GP, RA, REGISTER_ABI_NAMES, S0, S1, S2, S11, SP, TP, ZERO};
 
 use super::tables::Tables;
-use crate::machine::{Access, Input, Machine, REGISTERS, SLOTS, State};
+use crate::cpu::REGISTERS;
+use crate::machine::{Access, Input, Machine, SLOTS, State};
 use crate::program::{Program, Result, Stretch};
 use crate::word::Word;
+
+/// Whether a routine must give this register back unchanged.
+pub fn is_kept(register: usize) -> bool {
+    matches!(register, SP | GP | TP | S0 | S1 | S2..=S11)
+}
+
+pub fn check_kept(before: &[Word], after: &[Word]) -> Result<()> {
+    match (0..REGISTERS).find(|&i| is_kept(i) && after[i] != before[i]) {
+        Some(i) => Err(format!("it may not restore {}", REGISTER_ABI_NAMES[i])),
+        None => Ok(()),
+    }
+}
 
 pub struct Call<'a> {
     program: &'a mut Program,
@@ -65,11 +78,7 @@ impl<'a> Call<'a> {
     /// The same up to the return, where the caller must have its registers back.
     pub fn finish(&mut self, from: &State, inputs: &[Input], result: Input) -> Result<()> {
         let end = self.run(from, inputs, result, self.entry.cells[RA])?;
-        let mut kept = [SP, GP, TP, S0, S1].into_iter().chain(S2..=S11);
-        match kept.find(|&i| end.cells[i] != self.entry.cells[i]) {
-            Some(i) => Err(format!("it may not restore {}", REGISTER_ABI_NAMES[i])),
-            None => Ok(()),
-        }
+        check_kept(&self.entry.cells, &end.cells)
     }
 
     /// The whole of a kernel that has no loop.

@@ -3,7 +3,7 @@
 //! Chain i may read only node i and start i, and may write only result i, after both. So `out`
 //! may equal `in`. The context and the address are read before the first chain.
 
-use super::{Call, Tweak};
+use super::{Call, MAX_CHAINS, Tweak};
 use crate::machine::{Input, State};
 use crate::program::Result;
 use crate::spec::tweakable::Hash;
@@ -29,7 +29,10 @@ struct Chains<'a, 'b> {
 pub fn prove(call: &mut Call, hash: Hash) -> Result<()> {
     let [_, _, context, address] = call.arguments();
     let tweak = Tweak::new(call, hash, 1, [context, address]);
-    let (chain, node) = (Word::unknown().masked(0xff), unknown_bytes(hash.n));
+    let (chain, node) = (
+        Word::unknown().masked(MAX_CHAINS - 1),
+        unknown_bytes(hash.n),
+    );
     let last_step = hash.apply(
         &tweak.key,
         &hash.in_chain(&tweak.address, chain, hash.w - 2),

@@ -13,6 +13,7 @@ mod tests;
 use std::fmt;
 
 use call::Call;
+pub use call::{check_kept, is_kept};
 use tables::{Tables, reorder_keys, reorder_state};
 
 use crate::machine::Input;
@@ -21,6 +22,9 @@ use crate::spec::sha2::{SHA256, SHA512, Sha2};
 use crate::spec::tweakable::{Family, Hash, Key};
 use crate::spec::{blake2b, haraka, keccak};
 use crate::word::{Word, forget_all, join, unknown_bytes};
+
+pub const MAX_CHAINS: u64 = 256;
+pub const MAX_HEIGHT: u64 = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kernel {
@@ -110,6 +114,13 @@ fn round_keys(call: &Call) -> Vec<Word> {
     reorder_keys(call.tables.as_ref().expect("Haraka has tables").keys().1)
 }
 
+/// The offset and size of SHA-2's state, for hashing so many nodes. Upstream's spx_ctx has two
+/// seeds, then 40 bytes for SHA-256, then SHA-512's state.
+pub fn state_in_context(hash: Hash, nodes: usize) -> (u64, usize) {
+    let size = hash.sha(nodes).digest_size();
+    (2 * hash.n as u64 + if size == 64 { 40 } else { 0 }, size)
+}
+
 /// What the arguments `context` and `address` point at.
 struct Tweak {
     key: Key,
@@ -121,9 +132,7 @@ struct Tweak {
 impl Tweak {
     /// For hashing so many nodes at a time.
     fn new(call: &Call, hash: Hash, nodes: usize, [context, address]: [Word; 2]) -> Self {
-        // Upstream's spx_ctx has two seeds, then 40 bytes for SHA-256, then SHA-512's state.
-        let state_size = hash.sha(nodes).digest_size();
-        let state_at = 2 * hash.n as u64 + if state_size == 64 { 40 } else { 0 };
+        let (state_at, state_size) = state_in_context(hash, nodes);
         let prepared = match hash.family {
             Family::Shake => Vec::new(),
             Family::Sha2 => unknown_bytes(state_size),

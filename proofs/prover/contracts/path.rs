@@ -1,13 +1,11 @@
 //! `tuned_path`, by induction over the heights. Each has four cases: the node is a left or a right
 //! child, and the height is the last or is not.
 
-use super::{Call, Tweak};
+use super::{Call, MAX_HEIGHT, Tweak};
 use crate::program::Result;
 use crate::spec::tweakable::Hash;
 use crate::word::{LOW_HALF, Word, unknown_bytes};
 use ckb_vm::registers::A4;
-
-const MAX_HEIGHT: u64 = 32;
 
 pub fn prove(call: &mut Call, hash: Hash) -> Result<()> {
     call.entry.cells[A4] = call.entry.cells[A4].masked(LOW_HALF);

@@ -1,16 +1,24 @@
-//! The tables that c/tuned/haraka.c fills at run time. A proof takes them as given, and the trial
-//! run compares every entry.
+//! The tables that c/tuned/haraka.c fills at run time. A kernel's proof takes them as given, and the
+//! verifier's proof compares every entry.
 
 use std::array::from_fn;
+use std::sync::LazyLock;
 
 use crate::machine::Input;
 use crate::program::{Result, Stretch};
 use crate::spec::haraka::{KEYS_SIZE, mix_column, sub_byte};
 use crate::word::{Word, join, split, unknown_bytes};
 
-pub const ENTRIES: u64 = 1 << 16;
+const ENTRIES: u64 = 1 << 16;
+/// Of the two tables and the keys.
+pub const SIZES: [usize; 3] = [8 * ENTRIES as usize, 8 * ENTRIES as usize, KEYS_SIZE];
 /// The kernels keep the rows of a column in this order, and the columns of a round key too.
 const ORDER: [usize; 4] = [0, 2, 1, 3];
+
+pub static HARAKA_TABLES: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
+    let entry = |table, index: u64| entry(table, index.into()).known().expect("known");
+    [0, 1].map(|table| Vec::from_iter((0..ENTRIES).flat_map(|i| entry(table, i).to_le_bytes())))
+});
 
 /// Swaps the middle two of every four items of `size` bytes.
 fn reorder(bytes: &[Word], size: usize) -> Vec<Word> {

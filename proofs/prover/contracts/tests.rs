@@ -1,39 +1,13 @@
 //! The rules about memory, ending and registers, on tiny routines. Each gives the right result: it
 //! copies 8 bytes from its second argument to its first.
 
-use ckb_vm::memory::{FLAG_EXECUTABLE, FLAG_FREEZED};
 use ckb_vm::registers::{A0, A1, RA, S1, SP, T0, T1, ZERO};
-use ckb_vm::{CoreMachine, Memory, SupportMachine};
 
 use super::Call;
 use super::tables::Tables;
-use crate::program::{Core, ISA, Program, Result, Stretch, VERSIONS};
+use crate::assembler::{CODE, addi, i_type, jalr, ld, program, sd};
+use crate::program::{Result, Stretch, VERSIONS};
 use crate::word::{Word, unknown_bytes};
-
-fn i_type(opcode: u32, rd: usize, rs1: usize, immediate: i32) -> u32 {
-    (immediate as u32) << 20 | (rs1 as u32) << 15 | (rd as u32) << 7 | opcode
-}
-
-fn ld(rd: usize, offset: i32, base: usize) -> u32 {
-    i_type(0x3003, rd, base, offset)
-}
-
-fn sd(source: usize, offset: i32, base: usize) -> u32 {
-    i_type(
-        0x3023,
-        offset as usize & 31,
-        base,
-        offset & !31 | source as i32,
-    )
-}
-
-fn addi(rd: usize, rs1: usize, immediate: i32) -> u32 {
-    i_type(0x13, rd, rs1, immediate)
-}
-
-fn jalr(rd: usize, offset: i32, base: usize) -> u32 {
-    i_type(0x67, rd, base, offset)
-}
 
 fn prove_under(version: u32, before: &[u32], after: &[u32]) -> Result<()> {
     let code = [
@@ -43,19 +17,8 @@ fn prove_under(version: u32, before: &[u32], after: &[u32]) -> Result<()> {
         &[jalr(ZERO, 0, RA)],
     ]
     .concat();
-    let code = code.into_iter().flat_map(u32::to_le_bytes).collect();
-    let mut core = Core::new(ISA, version, 0);
-    let flags = FLAG_EXECUTABLE | FLAG_FREEZED;
-    (core
-        .memory_mut()
-        .init_pages(4096, 4096, flags, Some(code), 0))
-    .unwrap();
-    let read_only = core
-        .memory_mut()
-        .init_pages(8192, 4096, FLAG_FREEZED, None, 0);
-    read_only.unwrap();
-    let mut program = Program::new(core);
-    let stretch = program.stretch(4096);
+    let mut program = program(version, &code);
+    let stretch = program.stretch(CODE);
     let mut call = Call::new(&mut program, &stretch, None);
     let ([out, source], bytes) = (call.arguments(), unknown_bytes(8));
     call.whole(&[(source, &bytes)], (out, &bytes))

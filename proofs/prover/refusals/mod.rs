@@ -3,6 +3,7 @@
 pub mod mutants;
 pub mod planted;
 pub mod tampered;
+pub mod verifiers;
 
 use std::ops::Range;
 

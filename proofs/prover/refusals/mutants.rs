@@ -9,7 +9,7 @@ use ckb_vm::instructions::insts::{OP_OR, OP_SLTU};
 use ckb_vm::instructions::{extract_opcode, instruction_length};
 use rayon::prelude::*;
 
-use super::{listing, names};
+use super::listing;
 use crate::contracts::Kernel;
 use crate::lock::Lock;
 use crate::program::{Program, Result, VERSIONS};
@@ -23,20 +23,15 @@ fn without(lock: &Lock, &(address, instruction): &(u64, Instruction)) -> Lock {
 }
 
 /// Most mutants fail their own kernel's proof, which is quick. The others are judged as a whole
-/// lock: one that moves a table is a right kernel for that address, and only the trial run objects.
-fn is_proved(lock: &Lock, kernel: Kernel, entry: u64) -> Result<bool> {
+/// lock: one that moves a table is a right kernel for that address, and only the verifier's proof
+/// objects.
+fn is_proved(lock: &Lock, kernel: Kernel, entry: u64) -> bool {
     let program = &mut Program::load(&lock.file, VERSIONS[0]).expect("the headers are intact");
     let stretch = program.stretch(entry);
     if kernel.prove(program, &stretch).is_err() {
-        return Ok(false);
+        return false;
     }
-    match lock.prove() {
-        Ok(()) => Ok(true),
-        Err(faults) if names(&faults, &kernel.to_string()) => Ok(false),
-        Err(faults) => Err(format!(
-            "a mutant of {kernel} is refused without its name: {faults}"
-        )),
-    }
+    lock.prove().is_ok()
 }
 
 #[derive(Default)]
@@ -70,20 +65,15 @@ fn mutate(
         .fold(lock.patched(start, &[]), |lean, carry| {
             without(&lean, carry)
         });
-    if !carries.is_empty() && !is_proved(&lean, kernel, entry)? {
+    if !carries.is_empty() && !is_proved(&lean, kernel, entry) {
         return Err(format!("{name} is not proved without its carries"));
     }
     tally.carries += carries.len();
 
     let tried = others.par_iter().step_by(stride);
     let verdicts = tried
-        .map(|removed| {
-            Ok((
-                removed.0,
-                is_proved(&without(lock, removed), kernel, entry)?,
-            ))
-        })
-        .collect::<Result<Vec<_>>>()?;
+        .map(|removed| (removed.0, is_proved(&without(lock, removed), kernel, entry)))
+        .collect::<Vec<_>>();
     let refused = verdicts.iter().filter(|verdict| !verdict.1).count();
     println!("{name}: {refused} of {} refused", verdicts.len());
     tally.refused += refused;

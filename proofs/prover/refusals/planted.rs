@@ -10,10 +10,10 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::expect_refusal;
+use crate::contracts::tables::HARAKA_TABLES;
 use crate::contracts::{Kernel, tables};
 use crate::lock::Lock;
 use crate::program::{Core, Program, Result, VERSIONS};
-use crate::trial::HARAKA_TABLES;
 
 const RANDOM_TESTS: usize = 100_000;
 /// Each byte of the value that sets a fault off.
@@ -90,7 +90,6 @@ impl Runner {
 }
 
 pub fn check(name: &str, harmless: &Lock, faulty: &Lock) -> Result<()> {
-    harmless.prove()?;
     let faults = expect_refusal(faulty, name, "with a planted fault")?;
 
     // The two files have the same layout.

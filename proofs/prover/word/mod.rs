@@ -4,9 +4,11 @@
 //! rotations and masks only rearrange terms. Any other operation makes an atom.
 //!
 //! The proofs rest on one rule: **two words that are `==` have the same value, whatever the
-//! unknowns are.** The converse may fail, which can refuse a good kernel but not pass a bad one.
+//! unknowns are.** The converse may fail, which can refuse good code but not pass bad code.
 
+mod choice;
 mod register;
+mod sealed;
 mod store;
 mod sum;
 #[cfg(test)]
@@ -15,6 +17,8 @@ mod tests;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 use std::rc::Rc;
 
+pub use choice::{Fact, choose};
+pub use sealed::{black_box, seal_hashes, sealable, sealed_calls};
 pub use store::forget_all;
 use store::{Atom, Term, with_store};
 
@@ -51,7 +55,11 @@ impl Word {
     }
 
     pub fn term_count(self) -> usize {
-        self.terms().len()
+        if self.terms == 0 {
+            0
+        } else {
+            self.terms().len()
+        }
     }
 
     /// Every bit that can be 1.
@@ -112,13 +120,14 @@ impl Word {
     }
 
     /// Runs `case` for the inputs where each of these words is zero, or is not, as its flag says.
-    pub fn assuming<T>(are_zero: &[(Self, bool)], case: impl FnOnce() -> T) -> T {
+    pub fn assuming<T>(are_zero: &[Fact], case: impl FnOnce() -> T) -> T {
         let outer = with_store(|store| std::mem::replace(&mut store.are_zero, are_zero.to_vec()));
         let result = case();
         with_store(|store| store.are_zero = outer);
         result
     }
 
+    /// Whether it is zero, if that is known or the case at hand assumes it.
     fn is_zero(self) -> Option<bool> {
         let assumed = |store: &mut store::Store| {
             let fact = store.are_zero.iter().find(|fact| fact.0 == self);
@@ -170,6 +179,7 @@ impl BitAnd for Word {
     fn bitand(self, other: Self) -> Self {
         match (self.known(), other.known()) {
             (Some(mask), _) => return other.masked(mask),
+            (_, Some(mask @ 0..8)) => return self.misalignment().unwrap_or(self).masked(mask),
             (_, Some(mask)) => return self.masked(mask),
             _ => {}
         }

@@ -1,6 +1,6 @@
 //! Makes a word a register of ckb-vm, whose own code then says what each instruction does.
 //!
-//! What no kernel's result depends on, such as a carry, is simply a new unknown.
+//! What no result depends on, such as a quotient, is simply a new unknown.
 
 use std::fmt;
 use std::ops::{Shl, Shr};
@@ -16,10 +16,6 @@ impl Word {
             Some(amount @ 0..64) => operation(self, amount as u32),
             _ => Self::unknown(),
         }
-    }
-
-    fn flag(value: Option<bool>) -> Self {
-        value.map_or_else(|| Self::unknown().masked(1), |set| u64::from(set).into())
     }
 }
 
@@ -45,10 +41,12 @@ impl Shr for Word {
     }
 }
 
-macro_rules! unknown_results {
-    ($($name:ident($($operand:ty)?)),*) => {$(
-        fn $name(&self $(, _: $operand)?) -> Self {
-            Self::unknown()
+/// Operations that are worked out only for known words.
+macro_rules! known_results {
+    ($($name:ident($($operand:ident)?)),*) => {$(
+        fn $name(&self $(, $operand: &Self)?) -> Self {
+            let result = || Some(Register::$name(&self.known()? $(, &$operand.known()?)?));
+            result().map_or_else(Self::unknown, Self::from)
         }
     )*};
 }
@@ -86,11 +84,11 @@ impl Register for Word {
     }
 
     fn eq(&self, other: &Self) -> Self {
-        Self::flag((*self ^ *other).is_zero())
+        self.equals(*other)
     }
 
     fn lt(&self, other: &Self) -> Self {
-        Self::flag(self.known().zip(other.known()).map(|(x, y)| x < y))
+        self.is_below(*other)
     }
 
     fn lt_s(&self, other: &Self) -> Self {
@@ -99,15 +97,14 @@ impl Register for Word {
     }
 
     fn logical_not(&self) -> Self {
-        Self::flag(self.known().map(|number| number != 1))
+        match self.support() {
+            0 | 1 => *self ^ 1.into(),
+            _ => self.equals(1.into()) ^ 1.into(),
+        }
     }
 
     fn cond(&self, if_one: &Self, otherwise: &Self) -> Self {
-        match self.known() {
-            Some(1) => *if_one,
-            Some(_) => *otherwise,
-            None => Self::unknown(),
-        }
+        self.choice(*if_one, *otherwise)
     }
 
     fn overflowing_add(&self, other: &Self) -> Self {
@@ -124,6 +121,9 @@ impl Register for Word {
 
     /// ckb-vm rotates 32 bits by first multiplying them into both halves.
     fn overflowing_mul(&self, other: &Self) -> Self {
+        if let (Some(left), Some(right)) = (self.known(), other.known()) {
+            return left.wrapping_mul(right).into();
+        }
         if other.known() == Some((1 << 32) + 1) && self.support() >> 32 == 0 {
             return self.moved(&[(0, u64::MAX), (32, u64::MAX)]);
         }
@@ -137,6 +137,12 @@ impl Register for Word {
 
     fn signed_shl(&self, amount: &Self) -> Self {
         *self << *amount
+    }
+
+    fn signed_shr(&self, amount: &Self) -> Self {
+        self.by(amount, |word, by| {
+            word.shift_right(by).sign_extend(&u64::from(64 - by).into())
+        })
     }
 
     fn rol(&self, amount: &Self) -> Self {
@@ -170,18 +176,17 @@ impl Register for Word {
         self.masked(kept) ^ fill.masked(!kept)
     }
 
-    unknown_results!(
-        overflowing_div(&Self),
-        overflowing_rem(&Self),
-        overflowing_div_signed(&Self),
-        overflowing_rem_signed(&Self),
-        overflowing_mul_high_signed(&Self),
-        overflowing_mul_high_unsigned(&Self),
-        overflowing_mul_high_signed_unsigned(&Self),
-        clmul(&Self),
-        clmulh(&Self),
-        clmulr(&Self),
-        signed_shr(&Self),
+    known_results!(
+        overflowing_div(other),
+        overflowing_rem(other),
+        overflowing_div_signed(other),
+        overflowing_rem_signed(other),
+        overflowing_mul_high_signed(other),
+        overflowing_mul_high_unsigned(other),
+        overflowing_mul_high_signed_unsigned(other),
+        clmul(other),
+        clmulh(other),
+        clmulr(other),
         clz(),
         ctz(),
         cpop(),

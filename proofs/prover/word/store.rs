@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Word;
 use super::sum::Sum;
+use super::{Fact, Word};
 
 /// A 64-bit value that the normal form does not take apart.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -19,6 +19,12 @@ pub enum Atom {
     And(Word, Word),
     Sum(Rc<Sum>),
     Sbox(Word),
+    /// A bit, and the values where it is 1 and 0.
+    Choice(Word, Word, Word),
+    IsZero(Word),
+    Below(Word, Word),
+    /// One word of what a call of a black box gives.
+    Output(usize, usize),
 }
 
 /// `atom.rotate_right(rotation) & mask`
@@ -74,8 +80,11 @@ pub struct Store {
     pub names: FxHashMap<Word, Word>,
     /// Words that equal a sum, by that sum's width.
     pub sums: FxHashMap<(u32, Word), Rc<Sum>>,
+    /// The number of each call of a black box, by its name and input.
+    pub calls: FxHashMap<(&'static str, Vec<Word>), usize>,
+    pub is_sealed: bool,
     /// What the case at hand assumes. Nothing else in the store depends on it.
-    pub are_zero: Vec<(Word, bool)>,
+    pub are_zero: Vec<Fact>,
 }
 
 impl Store {

@@ -76,6 +76,12 @@ impl Sum {
 impl Word {
     /// The sum of each word times its factor, modulo 2^bits. `bits` is 32 or 64.
     pub fn weighted_sum(bits: u32, addends: &[(Self, u64)]) -> Self {
+        let add_known = |total: u64, &(word, factor): &(Self, u64)| {
+            Some(total.wrapping_add(word.known()?.wrapping_mul(factor)))
+        };
+        if let Some(total) = addends.iter().try_fold(0, add_known) {
+            return (total & mask_of(bits)).into();
+        }
         let sum = Sum::new(bits, addends);
         sum.plain().unwrap_or_else(|| {
             let atom = Atom::Sum(sum.clone());
@@ -101,6 +107,33 @@ impl Word {
         result
     }
 
+    /// A word and a constant whose sum this is. For a known word the first is zero.
+    pub fn base_and_offset(self) -> (Self, u64) {
+        if let Some(number) = self.known() {
+            return (Self::ZERO, number);
+        }
+        with_store(|store| match store.sums.get(&(64, self)) {
+            Some(sum) if matches!(sum.parts[..], [(_, 1)]) => (sum.parts[0].0, sum.constant),
+            _ => (self, 0),
+        })
+    }
+
+    /// `self mod 8`, if this is a constant plus multiples of 8.
+    pub(super) fn misalignment(self) -> Option<Self> {
+        let sum = with_store(|store| store.sums.get(&(64, self)).cloned())?;
+        let are_aligned = sum.parts.iter().all(|part| part.0.support() & 7 == 0);
+        are_aligned.then(|| (sum.constant & 7).into())
+    }
+
+    /// Two words of 32 bits, if the low half of this word is one of them minus the other.
+    pub(super) fn as_subtraction(self) -> Option<(Self, Self)> {
+        let sum = Sum::of_word(32, self);
+        match (sum.constant, &sum.parts[..]) {
+            (0, &[(x, 1), (y, LOW_HALF)] | &[(x, LOW_HALF), (y, 1)]) => Some((x, y)),
+            _ => None,
+        }
+    }
+
     /// `self - base`, if that is a constant.
     pub fn offset_from(self, base: Self) -> Option<u64> {
         let (whole, base) = (Sum::of_word(64, self), Sum::of_word(64, base));
@@ -119,6 +152,10 @@ impl Add for Word {
         let are_halves = |low: u64, high: u64| low & !LOW_HALF == 0 && high & LOW_HALF == 0;
         let (left, right) = (self.support(), other.support());
         if are_halves(left, right) || are_halves(right, left) {
+            return self ^ other;
+        }
+        // Nor does joining the fields of an index. The sums within a hash must stay sums.
+        if left & right == 0 && left | right <= LOW_HALF && with_store(|store| store.is_sealed) {
             return self ^ other;
         }
         Self::sum(64, &[self, other])

@@ -9,7 +9,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::store::{Atom, with_store};
-use super::{LOW_HALF, Word, forget_all};
+use super::{LOW_HALF, Word, forget_all, seal_hashes};
 use crate::spec::haraka::sub_byte;
 
 /// The values of atoms, by number.
@@ -23,6 +23,10 @@ impl Values {
         }
         let value = match with_store(|store| store.atoms[number as usize].clone()) {
             Atom::Unknown => panic!("an unknown without a value"),
+            Atom::Output(..) => panic!("a black box"),
+            Atom::Choice(bit, x, y) => self.of(bit).cond(&self.of(x), &self.of(y)),
+            Atom::IsZero(word) => u64::from(self.of(word) == 0),
+            Atom::Below(x, y) => u64::from(self.of(x) < self.of(y)),
             Atom::Name(word) => self.of(word),
             Atom::And(left, right) => self.of(left) & self.of(right),
             Atom::Sbox(byte) => sub_byte(self.of(byte).into()).known().unwrap(),
@@ -59,7 +63,7 @@ impl Values {
     }
 }
 
-const OPERATIONS: u32 = 26;
+const OPERATIONS: u32 = 34;
 
 fn operate<R: Register + Copy>(operation: u32, x: R, y: R, amount: u8) -> R {
     let (amount, half) = (R::from_u8(amount), R::from_u8(32));
@@ -84,6 +88,14 @@ fn operate<R: Register + Copy>(operation: u32, x: R, y: R, amount: u8) -> R {
         22 => Register::ge(&x, &y).cond(&x, &y),
         23 => R::zero().overflowing_sub(&((x >> amount) & R::one())),
         24 => x.signed_shl(&amount),
+        25 => x.signed_shr(&amount),
+        26 => x & (amount & R::from_u8(7)),
+        27 => (x << R::from_u8(3)).overflowing_add(&amount),
+        28 => (x & R::one()).cond(&y, &amount),
+        29 => R::zero().lt(&x),
+        30 => x.lt(&R::one()),
+        31 => x.logical_not(),
+        32 => x.overflowing_rem(&y),
         _ => x.overflowing_mul(&y),
     }
 }
@@ -101,8 +113,8 @@ fn number(random: &mut ChaCha8Rng) -> u64 {
 #[test]
 fn a_normal_form_has_the_value_of_its_program() {
     let mut random = ChaCha8Rng::seed_from_u64(0);
-    for _ in 0..3000 {
-        forget_all();
+    for program in 0..3000 {
+        [forget_all, seal_hashes][program % 2]();
         let (mut values, mut made) = (Values::default(), Vec::new());
         for _ in 0..3 {
             let (word, value, constant) =
@@ -138,6 +150,19 @@ fn a_normal_form_has_the_value_of_its_program() {
             assert_eq!(value & !word.support(), 0);
             if let Some(offset) = word.offset_from(x) {
                 assert_eq!(a.wrapping_add(offset), value);
+            }
+            let (base, offset) = word.base_and_offset();
+            assert_eq!(values.of(base).wrapping_add(offset), value);
+            if let Some((bit, [if_one, otherwise])) = word.cases() {
+                let case = if values.of(bit) == 1 {
+                    if_one
+                } else {
+                    otherwise
+                };
+                assert_eq!(values.of(case), value);
+            }
+            if let Some((x, y)) = word.as_subtraction() {
+                assert_eq!(values.of(x) == values.of(y), value & LOW_HALF == 0);
             }
             made.push((word, value));
         }
