@@ -41,3 +41,15 @@ pub fn change(path: &Path, old: &KeyFile, new: &KeyFile) -> Result<Saved> {
 pub fn read_secp(path: &Path) -> Result<SecpKey> {
     files::load_secret(path, "secp256k1 key", SecpKey::parse)
 }
+
+/// Whether a passphrase is soon guessed. One that is not can still be a bad one.
+pub fn is_weak(passphrase: &str) -> bool {
+    const MIN_LENGTH: usize = 12;
+    const MIN_DISTINCT: usize = 6;
+    let firsts = passphrase
+        .char_indices()
+        .filter(|(at, it)| passphrase.find(*it) == Some(*at));
+    passphrase.chars().count() < MIN_LENGTH
+        || firsts.count() < MIN_DISTINCT
+        || passphrase.bytes().all(|byte| byte.is_ascii_digit())
+}

@@ -25,7 +25,7 @@ use ckb_sphincs_core::Result;
 use ckb_sphincs_wallet::Wallet;
 
 pub use self::clock::SystemClock;
-pub use self::embedded::EmbeddedChain;
+pub use self::embedded::{EmbeddedChain, sample};
 pub use self::rpc::{RpcChain, Unavailable};
 pub use self::sources::{Endpoints, NetworkChoice, Nodes};
 pub use self::store::{Home, MemoryStore, Problem as StoreProblem, StoreError};

@@ -84,35 +84,6 @@ pub fn dep(out_point: &OutPoint) -> CellDep {
     CellDep::new_builder().out_point(out_point.clone()).build()
 }
 
-/// A RISC-V program that only exits with `code`.
-pub fn program_exiting_with(code: u8) -> Bytes {
-    const BASE: u64 = 0x10000;
-    const HEADERS: u64 = 64 + 56;
-    // li a0, code; li a7, 93; ecall
-    let text = [
-        0x0000_0513 | u32::from(code) << 20,
-        0x05d0_0893,
-        0x0000_0073,
-    ];
-    let len = HEADERS + 12;
-    let mut elf = b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0".to_vec();
-    elf.extend([2u16, 243, 1, 0].map(u16::to_le_bytes).as_flattened());
-    elf.extend([BASE + HEADERS, 64, 0].map(u64::to_le_bytes).as_flattened());
-    elf.extend(
-        [0u16, 0, 64, 56, 1, 64, 0, 0]
-            .map(u16::to_le_bytes)
-            .as_flattened(),
-    );
-    elf.extend([1u32, 5].map(u32::to_le_bytes).as_flattened());
-    elf.extend(
-        [0, BASE, BASE, len, len, 0x1000]
-            .map(u64::to_le_bytes)
-            .as_flattened(),
-    );
-    elf.extend(text.map(u32::to_le_bytes).as_flattened());
-    elf.into()
-}
-
 #[track_caller]
 pub fn assert_fails<T>(result: Result<T, impl ToString>, expected: &str) {
     let Err(error) = result else {

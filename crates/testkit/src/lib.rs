@@ -22,6 +22,7 @@ pub mod store;
 
 /// The system scripts' hashes, from a source other than the libraries under test.
 pub use ckb_sdk::constants;
+pub use ckb_sphincs_node::sample::program_exiting_with;
 
 pub use self::chain::{ChainExt, memory_wallet};
 pub use self::fixtures::*;

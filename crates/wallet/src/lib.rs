@@ -38,8 +38,8 @@ pub use self::funds::deposits;
 pub use self::funds::{
     AccountEvent, AddressChange, Balance, DEFAULT_ACCOUNT_GAP, Due, Event, EventKind, Find, Funds,
     Holder, Holdings, LIMITED_USE_ACCOUNT_GAP, MissingCell, NeverUsed, Paid, Pending, PendingToken,
-    Period, Phase, Reason, Receiving, Role, Sources, Stake, TokenChange, VaultCell, VaultStatus,
-    check_checksum, depth_of, is_secp_lock,
+    Period, Phase, Reason, Receiving, Role, SecpAddresses, Sources, Stake, TokenChange, VaultCell,
+    VaultStatus, check_checksum, depth_of, is_secp_lock,
 };
 pub use self::orders::Planner;
 pub use self::payment::abandon;

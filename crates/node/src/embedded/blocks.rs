@@ -55,6 +55,8 @@ impl Committed {
 pub(super) struct Blocks {
     pub live: BTreeMap<OutPoint, Cell>,
     pub all: Vec<Arc<Block>>,
+    /// In milliseconds since 1970.
+    pub first_timestamp: u64,
     /// The block and position of each transaction.
     places: HashMap<Byte32, (usize, usize)>,
     /// How many blocks have been undone. As the nonce, it gives the blocks of a fork other hashes.
@@ -81,7 +83,7 @@ impl Blocks {
             .parent_hash(parent_hash)
             .nonce(u128::from(self.undone))
             .epoch(epoch)
-            .timestamp(step * (MILLISECONDS_PER_EPOCH / BLOCKS_PER_EPOCH))
+            .timestamp(self.first_timestamp + step * (MILLISECONDS_PER_EPOCH / BLOCKS_PER_EPOCH))
             .dao(Byte32::from_slice(dao.as_flattened()).expect("four words are 32 bytes"))
             .transactions(transactions.to_vec());
 

@@ -3,6 +3,7 @@
 mod answers;
 mod blocks;
 mod pool;
+pub mod sample;
 mod state;
 mod verify;
 
@@ -40,11 +41,7 @@ pub struct EmbeddedChain(Mutex<State>);
 
 impl Default for EmbeddedChain {
     fn default() -> Self {
-        let mut state = State::default();
-        for tx in GENESIS.transactions() {
-            state.blocks.push(&[tx], 0);
-        }
-        Self(Mutex::new(state))
+        Self::starting_at(0)
     }
 }
 
@@ -58,6 +55,16 @@ impl EmbeddedChain {
     /// A chain with only its genesis block.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// The same, with a genesis block of this date, in seconds since 1970.
+    pub fn starting_at(date: u64) -> Self {
+        let mut state = State::default();
+        state.blocks.first_timestamp = date * 1000;
+        for tx in GENESIS.transactions() {
+            state.blocks.push(&[tx], 0);
+        }
+        Self(Mutex::new(state))
     }
 
     /// Makes a cell out of nothing, as if a transaction with the cell deps `deps` had made it.

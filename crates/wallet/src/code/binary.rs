@@ -63,6 +63,15 @@ impl LockCode {
         })
     }
 
+    /// The embedded lock for a key of this set: its own, or else the all-in-one lock.
+    pub fn for_set(set: ParamSet) -> Result<Self> {
+        let embedded = |kind| Self::embedded().find(|code| code.kind == kind);
+        let is_shared = set.is_fips205() && !set.is_limited_use();
+        let shared = || embedded(LockKind::AllInOne).filter(|_| is_shared);
+        let code = embedded(LockKind::Single(set)).or_else(shared);
+        code.ok_or_else(|| Cause::NotEmbedded(LockKind::Single(set)).into())
+    }
+
     /// What it is, in words, and whether it is a released build.
     pub fn name(&self) -> String {
         let registry = Registry::new(Network(H256::default()), Vec::new());

@@ -55,6 +55,11 @@ impl Funds<'_> {
             place: self.codes.place(to.lock)?,
         })
     }
+
+    /// The same under the [usual](crate::Wallet::usual_target) lock.
+    pub fn usual_receiving(&self, holder: &Holder) -> Result<Receiving> {
+        holder.with_usual_choice(|choice| self.receiving(holder, choice))
+    }
 }
 
 impl Holder {

@@ -10,7 +10,7 @@ use ckb_types::packed::{CellDep, OutPoint};
 
 use super::{Funds, SecpLocks, Sources, cheque_name, cheque_parties};
 use crate::chain::Search;
-use crate::secp::{MAX_GAP, Reach, SecpAccount, SecpKey, SecpKeys, SecpRoot};
+use crate::secp::{MAX_GAP, Reach, SealedKeys, SecpAccount, SecpKey, SecpKeys, SecpRoot};
 use crate::view::View;
 
 const MAX_USED: usize = 100_000;
@@ -83,7 +83,37 @@ impl fmt::Display for NeverUsed {
 
 impl std::error::Error for NeverUsed {}
 
+/// The addresses of a secp256k1 wallet, which are all that a plan needs.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SecpAddresses {
+    /// Those that have been used, the master's first.
+    pub lock_args: Vec<[u8; 20]>,
+    /// A change address that has not. A wallet of one key has none.
+    pub unused: Option<[u8; 20]>,
+    /// How far the search for them went.
+    pub reach: Reach,
+}
+
 impl Funds<'_> {
+    /// The addresses of sealed keys, with the change addresses that have been used since.
+    pub fn sealed_addresses(&self, keys: &SealedKeys) -> Result<SecpAddresses> {
+        let spare = Vec::from_iter(keys.spare.iter().copied().map(secp_lock));
+        let used = self.view.used_among(spare, Search::exact)?;
+        let is_used = |args: &[u8; 20]| used.contains(&secp_lock(*args));
+        let (used, unused): (Vec<_>, Vec<_>) = keys.spare.iter().copied().partition(is_used);
+        ensure!(
+            keys.spare.is_empty() || !unused.is_empty(),
+            Refused,
+            "the wallet has used many new addresses since it was opened: open it again"
+        );
+        Ok(SecpAddresses {
+            lock_args: [&keys.found[..], &used].concat(),
+            unused: unused.first().copied(),
+            reach: keys.reach,
+        })
+    }
+
     /// The master key, and every key of the wallet that has ever had a cell, under the default
     /// lock, anyone-can-pay, a lock time or a cheque.
     ///

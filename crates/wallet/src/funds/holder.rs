@@ -11,7 +11,7 @@ use ckb_sphincs_core::{Result, ensure};
 use ckb_types::packed::Script;
 
 use crate::cause::Cause;
-use crate::code::{LockChoice, check_is_trusted, choose, prefer_trusted};
+use crate::code::{LockChoice, LockName, check_is_trusted, choose, prefer_trusted};
 
 /// A SPHINCS+ holder, by public information alone.
 #[derive(Clone, Debug)]
@@ -145,6 +145,23 @@ impl Holder {
             return Err(Cause::OnlyNervosLock(deployment).into());
         }
         Ok(deployment)
+    }
+
+    /// What `attempt` gives with no choice of lock. If that leaves a key with several, it is tried
+    /// again with the single-key lock.
+    pub(crate) fn with_usual_choice<T>(
+        &self,
+        attempt: impl Fn(&LockChoice) -> Result<T>,
+    ) -> Result<T> {
+        let mut choice = LockChoice::default();
+        attempt(&choice).or_else(|refusal| {
+            let is_open = matches!(refusal.cause(), Some(Cause::SeveralDeployments { .. }));
+            if !is_open || !matches!(self, Self::Key(_)) {
+                return Err(refusal);
+            }
+            choice.lock = Some(LockName::Single);
+            attempt(&choice)
+        })
     }
 
     pub(crate) fn in_words(&self) -> String {

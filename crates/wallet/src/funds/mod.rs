@@ -31,7 +31,7 @@ pub use self::balance::Balance;
 pub use self::dao::Stake;
 pub(crate) use self::dao::earnings;
 pub(crate) use self::delegation::by_hash;
-pub use self::discovery::NeverUsed;
+pub use self::discovery::{NeverUsed, SecpAddresses};
 pub use self::due::Due;
 pub(crate) use self::history::month_number;
 pub use self::history::{AddressChange, Event, EventKind, Paid, Period, TokenChange};

@@ -106,6 +106,15 @@ pub struct Plan {
     pub(crate) symbols: Vec<(H256, Label)>,
 }
 
+impl Plan {
+    /// About when the first thing that has to wait can take its next step, in seconds since 1970.
+    pub fn come_back(&self) -> Option<u64> {
+        let due = self.left.iter().filter_map(|(_, why)| why.due());
+        let next_steps = self.waiting.iter().filter_map(Stake::next_step);
+        next_steps.chain(due.map(|due| due.about)).min()
+    }
+}
+
 impl From<Draft> for Plan {
     fn from(draft: Draft) -> Self {
         Self {

@@ -7,7 +7,7 @@ use ckb_types::H256;
 use serde::Serialize;
 
 use super::{CellReport, CodeReport, Decimal, LeftReport, StakeReport, TokenReport};
-use crate::funds::{Reason, Stake};
+use crate::funds::Reason;
 use crate::orders::{Migrate, Mintable, Origin, Plan, Summary};
 
 /// What a migration moves, and what it leaves with the old owner.
@@ -94,16 +94,13 @@ impl Remainder {
             cell: left.into(),
             refusal: aftermath.refusals.get(&left.0.out_point).cloned(),
         };
-        let due = plan.left.iter().filter_map(|(_, why)| why.due());
-        let next_steps = plan.waiting.iter().filter_map(Stake::next_step);
-        let next_steps = next_steps.chain(due.map(|due| due.about));
         Self {
             dao: plan.waiting.iter().map(Into::into).collect(),
             left: plan.left.iter().map(staying).collect(),
             remaining: Decimal(total(plan.left.iter().map(|(cell, _)| cell))),
             remaining_tokens: plan.left_tokens.iter().map(Into::into).collect(),
             mintable: aftermath.mintable.iter().map(Into::into).collect(),
-            come_back: next_steps.min().map(date_to_text),
+            come_back: plan.come_back().map(date_to_text),
             not_searched: order.from.blind_spots(),
         }
     }

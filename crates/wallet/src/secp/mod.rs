@@ -5,6 +5,7 @@ mod key;
 mod keystore;
 mod phrase;
 mod root;
+mod sealed;
 
 use std::collections::HashSet;
 use std::fmt;
@@ -14,6 +15,7 @@ use ckb_sphincs_core::signer::Signer;
 pub use self::key::SecpKey;
 pub use self::keystore::Keystore;
 pub use self::root::{SecpAccount, SecpRoot};
+pub use self::sealed::SealedKeys;
 
 /// A search ends after this many unused addresses in a row. Neuron leaves up to 23.
 pub const DEFAULT_GAP: usize = 100;
@@ -80,12 +82,14 @@ impl SecpKeys {
     /// The lock args of the first change address of `root` that is not among them. None for a
     /// wallet of one key.
     pub fn unused_change(&self, root: &SecpRoot) -> Option<[u8; 20]> {
-        if !root.has_own_chain_code() {
-            return None;
-        }
+        self.unused_changes(root).next().map(|key| key.lock_arg())
+    }
+
+    fn unused_changes(&self, root: &SecpRoot) -> impl Iterator<Item = SecpKey> + use<> {
         let used = HashSet::<[u8; 20]>::from_iter(self.lock_args());
-        let mut change = root.branch(1).map(|key| key.lock_arg());
-        change.find(|args| !used.contains(args))
+        let change = root.has_own_chain_code().then(|| root.branch(1));
+        let change = change.into_iter().flatten();
+        change.filter(move |key| !used.contains(&key.lock_arg()))
     }
 
     /// All of them, to sign a payment with.

@@ -147,6 +147,12 @@ impl<'a> Wallet<'a> {
         self.funds().target(holder, choice)
     }
 
+    /// The same for a front end that asks no question about locks. A key that could receive under
+    /// either lock takes the single-key one.
+    pub fn usual_target(&self, holder: &Holder) -> Result<Deployment> {
+        holder.with_usual_choice(|choice| self.target(holder, choice))
+    }
+
     /// Someone's lock as a destination. Refuses a known lock in a form that cannot be spent, a
     /// SPHINCS+ lock whose code is not found or fails a rehearsal with a throwaway key, and unless
     /// `allow_unknown`, any other lock.

@@ -6,7 +6,7 @@ use ckb_sphincs_testkit::assets::{amounts, derived, derived_args, plain, root, t
 use ckb_sphincs_wallet::orders::{
     Deploy, Keeper, Migrate, Note, Origin, Plan, Summary, Timing, Transfer, Trial,
 };
-use ckb_sphincs_wallet::secp::{SecpKey, SecpRoot};
+use ckb_sphincs_wallet::secp::{SealedKeys, SecpKey, SecpRoot};
 use ckb_sphincs_wallet::{LockCode, Reason};
 use ckb_types::packed::CellDep;
 use rand::{Rng, SeedableRng};
@@ -406,4 +406,40 @@ fn what_stays_under_a_published_key_is_named_and_no_deposit_is_exposed_for_nothi
         "5000 CKB stays at addresses whose public keys this run publishes"
     );
     assert_eq!(total(&lab.cells(&other)), 74 * CKB);
+}
+
+#[test]
+fn sealed_keys_open_only_with_their_key_and_follow_a_trials_change() {
+    let lab = Lab::new();
+    lab.issue(plain(&derived(0, 2), 1000));
+    let funds = lab.wallet.funds();
+    let found = funds.discover(&root(), 10).unwrap();
+    let sealed = SealedKeys::new(&found, &root(), &lab.key).unwrap();
+    let stranger = key("sphincs-shake-128f-simple", 2);
+    assert_fails(sealed.open(&stranger), "opened for another key");
+
+    let keys = sealed.open(&lab.key).unwrap();
+    let change = derived_args(1, 2);
+    for (trials, unused) in change.iter().enumerate() {
+        let now = funds.sealed_addresses(&sealed).unwrap();
+        assert_eq!(
+            now.lock_args,
+            [&found.lock_args(), &change[..trials]].concat()
+        );
+        assert_eq!(now.unused, Some(*unused));
+        let transfer = Transfer {
+            from: lab.wallet.secp_sources(&now.lock_args).unwrap(),
+            to: lab.to(&lab.lock),
+            amount: 100 * CKB,
+        };
+        let unused = now.unused;
+        lab.pay_with(&Trial { transfer, unused }, &keys.signers())
+            .unwrap();
+    }
+    assert_eq!(total(&lab.cells(&lab.lock)), 200 * CKB);
+
+    for args in derived_args(1, 16) {
+        lab.issue(plain(&secp_lock(&args), 61));
+    }
+    assert_fails(funds.sealed_addresses(&sealed), "open it again");
 }

@@ -8,6 +8,7 @@ use ckb_sphincs_core::keyfile::KeyFile;
 use ckb_sphincs_core::signer::{Identity, Signer};
 use ckb_sphincs_core::sphincs::SecretKey;
 use ckb_sphincs_core::{Result, ensure, error};
+use ckb_sphincs_node::key_files;
 use zeroize::Zeroizing;
 
 use crate::output::ui::Ui;
@@ -104,17 +105,8 @@ fn check_new(ui: &Ui, passphrase: &str) -> Result<()> {
     Ok(())
 }
 
-/// Only the plainest cases: a passphrase that passes can still be a bad one.
 fn warn_if_weak(ui: &Ui, passphrase: &str) {
-    const MIN_LENGTH: usize = 12;
-    const MIN_DISTINCT: usize = 6;
-    let firsts = passphrase
-        .char_indices()
-        .filter(|(at, it)| passphrase.find(*it) == Some(*at));
-    let is_weak = passphrase.chars().count() < MIN_LENGTH
-        || firsts.count() < MIN_DISTINCT
-        || passphrase.bytes().all(|byte| byte.is_ascii_digit());
-    if is_weak {
+    if key_files::is_weak(passphrase) {
         ui.warn(
             "this passphrase is weak: whoever copies the key file can soon guess it. Five or more \
              random words make a good one, and `change-passphrase` sets it",
