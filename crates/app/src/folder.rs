@@ -12,7 +12,7 @@ use ckb_sphincs_core::text::{is_inert, key_to_text, printable, to_hex};
 use ckb_sphincs_core::{Error, Result, ensure, error};
 use ckb_sphincs_node::files::{self, SMALL_FILE, Update};
 use ckb_sphincs_node::{Home, key_files};
-use ckb_sphincs_wallet::{Holder, LockChoice, Receiving, Wallet};
+use ckb_sphincs_wallet::{Holder, Receiving, Wallet};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -68,9 +68,7 @@ pub struct Account {
 impl Account {
     /// The address that it hands out, once that has passed its checks.
     pub fn receiving(&self, wallet: &Wallet) -> Result<Receiving> {
-        wallet
-            .funds()
-            .receiving(&self.holder, &LockChoice::default())
+        wallet.funds().usual_receiving(&self.holder)
     }
 }
 

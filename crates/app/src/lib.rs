@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 mod app;
+mod demo;
 mod flow;
 mod folder;
 mod form;
@@ -23,6 +24,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use ckb_sphincs_core::text::to_hex;
 use ckb_sphincs_core::{Result, random_bytes};
 
+pub use self::demo::Demo;
 pub use self::folder::{Account, Contact, Folder, Settings};
 pub use self::server::{Launch, Server, start};
 pub use self::world::{Computer, World};

@@ -1,16 +1,21 @@
 //! What differs between one kind of payment and another.
 
+use std::collections::HashSet;
+
 use ckb_sphincs_core::signer::Signer;
 use ckb_sphincs_core::sphincs::SecretKey;
 use ckb_sphincs_core::{Result, review::Review};
 use ckb_sphincs_wallet::Wallet;
 use ckb_sphincs_wallet::orders::Plan;
 use ckb_sphincs_wallet::payment::{Checked, Engine, Payment, Planned, Receipt, Remark, Signed};
+use ckb_types::packed::Script;
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 
 use crate::Account;
 use crate::request::Request;
+use crate::view::Names;
+use crate::view::parts::{Tone, notice, sentence};
 
 pub trait Job: Send + Sync {
     /// Such as "Payment to Alice".
@@ -21,6 +26,11 @@ pub trait Job: Send + Sync {
 
     /// The keys whose passphrases the review asks for.
     fn keys(&self) -> Vec<Account>;
+
+    /// Who pays, if that is none of the app's accounts.
+    fn payer(&self) -> Option<Payer> {
+        None
+    }
 
     /// `keys` are those, unlocked. They are wiped as soon as this returns.
     fn sign<'w>(
@@ -35,6 +45,11 @@ pub trait Job: Send + Sync {
     /// What stands above the pictures.
     fn explain(&self, _wallet: &Wallet, _plan: &Plan, _reviews: &[Review]) -> Result<Markup> {
         Ok(html! {})
+    }
+
+    /// The plan's warnings, which follow that.
+    fn notes(&self, plan: &Plan) -> Markup {
+        html! { @for note in &plan.notes { (notice(Tone::Info, html! { (sentence(note)) })) } }
     }
 
     /// A last check, as a review can be open for long.
@@ -60,6 +75,21 @@ pub trait Job: Send + Sync {
     /// The words on the button that confirms it.
     fn button(&self) -> String {
         "Confirm".into()
+    }
+}
+
+/// A wallet of many addresses. Its change can go to one that has paid nothing.
+pub struct Payer {
+    pub name: String,
+    pub locks: HashSet<Script>,
+}
+
+impl Payer {
+    pub(super) fn describe(self, reviews: &mut [Review], names: &mut Names) {
+        for made in reviews.iter_mut().flat_map(|it| &mut it.outputs) {
+            made.is_change |= made.item.cell.is_plain() && self.locks.contains(&made.place.lock);
+        }
+        names.add(self.locks, &self.name);
     }
 }
 

@@ -18,7 +18,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub use self::job::{Begun, Job, Link};
+pub use self::job::{Begun, Job, Link, Payer};
 use self::review::Shown;
 pub use self::review::review;
 pub use self::standing::underway;

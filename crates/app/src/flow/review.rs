@@ -57,8 +57,11 @@ impl Shown {
         ensure!(!what.is_idle, Funds, "there is nothing to move");
         let drafts = what.plan.drafts.iter();
         let reviews = drafts.map(|it| wallet.codes().review_of(it));
-        let reviews = reviews.collect::<Result<Vec<Review>>>()?;
-        let names = Names::of(&request.app, wallet)?;
+        let mut reviews = reviews.collect::<Result<Vec<Review>>>()?;
+        let mut names = Names::of(&request.app, wallet)?;
+        if let Some(payer) = job.payer() {
+            payer.describe(&mut reviews, &mut names);
+        }
         let only_follows = what.follows_earlier && reviews.is_empty();
         let body = html! {
             @if only_follows {
@@ -66,7 +69,7 @@ impl Shown {
             }
             @for remark in what.remarks { (notice(Tone::Warning, remark_in_words(remark))) }
             (job.explain(wallet, what.plan, &reviews)?)
-            @for note in &what.plan.notes { (notice(Tone::Info, html! { (sentence(note)) })) }
+            (job.notes(what.plan))
             @for (review, number) in reviews.iter().zip(1..) {
                 @if reviews.len() > 1 { h2 { "Step " (number) " of " (reviews.len()) } }
                 (picture(review, &names))

@@ -16,7 +16,9 @@ pub struct Field<'a> {
 }
 
 enum Kind {
-    Text,
+    Text {
+        is_secret: bool,
+    },
     Password,
     Area {
         is_secret: bool,
@@ -55,7 +57,12 @@ impl Form {
     }
 
     pub fn text<'a>(&'a self, name: &'a str, label: &'a str) -> Field<'a> {
-        self.field(name, label, Kind::Text)
+        self.field(name, label, Kind::Text { is_secret: false })
+    }
+
+    /// A word of a phrase. It can be read while it is typed, and is never sent back.
+    pub fn secret_text<'a>(&'a self, name: &'a str, label: &'a str) -> Field<'a> {
+        self.field(name, label, Kind::Text { is_secret: true })
     }
 
     pub fn password<'a>(&'a self, name: &'a str, label: &'a str) -> Field<'a> {
@@ -139,9 +146,9 @@ impl Field<'_> {
         // The browser gives the focus to the first field that asks for it.
         html! {
             @match &self.kind {
-                Kind::Text => {
-                    input type="text" id=(name) name=(name) value=(value) list=[&list]
-                        spellcheck="false" autocapitalize="off"
+                Kind::Text { is_secret } => {
+                    input type="text" id=(name) name=(name) value=[(!is_secret).then_some(value)]
+                        list=[&list] spellcheck="false" autocapitalize="off" data-secret[*is_secret]
                         aria-invalid=[invalid] aria-describedby=[&notes] autofocus[is_wrong];
                     @if let Some(list) = &list {
                         datalist id=(list) {

@@ -46,7 +46,9 @@ fn list(request: &Request, form: &Form) -> Result<Reply> {
                 }
             }
             div.actions {
+                a.button href="start/key" { "Make or restore a key" }
                 a.button.quiet href="accounts/file" { "Add a key file" }
+                a.button.quiet href=(super::START) { "Change the network" }
             }
         }
         @if let Some(account) = &chosen {
@@ -56,6 +58,7 @@ fn list(request: &Request, form: &Form) -> Result<Reply> {
                     (form.text("name", "New name"))
                     div.actions { button.button.quiet { "Rename" } }
                 }))
+                @if account.key.is_some() { p.hint { a href="sheet" { "Print its backup sheet" } } }
                 details {
                     summary { "Where it is kept" }
                     code.address { (files::name(&folder.file_of(&account.id)?)) }

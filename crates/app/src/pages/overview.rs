@@ -4,7 +4,7 @@ use ckb_sphincs_core::Result;
 use ckb_sphincs_wallet::{LockChoice, Pending, Statement, Whose};
 use maud::{Markup, html};
 
-use super::history;
+use super::{get_safe, history};
 use crate::flow;
 use crate::reply::{Page, Poll};
 use crate::request::Request;
@@ -34,6 +34,7 @@ fn page(request: &Request) -> Result<Page> {
                 It is not lost: anyone can install the lock again."
             }))
         }
+        (get_safe::reminders::notices(request)?)
         (balance(&statement))
         @if let Some(underway) = &underway { (underway) }
         (tokens(&statement))

@@ -9,6 +9,7 @@ pub const PREFIX: &str = "/assets/";
 const STYLES: &str = concat!(
     include_str!("../../assets/app.css"),
     include_str!("../../assets/money.css"),
+    include_str!("../../assets/start.css"),
 );
 
 const FILES: [(&str, &str, &str); 3] = [

@@ -58,8 +58,25 @@ pub fn page(error: &Error) -> Page {
 pub fn trouble(error: &Error, path: &str) -> Markup {
     html! {
         (problem(error))
-        div.actions { a.button href=(path) { "Try again" } }
+        div.actions {
+            @if lacks_lock(error) { a.button href="get-safe" { "Install it in Get safe" } }
+            a.button.quiet[lacks_lock(error)] href=(path) { "Try again" }
+        }
     }
+}
+
+/// Whether installing the lock's code would mend it.
+pub fn lacks_lock(error: &Error) -> bool {
+    matches!(
+        error.cause(),
+        Some(
+            Cause::NoPermanentCopy { .. }
+                | Cause::OnlySpendableCopy(_)
+                | Cause::CodeNotQuantumSafe(_)
+                | Cause::NeverDeployed { .. }
+                | Cause::CodeGone { .. }
+        )
+    )
 }
 
 fn for_kind(kind: ErrorKind) -> &'static str {

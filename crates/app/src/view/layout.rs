@@ -23,6 +23,11 @@ const TABS: &[(&str, &str, &str)] = &[
         "Contacts",
         "M16 8a4 4 0 1 1-8 0 4 4 0 0 1 8 0M4 21a8 6 0 0 1 16 0",
     ),
+    (
+        "get-safe",
+        "Get safe",
+        "M12 3l8 3v6c0 5-4 8-8 9-4-1-8-4-8-9V6zM9 12l2 2 4-4",
+    ),
     ("accounts", "Wallets", "M3 7h18v13H3zM3 7l13-3v3M16 14h1"),
 ];
 

@@ -29,6 +29,11 @@ impl Names {
         Ok(Self(names))
     }
 
+    pub fn add(&mut self, locks: impl IntoIterator<Item = Script>, name: &str) {
+        self.0
+            .extend(locks.into_iter().map(|lock| (lock, name.into())));
+    }
+
     pub fn get(&self, lock: &Script) -> Option<&str> {
         self.0.get(lock).map(String::as_str)
     }

@@ -1,5 +1,6 @@
 //! `app`.
 
+use ckb_sphincs_app::{Demo, start};
 use ckb_sphincs_core::Result;
 use clap::Args;
 use serde_json::json;
@@ -11,11 +12,18 @@ pub struct AppArgs {
     /// Only print the link, and open no browser
     #[arg(long)]
     no_open: bool,
+    /// Try it with no node and no funds, on a chain in memory. It uses none of your files
+    #[arg(long)]
+    pub demo: bool,
 }
 
 pub fn run(context: &Context, args: &AppArgs) -> Result<()> {
     let ui = &context.ui;
-    let launch = ckb_sphincs_app::start(context.computer()?)?;
+    let launch = if args.demo {
+        start(Demo::new()?)?
+    } else {
+        start(context.computer()?)?
+    };
     let was_running = launch.server.is_none();
     if was_running {
         ui.note("The wallet is running already. This link opens it once:");

@@ -198,7 +198,10 @@ impl Command {
 
 pub fn run(context: &Context, command: Command) -> Result<()> {
     let ui = &context.ui;
-    context.remember_network()?;
+    // The app's demo leaves the home folder alone, whatever the flags say.
+    if !matches!(&command, Command::App(args) if args.demo) {
+        context.remember_network()?;
+    }
     match command {
         Command::App(args) => app::run(context, &args),
         Command::Demo(args) => demo::run(ui, &args),
