@@ -1,42 +1,50 @@
-# The proofs of the verifiers and the parsers. docs/design/proofs.md says what they show.
+# The proofs of the locks. docs/design/proofs.md says what they show.
 
 PROVER := cargo run --quiet --locked -p ckb-sphincs-proofs --
 C_FILES += $(wildcard proofs/*.c proofs/parsers/*.[ch])
 
-.PHONY: prove prove-kernels prove-parsers prove-mutants prove-faults
+.PHONY: prove prove-verifiers prove-parsers prove-mutants prove-faults
 
 # $(call named,LOCKS): each after the name of its set, as the prover wants them
 named = $(foreach lock,$1,$(notdir $(patsubst %/,%,$(dir $(lock)))) $(lock))
 tuned_lock = $(BUILD)/tuned/$1/sphincsplus_lock
 
 NAMES_A_SET := $(filter-out file undefined,$(origin SET) $(origin PARAMS) $(origin THASH))
-PROVED_SET = $(if $(filter all-in-one,$(call typed,SET)),all-in-one,$(CHOSEN_SET))
+PROVED_SET = $(or $(filter all-in-one delegate,$(call typed,SET)),$(CHOSEN_SET))
+
+# $(call released_pairs,LOCKS): the same for the copies that the tool embeds
+released_pairs = $(foreach lock,$1,$(lastword $(subst :, ,$(lock))) $(call released_copy,$(lock)))
+
+prove: ## prove each lock whole, or one [SET=<name> [BIN=<file>]]
+prove: PROOF = locks
+prove: PROVED_LOCKS = $(TUNED_LOCKS) $(DELEGATE_LOCK)
+prove: PROVED_COPIES = $(RELEASED)
+
+prove-verifiers: ## the same for the verifiers and kernels alone
+prove-verifiers: PROOF = verifiers
+prove-verifiers: PROVED_LOCKS = $(TUNED_LOCKS)
+prove-verifiers: PROVED_COPIES = $(RELEASED_SPHINCS)
 
 # The shell gets the file's name from here, whatever characters it has.
-prove: export PROVED_FILE = $(or $(value BIN),$(call tuned_lock,$(PROVED_SET)))
-prove: ## prove every verifier and the parsers, or one lock's verifier [SET=<name> [BIN=<file>]]
+prove prove-verifiers: export PROVED_FILE = $(or $(value BIN),$(call tuned_lock,$(PROVED_SET)))
+prove prove-verifiers:
 ifeq ($(origin BIN)$(value BIN),command line)
 	$(error BIN is empty)
 else ifneq ($(NAMES_A_SET),)
 	@$(if $(value BIN),$(SETUP) need-packages gcc,$(MAKE) -s $(PARALLEL) "$$PROVED_FILE")
-	@$(PROVER) locks $(PROVED_SET) "$$PROVED_FILE"
+	@$(PROVER) $(PROOF) $(PROVED_SET) "$$PROVED_FILE"
 else ifneq ($(value BIN),)
-	$(error BIN needs SET, which is the name of the file's set or all-in-one)
+	$(error BIN needs SET, which is the name of the file's set, all-in-one or delegate)
 else
-	@$(MAKE) -s prove-kernels prove-parsers
+	@$(MAKE) -s $(PARALLEL) $(PROVED_LOCKS)
+	@$(PROVER) $(PROOF) $(call named,$(PROVED_LOCKS)) $(call released_pairs,$(PROVED_COPIES))
 endif
-
-# The delegate lock has no kernel, and is not proved.
-prove-kernels:
-	@$(MAKE) -s $(PARALLEL) $(TUNED_LOCKS)
-	@$(PROVER) locks $(call named,$(TUNED_LOCKS)) \
-	  $(foreach lock,$(RELEASED_SPHINCS),$(lastword $(subst :, ,$(lock))) $(call released_copy,$(lock)))
 
 # $(call parsers,MODE)
 parsers = $(SETUP) need-packages gcc frama-c-base why3 cvc4 && \
   mk/prove-parsers.sh $1 $(BUILD)/parsers $(CKB_C_STDLIB)
 
-prove-parsers: $(DEPS)
+prove-parsers: $(DEPS) ## prove that the parsers' source stays in bounds
 	@$(call parsers,proof)
 
 # --- The prover can fail

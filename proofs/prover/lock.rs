@@ -1,4 +1,4 @@
-//! Judges one file: finds its generated code, and proves each piece to be a kernel that it needs.
+//! Judges one file: proves its kernels, then its verifiers, and then the code around them.
 
 use std::io::Read;
 
@@ -7,8 +7,7 @@ use ckb_vm::Bytes;
 use crate::contracts::Kernel;
 use crate::program::{Program, Result, Stretch, VERSIONS};
 use crate::sets::{Set, sets_of};
-use crate::spend::Spend;
-use crate::{trial, verifier};
+use crate::verifier::{self, Verifier};
 
 #[derive(Clone)]
 pub struct Lock {
@@ -18,11 +17,19 @@ pub struct Lock {
     pub sets: Vec<Set>,
 }
 
+/// What is proved of a file under one version of the VM, short of the whole theorem.
+#[allow(dead_code, reason = "nothing builds on them yet")]
+pub struct Parts {
+    pub version: u32,
+    pub kernels: Vec<(Kernel, Stretch)>,
+    pub verifiers: Vec<Verifier>,
+}
+
 /// Far above any lock. A cell cannot hold so much.
 const MAX_SIZE: u64 = 16 << 20;
 
 impl Lock {
-    /// `name` is a set, or `all-in-one`.
+    /// `name` is a set, `all-in-one` or `delegate`.
     pub fn read(name: &str, path: &str) -> Result<Self> {
         let mut file = Vec::new();
         let opened = std::fs::File::open(path);
@@ -59,7 +66,7 @@ impl Lock {
 
     pub fn needed_kernels(&self) -> Vec<Kernel> {
         let mut kernels = Vec::new();
-        for (kernel, _) in self.sets.iter().flat_map(|&set| Spend::new(set).calls) {
+        for kernel in self.sets.iter().flat_map(|set| set.kernels()) {
             if !kernels.contains(&kernel) {
                 kernels.push(kernel);
             }
@@ -112,16 +119,23 @@ impl Lock {
         }
     }
 
-    /// The proofs and the trial runs, under both versions of the VM.
-    pub fn prove(&self) -> Result<()> {
-        VERSIONS.into_iter().try_for_each(|version| {
-            let proved = self.prove_kernels(version)?;
-            verifier::prove(
-                &mut Program::load(&self.file, version)?,
-                &self.sets,
-                &proved,
-            )?;
-            (self.sets.iter()).try_for_each(|&set| trial::run(&self.file, version, set, &proved))
-        })
+    /// The kernels and the verifiers, under each version of the VM.
+    pub fn prove_parts(&self) -> Result<Vec<Parts>> {
+        let prove = |version| {
+            let kernels = self.prove_kernels(version)?;
+            let program = &mut Program::load(&self.file, version)?;
+            let verifiers = verifier::prove(program, &self.sets, &kernels)?;
+            Ok(Parts {
+                version,
+                kernels,
+                verifiers,
+            })
+        };
+        VERSIONS.into_iter().map(prove).collect()
+    }
+
+    /// The rest of the theorem, from the file's entry to its exit.
+    pub fn prove_rest(&self, _: &Parts) -> Result<()> {
+        Err("the prover does not follow the code that reads the transaction".into())
     }
 }

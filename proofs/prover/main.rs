@@ -11,12 +11,9 @@ mod refusals;
 mod sets;
 #[path = "../spec/mod.rs"]
 mod spec;
-mod spend;
-mod trial;
 mod verifier;
 mod word;
 
-use std::collections::BTreeSet;
 use std::process::ExitCode;
 
 use lock::Lock;
@@ -24,6 +21,7 @@ use program::Result;
 use rayon::prelude::*;
 
 const USAGE: &str = "usage: prove locks (SET FILE)...
+       prove verifiers (SET FILE)...
        prove mutants STRIDE (SET FILE)...
        prove tampered (SET FILE)...
        prove verifier-mutants (SET FILE)...
@@ -40,45 +38,67 @@ fn read_locks(pairs: &[&str]) -> Result<Vec<Lock>> {
     }
 }
 
-fn prove_locks(locks: &[Lock]) -> Result<()> {
-    let verdicts: Vec<_> = locks.par_iter().map(Lock::prove).collect();
-    let (mut kinds, mut copies, mut refused) = (BTreeSet::new(), 0, 0);
-    for (lock, verdict) in locks.iter().zip(verdicts) {
-        if let Err(faults) = verdict {
-            println!(
-                "NOT PROVED {} in {}\n  {}",
-                lock.name,
-                lock.path,
-                faults.replace('\n', "\n  ")
-            );
-            refused += 1;
-        } else {
-            let names = Vec::from_iter(lock.needed_kernels().iter().map(ToString::to_string));
-            println!(
-                "proved in part {} in {}: the verifier, and {}",
-                lock.name,
-                lock.path,
-                names.join(" ")
-            );
-            copies += names.len();
-            kinds.extend(names);
+fn not_proved(lock: &Lock, reason: &str) -> String {
+    format!("NOT PROVED {} in {}\n{reason}", lock.name, lock.path)
+}
+
+fn parts_of(lock: &Lock) -> String {
+    let kernels = lock.needed_kernels().len();
+    match lock.sets.len() {
+        1 => format!("its verifier and its {kernels} kernels"),
+        verifiers => format!("its {verifiers} verifiers and its {kernels} kernels"),
+    }
+}
+
+fn prove_whole(lock: &Lock) -> Result<String> {
+    let Lock { name, path, .. } = lock;
+    let parts = lock
+        .prove_parts()
+        .map_err(|reason| not_proved(lock, &reason))?;
+    match parts.iter().try_for_each(|parts| lock.prove_rest(parts)) {
+        Ok(()) => Ok(format!("proved {name} in {path}: the whole lock")),
+        Err(reason) if lock.sets.is_empty() => Err(not_proved(lock, &reason)),
+        Err(reason) => Err(format!(
+            "PROVED ONLY IN PART {name} in {path}: {}\n{reason}",
+            parts_of(lock)
+        )),
+    }
+}
+
+fn prove_verifiers(lock: &Lock) -> Result<String> {
+    let Lock { name, path, .. } = lock;
+    if lock.sets.is_empty() {
+        return Err(not_proved(lock, "it has no verifier"));
+    }
+    lock.prove_parts()
+        .map_err(|reason| not_proved(lock, &reason))?;
+    Ok(format!(
+        "proved in part {name} in {path}: {}",
+        parts_of(lock)
+    ))
+}
+
+/// Prints each verdict as it comes.
+fn prove_each(locks: &[Lock], prove: fn(&Lock) -> Result<String>) -> Result<()> {
+    let fails = |lock: &&Lock| {
+        let verdict = prove(lock);
+        let (Ok(text) | Err(text)) = &verdict;
+        println!("{}", text.replace('\n', "\n  "));
+        verdict.is_err()
+    };
+    match locks.par_iter().with_max_len(1).filter(fails).count() {
+        0 => {
+            println!("That holds under VM 1 and VM 2. docs/design/proofs.md says what it means.");
+            Ok(())
         }
+        failed => Err(format!("{failed} of {} locks are not proved", locks.len())),
     }
-    if refused > 0 {
-        return Err(format!("{refused} of {} locks are not proved", locks.len()));
-    }
-    let kinds = kinds.len();
-    let verifiers: usize = locks.iter().map(|lock| lock.sets.len()).sum();
-    println!(
-        "{verifiers} verifiers, and {copies} kernels of {kinds} kinds, are proved for every input, under VM 1 and VM 2."
-    );
-    println!("That does not cover the code that reads the transaction: see docs/design/proofs.md.");
-    Ok(())
 }
 
 fn run(arguments: &[&str]) -> Result<()> {
     match arguments {
-        ["locks", pairs @ ..] => prove_locks(&read_locks(pairs)?),
+        ["locks", pairs @ ..] => prove_each(&read_locks(pairs)?, prove_whole),
+        ["verifiers", pairs @ ..] => prove_each(&read_locks(pairs)?, prove_verifiers),
         ["mutants", stride, pairs @ ..] => {
             let stride = stride
                 .parse()

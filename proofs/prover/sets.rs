@@ -3,8 +3,7 @@
 use crate::contracts::Kernel;
 use crate::program::Result;
 use crate::spec::parameters::Parameters;
-use crate::spec::tweakable::{COMPRESSED_SIZE, Family};
-use crate::spec::{haraka, keccak};
+use crate::spec::tweakable::Family;
 
 const SIZES: [&str; 6] = ["128f", "128s", "192f", "192s", "256f", "256s"];
 const FIRST_ID: u8 = 48;
@@ -23,6 +22,9 @@ pub fn sets_of(name: &str) -> Result<Vec<Set>> {
         Some(parameters) => Ok(Set { parameters, id }),
         None => Err(format!("unknown set {name:?}")),
     };
+    if name == "delegate" {
+        return Ok(Vec::new());
+    }
     if name != "all-in-one" {
         return Ok(vec![set(name, None)?]);
     }
@@ -45,77 +47,24 @@ impl Set {
         self.parameters.signature_size()
     }
 
-    /// How often one verification calls each kernel. A kernel may be listed more than once.
-    pub fn calls(self) -> Vec<(Kernel, usize)> {
-        let Parameters {
-            hash, h, d, a, k, ..
-        } = self.parameters;
-        let has_node_kernel = match hash.family {
-            Family::Shake => true,
-            Family::Sha2 => !hash.robust && self.id.is_none(),
-            Family::Haraka => false,
-        };
-        let tree_nodes = k * a + h;
-        let mut calls = vec![(Kernel::Chains(hash), k + d)];
-        let mut blocks =
-            self.blocks(k) + d * self.blocks(self.parameters.chains()) + self.other_blocks();
-        if self.is_limited_use() {
-            calls.push((Kernel::Path(hash), k + d));
-        } else if has_node_kernel {
-            calls.push((Kernel::Node(hash), tree_nodes));
-        } else {
-            blocks += tree_nodes * self.blocks(2);
-        }
-        calls.extend(match hash.family {
-            Family::Shake => vec![(Kernel::Keccak, blocks)],
-            Family::Haraka => vec![(Kernel::Haraka, blocks)],
-            // Each function that is in use hashes the block PK.seed || zeros once.
-            Family::Sha2 if hash.n == 16 => vec![(Kernel::Sha256, blocks + 1)],
-            Family::Sha2 => vec![(Kernel::Sha256, 1), (Kernel::Sha512, blocks + 1)],
+    /// The kernels with which a lock of this set hashes, the transaction included.
+    pub fn kernels(self) -> Vec<Kernel> {
+        let (hash, is_single_key) = (self.parameters.hash, self.id.is_none());
+        let mut kernels = vec![Kernel::Chains(hash)];
+        kernels.extend(match hash.family {
+            _ if self.is_limited_use() => Some(Kernel::Path(hash)),
+            Family::Shake => Some(Kernel::Node(hash)),
+            Family::Sha2 if !hash.robust && is_single_key => Some(Kernel::Node(hash)),
+            _ => None,
         });
-        calls
-    }
-
-    /// The blocks of H and T's SHA-2 function for a message of this size.
-    fn sha2_blocks(self, size: usize) -> usize {
-        let block = 2 * self.parameters.hash.sha(2).digest_size();
-        (size + 1 + block / 8).div_ceil(block)
-    }
-
-    /// The permutations or compressions with which C hashes so many nodes.
-    fn blocks(self, nodes: usize) -> usize {
-        let (n, size) = (self.parameters.hash.n, nodes * self.parameters.hash.n);
-        let (hashing, mask_block) = match self.parameters.hash.family {
-            Family::Shake => ((n + 32 + size) / keccak::RATE + 1, keccak::RATE),
-            Family::Haraka => ((32 + size) / haraka::RATE + 1, haraka::RATE),
-            Family::Sha2 => {
-                let digest_size = self.parameters.hash.sha(nodes).digest_size();
-                (self.sha2_blocks(COMPRESSED_SIZE + size), digest_size)
-            }
-        };
-        hashing + usize::from(self.parameters.hash.robust) * size.div_ceil(mask_block)
-    }
-
-    /// The same for the message's digest, and for Haraka's round keys.
-    fn other_blocks(self) -> usize {
-        let Parameters {
-            hash, h, d, a, k, ..
-        } = self.parameters;
-        let (n, message) = (hash.n, if self.parameters.is_fips205 { 34 } else { 32 });
-        let m = (k * a).div_ceil(8) + (h - h / d).div_ceil(8) + (h / d).div_ceil(8);
-        match hash.family {
-            // The other SHAKE sets leave the digest to upstream's Keccak.
-            Family::Shake => usize::from(self.is_limited_use()),
-            Family::Haraka => {
-                let sponge =
-                    |input, output: usize| input / haraka::RATE + output.div_ceil(haraka::RATE);
-                sponge(n, haraka::KEYS_SIZE) + sponge(2 * n + message, m)
-            }
-            Family::Sha2 => {
-                let digest = hash.sha(2).digest_size();
-                let mgf1 = m.div_ceil(digest) * self.sha2_blocks(2 * n + digest + 4);
-                self.sha2_blocks(3 * n + message) + mgf1
-            }
-        }
+        kernels.extend(match hash.family {
+            Family::Shake => vec![Kernel::Keccak],
+            Family::Haraka => vec![Kernel::Haraka],
+            Family::Sha2 if hash.n == 16 => vec![Kernel::Sha256],
+            Family::Sha2 => vec![Kernel::Sha256, Kernel::Sha512],
+        });
+        kernels.push(Kernel::Blake2b);
+        kernels.extend(is_single_key.then_some(Kernel::Blake2bZeros));
+        kernels
     }
 }

@@ -52,6 +52,7 @@ pub fn compress(state: &[Word], block: &[Word], t: Word, last: Word) -> Vec<Word
 }
 
 /// Section 3.3, for a message of at most one block, with no key and with a personalisation.
+#[allow(dead_code, reason = "for the known answers")]
 pub fn digest(size: u8, personal: &[u8; 16], message: &[u8]) -> Vec<u8> {
     let parameters = known_bytes(&[&[size, 0, 1, 1][..], &[0; 44], personal].concat());
     let state = xor_all(&to_bytes(&IV.map(Word::from)), &parameters);

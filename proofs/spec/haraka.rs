@@ -7,7 +7,7 @@ use super::keccak::sponge;
 use crate::word::{Word, known_bytes, sealable, xor_all};
 
 pub const KEYS_SIZE: usize = 40 * 16;
-pub const RATE: usize = 32;
+const RATE: usize = 32;
 
 /// Multiplies by x in AES's field.
 fn xtime(byte: Word) -> Word {

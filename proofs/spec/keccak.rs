@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use crate::word::{Word, sealable, to_bytes, to_words, xor_all};
 
-pub const RATE: usize = 136;
+const RATE: usize = 136;
 
 /// Algorithm 5.
 fn rc(t: usize) -> u64 {

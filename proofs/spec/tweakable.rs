@@ -7,7 +7,7 @@ use super::sha2::{SHA256, SHA512, Sha2, big_endian};
 use crate::word::{Word, black_box, xor_all};
 
 /// The bytes of the SHA-2 sets' compressed address, ADRSc.
-pub const COMPRESSED_SIZE: usize = 22;
+const COMPRESSED_SIZE: usize = 22;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Family {

@@ -31,7 +31,7 @@ fn names(faults: &str, kernel: &str) -> bool {
 
 /// The lock must be refused, with this kernel's name.
 fn expect_refusal(lock: &Lock, kernel: &str, what: &str) -> Result<String> {
-    match lock.prove() {
+    match lock.prove_parts().map(drop) {
         Err(faults) if names(&faults, kernel) => Ok(faults),
         verdict => Err(format!(
             "{}, {what}: {kernel} is not refused: {verdict:?}",

@@ -31,7 +31,7 @@ fn is_proved(lock: &Lock, kernel: Kernel, entry: u64) -> bool {
     if kernel.prove(program, &stretch).is_err() {
         return false;
     }
-    lock.prove().is_ok()
+    lock.prove_parts().is_ok()
 }
 
 #[derive(Default)]

@@ -1,5 +1,4 @@
-//! Locks with a kernel or a table that is not what the C expects. Each goes through all that
-//! `make prove` does.
+//! Locks with a kernel or a table that is not what the C expects.
 
 use ckb_vm::{CoreMachine, Memory};
 
@@ -21,7 +20,11 @@ fn damage_tables(lock: &Lock) -> Result<()> {
     let first_two = [&HARAKA_TABLES[0][..4], &HARAKA_TABLES[0][8..12]].concat();
     let at = text.windows(8).position(|bytes| bytes == first_two);
     let at = at.ok_or("the rows of the tables are not found")? + 2000;
-    match lock.patched(TEXT + at as u64, &[text[at] ^ 1]).prove() {
+    match lock
+        .patched(TEXT + at as u64, &[text[at] ^ 1])
+        .prove_parts()
+        .map(drop)
+    {
         Err(reason) if reason.contains("a wrong table") => Ok(()),
         verdict => Err(format!("{}, with a wrong table: {verdict:?}", lock.name)),
     }
