@@ -3,7 +3,7 @@
 PACKAGES := build/packages
 JS_TOOLS := bindings/js/node_modules/.package-lock.json
 JS_BIN := bindings/js/node_modules/.bin
-JS_FILES := bindings/js tests/bindings/js
+JS_FILES := bindings/js tests/bindings/js crates/app/assets/app.js tests/app
 MATURIN := build/maturin/bin/maturin
 
 .PHONY: npm-package wheel test-bindings lint-bindings format-bindings bench-bindings

@@ -50,7 +50,10 @@ export async function startApp(t, flags, options = {}) {
   context.setDefaultTimeout(120_000);
   const faults = [];
   context.on("weberror", (it) => faults.push(it.error().message));
-  context.on("console", (it) => /Content.Security.Policy/i.test(it.text()) && faults.push(it.text()));
+  context.on(
+    "console",
+    (it) => /Content.Security.Policy/i.test(it.text()) && faults.push(it.text()),
+  );
   app.urls = [];
   context.on("request", (it) => app.urls.push(it.url()));
   t.after(async () => {
@@ -102,6 +105,7 @@ export async function says(page, words) {
  * sideways, has a field with no label, or shows a word that only a programmer knows.
  */
 export async function shot(page, name, { allowsJargon = false } = {}) {
+  await page.evaluate(() => document.documentElement.scrollTo(0, 0));
   const words = await page.innerText("body");
   if (!allowsJargon) assert.doesNotMatch(words, /\b(cells?|witness(es)?|cycles|shannons?)\b/i);
   const unlabelled = await page.$$eval("input:not([type=hidden]), select, textarea", (fields) =>

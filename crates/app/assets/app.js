@@ -1,4 +1,5 @@
 // Conveniences only: every page works without this file.
+/* global document, location, addEventListener, print, DOMParser */
 "use strict";
 
 const FOCUSABLE = "main :is(a, button, input, select, textarea, summary)";
@@ -42,7 +43,6 @@ function adopt(page) {
 
 async function poll() {
   if (document.hidden && body.dataset.poll === "watch") return schedule();
-  const offline = document.getElementById("offline");
   try {
     const response = await fetch(location.href);
     if (response.redirected || !response.ok) return location.replace(response.url);
@@ -50,12 +50,13 @@ async function poll() {
     adopt(page);
     body.dataset.poll = page.body.dataset.poll ?? "";
     body.dataset.every = page.body.dataset.every ?? "";
-    offline.hidden = true;
+    schedule();
   } catch {
-    offline.hidden = false;
-    body.dataset.every = "2000";
+    // It asks no more, as any program can take the port now.
+    document.getElementById("offline").hidden = false;
+    document.querySelector("main").inert = true;
+    body.dataset.poll = "";
   }
-  schedule();
 }
 
 function schedule() {

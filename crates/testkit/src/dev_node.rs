@@ -188,6 +188,11 @@ impl DevNode {
 
     /// Puts `tx` into a block that the node does not verify, as if it had the code of its scripts.
     pub fn commit_unchecked(&self, tx: &TransactionView) {
+        self.commit_all_unchecked(std::slice::from_ref(tx));
+    }
+
+    /// The same for as many as fit in one block.
+    pub fn commit_all_unchecked(&self, transactions: &[TransactionView]) {
         let _no_other_miner = self.mining.lock().unwrap();
         let tip = self.call("get_tip_header", json!([]))["hash"].take();
         let mut template = Value::Null;
@@ -197,10 +202,10 @@ impl DevNode {
         });
         let template: BlockTemplate = serde_json::from_value(template).unwrap();
         let block = Block::from(template).as_advanced_builder();
-        let block = block.transaction(tx.clone()).build().data();
+        let block = block.transactions(transactions.to_vec()).build().data();
         let block = ckb_jsonrpc_types::Block::from(block);
         self.call("process_block_without_verify", json!([block, false]));
-        self.wait_for(tx);
+        transactions.last().inspect(|tx| self.wait_for(tx));
     }
 
     pub fn commit(&self, transactions: &[TransactionView]) {

@@ -17,8 +17,8 @@ use crate::reply::Reply;
 use crate::request::Request;
 use crate::view::parts::sentence;
 
-const CHANGED: &str = "Your funds have changed since this was planned, so nothing was sent. This \
-                       page shows the new plan: check it, and confirm again.";
+const CHANGED: &str = "Your funds have changed since this was planned, so nothing was sent. The \
+                       new plan is above: check it, and confirm again.";
 
 /// Only the first of several confirmations starts the work. The others are led to it.
 pub fn confirm(request: &Request) -> Result<Reply> {

@@ -165,7 +165,7 @@ fn page(request: &Request, flow: &Flow, form: &Form) -> Result<Reply> {
     };
     let body = html! {
         p.lead {
-            (job.title()) ", on " (layout::network(&shown.network).to_lowercase()) "."
+            (job.title()) ", " (layout::on_network(&shown.network)) "."
             @if !shown.only_follows { " Nothing is sent until you confirm, and then it cannot be undone." }
         }
         (shown.body)

@@ -44,7 +44,8 @@ impl Form {
         html! {
             form method="post" action=(action) enctype=[encoding] autocomplete="off" {
                 @if let Some(error) = self.error("") {
-                    (notice(Tone::Bad, error.clone()))
+                    // The focus brings it into view, as the form can be far down the page.
+                    div tabindex="-1" autofocus { (notice(Tone::Bad, error.clone())) }
                 }
                 (self.hidden(ACCOUNT_FIELD, self.value(ACCOUNT_FIELD)))
                 (fields)

@@ -31,7 +31,7 @@ fn page(request: &Request) -> Result<Page> {
                 h2 { "The address of " (account.name) }
                 div #address { (copyable(&place.address)) }
                 p.hint {
-                    "It takes CKB and tokens on " (layout::network(wallet.network()).to_lowercase())
+                    "It takes CKB and tokens " (layout::on_network(wallet.network()))
                     ", as often as you like. The least that anyone can send is " (ckb(least)) "."
                 }
             }

@@ -4,7 +4,7 @@ use axum::Router;
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::get;
 
-pub const PREFIX: &str = "/assets/";
+const PREFIX: &str = "/assets/";
 
 const STYLES: &str = concat!(
     include_str!("../../assets/app.css"),
@@ -25,6 +25,11 @@ const FILES: [(&str, &str, &str); 3] = [
         include_str!("../../assets/icon.svg"),
     ),
 ];
+
+pub fn has(path: &str) -> bool {
+    let name = path.strip_prefix(PREFIX);
+    FILES.iter().any(|file| Some(file.0) == name)
+}
 
 pub fn router() -> Router {
     let add = |router: Router, (name, media_type, text): (&str, &'static str, &'static str)| {

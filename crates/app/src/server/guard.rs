@@ -88,7 +88,7 @@ impl Guard {
             }
             return Some(refusal());
         }
-        let is_allowed = path.starts_with(assets::PREFIX) || self.has_session(path, headers);
+        let is_allowed = assets::has(path) || self.has_session(path, headers);
         (!is_allowed || !self.is_from_app(headers, is_get)).then(refusal)
     }
 

@@ -11,6 +11,9 @@ use crate::reply::Page;
 /// A message with one of these goes under "Details".
 const JARGON: [&str; 5] = ["cell", "witness", "cycles", "capacity", "script"];
 
+/// So many faulty rows of a spreadsheet are named.
+const MAX_ROWS: usize = 20;
+
 /// How steps start, and what they are called here.
 const STEPS: [(&str, &str); 11] = [
     ("Checking the cells", "Checking your funds"),
@@ -38,7 +41,7 @@ pub fn words(error: &Error) -> Markup {
     let fallback = || is_technical.then(|| for_kind(error.kind()).into());
     html! {
         @if let Some(advice) = for_cause(error).or_else(fallback) {
-            (advice)
+            span.lines { (advice) }
             details { summary { "Details" } p.lines { (facts) } }
         } @else {
             span.lines { (facts) }
@@ -111,6 +114,22 @@ fn for_cause(error: &Error) -> Option<String> {
     of_wallet.or(of_payment.or(of_node).map(Into::into))
 }
 
+fn for_rows(faults: &[Error]) -> String {
+    let mut text = format!("{} rows cannot be paid.", faults.len());
+    for fault in faults.iter().take(MAX_ROWS) {
+        let facts = sentence(fault);
+        let row = facts.split_once(':').map(|(row, _)| row);
+        text += &match row.zip(for_cause(fault)) {
+            Some((row, advice)) => format!("\n{row}: {advice}"),
+            None => format!("\n{facts}"),
+        };
+    }
+    if faults.len() > MAX_ROWS {
+        text += "\nMend these, and the next try names the others.";
+    }
+    text
+}
+
 fn for_payment(problem: &Problem) -> Option<&'static str> {
     Some(match problem {
         Problem::PayerBusy | Problem::EqualRunAlive(_) | Problem::EqualUnsettled(_) => {
@@ -156,7 +175,7 @@ fn for_wallet(cause: &Cause) -> Option<String> {
         Cause::UnsureSymbol { symbol, .. } => &format!(
             "Anyone can call a token {symbol}. Choose the one that you mean from the list."
         ),
-        Cause::FaultyRows(_) => "Some rows cannot be paid. The details name each of them.",
+        Cause::FaultyRows(faults) => &for_rows(faults),
         _ => return None,
     };
     Some(advice.into())

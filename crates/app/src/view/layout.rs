@@ -91,6 +91,14 @@ pub fn network(network: &Network) -> &'static str {
     }
 }
 
+/// The same within a sentence.
+pub fn on_network(chain: &Network) -> String {
+    match network(chain) {
+        name @ ("Mainnet" | "Testnet") => format!("on {}", name.to_lowercase()),
+        _ => "on this development chain".into(),
+    }
+}
+
 fn document(title: &str, head: Markup, body: Markup) -> Markup {
     html! {
         (DOCTYPE)

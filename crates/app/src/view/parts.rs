@@ -58,10 +58,11 @@ pub fn submit(label: &str) -> Markup {
 pub fn sentence(text: impl ToString) -> String {
     let text = text.to_string();
     let text = text.trim_start_matches([':', ' ']).trim_end();
-    let mut characters = text.chars();
-    let mut sentence = String::from_iter(characters.next().iter().flat_map(|it| it.to_uppercase()));
-    for character in characters {
-        if character == '\n' || is_inert(character) {
+    let mut sentence = String::new();
+    for character in text.chars() {
+        if sentence.is_empty() && character.is_ascii_lowercase() {
+            sentence.push(character.to_ascii_uppercase());
+        } else if character == '\n' || is_inert(character) {
             sentence.push(character);
         } else {
             sentence.extend(character.escape_debug());
@@ -83,7 +84,7 @@ pub fn token(token: &Token) -> Markup {
     html! {
         (amount(&token.number(), token.label.as_ref().map_or("units", |it| it.symbol())))
         @if !token.label.as_ref().is_some_and(|it| it.is_trusted()) {
-            " " span.badge.warning title={ "Token " (format!("{:#x}", token.type_hash())) } {
+            " " span.doubt title={ "Token " (format!("{:#x}", token.type_hash())) } {
                 (token_doubt(token))
             }
         }

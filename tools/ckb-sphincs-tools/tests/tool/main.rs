@@ -2,6 +2,7 @@
 
 mod addresses;
 mod advice;
+mod app;
 mod bad_node;
 mod cell_deps;
 mod code_owners;

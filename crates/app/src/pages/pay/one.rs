@@ -26,7 +26,7 @@ pub fn page(request: &Request, form: &Form) -> Result<Page> {
         (form.text("to", "To").hint("An address, or the name of a contact.")
             .suggest(contacts.map(|it| it.name)))
         @if !assets.tokens.is_empty() || form.is_checked("asset") {
-            (form.select("asset", "Pay from", [ckb].into_iter().chain(assets.options())))
+            (form.select("asset", "Asset", [ckb].into_iter().chain(assets.options())))
         }
         (form.text("amount", "Amount")
             .hint(format!("{} is ready to spend.", ckb_in_words(assets.spendable))))

@@ -1,0 +1,50 @@
+//! The tests in `tests/app`, on a real node.
+
+use ckb_sphincs_core::address::Network;
+use ckb_sphincs_wallet::recommended_set;
+use ckb_types::core::TransactionBuilder;
+use serde_json::json;
+
+use crate::support::assets::{self, issuance, sdk_binary, unique_cell};
+use crate::support::bench::{Bench, repository};
+use crate::support::user::PROGRAM;
+use crate::support::*;
+
+/// Runs one file of tests, which finds the node and the user's files through `APP_NODE`.
+fn run(bench: &Bench, file: &str) {
+    let node = json!({ "url": bench.node.url, "folder": bench.path("") });
+    let mut command = bench.spawnable("node");
+    command
+        .args(["--test", "--test-reporter=spec"])
+        .arg(repository().join("tests/app").join(file))
+        .env("APP_NODE", node.to_string())
+        .env("SPHINCS_TOOL", PROGRAM);
+    assert!(command.status().unwrap().success());
+}
+
+#[test]
+#[ignore = "needs a node and Chromium: make test-app-node"]
+fn every_day() {
+    let bench = Bench::start();
+    let set = recommended_set().to_string();
+    bench.save_key("key.json", &key(&set, 1));
+    bench.json(&format!(
+        "deploy --permanent --set {set} --prikey-file rich.key --yes"
+    ));
+    let address = bench.address("--key-file key.json");
+    let network = Network::TESTNET;
+    let lock = network.parse_address(&address).unwrap();
+    bench.fund(&lock, 50_000 * CKB);
+
+    let binary = sdk_binary("simple_udt");
+    let token = script_of(&binary, &[1; 32]);
+    let code = assets::code(binary, None);
+    let code = bench.issue(vec![code], TransactionBuilder::default());
+    let seed = bench.fund(&bench.secp, 1000 * CKB);
+    let cells = [
+        assets::token(&lock, &token, 25_000, &[]),
+        unique_cell("DEMO", 2),
+    ];
+    bench.node.commit_unchecked(&issuance(&seed, &code, &cells));
+    run(&bench, "everyday.test.js");
+}
