@@ -8,7 +8,7 @@ use crate::reply::Page;
 use crate::request::Request;
 use crate::server::Routes;
 use crate::view::layout;
-use crate::view::parts::{Tone, ckb, copyable, notice, qr, sentence};
+use crate::view::parts::{ckb, copyable, qr, warning};
 
 const TITLE: &str = "Receive";
 
@@ -22,9 +22,7 @@ fn page(request: &Request) -> Result<Page> {
     let place = account.receiving(&wallet)?.place;
     let least = min_capacity(&plain_output(&place.lock, 0), &[]);
     let body = html! {
-        @for warning in place.warnings() {
-            (notice(Tone::Warning, html! { (sentence(warning)) }))
-        }
+        @for it in place.warnings() { (warning(&it, [&place])) }
         section.card.receive {
             (qr(&place.address))
             div {

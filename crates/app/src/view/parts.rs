@@ -3,6 +3,8 @@
 use ckb_sphincs_core::Error;
 use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::asset::token::Token;
+use ckb_sphincs_core::provenance::Keeping;
+use ckb_sphincs_core::review::Place;
 use ckb_sphincs_core::since::date_to_text;
 use ckb_sphincs_core::text::is_inert;
 use maud::{Markup, html};
@@ -35,6 +37,32 @@ impl Tone {
 pub fn notice(tone: Tone, words: Markup) -> Markup {
     let role = matches!(tone, Tone::Bad).then_some("alert");
     html! { div.notice.(tone.class()) role=[role] { (words) } }
+}
+
+/// A library's warning about some addresses. Whoever installs a lock for themselves meets one of
+/// them at every payment, so that one is put in plain words.
+pub fn warning<'p>(text: &str, places: impl IntoIterator<Item = &'p Place>) -> Markup {
+    let mut codes = places.into_iter().filter_map(|it| it.code.as_ref());
+    let keeper = codes.find_map(|code| match &code.keeping {
+        Keeping::Spendable {
+            owner,
+            is_quantum_safe: true,
+            ..
+        } if !code.deployment.is_upgradable() => {
+            let is_its = code.warnings().last().is_some_and(|it| it == text);
+            is_its.then_some(owner)
+        }
+        _ => None,
+    });
+    let words = html! {
+        @if let Some(keeper) = keeper {
+            "The lock is not installed for ever. If its owner, " code { (shorten(keeper)) }
+            ", takes it away, the funds under it are frozen until someone installs it again."
+        } @else {
+            (sentence(text))
+        }
+    };
+    notice(Tone::Warning, words)
 }
 
 pub fn problem(error: &Error) -> Markup {

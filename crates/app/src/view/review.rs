@@ -8,14 +8,14 @@ use ckb_sphincs_wallet::report::Outflow;
 use maud::{Markup, html};
 
 use super::Names;
-use super::parts::{Tone, address, ckb, notice, sentence, shorten, token};
+use super::parts::{address, ckb, shorten, token, warning};
 
 pub fn picture(review: &Review, names: &Names) -> Markup {
     let flow = Outflow::of(review);
     let whole = flow.spent.saturating_add(flow.earned);
     html! {
-        @for warning in review.warnings() {
-            (notice(Tone::Warning, html! { (sentence(warning)) }))
+        @for it in review.warnings() {
+            (warning(&it, review.outputs.iter().map(|made| &made.place)))
         }
         section.card.picture {
             div.leaves {

@@ -210,6 +210,11 @@ fn a_missing_lock_is_installed_in_either_way() {
         let choices = choices.click("Look again");
         let burnt = held(&stage, &permanent_lock());
         let review = choices.has("61,000 CKB free").submit(button, &[]);
+        assert_is_plain(&review);
+        assert_eq!(
+            review.text().contains("not installed for ever"),
+            !is_permanent
+        );
         let plan = confirm(&review, "Install it").click("Move your funds");
         let code = ckb_sphincs_wallet::LockCode::for_set(key.set()).unwrap();
         let cost = u64::from(smallest(&permanent_lock(), None, code.binary).0.capacity());

@@ -1,5 +1,7 @@
 //! What was found in the old wallet, and the one plan for it.
 
+use std::collections::HashSet;
+
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::cell::total;
 use ckb_sphincs_core::text::counted;
@@ -63,16 +65,13 @@ fn found(report: &MigrationReport, summary: &Summary, plan: &Plan) -> Markup {
             .map(|it| &it.cell)
             .chain(&summary.claimed),
     );
+    let tokens = summary.tokens.iter().chain(&plan.left_tokens);
+    let tokens = HashSet::<_>::from_iter(tokens.map(|it| it.type_hash()));
     html! {
         p.found {
             "Your old wallet has " strong { (ckb(held)) }
             @if staked > 0 { ", of which " (ckb(staked)) " is in the Nervos DAO" } "."
-            @let tokens = Vec::from_iter(summary.tokens.iter().chain(&plan.left_tokens));
-            @for (at, it) in tokens.iter().enumerate() {
-                @if at == 0 { " It also has " } @else { ", " }
-                strong { (token(it)) }
-                @if at + 1 == tokens.len() { "." }
-            }
+            @if !tokens.is_empty() { " It also has " (counted(tokens.len(), "token")) "." }
         }
     }
 }
@@ -110,15 +109,18 @@ pub fn moving(summary: &Summary) -> Markup {
 
 /// A trial comes first, until the new key holds something.
 fn next_step(form: &Form, summary: &Summary, arrived: u64) -> Markup {
-    let is_untried = arrived == 0 && summary.plain > 0 && summary.claimed.is_empty();
+    let is_dao_step = !summary.claimed.is_empty() || !summary.requested.is_empty();
+    let can_try = summary.plain > 0 && (arrived == 0 || !is_dao_step);
+    let is_untried = can_try && arrived == 0;
     let fields = html! {
         div.actions {
             @if is_untried { a.button href=(moves::TRIAL) { "Try a small amount first" } }
             button.button.quiet[is_untried] { "Move it all" }
+            @if can_try && !is_untried { a.button.quiet href=(moves::TRIAL) { "Move a small amount" } }
         }
     };
     html! {
-        @if arrived > 0 {
+        @if arrived > 0 && can_try {
             (notice(Tone::Good, html! {
                 "Your new wallet already holds " (ckb(arrived)) ". To see that you can spend it, "
                 a href="pay" { "make a payment" } " and come back."
@@ -137,6 +139,7 @@ fn at_rest(request: &Request, plan: &Plan) -> (&'static str, Markup) {
     };
     let body = html! {
         @if let Some(day) = plan.come_back() {
+            (notice(Tone::Good, html! { "There is nothing more to do today." }))
             section.card {
                 h2 { "Come back on " (date(day)) }
                 p {

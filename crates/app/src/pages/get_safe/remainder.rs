@@ -24,7 +24,7 @@ pub fn notes(plan: &Plan) -> Markup {
     let words = html! {
         @for it in cheques { p { "This takes back " (it) " that you sent and nobody has claimed." } }
         "Anyone can see that the old and the new address have one owner. Spending also shows the "
-        "old addresses' keys to a future quantum computer, so move the rest soon, and do not use "
+        "old addresses' keys to a future quantum computer, so leave nothing there for long, and do not use "
         "them again."
         @if !plan.notes.is_empty() {
             details { summary { "Details" } @for note in &plan.notes { p { (sentence(note)) } } }
@@ -67,7 +67,7 @@ fn waiting(plan: &Plan) -> Markup {
     let mut rows = Vec::from_iter(rows.into_iter().map(|(_, row)| row));
     let kept = plan.left.iter().filter(|it| it.1 == Reason::KeptBack);
     if let kept @ 1.. = total(kept.map(|(cell, _)| cell)) {
-        let words = html! { "Kept back to pay for the later steps" span.hint { "It moves with the last of them." } };
+        let words = html! { "Kept back to pay for the later steps" span.hint { "What is left of it moves then." } };
         rows.push(row(kept, words));
     }
     html! { @if !rows.is_empty() { section.card { h2 { "Has to wait" } (list(&rows)) } } }

@@ -1,10 +1,15 @@
 //! The tests in `tests/app`, on a real node.
 
+use std::time::Duration;
+
 use ckb_sphincs_core::address::Network;
+use ckb_sphincs_core::asset::dao;
 use ckb_sphincs_wallet::recommended_set;
+use ckb_sphincs_wallet::secp::Keystore;
 use ckb_types::core::TransactionBuilder;
 use serde_json::json;
 
+use crate::node::mint::Mint;
 use crate::support::assets::{self, issuance, sdk_binary, unique_cell};
 use crate::support::bench::{Bench, repository};
 use crate::support::user::PROGRAM;
@@ -47,4 +52,37 @@ fn every_day() {
     ];
     bench.node.commit_unchecked(&issuance(&seed, &code, &cells));
     run(&bench, "everyday.test.js");
+}
+
+#[test]
+#[ignore = "needs a node and Chromium: make test-app-node"]
+fn start_and_get_safe() {
+    let bench = Bench::start();
+    let keystore = repository().join("crates/app/assets/sample-keystore.json");
+    let keystore = Keystore::parse(&std::fs::read_to_string(keystore).unwrap()).unwrap();
+    let root = keystore.unlock("demo").unwrap();
+    let old = |branch, index| secp_lock(&root.branch(branch).nth(index).unwrap().lock_arg());
+    let locks = [old(0, 0), old(0, 17), old(1, 4), old(1, 0), old(1, 1)];
+    let mint = Mint::start(&bench);
+    mint.issue(vec![
+        assets::token(&locks[0], &mint.tokens[0], 1000, &[]),
+        assets::plain(&locks[1], 60_000),
+        assets::plain(&locks[2], 439),
+        dao::deposit(&locks[0], 10_000 * CKB),
+    ]);
+
+    std::thread::scope(|scope| {
+        let browsing = scope.spawn(|| run(&bench, "start.test.js"));
+        while !browsing.is_finished() {
+            if bench.path("skip").exists() {
+                mint.finish_cycle();
+                std::fs::remove_file(bench.path("skip")).unwrap();
+            }
+            std::thread::sleep(Duration::from_millis(200));
+        }
+    });
+    for lock in &locks {
+        assert!(bench.node.chain.cells_of(lock).unwrap().is_empty());
+    }
+    assert!(bench.balance("--key-file key.json") > 70_500 * CKB);
 }

@@ -14,7 +14,7 @@ mod handover;
 mod indexers;
 mod limits;
 mod migration;
-mod mint;
+pub mod mint;
 mod payments;
 mod printed;
 mod remote;
