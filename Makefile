@@ -12,8 +12,8 @@ include mk/c-tests.mk mk/tool.mk mk/examples.mk mk/lint.mk mk/bench.mk mk/bench-
 include mk/long-runs.mk mk/fuzz.mk mk/coverage.mk mk/mutants.mk mk/proofs.mk
 # The packages for JavaScript and Python.
 include mk/bindings.mk
-# The wallet in the browser.
-include mk/app.mk
+# The wallet in the browser, and the download.
+include mk/app.mk mk/dist.mk
 
 # Targets with many files to build use every core, while their steps stay in order.
 PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))

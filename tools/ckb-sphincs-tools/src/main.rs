@@ -7,6 +7,8 @@ mod output;
 #[cfg(test)]
 mod reference;
 mod sender;
+#[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
+mod static_libc;
 
 use std::process::ExitCode;
 
@@ -25,7 +27,10 @@ const UNSETTLED: u8 = 3;
 static BEFORE_MAIN: extern "C" fn() = output::stdout::note_if_closed;
 
 fn main() -> ExitCode {
-    let cli = input::usage::parse(std::env::args_os()).unwrap_or_else(|error| error.exit());
+    #[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
+    static_libc::use_own_lookups();
+    let words = input::double_click::arguments().into_iter();
+    let cli = input::usage::parse(words).unwrap_or_else(|error| error.exit());
     let context = Context::new(cli.global);
     let Err(error) = commands::run(&context, cli.command) else {
         return ExitCode::SUCCESS;

@@ -3,6 +3,7 @@
 pub mod cells;
 pub mod code;
 pub mod code_owner;
+pub mod double_click;
 pub mod holders;
 pub mod old_owner;
 pub mod payer;

@@ -3,6 +3,7 @@
 mod chromium;
 mod process;
 mod speed;
+mod starting;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
@@ -17,8 +18,13 @@ struct App {
 
 impl App {
     /// `program` is the tool, with its home folder and its node.
-    fn start(mut program: Command) -> Self {
-        let program = program.args(["app", "--no-open"]).stderr(Stdio::null());
+    fn start(program: Command) -> Self {
+        Self::start_with(program, &[])
+    }
+
+    fn start_with(mut program: Command, flags: &[&str]) -> Self {
+        program.args(["app", "--no-open"]).args(flags);
+        program.stderr(Stdio::null());
         let mut child = program.stdout(Stdio::piped()).spawn().unwrap();
         let mut url = String::new();
         let mut stdout = BufReader::new(child.stdout.take().unwrap());
