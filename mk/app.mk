@@ -2,7 +2,7 @@
 
 PLAYWRIGHT := tests/app/node_modules/.package-lock.json
 
-.PHONY: app-browser test-app test-app-node bench-app
+.PHONY: app-browser test-app test-app-node app-picture bench-app
 
 $(PLAYWRIGHT): tests/app/package-lock.json
 	@command -v npm >/dev/null || $(SETUP) need-packages nodejs npm
@@ -17,6 +17,12 @@ test-app: app-browser ## the app's demo in Chromium; saves every page to build/a
 
 test-app-node: app-browser node-programs ## the app in Chromium on a ckb dev chain
 	$(WITH_NODE) $(TOOL_TESTS) --ignored --nocapture --test-threads 1 --skip benchmark_ app::chromium::
+
+app-picture: app-browser ## rewrite docs/app.png, the README's picture of the app
+	@$(SETUP) need-packages pngquant
+	cargo build --quiet --locked -p $(TOOL)
+	node tests/app/picture.js $(BUILD)/app.png
+	pngquant --force --strip --nofs --output docs/app.png 64 $(BUILD)/app.png
 
 bench-app: node-programs ## the time of the app's pages with 5,000 transactions of history
 	$(if $(BENCHED_PROGRAM),,cargo build --locked --release -p $(TOOL))
