@@ -19,8 +19,10 @@ pub struct App {
     pub folder: Folder,
     /// Ends the server.
     pub stop: Arc<Notify>,
-    memory: Arc<Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>>,
+    memory: Arc<Mutex<HashMap<TypeId, Shared>>>,
 }
+
+type Shared = Arc<dyn Any + Send + Sync>;
 
 /// The chain that a wallet was last opened on.
 #[derive(Default)]

@@ -10,6 +10,7 @@
 mod confirm;
 mod job;
 mod note;
+mod outcome;
 mod rescue;
 mod review;
 mod standing;
@@ -19,9 +20,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use self::job::{Begun, Job, Link, Payer};
+pub use self::outcome::underway;
 use self::review::Shown;
 pub use self::review::review;
-pub use self::standing::underway;
 use crate::app::App;
 use crate::form::Form;
 use crate::lock;
@@ -57,7 +58,7 @@ pub fn routes(routes: Routes) -> Routes {
     routes
         .get("review/{id}", review::show)
         .post("review/{id}", confirm::confirm)
-        .get("payment/{id}", standing::show)
+        .get("payment/{id}", outcome::show)
         .post("payment/{id}/resend", rescue::resend)
         .post("payment/{id}/cancel", rescue::cancel)
 }

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use ckb_sphincs_testkit::CKB;
-use ckb_sphincs_wallet::chain::Pool;
+use ckb_sphincs_testkit::{CKB, memory_wallet};
+use ckb_sphincs_wallet::chain::{Ledger, Pool};
 use ckb_sphincs_wallet::orders::Transfer;
 use ckb_sphincs_wallet::{Holder, LockChoice, Wallet};
 
@@ -192,4 +192,45 @@ fn a_kill_between_the_note_and_the_record_shows_that_nothing_was_sent() {
     let form = page.has("Nothing has left the wallet").click("Start again");
     assert_eq!(form.value("amount").unwrap(), "100");
     assert_eq!(stage.chain.pooled().unwrap(), Some(Vec::new()));
+}
+
+#[test]
+fn a_payment_whose_funds_went_elsewhere_says_so_and_can_be_given_up() {
+    let mut stage = Stage::new();
+    leave_a_payment_open(&mut stage);
+    stage.chain.resume();
+    // The same key pays from another computer.
+    let mut elsewhere = memory_wallet(stage.chain.clone());
+    let code = stage.wallet().registry().deployments()[0].clone();
+    elsewhere.add_deployment(code).unwrap();
+    let order = Transfer {
+        to: elsewhere.recipient(&stage.payee(8), false).unwrap(),
+        ..transfer(&stage, &elsewhere)
+    };
+    let signed = elsewhere.begin(&order).unwrap().sign(&stage.key).unwrap();
+    drop(signed.check().unwrap().send().unwrap());
+
+    let page = stage.open("").click("Payment to");
+    page.has("it may still go through").lacks("Send it again");
+    stage.chain.mine(24);
+    let page = page.reload();
+    page.has("can never go through");
+    let review = page.submit("Give it up", &[]);
+    review.has("will never send this payment again");
+    let page = review.submit("Cancel the payment", &[]);
+    page.has("Not paid").lacks("Give it up");
+    stage.open("").lacks("Your payments");
+    assert_eq!(stage.paid(7), 0);
+}
+
+#[test]
+fn a_payment_that_a_fork_undoes_is_shown_again() {
+    let stage = Stage::new();
+    let before = stage.chain.tip().unwrap().number();
+    stage.review(7, "100").submit("Confirm", &[]).has("Done");
+    stage.open("").lacks("Your payments");
+    stage.chain.truncate(before);
+    let lost = stage.open("").has("Not through yet").click("Payment to");
+    lost.submit("Send it again", &[]).has("Done");
+    assert_eq!(stage.paid(7), 100 * CKB);
 }

@@ -23,8 +23,8 @@ pub fn page(request: &Request, form: &Form) -> Result<Page> {
         div.scroll {
             table {
                 tr { th { "Address" } th { "Amount" } th { "Asset" } th { "Memo" } }
-                tr { td { code { "ckb1qzda0cr…" } } td { "1500" } td { "CKB" } td { "Rent for May" } }
-                tr { td { code { "ckb1qrgqep8…" } } td { "25.5" } td { "USDI" } td {} }
+                tr { td { code { "ckb1qz…" } } td { "1500" } td { "CKB" } td { "Rent" } }
+                tr { td { code { "ckb1qr…" } } td { "25.5" } td { "USDI" } td {} }
             }
         }
         (form.upload("file", "CSV file"))
