@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 RELEASED = Path("tools/ckb-sphincs-tools/tests/tool/released")
+VAULTS = Path("tests/fuzz/rust/vaults")
 TESTNET = "0x10639e0895502b5688a6be8cf69460d76541bfa4821629d86d62ba0aae3f9606"
 HASH = "0x" + "5a" * 32
 
@@ -47,13 +48,7 @@ deposit_list = {
     "count": 1,
     "accounts": [{"account": 0, "address": address}],
 }
-owner = {it: deposit_list[it] for it in ["genesis_hash", "owner", "owner_address"]}
-vault = {"format": "ckb-sphincs-vault", "version": 1, **owner}
-found = {"code_hash": HASH, "hash_type": "data2", "args": "0x01" + "5a" * 70}
-documents += [
-    {**vault, "address": address, "heir_address": address, "delay_epochs": 1080},
-    {**vault, "found": found},
-]
+documents += [json.loads(path.read_text()) for path in sorted(VAULTS.glob("*.json"))]
 sheets = [
     f'{address},100.5,"a ""memo"""\r\n{address},"1,234.5 CKB"\r\nTotal,1335',
     f"May\n\namount;to;note\n1.234,5;{address};x\n",

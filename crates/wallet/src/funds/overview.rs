@@ -57,8 +57,8 @@ impl Funds<'_> {
             return Ok(overview);
         }
         overview.vaults = self.vaults_among(&found, &self.names_of(holder)?)?;
-        found.retain(|it| delegated::is_own_funds(&it.args));
         let owners = HashSet::<[u8; 32]>::from_iter(found.iter().map(|it| it.args.owner));
+        found.retain(|it| delegated::is_own_funds(&it.args));
         let has_plain = |lock: &Script| {
             let own = overview.balances.iter().find(|it| it.place.lock == *lock);
             own.is_some_and(|it| it.holdings.cells().any(Cell::is_plain))

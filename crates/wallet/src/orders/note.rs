@@ -35,6 +35,13 @@ pub enum Note {
         /// The owner.
         address: String,
     },
+    /// An owner of delegated cells is left with no plain cell.
+    NoOwnerCell {
+        /// The owner.
+        address: String,
+    },
+    /// An heir has no plain cell at an address to which something is due.
+    HeirHasNoCell(MissingCell),
     /// The payee of a time-locked payment will need a cell of their own.
     PayeeHasNoCell(MissingCell),
     /// A migration takes back these cheques, which the wallet sent and nobody has claimed.
@@ -77,6 +84,13 @@ impl fmt::Display for Note {
                 "{amount} stays at {address}, as its vaults, deposit addresses and time-locked \
                  payments open only beside a plain cell there"
             ),
+            Self::NoOwnerCell { address } => write!(
+                out,
+                "this leaves no plain cell at {address}. Its vaults, deposit addresses and \
+                 time-locked payments cannot be spent until someone sends it {}",
+                Ckb(OWNER_CELL)
+            ),
+            Self::HeirHasNoCell(missing) => missing.fmt(out),
             Self::PayeeHasNoCell(MissingCell { address, .. }) => write!(
                 out,
                 "{address} has no plain cell, and can spend a time-locked payment only beside one. \

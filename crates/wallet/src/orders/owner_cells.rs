@@ -5,11 +5,12 @@ use std::collections::HashSet;
 use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::cell::{Cell, Output, plain_output};
 use ckb_sphincs_core::delegated::{self, OWNER_CELL};
+use ckb_sphincs_core::draft::Draft;
 use ckb_sphincs_core::lock::delegate::lock_hash;
 use ckb_sphincs_core::owner::Account;
 use ckb_sphincs_core::{Error, Result};
 use ckb_types::bytes::Bytes;
-use ckb_types::packed::Script;
+use ckb_types::packed::{OutPoint, Script};
 
 use super::{Note, Planner};
 use crate::cause::Cause;
@@ -32,7 +33,7 @@ impl OwnerCells {
     pub fn narrow(&self, mut holdings: Holdings) -> Holdings {
         let is_shut = |cell: &Cell| self.shut.contains(&cell.output.lock());
         for (cell, reason) in &mut holdings.left {
-            if matches!(reason, Reason::TypeScript | Reason::Dao | Reason::Data) && is_shut(cell) {
+            if is_asset(*reason) && is_shut(cell) {
                 *reason = Reason::NoOwnerCell;
             }
         }
@@ -40,6 +41,11 @@ impl OwnerCells {
         (holdings.left).extend(shut.map(|cell| (cell, Reason::NoOwnerCell)));
         holdings
     }
+}
+
+/// Whether a cell is free, and stays only because it is not plain.
+fn is_asset(reason: Reason) -> bool {
+    matches!(reason, Reason::TypeScript | Reason::Dao | Reason::Data)
 }
 
 impl Planner<'_> {
@@ -82,10 +88,9 @@ impl Planner<'_> {
         planner.owner_cells = found;
 
         let is_funds = |cell: &Cell| from.locks().any(|lock| *lock == cell.output.lock());
-        let mut others = holdings
-            .spendable
-            .iter()
-            .chain(holdings.left_for(Reason::TypeScript));
+        // A stranger's time-locked gift must not stop what needs no plain cell, such as a claim.
+        let assets = holdings.left.iter().filter(|it| is_asset(it.1));
+        let mut others = holdings.spendable.iter().chain(assets.map(|it| &it.0));
         let can_spend = !planner.owner_cells.free.is_empty() || others.any(is_funds);
         match planner.missing_owner_cell()? {
             Some(missing) if !can_spend => Err(missing),
@@ -100,6 +105,48 @@ impl Planner<'_> {
         };
         let address = self.view.network().address(lock)?;
         Ok(Some(Cause::NoOwnerCell { address }.into()))
+    }
+
+    /// A warning for each owner of delegated cells whose last plain cell `drafts` use up.
+    pub(crate) fn last_owner_cells(&self, drafts: &[Draft]) -> Result<Vec<Note>> {
+        let mut emptied = Vec::new();
+        for draft in drafts {
+            for group in draft
+                .groups()
+                .iter()
+                .filter(|it| !it.owner.keys().is_empty())
+            {
+                let mut cells = group.indices.iter().map(|at| &draft.inputs()[*at]);
+                let lock = cells.find(|it| it.is_plain()).map(|it| it.output.lock());
+                emptied.extend(lock.filter(|it| !emptied.contains(it)));
+            }
+        }
+        let inputs = drafts.iter().flat_map(Draft::inputs);
+        let spent = HashSet::<&OutPoint>::from_iter(inputs.map(|it| &it.out_point));
+        let stays = |cell: &Cell, lock: &Script| {
+            cell.is_plain() && cell.output.lock() == *lock && !spent.contains(&cell.out_point)
+        };
+        let made = drafts.iter().flat_map(|it| Cell::outputs_of(it.unsigned()));
+        let coming = Vec::from_iter(made.chain(self.coins.unlisted.iter().cloned()));
+        emptied.retain(|lock| !coming.iter().any(|it| stays(it, lock)));
+        let holdings = self.funds.holdings(&emptied)?;
+        emptied.retain(|lock| !holdings.cells().any(|it| stays(it, lock)));
+        if emptied.is_empty() {
+            return Ok(Vec::new());
+        }
+
+        let delegated = self.funds.delegated_to(&emptied)?;
+        let with_deposits = self.funds.with_deposit_addresses(&emptied)?;
+        emptied.retain(|lock| {
+            with_deposits.contains(lock)
+                || delegated.iter().any(|it| it.args.owner == lock_hash(lock))
+        });
+        emptied.iter().map(|it| self.no_owner_cell(it)).collect()
+    }
+
+    pub(super) fn no_owner_cell(&self, owner: &Script) -> Result<Note> {
+        let address = self.view.network().address(owner)?;
+        Ok(Note::NoOwnerCell { address })
     }
 
     /// The payer's time-locked cells whose date has not come.

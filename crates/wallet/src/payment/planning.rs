@@ -167,7 +167,11 @@ impl Run<'_> {
         let mut planner = planner.clone();
         let mut raises = 0..MAX_RAISE;
         loop {
-            let plan = order.plan(&planner)?;
+            let mut plan = order.plan(&planner)?;
+            // An order that takes all sees to owners' cells itself.
+            if !order.takes_all() {
+                plan.notes.extend(planner.last_owner_cells(&plan.drafts)?);
+            }
             let Some(first) = plan.drafts.first() else {
                 return Ok(plan);
             };

@@ -8,10 +8,10 @@ use ckb_sphincs_core::lock::delegate::{Args, Heir, NotBefore, lock_hash};
 use ckb_sphincs_core::since::SECONDS_PER_EPOCH;
 use ckb_sphincs_core::tx_file::TxFile;
 use ckb_sphincs_testkit::assets::{amounts, plain, token};
-use ckb_sphincs_wallet::Cause;
 use ckb_sphincs_wallet::chain::Ledger;
 use ckb_sphincs_wallet::orders::{Claim, Sweep, TokenTransfer, Transfer, Which, WithInputs};
 use ckb_sphincs_wallet::payment::{self, PaymentId, State};
+use ckb_sphincs_wallet::{Cause, Whose};
 use ckb_types::prelude::*;
 
 use super::*;
@@ -256,6 +256,35 @@ fn a_time_locked_payment_joins_its_payees_funds_once_it_is_due() {
     let reviews = pay(1200).unwrap();
     assert_eq!(lab.cells(&locked), []);
     assert_eq!(lab.capacities(&lab.lock), [300 * CKB - fees(&reviews)]);
+}
+
+#[test]
+fn a_strangers_time_locked_gift_does_not_stop_a_claim() {
+    let lab = Lab::delegating();
+    let deposit = lab.issue(dao::deposit(&lab.lock, 1000 * CKB));
+    let block = lab.chain.inclusion(&deposit.tx_hash()).unwrap().header;
+    let (output, _) = dao::deposit(&lab.lock, 1000 * CKB);
+    let request = (output, block.number().to_le_bytes().to_vec().into());
+    lab.chain
+        .insert(&assets::issuance(&deposit, &deposit, &[request]));
+    lab.issue(plain(&lab.locked_for(1), 83));
+    lab.let_pass(190);
+    let (from, which) = (lab.sources(), Which::All);
+    assert_eq!(lab.pay(&Claim { from, which }).unwrap().len(), 1);
+}
+
+#[test]
+fn the_balance_of_a_time_locked_address_is_spendable_only_from_its_date() {
+    let lab = Lab::delegating();
+    let locked = lab.locked_for(10);
+    lab.issue(plain(&locked, 1000));
+    let statement = || lab.wallet.statement(Whose::Address(&locked)).unwrap();
+    assert_eq!(
+        (statement().spendable(), statement().total()),
+        (0, 1000 * CKB)
+    );
+    lab.let_pass(10);
+    assert_eq!(statement().spendable(), 1000 * CKB);
 }
 
 #[test]

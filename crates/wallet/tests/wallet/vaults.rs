@@ -8,7 +8,7 @@ use ckb_sphincs_core::owner::Owner;
 use ckb_sphincs_core::vault::Vault;
 use ckb_sphincs_testkit::assets::{amounts, plain, token};
 use ckb_sphincs_wallet::orders::{
-    Claim, Deposit, Inherit, Migrate, Origin, Renew, Request, Sweep, Timing, TokenTransfer,
+    Claim, Deposit, Inherit, Migrate, Note, Origin, Renew, Request, Sweep, Timing, TokenTransfer,
     Transfer, Which,
 };
 use ckb_sphincs_wallet::{Cause, Phase, Role, Whose};
@@ -259,8 +259,27 @@ fn a_withdrawal_with_nothing_beside_it_pays_for_its_new_deposit() {
     family.pay(&sweep).unwrap();
     family.chain.skip_epochs(181);
     family.renew();
-    assert_eq!(family.cells(family.vault.lock()).len(), 1);
+    assert_eq!(family.capacities(family.vault.lock())[0], 113 * CKB);
     assert_eq!(family.phases(), [Phase::Deposited]);
+
+    // That cell pays for the next request, so the deposit does not fall to the heir.
+    family.chain.skip_epochs(500);
+    family.renew();
+    assert_eq!(family.phases(), [Phase::Requested]);
+}
+
+#[test]
+fn a_withdrawal_too_small_to_leave_a_cell_for_fees_stays_out_of_the_dao() {
+    let family = Family::new(1000);
+    family.issue(dao::deposit(family.vault.lock(), 200 * CKB));
+    family.issue(plain(family.vault.lock(), 200));
+    family.request(family.in_vault());
+    let (from, to) = (family.in_vault(), family.to(&payee()));
+    family.pay(&Sweep { from, to }).unwrap();
+    family.chain.skip_epochs(181);
+    family.renew();
+    assert_eq!(family.phases(), []);
+    assert!(total(&family.cells(family.vault.lock())) > 199 * CKB);
 }
 
 #[test]
@@ -281,6 +300,105 @@ fn an_heir_with_no_cell_is_told_how_to_get_one() {
     family.issue(plain(&family.heirs_lock, 73));
     family.claim().unwrap();
     assert_eq!(family.cells(family.vault.lock()), []);
+}
+
+#[test]
+fn a_vault_is_found_for_an_address_of_the_heir_that_has_no_cell_and_no_record() {
+    let family = Family::new(1);
+    let heir = Holder::Key(family.heir.public_key().clone());
+    let mut unrecorded = family.wallet.registry().unrecorded();
+    let code = unrecorded.find(|it| !heir.owners(it).is_empty()).unwrap();
+    let other = code.lock(&heir.owners(code)[0]);
+    let vault = family.delegate(Args {
+        heir: Some(Heir {
+            lock_hash: lock_hash(&other),
+            delay: 1,
+        }),
+        ..Args::deposit(lock_hash(&family.lock), 0)
+    });
+    family.issue(plain(&vault, 1000));
+    family.chain.skip_epochs(1);
+    let other = family.wallet.network().address(&other).unwrap();
+    let refusal = family.claim().unwrap_err();
+    assert!(matches!(refusal.cause(), Some(Cause::NoOwnerCell { address }) if *address == other));
+
+    // It does not stop the claim of another, which names the address.
+    family.issue(plain(family.vault.lock(), 1000));
+    family.chain.skip_epochs(1);
+    let order = Inherit {
+        heir: family.heirs(),
+        code_deps: Vec::new(),
+    };
+    let plan = family.wallet.plan(&order).unwrap();
+    assert_eq!((plan.drafts.len(), plan.left.len()), (1, 1));
+    assert_has(&plan.notes[0].to_string(), &other);
+}
+
+#[test]
+fn a_migration_that_is_short_of_ckb_gives_the_owner_a_cell_first() {
+    let family = Family::without_cells(10);
+    let holder = family.vault.clone().into();
+    let code = family.wallet.target(&holder, &LockChoice::default());
+    let to = family.wallet.rehearse_absent(&holder, &code.unwrap());
+    let to = to.unwrap();
+    let (script, code) = family.sudt(1);
+    let secp = assets::root().master().clone();
+    let old = secp_lock(&secp.lock_arg());
+    let origin = Origin::Secp(vec![secp.lock_arg()], Default::default());
+    let from_secp = migration(origin, to.clone());
+
+    family.issue_with(token(&old, &script, 50, b""), &code);
+    family.issue(plain(&old, 65));
+    let notes = family.wallet.plan(&from_secp).unwrap().notes;
+    assert!(
+        notes
+            .iter()
+            .any(|it| matches!(it, Note::NoOwnerCell { .. }))
+    );
+    family.issue(plain(&old, 65));
+    family.pay_with(&from_secp, &[&secp]).unwrap();
+    let own = family.cells(&family.lock);
+    assert!(own.len() == 1 && own[0].is_plain());
+
+    // The token's larger cell would take that one.
+    family.issue_with(token(&family.lock, &script, 7, b""), &code);
+    let from_owner = migration(Origin::Holder(family.sources()), to);
+    let plan = family.wallet.plan(&from_owner).unwrap();
+    assert!(plan.drafts.is_empty());
+    assert_has(&plan.notes[0].to_string(), "for lack of plain CKB");
+}
+
+#[test]
+fn a_payment_that_takes_the_owners_last_cell_says_so_and_then_the_balance_does() {
+    let family = Family::without_cells(10);
+    let (script, code) = family.sudt(1);
+    family.issue_with(token(&family.lock, &script, 50, b""), &code);
+    family.issue(plain(&family.lock, 180));
+    let order = TokenTransfer {
+        from: family.sources(),
+        to: family.to(&payee()),
+        token: script.calc_script_hash().into(),
+        amount: Some(20),
+        type_deps: Vec::new(),
+    };
+    assert_eq!(family.wallet.plan(&order).unwrap().notes, []);
+
+    family.issue(plain(family.vault.lock(), 1000));
+    let address = family.wallet.network().address(&family.lock).unwrap();
+    let notes = family.wallet.plan(&order).unwrap().notes;
+    assert_eq!(notes, [Note::NoOwnerCell { address }]);
+    family.pay(&order).unwrap();
+    let (holder, any) = (family.holder(), LockChoice::default());
+    let statement = family.wallet.statement(Whose::Holder(&holder, &any));
+    assert_eq!(statement.unwrap().missing_cells[0].role, Role::Owner);
+}
+
+#[test]
+fn the_fuzzers_seeds_are_vaults() {
+    let given = include_str!("../../../../tests/fuzz/rust/vaults/given.json");
+    let found = include_str!("../../../../tests/fuzz/rust/vaults/found.json");
+    assert!(!Vault::parse(given).unwrap().is_found());
+    assert!(Vault::parse(found).unwrap().is_found());
 }
 
 #[test]

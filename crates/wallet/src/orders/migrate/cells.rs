@@ -183,7 +183,7 @@ impl Steps<'_> {
         };
         let change = Change {
             lock: Some(lock),
-            may_join_output: true,
+            may_join_output: !self.is_change_for_owner(),
         };
         let (drafter, spare) = (self.batch.drafter(deps), self.batch.plain.clone());
         cheques::pay(

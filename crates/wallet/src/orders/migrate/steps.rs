@@ -2,7 +2,8 @@
 
 use ckb_sphincs_core::asset::{Asset, token};
 use ckb_sphincs_core::cell::{Cell, Output, plain_output, smallest};
-use ckb_sphincs_core::{Error, ErrorKind, Result};
+use ckb_sphincs_core::lock::delegate::lock_hash;
+use ckb_sphincs_core::{Error, ErrorKind, Result, delegated};
 use ckb_types::bytes::Bytes;
 use ckb_types::packed::{CellDep, Script};
 
@@ -65,6 +66,12 @@ impl<'p> Steps<'p> {
         self.for_owners =
             (self.batch.planner).cells_for_owners(accounts, delegators, &self.order.to)?;
         Ok(())
+    }
+
+    /// Whether the change is the cell that will open the new address, and so must be a cell.
+    pub fn is_change_for_owner(&self) -> bool {
+        let owner = delegated::args_of(&self.order.to.lock).map(|args| args.owner);
+        owner == Some(lock_hash(&self.home))
     }
 
     pub fn ask_for_funds(&mut self, what: &str, shortfall: Option<Error>) -> Result<()> {
@@ -172,6 +179,9 @@ impl<'p> Steps<'p> {
             Err(error) if error.kind() == ErrorKind::Funds => {}
             Err(error) => return Err(error),
         }
+        if !self.batch.drafts.is_empty() {
+            self.give_rest_to_owner()?;
+        }
         let reason = if kept.is_empty() {
             Reason::TooSmall
         } else if self.kept_for_later().is_empty() {
@@ -185,7 +195,43 @@ impl<'p> Steps<'p> {
         Ok(())
     }
 
-    pub fn finish(self) -> Result<Plan> {
+    /// The owners who have no plain cell after the drafts so far.
+    fn owners_without_cells(&self) -> Vec<Script> {
+        let made = self.batch.drafts.iter();
+        let made = made.flat_map(|it| Cell::outputs_of(it.unsigned()));
+        let given = Vec::from_iter(made.filter(|it| self.batch.account_of(it).is_none()));
+        let left = self.plan.left.iter().map(|(cell, _)| cell);
+        let cells = self.batch.plain.iter().chain(&given).chain(left);
+        let has_cell = |lock: &Script| {
+            let mut plain = cells.clone().filter(|it| it.is_plain());
+            plain.any(|it| it.output.lock() == *lock)
+        };
+        let owners = self.for_owners.iter().map(|((cell, _), _)| cell.lock());
+        owners.filter(|lock| !has_cell(lock)).collect()
+    }
+
+    /// Plain CKB that is too little for both a vault's cell and its owner's makes the owner's.
+    fn give_rest_to_owner(&mut self) -> Result<()> {
+        let mut owners = self.owners_without_cells().into_iter();
+        let Some(owner) = owners.find(|it| Some(it) == self.order.to.owner.as_ref()) else {
+            return Ok(());
+        };
+        let (plain, kept) = (self.batch.plain.clone(), self.kept_for_later());
+        match self.batch.drafter(&self.deps).sweep(&plain, &owner, &kept) {
+            Ok((drafts, _)) => drafts.into_iter().for_each(|it| self.batch.push(it)),
+            Err(error) if error.kind() == ErrorKind::Funds => {}
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<Plan> {
+        if !self.batch.drafts.is_empty() {
+            for owner in self.owners_without_cells() {
+                let note = self.batch.planner.no_owner_cell(&owner)?;
+                self.plan.notes.push(note);
+            }
+        }
         let has_plain = !self.batch.plain.is_empty();
         let mut plan = self.plan;
         plan.aftermath.mintable = minting::find(self.order, self.inventory, self.batch.planner)?;

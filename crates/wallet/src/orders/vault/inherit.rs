@@ -1,17 +1,20 @@
 //! Taking what has fallen to an heir.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::cell::{Cell, total};
 use ckb_sphincs_core::delegated;
+use ckb_sphincs_core::lock::delegate::lock_hash;
 use ckb_sphincs_core::owner::Account;
 use ckb_types::packed::{CellDep, OutPoint, Script};
 
+use crate::cause::Cause;
 use crate::checks::Destination;
-use crate::funds::{Reason, Role, Sources, by_hash};
+use crate::funds::{MissingCell, Reason, Role, Sources, by_hash};
 use crate::orders::migrate::{Inventory, Steps};
-use crate::orders::{Migrate, Order, Origin, Plan, Planner, Timing};
+use crate::orders::{Migrate, Note, Order, Origin, Plan, Planner, Timing};
 
 /// Finds the vaults that name a holder as their heir, and moves every cell that is due to the heir's
 /// own address.
@@ -32,20 +35,29 @@ struct Estate {
     /// Those that have a cell which is.
     accounts: Vec<Account>,
     due: Vec<Cell>,
-    not_due: Vec<(Cell, Reason)>,
+    /// The cells that have to wait, or that the heir has no way to open now.
+    left: Vec<(Cell, Reason)>,
+    /// The heir's addresses to which something is due, and which have no plain cell.
+    missing: Vec<MissingCell>,
 }
 
 impl Inherit {
     fn estate(&self, planner: &Planner) -> Result<Estate> {
         let funds = planner.funds;
         let openers = by_hash(self.heir.accounts());
+        // The code of an address with no cell may not have been sought, and its vaults count too.
+        let signing = openers.values().map(|it| it.lock());
+        let locks = signing.chain(&self.heir.out_of_reach);
+        let locks = locks.filter(|it| delegated::args_of(it).is_none());
+        let locks = HashMap::<_, _>::from_iter(locks.map(|it| (lock_hash(it), it)));
         let mut found = funds.all_vaults()?;
-        found.retain(|it| (it.args.heir).is_some_and(|heir| openers.contains_key(&heir.lock_hash)));
+        found.retain(|it| (it.args.heir).is_some_and(|heir| locks.contains_key(&heir.lock_hash)));
         let with_roles = Vec::from_iter(found.iter().map(|it| (it, Some(Role::Heir))));
         let statuses = funds.vault_statuses(&with_roles)?;
 
         let mut estate = Estate::default();
         let mut code = None;
+        let mut lacks_cell = HashMap::new();
         for (vault, status) in found.iter().zip(statuses) {
             // An earlier run has requested this withdrawal, so that it is the heir's own already.
             let is_own = !delegated::has_other_heir(&vault.args)
@@ -53,19 +65,37 @@ impl Inherit {
             let count = estate.due.len();
             for it in status.cells {
                 match it.opens.filter(|_| !is_own) {
-                    Some(due) => estate.not_due.push((it.cell, Reason::NotDue(due))),
+                    Some(due) => estate.left.push((it.cell, Reason::NotDue(due))),
                     None => estate.due.push(it.cell),
                 }
             }
-            if estate.due.len() > count {
-                let dep = match &code {
-                    Some(dep) => dep,
-                    None => code.insert(funds.delegate_dep(&vault.lock)?),
-                };
-                let opener = openers[&status.heir];
-                let account = Account::delegated(vault.lock.clone(), dep.clone(), opener)?;
-                estate.accounts.push(account);
+            if estate.due.len() == count {
+                continue;
             }
+            if let Entry::Vacant(entry) = lacks_cell.entry(status.heir) {
+                let lock = locks[&status.heir];
+                if *entry.insert(!planner.holdings([lock])?.cells().any(Cell::is_plain)) {
+                    estate.missing.push(MissingCell {
+                        role: Role::Heir,
+                        address: planner.view.network().address(lock)?,
+                    });
+                }
+            }
+            let reason = match (lacks_cell[&status.heir], openers.get(&status.heir)) {
+                (true, _) => Reason::NoOwnerCell,
+                (false, None) => Reason::NoCode,
+                (false, Some(opener)) => {
+                    let dep = match &code {
+                        Some(dep) => dep,
+                        None => code.insert(funds.delegate_dep(&vault.lock)?),
+                    };
+                    let account = Account::delegated(vault.lock.clone(), dep.clone(), opener)?;
+                    estate.accounts.push(account);
+                    continue;
+                }
+            };
+            let shut = estate.due.drain(count..);
+            estate.left.extend(shut.map(|cell| (cell, reason)));
         }
         Ok(estate)
     }
@@ -104,11 +134,19 @@ impl Order for Inherit {
 
     fn plan(&self, planner: &Planner) -> Result<Plan> {
         let estate = self.estate(planner)?;
+        let is_all_shut = estate.due.is_empty()
+            && (estate.left.iter()).all(|(_, reason)| *reason == Reason::NoOwnerCell);
+        if let (true, [only]) = (is_all_shut, &estate.missing[..]) {
+            let address = only.address.clone();
+            return Err(Cause::NoOwnerCell { address }.into());
+        }
+        let notes = Vec::from_iter(estate.missing.iter().cloned().map(Note::HeirHasNoCell));
         let from = Sources::of(estate.accounts.clone());
         let planner = &planner.spending(&from)?;
         let Some(own_cell) = estate.main_cell(&planner.owner_cells.free) else {
             return Ok(Plan {
-                left: estate.not_due,
+                left: estate.left,
+                notes,
                 ..Plan::default()
             });
         };
@@ -133,7 +171,8 @@ impl Order for Inherit {
         steps.withdraw_from_dao()?;
         steps.move_tokens_and_whole_cells()?;
         let mut plan = super::finish(steps, |cell| due.contains(&cell.out_point))?;
-        plan.left.extend(estate.not_due);
+        plan.left.extend(estate.left);
+        plan.notes.extend(notes);
         Ok(plan)
     }
 }

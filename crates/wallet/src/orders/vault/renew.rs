@@ -2,17 +2,19 @@
 
 use ckb_sphincs_core::asset::dao::{self, CYCLE};
 use ckb_sphincs_core::build::Change;
-use ckb_sphincs_core::cell::Cell;
+use ckb_sphincs_core::cell::{Cell, plain_output};
 use ckb_sphincs_core::delay::Delay;
+use ckb_sphincs_core::draft::Draft;
 use ckb_sphincs_core::since::SECONDS_PER_EPOCH;
 use ckb_sphincs_core::vault::Vault;
 use ckb_sphincs_core::{ErrorKind, Result};
+use ckb_types::bytes::Bytes;
 use ckb_types::packed::CellDep;
 
 use crate::checks::Destination;
 use crate::code::LockChoice;
 use crate::funds::{Funds, Holder, Phase, Sources, Stake};
-use crate::orders::batch::MAX_DAO_CELLS;
+use crate::orders::batch::{MAX_DAO_CELLS, fee_cell};
 use crate::orders::migrate::{Inventory, Steps};
 use crate::orders::{Migrate, Order, Origin, Plan, Planner, Timing, terms};
 
@@ -93,12 +95,23 @@ impl Renew {
         let deposits = Vec::from_iter(stakes.iter().map(deposit));
         let drafter = steps.batch.drafter(deps);
         let plain = steps.batch.plain.clone();
-        let draft = match drafter.pay(&deposits, &cells, plain, Change::default()) {
-            Err(error) if error.kind() == ErrorKind::Funds => {
-                drafter.drain(&cells, &[], deposits[0].clone(), &deposits[1..])
-            }
-            paid => paid,
+        let is_short = |draft: &Result<Draft>| {
+            (draft.as_ref()).is_err_and(|error| error.kind() == ErrorKind::Funds)
         };
+        let mut draft = drafter.pay(&deposits, &cells, plain.clone(), Change::default());
+        if is_short(&draft) {
+            // A deposit cannot pay for its next request, and without one it falls to the heir.
+            let for_fees = plain_output(&self.to.lock, fee_cell(&self.to.lock));
+            let mut kept = [&deposits[..], &[(for_fees, Bytes::new())]].concat();
+            let largest = (0..deposits.len()).max_by_key(|at| u64::from(kept[*at].0.capacity()));
+            let largest = kept.remove(largest.expect("a chunk has a withdrawal"));
+            draft = drafter.drain(&cells, &plain, largest, &kept);
+        }
+        if is_short(&draft) {
+            // They are too little for both, and so stay out of the DAO.
+            let output = (plain_output(&self.to.lock, 0), Bytes::new());
+            draft = drafter.drain(&cells, &plain, output, &[]);
+        }
         steps.batch.push(draft?);
         Ok(())
     }
