@@ -69,6 +69,7 @@ fn public_servers_are_contacted_only_after_the_privacy_notice() {
     assert_has(&refused.error("network"), "fewer than two for mainnet");
     let notice = first.submit("Continue", &[("network", "testnet")]);
     notice.has("Each sees your IP address");
+    assert_eq!(notice.value("network").unwrap(), "testnet");
     assert_eq!(relays[0].take_traffic().requests(), 0);
     notice
         .submit("Connect", &[])

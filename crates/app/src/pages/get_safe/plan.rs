@@ -139,7 +139,9 @@ fn at_rest(request: &Request, plan: &Plan) -> (&'static str, Markup) {
     };
     let body = html! {
         @if let Some(day) = plan.come_back() {
-            (notice(Tone::Good, html! { "There is nothing more to do today." }))
+            @if plan.waiting.iter().all(|it| it.next_step().is_some()) {
+                (notice(Tone::Good, html! { "There is nothing more to do today." }))
+            }
             section.card {
                 h2 { "Come back on " (date(day)) }
                 p {

@@ -104,6 +104,7 @@ fn choose(request: &Request) -> Result<Reply> {
             @for it in notices { (notice(Tone::Info, html! { (it) })) }
             p { "Your keys and phrases never leave this computer. No server has been contacted yet." }
             (form.post("start/connect", html! {
+                (form.hidden("network", form.value("network")))
                 div.actions {
                     button.button { "Connect" }
                     a.button.quiet href="start/node" { "Use my own node" }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ckb_sphincs_core::cell::total;
 use ckb_sphincs_core::phrase::Phrase;
 use ckb_sphincs_core::sphincs::ParamSet;
-use ckb_sphincs_core::{Cause, Result, error};
+use ckb_sphincs_core::{Cause, ErrorKind, Result, error};
 use ckb_sphincs_wallet::{Find, recommended_set};
 use maud::{Markup, html};
 use zeroize::Zeroizing;
@@ -130,12 +130,17 @@ fn search_again(request: &Request) -> Result<Reply> {
 fn search(request: &Request, phrase: Arc<Phrase>, set: Option<ParamSet>) -> Result<Reply> {
     request.work("Looking for your funds", move |request| {
         let mut form = request.form();
-        let found = form.check("", find(request, &phrase, set));
+        let found = find(request, &phrase, set);
+        let is_about_set = matches!(&found, Err(it) if it.kind() == ErrorKind::Input);
+        let found = form.check("", found);
         lock(&request.app.memory::<Unsearched>()).0 = found.is_none().then(|| phrase.clone());
         if let Some((keys, origin)) = found {
             return Ok(passphrase::ask_for(request, phrase, keys, origin));
         }
-        let fields = html! { (set_field(&form)) (submit("Search again")) };
+        let fields = html! {
+            details open[is_about_set] { summary { "For experts" } (set_field(&form)) }
+            (submit("Search again"))
+        };
         let body = html! {
             div.card { (form.post("start/search", fields)) }
             p { a href=(PATH) { "Type another phrase" } }
