@@ -85,6 +85,16 @@ $(BUILD)/doors/%/door.o: proofs/back-doors.c $(VM_INPUTS)
 $(BUILD)/doors/%/$(DOOR_SET)/lock: c/lock.ld $(BUILD)/doors/%/door.o $(call lock_objects,tuned,$(DOOR_SET))
 	$(link_vm) --strip-all --wrap=memcmp --wrap=crypto_sign_verify
 
+# The same for proofs/envelope-doors.c.
+ENVELOPE_DOORS := none witness_length unsigned_witness skipped_key_byte endless_loop
+ENVELOPE_DOOR_LOCKS := $(ENVELOPE_DOORS:%=$(BUILD)/envelope-doors/%/$(DOOR_SET)/lock)
+
+$(BUILD)/envelope-doors/%/door.o: proofs/envelope-doors.c $(VM_INPUTS)
+	$(call compile_vm,ours,$(WARNINGS) -DDOOR=$*)
+$(BUILD)/envelope-doors/%/$(DOOR_SET)/lock: c/lock.ld $(BUILD)/envelope-doors/%/door.o \
+  $(call lock_objects,tuned,$(DOOR_SET))
+	$(link_vm) --strip-all --wrap=lock_witness_parse --wrap=ckb_load_witness --wrap=lock_args_match
+
 # A verifier of each family. The limited-use sets would take minutes to sign with.
 MUTATED := $(foreach set,slh-dsa-sha2-128s $(DEFAULT_SET) sphincs-haraka-128s-robust,\
   $(call tuned_lock,$(set)))

@@ -5,6 +5,7 @@ use std::io::Read;
 use ckb_vm::Bytes;
 
 use crate::contracts::Kernel;
+use crate::envelope;
 use crate::program::{Program, Result, Stretch, VERSIONS};
 use crate::sets::{Set, sets_of};
 use crate::verifier::{self, Verifier};
@@ -18,7 +19,6 @@ pub struct Lock {
 }
 
 /// What is proved of a file under one version of the VM, short of the whole theorem.
-#[allow(dead_code, reason = "nothing builds on them yet")]
 pub struct Parts {
     pub version: u32,
     pub kernels: Vec<(Kernel, Stretch)>,
@@ -135,7 +135,8 @@ impl Lock {
     }
 
     /// The rest of the theorem, from the file's entry to its exit.
-    pub fn prove_rest(&self, _: &Parts) -> Result<()> {
-        Err("the prover does not follow the code that reads the transaction".into())
+    pub fn prove_rest(&self, parts: &Parts) -> Result<()> {
+        let proved = envelope::prove(self, parts.version, &parts.kernels, &parts.verifiers);
+        proved.map_err(|reason| format!("under VM {}, {reason}", parts.version))
     }
 }

@@ -4,6 +4,7 @@
 mod assembler;
 mod contracts;
 mod cpu;
+mod envelope;
 mod lock;
 mod machine;
 mod program;
@@ -14,6 +15,7 @@ mod spec;
 mod verifier;
 mod word;
 
+use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use lock::Lock;
@@ -26,6 +28,8 @@ const USAGE: &str = "usage: prove locks (SET FILE)...
        prove tampered (SET FILE)...
        prove verifier-mutants (SET FILE)...
        prove back-doors SET HARMLESS_FILE (SET FAULTY_FILE)...
+       prove envelope-mutants STRIDE (SET FILE)...
+       prove envelope-doors SET HARMLESS_FILE (SET FAULTY_FILE)...
        prove planted KERNEL SET HARMLESS_FILE FAULTY_FILE";
 
 fn read_locks(pairs: &[&str]) -> Result<Vec<Lock>> {
@@ -36,6 +40,10 @@ fn read_locks(pairs: &[&str]) -> Result<Vec<Lock>> {
             .collect(),
         _ => Err(USAGE.into()),
     }
+}
+
+fn read_stride(stride: &str) -> Result<NonZeroUsize> {
+    (stride.parse()).map_err(|_| "STRIDE must be a number above 0".into())
 }
 
 fn not_proved(lock: &Lock, reason: &str) -> String {
@@ -100,10 +108,12 @@ fn run(arguments: &[&str]) -> Result<()> {
         ["locks", pairs @ ..] => prove_each(&read_locks(pairs)?, prove_whole),
         ["verifiers", pairs @ ..] => prove_each(&read_locks(pairs)?, prove_verifiers),
         ["mutants", stride, pairs @ ..] => {
-            let stride = stride
-                .parse()
-                .map_err(|_| "STRIDE must be a number above 0")?;
-            refusals::mutants::check(&read_locks(pairs)?, stride)
+            refusals::mutants::check(&read_locks(pairs)?, read_stride(stride)?)
+        }
+        ["envelope-mutants", stride, pairs @ ..] => (read_locks(pairs)?.iter())
+            .try_for_each(|lock| refusals::envelopes::check_mutants(lock, read_stride(stride)?)),
+        ["envelope-doors", pairs @ ..] => {
+            refusals::envelopes::check_back_doors(&read_locks(pairs)?)
         }
         ["tampered", pairs @ ..] => read_locks(pairs)?
             .par_iter()

@@ -51,12 +51,22 @@ pub fn compress(state: &[Word], block: &[Word], t: Word, last: Word) -> Vec<Word
     to_bytes(&xor_all(&xor_all(&h, &v[..8]), &v[8..]))
 }
 
-/// Section 3.3, for a message of at most one block, with no key and with a personalisation.
-#[allow(dead_code, reason = "for the known answers")]
-pub fn digest(size: u8, personal: &[u8; 16], message: &[u8]) -> Vec<u8> {
+/// Section 2.5, with no key and with a personalisation.
+pub fn initial(size: u8, personal: &[u8; 16]) -> Vec<u8> {
     let parameters = known_bytes(&[&[size, 0, 1, 1][..], &[0; 44], personal].concat());
-    let state = xor_all(&to_bytes(&IV.map(Word::from)), &parameters);
-    let block = known_bytes(&[message, &vec![0; BLOCK_SIZE - message.len()]].concat());
+    plain_bytes(&xor_all(&to_bytes(&IV.map(Word::from)), &parameters))
+}
+
+/// Section 3.3. The prover has these steps in `envelope::routines::hashing`.
+pub fn digest(size: u8, personal: &[u8; 16], message: &[u8]) -> Vec<u8> {
+    let (mut state, mut rest) = (known_bytes(&initial(size, personal)), message);
+    while rest.len() > BLOCK_SIZE {
+        let block = known_bytes(&rest[..BLOCK_SIZE]);
+        rest = &rest[BLOCK_SIZE..];
+        let t = (message.len() - rest.len()) as u64;
+        state = compress(&state, &block, t.into(), Word::ZERO);
+    }
+    let block = known_bytes(&[rest, &vec![0; BLOCK_SIZE - rest.len()]].concat());
     let t = message.len() as u64;
     plain_bytes(&compress(&state, &block, t.into(), u64::MAX.into())[..size.into()])
 }

@@ -7,7 +7,7 @@ use super::parameters::Parameters;
 use super::slh_dsa::{Verdict, verify, verify_internal};
 use crate::word::{Word, known_bytes, plain_bytes};
 
-fn read(name: &str) -> Value {
+pub fn read(name: &str) -> Value {
     let folder = std::env::var_os("SPHINCS_VECTORS").expect("SPHINCS_VECTORS is set");
     let text = std::fs::read(std::path::Path::new(&folder).join(name)).unwrap();
     serde_json::from_slice(&text).unwrap()

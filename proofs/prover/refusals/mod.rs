@@ -1,5 +1,7 @@
 //! Shows that the prover can fail. No proof relies on anything here.
 
+pub mod envelopes;
+pub mod examples;
 pub mod mutants;
 pub mod planted;
 pub mod tampered;

@@ -65,7 +65,7 @@ fn passes_tests(lock: &Lock, entry: u64, signed: &Signed) -> bool {
 }
 
 /// The bytes that invert the branch at `pc`, or that replace the call there with success.
-fn mutation(program: &mut Program, pc: u64) -> Option<Vec<u8>> {
+pub fn mutation(program: &mut Program, pc: u64) -> Option<Vec<u8>> {
     let instruction = program.decode_unfused(pc)?;
     let size = instruction_length(instruction);
     let mut bytes = program.constants(pc, size.into())?.to_vec();

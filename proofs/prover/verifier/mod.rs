@@ -34,7 +34,6 @@ pub const STACK: u64 = 16384;
 const MESSAGE_SIZE: usize = 32;
 
 /// Code that keeps the contract.
-#[allow(dead_code, reason = "nothing builds on it yet")]
 pub struct Verifier {
     pub set: Set,
     pub entry: u64,
