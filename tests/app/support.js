@@ -15,7 +15,7 @@ import { chromium } from "playwright-core";
 
 const repository = fileURLToPath(new URL("../..", import.meta.url));
 const target = resolve(repository, process.env.CARGO_TARGET_DIR ?? "target");
-const program = process.env.SPHINCS_TOOL ?? join(target, "debug/ckb-sphincs-tools");
+export const program = process.env.SPHINCS_TOOL ?? join(target, "debug/ckb-sphincs-tools");
 const WIDE = { width: 1100, height: 720 };
 const NARROW = { width: 360, height: 720 };
 

@@ -5,10 +5,13 @@ use std::fs::{self, DirBuilder};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::keyfile::KeyFile;
 use ckb_sphincs_core::multisig::Multisig;
+use ckb_sphincs_core::owner::Owner;
 use ckb_sphincs_core::system::data_hash;
 use ckb_sphincs_core::text::{is_inert, key_to_text, printable, to_hex};
+use ckb_sphincs_core::vault::Vault;
 use ckb_sphincs_core::{Error, Result, ensure, error};
 use ckb_sphincs_node::files::{self, SMALL_FILE, Update};
 use ckb_sphincs_node::{Home, key_files};
@@ -38,6 +41,8 @@ pub struct Settings {
     pub names: BTreeMap<String, String>,
     /// The people whom the user pays.
     pub contacts: Vec<Contact>,
+    /// What co-signers are called, by their public keys.
+    pub signers: BTreeMap<String, String>,
     /// What a later release has stored, and this one keeps.
     #[serde(flatten)]
     others: BTreeMap<String, serde_json::Value>,
@@ -52,7 +57,7 @@ pub struct Contact {
     pub address: String,
 }
 
-/// A key or a multisig, which the pages call a wallet.
+/// A key, a multisig or a vault, which the pages call a wallet.
 #[derive(Clone)]
 pub struct Account {
     /// The name of its file, without `.json`.
@@ -61,11 +66,28 @@ pub struct Account {
     pub name: String,
     /// Its public side.
     pub holder: Holder,
-    /// Its key file, unless it is a multisig.
+    /// Its key file, unless it is a multisig or a vault.
     pub key: Option<KeyFile>,
 }
 
 impl Account {
+    /// The vault that it is, if any.
+    pub fn vault(&self) -> Option<&Vault> {
+        match &self.holder {
+            Holder::Vault(vault) => Some(vault),
+            _ => None,
+        }
+    }
+
+    /// Whether it is this key or this multisig.
+    pub fn is(&self, owner: &Owner) -> bool {
+        match &self.holder {
+            Holder::Key(key) => Owner::forms_of(key).contains(owner),
+            Holder::Multisig(it) => matches!(owner, Owner::AllInOne(own) if *own == it.config),
+            Holder::Vault(_) => false,
+        }
+    }
+
     /// The address that it hands out, once that has passed its checks.
     pub fn receiving(&self, wallet: &Wallet) -> Result<Receiving> {
         wallet.funds().usual_receiving(&self.holder)
@@ -109,6 +131,34 @@ impl Folder {
         let mut accounts = Vec::from_iter(self.read_accounts()?.into_iter().flatten());
         accounts.sort_by_key(|it| (it.name.to_lowercase(), it.id.clone()));
         Ok(accounts)
+    }
+
+    /// Those that can be used on this chain. A key can on any.
+    pub fn accounts_on(&self, network: &Network) -> Result<Vec<Account>> {
+        let mut accounts = self.accounts()?;
+        accounts.retain(|it| it.holder.check_network(network).is_ok());
+        Ok(accounts)
+    }
+
+    /// The one with this id.
+    pub fn account(&self, id: &str) -> Result<Account> {
+        let found = self.accounts()?.into_iter().find(|it| it.id == id);
+        found.ok_or_else(|| error!(Input, "that wallet is no longer here"))
+    }
+
+    /// The key or the multisig that owns a vault, if it is here.
+    pub fn owner_of(&self, vault: &Vault) -> Result<Option<Account>> {
+        let mut accounts = self.accounts_on(vault.network())?.into_iter();
+        Ok(accounts.find(|it| it.is(vault.owner())))
+    }
+
+    /// The key that signs alone for an account, if it is here.
+    pub fn signer_of(&self, account: &Account) -> Result<Option<Account>> {
+        let signer = match account.vault() {
+            Some(vault) => self.owner_of(vault)?,
+            None => Some(account.clone()),
+        };
+        Ok(signer.filter(|it| it.key.is_some()))
     }
 
     /// What is wrong with the others. One damaged file does not keep the user from the rest.
@@ -169,6 +219,15 @@ impl Folder {
         })
     }
 
+    /// Stores a vault. The choice of account stays as it is.
+    pub fn add_vault(&self, name: &str, vault: &Vault) -> Result<Account> {
+        let name = check_name(name)?;
+        let id = id_of(&format!("{:#x} {}", vault.network().0, vault.lock()));
+        files::replace(&self.file_of(&id)?, &vault.to_text()?)?;
+        self.change_settings(|it| drop(it.names.insert(id.clone(), name)))?;
+        self.account(&id)
+    }
+
     fn choose(&self, account: Account) -> Result<Account> {
         self.change_settings(|it| {
             it.names.insert(account.id.clone(), account.name.clone());
@@ -198,6 +257,9 @@ pub fn check_name(name: &str) -> Result<String> {
 fn parse_account(text: &str) -> Result<(Holder, Option<KeyFile>)> {
     if text.contains("\"ckb-sphincs-multisig\"") {
         return Ok((Holder::Multisig(Multisig::parse(text)?), None));
+    }
+    if text.contains("\"ckb-sphincs-vault\"") {
+        return Ok((Vault::parse(text)?.into(), None));
     }
     let file = KeyFile::parse(text)?;
     Ok((Holder::Key(file.public_key().clone()), Some(file)))

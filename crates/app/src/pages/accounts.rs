@@ -6,6 +6,7 @@ use std::time::Duration;
 use ckb_sphincs_core::keyfile::KeyFile;
 use ckb_sphincs_core::{Result, ensure, error};
 use ckb_sphincs_node::files::{self, SMALL_FILE};
+use ckb_sphincs_wallet::Holder;
 use maud::{Markup, html};
 
 use crate::Account;
@@ -75,7 +76,13 @@ fn row(account: &Account, form: &Form, is_chosen: bool) -> Markup {
         li {
             div {
                 strong { (account.name) }
-                div.hint { @if account.key.is_some() { "Your own key" } @else { "Shared with others" } }
+                div.hint {
+                    @match account.holder {
+                        Holder::Key(_) => { "Your own key" }
+                        Holder::Multisig(_) => { a href={ "shared/" (account.id) } { "Shared with others" } }
+                        Holder::Vault(_) => { a href={ "vaults/" (account.id) } { "A vault" } }
+                    }
+                }
             }
             @if is_chosen {
                 span.badge.good { "In use" }

@@ -34,7 +34,9 @@ fn page(request: &Request) -> Result<Page> {
     let start = (number - 1) * PER_PAGE;
     let wallet = request.wallet()?;
     let holder = request.account()?.holder;
-    let locks = wallet.funds().used_locks(&holder, &LockChoice::default())?;
+    let locks = wallet
+        .funds()
+        .history_locks(&holder, &LockChoice::default())?;
     let mut events = wallet.recent_history(&locks, start..start + PER_PAGE + 1)?;
     let has_older = events.len() > PER_PAGE;
     events.truncate(PER_PAGE);
@@ -159,7 +161,9 @@ fn export(request: &Request) -> Result<Reply> {
     let holder = request.account()?.holder;
     request.work("Making the file", move |request| {
         let wallet = request.wallet()?;
-        let locks = wallet.funds().used_locks(&holder, &LockChoice::default())?;
+        let locks = wallet
+            .funds()
+            .history_locks(&holder, &LockChoice::default())?;
         let events = wallet.history_in(&locks, period)?;
         let csv = ledger::to_csv(wallet.network(), &events, dialect);
         Ok(Reply::download(

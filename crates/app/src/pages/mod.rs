@@ -1,13 +1,19 @@
 //! The pages, by job.
 
 mod accounts;
+mod action;
 mod contacts;
+mod cosign;
+mod dao;
 mod get_safe;
 mod history;
+mod install;
 mod overview;
 mod pay;
 mod receive;
+mod shared;
 mod start;
+pub mod vaults;
 
 use crate::server::Routes;
 use crate::{demo, flow, work};
@@ -18,14 +24,19 @@ pub const START: &str = "start";
 const JOBS: &[fn(Routes) -> Routes] = &[
     accounts::routes,
     contacts::routes,
+    cosign::routes,
+    dao::routes,
     demo::pages::routes,
     flow::routes,
     get_safe::routes,
     history::routes,
+    install::routes,
     overview::routes,
     pay::routes,
     receive::routes,
+    shared::routes,
     start::routes,
+    vaults::routes,
     work::routes,
 ];
 

@@ -4,7 +4,7 @@ use ckb_sphincs_core::Result;
 use ckb_sphincs_wallet::{LockChoice, Pending, Statement, Whose};
 use maud::{Markup, html};
 
-use super::{get_safe, history};
+use super::{get_safe, history, vaults};
 use crate::flow;
 use crate::reply::{Page, Poll};
 use crate::request::Request;
@@ -24,8 +24,9 @@ fn page(request: &Request) -> Result<Page> {
     let wallet = request.wallet()?;
     let any = LockChoice::default();
     let statement = wallet.statement(Whose::Holder(&account.holder, &any))?;
+    vaults::deadlines::compare(request, &wallet, &statement.vaults)?;
     let underway = flow::underway(request, &statement.lost)?;
-    let locks = wallet.funds().used_locks(&account.holder, &any)?;
+    let locks = wallet.funds().history_locks(&account.holder, &any)?;
     let events = wallet.recent_history(&locks, 0..RECENT)?;
     let body = html! {
         @if statement.frozen() > 0 {

@@ -10,6 +10,7 @@ const STYLES: &str = concat!(
     include_str!("../../assets/app.css"),
     include_str!("../../assets/money.css"),
     include_str!("../../assets/start.css"),
+    include_str!("../../assets/together.css"),
 );
 
 const FILES: [(&str, &str, &str); 3] = [

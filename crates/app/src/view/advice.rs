@@ -1,5 +1,7 @@
 //! The libraries' errors and steps, in words for someone who knows nothing of the chain's workings.
 
+use ckb_sphincs_core::amount::Ckb;
+use ckb_sphincs_core::delegated::OWNER_CELL;
 use ckb_sphincs_core::{Error, ErrorKind};
 use ckb_sphincs_wallet::payment::Problem;
 use ckb_sphincs_wallet::{Cause, Staleness};
@@ -136,7 +138,13 @@ fn for_payment(problem: &Problem) -> Option<&'static str> {
             "An earlier payment from this wallet is not through yet, so this one was not sent. \
              The overview shows where it stands."
         }
-        Problem::Reserved { .. } => {
+        Problem::SamePayee(_) => {
+            "A payment file for the same recipient is still open. Send or cancel that one first."
+        }
+        Problem::CellSpent { .. } | Problem::CellContested(_) => {
+            "Another payment has used these funds, so nothing was sent."
+        }
+        Problem::Reserved { .. } | Problem::CellHeld { .. } => {
             "The rest of your funds are set aside for a payment that is not finished. Finish or \
              cancel that one first."
         }
@@ -172,6 +180,22 @@ fn for_wallet(cause: &Cause) -> Option<String> {
             "This wallet's lock has been taken off the network. The funds are frozen, and not \
              lost: anyone can install it again."
         }
+        Cause::NotAPrincipal(_) => {
+            "A vault's owner and its heir each need a quantum-safe address of their own, such as \
+             the one under Receive in this app."
+        }
+        Cause::NoOwnerCell { .. } => &format!(
+            "A vault opens only for someone who has {} in their own wallet. Anyone can send it \
+             there, and it is not used up.",
+            Ckb(OWNER_CELL)
+        ),
+        Cause::VaultOnlyFound => {
+            "This file names no heir. Choose the owner's wallet, and Vaults finds the vault by itself."
+        }
+        Cause::UntimelyRequest(_) => {
+            "Nothing was sent, as this is a bad time to withdraw. Nervos DAO shows the best days."
+        }
+        Cause::NotInDao(_) => "That deposit has moved meanwhile.",
         Cause::UnsureSymbol { symbol, .. } => &format!(
             "Anyone can call a token {symbol}. Choose the one that you mean from the list."
         ),

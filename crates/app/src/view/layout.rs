@@ -3,6 +3,7 @@
 use ckb_sphincs_core::address::Network;
 use maud::{DOCTYPE, Markup, html};
 
+use crate::pages::vaults::deadlines;
 use crate::reply::Page;
 use crate::request::Request;
 
@@ -23,6 +24,9 @@ const TABS: &[(&str, &str, &str)] = &[
         "Contacts",
         "M16 8a4 4 0 1 1-8 0 4 4 0 0 1 8 0M4 21a8 6 0 0 1 16 0",
     ),
+    ("dao", "Nervos DAO", "M4 17l5-5 4 3 7-8M15 7h5v5"),
+    ("cosign", "Co-signing", "M4 20l1-4L16 5l3 3L8 19zM13 20h7"),
+    ("vaults", "Vaults", "M5 11h14v9H5zM8 11V8a4 4 0 0 1 8 0v3"),
     (
         "get-safe",
         "Get safe",
@@ -47,7 +51,7 @@ pub fn render(request: &Request, base: &str, page: &Page) -> Markup {
             a.skip href={ (base) (request.path) "#main" } { "Skip to the page" }
             header.side {
                 a.brand href="" { (brand()) }
-                @if let Some(account) = account.filter(|_| has_tabs) {
+                @if let Some(account) = account.as_ref().filter(|_| has_tabs) {
                     a.account href="accounts" {
                         strong { (account.name) }
                         span #network { (request.app.network().map_or("", |it| network(&it))) }
@@ -57,7 +61,10 @@ pub fn render(request: &Request, base: &str, page: &Page) -> Markup {
                 form.quit method="post" action="quit" { button.link { "Quit" } }
             }
             div.content {
-                div #banner { (request.app.world.banner()) }
+                div #banner {
+                    (request.app.world.banner())
+                    @if let Some(account) = &account { (deadlines::strip(request, account)) }
+                }
                 div #offline .notice.bad role="alert" hidden {
                     "The app has stopped. Start it again to go on. Nothing is lost."
                 }

@@ -22,7 +22,10 @@ impl Names {
         }
         let any = LockChoice::default();
         for account in app.folder.accounts()? {
-            let locks = wallet.funds().possible_locks(&account.holder, &any);
+            let locks = match account.vault() {
+                Some(vault) => Ok(vec![vault.lock().clone()]),
+                None => wallet.funds().possible_locks(&account.holder, &any),
+            };
             let locks = locks.into_iter().flatten();
             names.extend(locks.map(|lock| (lock, account.name.clone())));
         }

@@ -1,8 +1,10 @@
 //! The picture of a transaction: what leaves, who gets it, the change and the fee.
 
 use ckb_sphincs_core::asset::Asset;
-use ckb_sphincs_core::asset::token::Token;
-use ckb_sphincs_core::review::{Made, Review};
+use ckb_sphincs_core::asset::token::{Token, totals};
+use ckb_sphincs_core::cell::total;
+use ckb_sphincs_core::delegated;
+use ckb_sphincs_core::review::{Item, Made, Place, Review};
 use ckb_sphincs_core::text::printable;
 use ckb_sphincs_wallet::report::Outflow;
 use maud::{Markup, html};
@@ -32,7 +34,9 @@ pub fn picture(review: &Review, names: &Names) -> Markup {
             ul.branches {
                 @for made in &flow.paid { (output(made, "To", names, whole)) }
                 @for made in &flow.kept { (output(made, "Stays yours", names, whole)) }
-                @if flow.change > 0 {
+                @if review.sources.iter().any(is_vault) {
+                    @for source in &review.sources { (change_of(source, review, names, whole)) }
+                } @else if flow.change > 0 {
                     li.change {
                         div { div.role { "Change" } "Comes back to the wallet" }
                         div.sum { (amounts(flow.change, &flow.change_tokens)) }
@@ -45,6 +49,34 @@ pub fn picture(review: &Review, names: &Names) -> Markup {
                 }
             }
             details { summary { "Technical details" } pre { (review.to_string()) } }
+        }
+    }
+}
+
+fn is_vault(place: &Place) -> bool {
+    delegated::args_of(&place.lock).is_some_and(|it| delegated::has_other_heir(&it))
+}
+
+/// One sum of all change would hide what moves between a vault and its owner or its heir.
+fn change_of(source: &Place, review: &Review, names: &Names, whole: u64) -> Markup {
+    let is_its = |item: &&Item| item.cell.output.lock() == source.lock;
+    let change = review.outputs.iter().filter(|it| it.is_change);
+    let change = Vec::from_iter(change.map(|it| &it.item).filter(is_its));
+    let gets = total(change.iter().map(|it| &it.cell));
+    let gives = total(review.inputs.iter().filter(is_its).map(|it| &it.cell));
+    html! {
+        @if gets > 0 {
+            li.change {
+                div {
+                    div.role { @if is_vault(source) { "Into the vault" } @else { "Into the wallet" } }
+                    strong { (names.get(&source.lock).map_or(shorten(&source.address), Into::into)) }
+                }
+                div.sum {
+                    (amounts(gets, &totals(change.iter().map(|it| &it.asset))))
+                    div.muted { "in place of " (ckb(gives)) }
+                }
+                (share(gets, whole))
+            }
         }
     }
 }

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use ckb_sphincs_app::{Folder, Server, Settings, World};
 use ckb_sphincs_core::Result;
-use ckb_sphincs_core::cell::total;
+use ckb_sphincs_core::cell::{smallest, total};
+use ckb_sphincs_core::deployment::LockKind;
 use ckb_sphincs_core::keyfile::KeyFile;
 use ckb_sphincs_core::sphincs::{ParamSet, SecretKey};
 use ckb_sphincs_core::system::permanent_lock;
@@ -54,7 +55,11 @@ impl World for TestWorld {
 
 impl Stage {
     pub fn new() -> Self {
-        let chain = Arc::new(EmbeddedChain::new());
+        Self::on(EmbeddedChain::new())
+    }
+
+    pub fn on(chain: EmbeddedChain) -> Self {
+        let chain = Arc::new(chain);
         let home = tempfile::tempdir().unwrap();
         let world = TestWorld {
             home: home.path().into(),
@@ -100,6 +105,40 @@ impl Stage {
         let launch = ckb_sphincs_app::start(world).unwrap();
         self.browser = Browser::launch(&launch.url);
         self.server = launch.server;
+    }
+
+    /// Someone else's app on the same chain. Their only key is this one.
+    pub fn other_user(&self, name: &str, key: SecretKey) -> Self {
+        let home = tempfile::tempdir().unwrap();
+        let file = KeyFile::new(&key, None).unwrap();
+        Folder::new(home.path()).add_key(name, &file).unwrap();
+        let world = TestWorld {
+            home: home.path().into(),
+            ..self.world()
+        };
+        let holder = Holder::Key(key.public_key().clone());
+        let wallet = world.wallet(&Settings::default()).unwrap();
+        let lock = wallet.funds().usual_receiving(&holder).unwrap().place.lock;
+        let launch = ckb_sphincs_app::start(world).unwrap();
+        Self {
+            browser: Browser::launch(&launch.url),
+            server: launch.server,
+            chain: self.chain.clone(),
+            home,
+            key,
+            lock,
+        }
+    }
+
+    /// Puts a lock on the chain for ever, as a stranger would.
+    pub fn install(&self, kind: LockKind) {
+        let (cell, data) = smallest(&permanent_lock(), None, embedded(kind).binary);
+        self.chain.issue(cell, data, &[]);
+    }
+
+    /// The shannons at an address.
+    pub fn held_by(&self, lock: &Script) -> u64 {
+        total(self.chain.cells_of(lock).unwrap().iter().map(|it| &it.cell))
     }
 
     pub fn folder(&self) -> Folder {

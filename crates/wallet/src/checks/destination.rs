@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use ckb_sphincs_core::amount::Ckb;
+use ckb_sphincs_core::cell::{min_capacity, plain_output};
 use ckb_sphincs_core::delay::{self, YEAR};
 use ckb_sphincs_core::registry::{Delegated, Recognised};
 use ckb_sphincs_core::since::date_to_text;
@@ -27,6 +29,16 @@ pub struct Destination {
 }
 
 impl Destination {
+    /// Refuses an amount of shannons that is too small for a cell here.
+    pub fn check_amount(&self, amount: u64) -> Result<()> {
+        let least = min_capacity(&plain_output(&self.lock, 0), &[]);
+        if amount < least {
+            let (least, amount) = (Ckb(least), Ckb(amount));
+            return Err(Cause::BelowMinimum { least, amount }.into());
+        }
+        Ok(())
+    }
+
     /// A lock that the payer is spending from.
     pub(crate) fn own(lock: Script) -> Self {
         Self {

@@ -137,7 +137,7 @@ impl Funds<'_> {
     }
 
     /// Refuses drafts that request the withdrawal of a deposit which is not near its cycle's end.
-    pub(crate) fn check_request_times(&self, drafts: &[Draft]) -> Result<()> {
+    pub fn check_request_times(&self, drafts: &[Draft]) -> Result<()> {
         let mut untimely = Vec::new();
         for draft in drafts {
             let stakes = self.stakes_among(draft.inputs(), draft.facts())?;

@@ -47,6 +47,7 @@ pub(crate) use self::secp_locks::{Family, SecpLocks, cheque_name, cheque_parties
 pub use self::sources::Sources;
 pub(crate) use self::sources::payer_of;
 pub use self::typed_keys::check_checksum;
+pub(crate) use self::vault_status::halfway;
 pub use self::vault_status::{MissingCell, Role, VaultCell, VaultStatus};
 pub use self::watch_only::AccountEvent;
 pub(crate) use self::watch_only::Spot;

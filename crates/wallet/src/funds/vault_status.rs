@@ -77,6 +77,22 @@ impl VaultStatus {
     pub fn next_opening(&self) -> Option<Due> {
         self.cells.iter().find_map(|it| it.opens)
     }
+
+    /// About when the heir can spend the first cell, in seconds since 1970. It is 0 if they can now.
+    pub fn first_opening(&self) -> Option<u64> {
+        let first = self.cells.first()?;
+        Some(first.opens.map_or(0, |due| due.about))
+    }
+
+    /// When that cell has used up half of the delay. A vault is best renewed by then.
+    pub fn renew_by(&self) -> Option<u64> {
+        Some(halfway(self.first_opening()?, self.delay))
+    }
+}
+
+/// The middle of a delay that ends at `opens`.
+pub(crate) fn halfway(opens: u64, delay: Delay) -> u64 {
+    opens.saturating_sub(delay.seconds() / 2)
 }
 
 impl VaultCell {

@@ -41,6 +41,11 @@ impl Funds<'_> {
         Vault::new(own.network, &code, (own.owner, own.place.lock), heir, delay)
     }
 
+    /// The same for the owner's [usual](crate::Wallet::usual_target) address.
+    pub fn new_usual_vault(&self, owner: &Holder, heir: Script, delay: Delay) -> Result<Vault> {
+        owner.with_usual_choice(|choice| self.new_vault(owner, choice, heir.clone(), delay))
+    }
+
     /// The vaults with cells that name `holder` as their owner or their heir.
     pub fn vaults(&self, holder: &Holder) -> Result<Vec<VaultStatus>> {
         self.view.ensure_current()?;

@@ -3,7 +3,7 @@
 use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::asset::{Facts, dao};
 use ckb_sphincs_core::build::Change;
-use ckb_sphincs_core::cell::{Cell, total};
+use ckb_sphincs_core::cell::{Cell, min_capacity, total};
 use ckb_sphincs_core::delegated;
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{Result, ensure, error};
@@ -109,6 +109,11 @@ impl Order for Deposit {
                 Ckb(kept)
             );
             let output = dao::deposit(&lock, self.amount);
+            let least = min_capacity(&output.0, &output.1);
+            if self.amount < least {
+                let (least, amount) = (Ckb(least), Ckb(self.amount));
+                return Err(Cause::BelowMinimum { least, amount }.into());
+            }
             let drafter = planner.drafter(&self.from.accounts, &deps);
             drafter.pay(&[output], &[first], spendable, Change::default())
         })?;

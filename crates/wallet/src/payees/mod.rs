@@ -9,9 +9,7 @@ mod repeats;
 mod sheet;
 mod units;
 
-use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::asset::token::Label;
-use ckb_sphincs_core::cell::{min_capacity, plain_output};
 use ckb_sphincs_core::text::count;
 use ckb_sphincs_core::{Error, ErrorKind, Result, ensure, error, memo};
 use ckb_types::H256;
@@ -90,12 +88,8 @@ pub struct Payee {
 
 fn payee(row: &Row, amount: assets::Amount, to: Destination) -> Result<Payee> {
     ensure!(amount.count > 0, Input, "the amount is zero");
-    let least = min_capacity(&plain_output(&to.lock, 0), &[]);
-    if let (None, Ok(shannons)) = (&amount.token, u64::try_from(amount.count))
-        && shannons < least
-    {
-        let (least, amount) = (Ckb(least), Ckb(shannons));
-        return Err(Cause::BelowMinimum { least, amount }.into());
+    if let (None, Ok(shannons)) = (&amount.token, u64::try_from(amount.count)) {
+        to.check_amount(shannons)?;
     }
     row.memo.as_deref().map(memo::check).transpose()?;
     Ok(Payee {

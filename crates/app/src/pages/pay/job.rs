@@ -1,16 +1,15 @@
 //! A payment as it was asked for.
 
 use ckb_sphincs_core::Result;
-use ckb_sphincs_core::review::Review;
 use ckb_sphincs_wallet::orders::{Order, Payout, Plan, Sweep, TokenTransfer};
 use ckb_sphincs_wallet::payees::Payee;
-use ckb_sphincs_wallet::payment::Engine;
 use ckb_sphincs_wallet::{Destination, LockChoice, Wallet};
 use ckb_types::H256;
 use maud::{Markup, html};
 
 use crate::Account;
-use crate::flow::{Begun, Job};
+use crate::flow::Link;
+use crate::pages::action::Action;
 use crate::view::parts::{Tone, notice};
 
 pub struct Pay {
@@ -51,31 +50,21 @@ impl Pay {
     }
 }
 
-impl Job for Pay {
-    fn title(&self) -> String {
-        self.title.clone()
+impl From<Pay> for Action {
+    fn from(pay: Pay) -> Self {
+        let (account, title, back) = (pay.account.clone(), pay.title.clone(), pay.back.clone());
+        Self {
+            next: Link::overview(),
+            button: "Confirm and pay",
+            explain,
+            ..Self::new(&account, title, &back, move |wallet| pay.order(wallet))
+        }
     }
+}
 
-    fn begin<'w>(&self, wallet: &'w Wallet, engine: Engine<'w>) -> Result<Begun<'w>> {
-        Ok(engine.begin(&*self.order(wallet)?, None)?.into())
-    }
-
-    fn keys(&self) -> Vec<Account> {
-        vec![self.account.clone()]
-    }
-
-    fn explain(&self, _: &Wallet, plan: &Plan, _: &[Review]) -> Result<Markup> {
-        let words = html! {
-            "This does not empty the wallet. Tokens, deposits and whatever cannot move now stay."
-        };
-        Ok(html! { @if !plan.left.is_empty() { (notice(Tone::Info, words)) } })
-    }
-
-    fn back(&self) -> String {
-        self.back.clone()
-    }
-
-    fn button(&self) -> String {
-        "Confirm and pay".into()
-    }
+fn explain(plan: &Plan) -> Markup {
+    let words = html! {
+        "This does not empty the wallet. Tokens, deposits and whatever cannot move now stay."
+    };
+    html! { @if !plan.left.is_empty() { (notice(Tone::Info, words)) } }
 }

@@ -10,12 +10,13 @@ use ckb_sphincs_wallet::payees::MAX_CSV_LEN;
 use ckb_sphincs_wallet::{LockChoice, Wallet, Whose};
 use maud::{Markup, html};
 
-pub use self::job::Pay;
+use self::job::Pay;
+use super::action::Action;
+use crate::Account;
 use crate::reply::Reply;
 use crate::request::Request;
 use crate::server::Routes;
 use crate::view::parts::token_in_words;
-use crate::{Account, flow};
 
 const TAB: &str = "pay";
 const TITLE: &str = "Pay";
@@ -37,9 +38,7 @@ pub fn routes(routes: Routes) -> Routes {
 
 /// Sends a payment on its way to being signed.
 fn start(request: &Request, pay: Pay) -> Result<Reply> {
-    let has_key = pay.account.key.is_some();
-    ensure!(has_key, Input, "a shared wallet has no key of its own");
-    flow::review(request, pay)
+    Action::from(pay).start(request)
 }
 
 /// What an account can pay in.

@@ -13,7 +13,7 @@ use ckb_types::packed::CellDep;
 
 use crate::checks::Destination;
 use crate::code::LockChoice;
-use crate::funds::{Funds, Holder, Phase, Sources, Stake};
+use crate::funds::{Funds, Holder, Phase, Sources, Stake, halfway};
 use crate::orders::batch::{MAX_DAO_CELLS, fee_cell};
 use crate::orders::migrate::{Inventory, Steps};
 use crate::orders::{Migrate, Order, Origin, Plan, Planner, Timing, terms};
@@ -49,7 +49,7 @@ impl Renew {
 
     /// Whether a deposit that falls to the heir at `opens` is to be requested at `now`.
     fn is_time_for(&self, stake: &Stake, opens: u64, now: u64) -> bool {
-        let halfway = opens.saturating_sub(self.delay.seconds() / 2);
+        let halfway = halfway(opens, self.delay);
         let is_last_window =
             stake.is_near_cycle_end() && halfway <= now + CYCLE * SECONDS_PER_EPOCH;
         let has_no_window = opens <= stake.request_times()[1];

@@ -29,6 +29,36 @@ fn run(bench: &Bench, file: &str) {
 
 #[test]
 #[ignore = "needs a node and Chromium: make test-app-node"]
+fn together() {
+    let bench = Bench::start();
+    for lock in ["all-in-one", "delegate"] {
+        bench.json(&format!(
+            "deploy --permanent --lock {lock} --prikey-file rich.key --yes"
+        ));
+    }
+    for number in [1, 2] {
+        let name = format!("key-{number}.json");
+        bench.save_key(&name, &key("slh-dsa-sha2-128f", number));
+        let address = bench.address(&format!("--key-file {name}"));
+        let lock = Network::TESTNET.parse_address(&address).unwrap();
+        bench.fund(&lock, 50_000 * CKB);
+    }
+    std::thread::scope(|scope| {
+        let browsing = scope.spawn(|| run(&bench, "together.test.js"));
+        while !browsing.is_finished() {
+            if bench.path("skip").exists() {
+                let _no_other_miner = bench.node.mining.lock().unwrap();
+                bench.node.call("generate_epochs", json!(["0xb4"]));
+                std::fs::remove_file(bench.path("skip")).unwrap();
+            }
+            std::thread::sleep(std::time::Duration::from_millis(200));
+        }
+    });
+    assert!(bench.balance("--key-file key-2.json") > 57_000 * CKB);
+}
+
+#[test]
+#[ignore = "needs a node and Chromium: make test-app-node"]
 fn every_day() {
     let bench = Bench::start();
     let set = recommended_set().to_string();
