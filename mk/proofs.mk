@@ -3,7 +3,7 @@
 PROVER := cargo run --quiet --locked -p ckb-sphincs-proofs --
 C_FILES += $(wildcard proofs/*.c proofs/parsers/*.[ch])
 
-.PHONY: prove prove-verifiers prove-parsers prove-mutants prove-faults
+.PHONY: prove prove-sample prove-verifiers prove-parsers prove-mutants prove-faults
 
 # $(call named,LOCKS): each after the name of its set, as the prover wants them
 named = $(foreach lock,$1,$(notdir $(patsubst %/,%,$(dir $(lock)))) $(lock))
@@ -17,8 +17,9 @@ released_pairs = $(foreach lock,$1,$(lastword $(subst :, ,$(lock))) $(call relea
 
 prove: ## prove each lock whole, or one [SET=<name> [BIN=<file>]]
 prove: PROOF = locks
-prove: PROVED_LOCKS = $(TUNED_LOCKS) $(DELEGATE_LOCK)
-prove: PROVED_COPIES = $(RELEASED)
+prove: PROVED_LOCKS = $(filter-out $(call tuned_lock,all-in-one),$(TUNED_LOCKS)) $(DELEGATE_LOCK)
+prove: PROVED_COPIES = $(filter-out %:all-in-one,$(RELEASED))
+prove: solver
 
 prove-verifiers: ## the same for the verifiers and kernels alone
 prove-verifiers: PROOF = verifiers
@@ -38,7 +39,19 @@ else ifneq ($(value BIN),)
 else
 	@$(MAKE) -s $(PARALLEL) $(PROVED_LOCKS)
 	@$(PROVER) $(PROOF) $(call named,$(PROVED_LOCKS)) $(call released_pairs,$(PROVED_COPIES))
+	@$(if $(filter prove,$@),$(MAKE) -s prove-verifiers SET=all-in-one)
 endif
+
+.PHONY: solver
+solver:
+	@$(SETUP) need-packages z3
+
+SAMPLE := $(foreach set,slh-dsa-sha2-128s $(DEFAULT_SET) sphincs-haraka-128s-robust delegate,\
+  $(call tuned_lock,$(set)))
+
+prove-sample: solver ## prove a lock of each family, and the delegate lock, whole
+	@$(MAKE) -s $(PARALLEL) $(SAMPLE)
+	@$(PROVER) locks $(call named,$(SAMPLE))
 
 # $(call parsers,MODE)
 parsers = $(SETUP) need-packages gcc frama-c-base why3 cvc4 && \
