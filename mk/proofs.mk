@@ -120,11 +120,13 @@ prove-mutants: ## the prover must refuse each mutant of the kernels [STRIDE=1]
 	@$(MAKE) -s $(PARALLEL) $(TUNED_LOCKS)
 	@$(PROVER) mutants $(STRIDE) $(call named,$(TUNED_LOCKS))
 
-prove-faults: ## it must refuse mutated verifiers, back doors, rare faults, tampered locks and weakened parsers
-	@$(MAKE) -s $(PARALLEL) $(TAMPERED) $(MUTATED) $(DOOR_LOCKS) \
+prove-faults: solver ## it must refuse mutated verifiers, back doors, rare faults, tampered locks and weakened parsers
+	@$(MAKE) -s $(PARALLEL) $(TAMPERED) $(MUTATED) $(DOOR_LOCKS) $(ENVELOPE_DOOR_LOCKS) $(DELEGATE_LOCK) \
 	  $(foreach flips,1 2,$(FAULTS:%=$(PLANTED)/%/$(flips)/lock))
 	@$(PROVER) verifier-mutants $(call named,$(MUTATED))
 	@$(PROVER) back-doors $(call named,$(DOOR_LOCKS))
+	@$(PROVER) envelope-mutants 1 delegate $(DELEGATE_LOCK)
+	@$(PROVER) envelope-doors $(call named,$(ENVELOPE_DOOR_LOCKS))
 	@$(PROVER) tampered $(call named,$(TAMPERED))
 	@$(foreach name,$(FAULTS),$(PROVER) planted $(wordlist 1,2,$(FAULT_$(name))) \
 	  $(PLANTED)/$(name)/2/lock $(PLANTED)/$(name)/1/lock &&) true
