@@ -26,8 +26,6 @@ pub struct Form {
 }
 
 pub struct Upload {
-    /// What the browser calls the file. It is no path, and can be any text.
-    pub name: String,
     bytes: Zeroizing<Vec<u8>>,
 }
 

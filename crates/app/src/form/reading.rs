@@ -73,12 +73,8 @@ async fn read_parts(mut parts: Multipart, limit: usize) -> Result<Form> {
             }
             // That is what a browser sends where no file was chosen.
             Some(file_name) if file_name.is_empty() && bytes.is_empty() => {}
-            Some(file_name) => {
-                let upload = Upload {
-                    name: file_name,
-                    bytes,
-                };
-                form.files.insert(name, Arc::new(upload));
+            Some(_) => {
+                form.files.insert(name, Arc::new(Upload { bytes }));
             }
             None if !fits => return Err(unreadable(())),
             None => form.set(&name, str::from_utf8(&bytes).map_err(unreadable)?),
