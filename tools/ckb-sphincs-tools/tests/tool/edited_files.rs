@@ -91,7 +91,7 @@ fn an_edited_file_is_refused_with_the_reason() {
             false,
             "its content is that of version 1",
         ),
-        ("/version", json!(4), false, "update the tool"),
+        ("/version", json!(99), false, "update the tool"),
     ] {
         edit(&signed, pointer, value, resealed);
         for line in [
