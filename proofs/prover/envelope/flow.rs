@@ -103,7 +103,9 @@ impl Routine {
             };
             if routine.code.contains_key(&pc) {
                 back_edges.extend(way.iter().any(|it| it.0 == pc).then_some((from, pc)));
-            } else if let Some(instruction) = program.decode_unfused(pc) {
+                continue;
+            }
+            if let Some(instruction) = program.decode_unfused(pc) {
                 routine.code.insert(pc, instruction);
                 let callee = target(pc, instruction).filter(|_| is_call(instruction));
                 routine.callees.extend(callee);

@@ -42,7 +42,10 @@ deposit_list = {
     "version": 1,
     "genesis_hash": multisig["genesis_hash"],
     "owner_address": address,
-    "owner": {"lock": "all-in-one", **{it: multisig[it] for it in ["required", "threshold", "keys"]}},
+    "owner": {
+        "lock": "all-in-one",
+        **{it: multisig[it] for it in ["required", "threshold", "keys"]},
+    },
     "code_hash": HASH,
     "first": 0,
     "count": 1,
