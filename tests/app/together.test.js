@@ -22,7 +22,10 @@ async function addKey(page, number) {
   await open(page, "accounts/file");
   await page.setInputFiles("#file", join(node.folder, `key-${number}.json`));
   const name = `Sample key ${number}`;
-  await press(page, "Add the key", { "Its passphrase": PASSPHRASE, "A name for this wallet": name });
+  await press(page, "Add the key", {
+    "Its passphrase": PASSPHRASE,
+    "A name for this wallet": name,
+  });
 }
 
 /** On a node, the test that started it watches for this file. */
