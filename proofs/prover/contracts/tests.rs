@@ -95,8 +95,10 @@ fn only_guarded_pages_hold_constants() {
 
 #[test]
 fn a_look_up_must_be_a_whole_entry_of_one_table() {
-    let mut stretch = Stretch::default();
-    stretch.addresses = vec![1 << 20, 3 << 19, 2 << 20];
+    let stretch = Stretch {
+        addresses: vec![1 << 20, 3 << 19, 2 << 20],
+        ..Stretch::default()
+    };
     let (tables, index) = (Tables::of(&stretch).unwrap(), Word::unknown());
     let is_entry = |base: u64, mask| tables.entry(index.masked(mask) + base.into()).is_some();
     assert!(is_entry(1 << 20, 0x7fff8) && is_entry(3 << 19, 0x7fff8));
