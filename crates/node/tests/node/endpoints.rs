@@ -124,7 +124,8 @@ fn retry_after_is_obeyed_and_a_wait_past_the_timeout_is_named() {
 #[test]
 fn a_source_that_gives_no_answer_is_told_from_one_that_refuses() {
     let scene = Scene::new();
-    let faults: [(fn() -> Fault, &str); 5] = [
+    type Misbehaviour = fn() -> Fault;
+    let faults: [(Misbehaviour, &str); 5] = [
         (|| Fault::Close, "did not answer"),
         (|| Fault::Status(401), "HTTP 401"),
         (|| Fault::Body("\n<html>Log in".into()), "with a web page"),
