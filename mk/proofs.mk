@@ -50,6 +50,7 @@ SAMPLE := $(foreach set,slh-dsa-sha2-128s $(DEFAULT_SET) sphincs-haraka-128s-rob
   $(call tuned_lock,$(set)))
 
 prove-sample: solver ## prove a lock of each family, and the delegate lock, whole
+	cargo test --quiet --locked --workspace --bin prove -- --ignored the_solver_never_rules_out
 	@$(MAKE) -s $(PARALLEL) $(SAMPLE)
 	@$(PROVER) locks $(call named,$(SAMPLE))
 

@@ -67,7 +67,7 @@ fn terms_have_their_values_and_keep_their_ranges() {
 }
 
 #[test]
-#[ignore = "needs z3"]
+#[ignore = "needs z3: make prove-sample"]
 fn the_solver_never_rules_out_a_true_value() {
     start_solver().unwrap();
     for seed in 0..100 {
