@@ -1,9 +1,9 @@
 # The proofs of the locks. docs/design/proofs.md says what they show.
 
 PROVER := cargo run --quiet --locked -p ckb-sphincs-proofs --
-C_FILES += $(wildcard proofs/*.c proofs/parsers/*.[ch])
+C_FILES += $(wildcard proofs/*.c)
 
-.PHONY: prove prove-sample prove-verifiers prove-parsers prove-mutants prove-faults
+.PHONY: prove prove-sample prove-verifiers prove-mutants prove-faults prove-branches prove-doors
 
 # $(call named,LOCKS): each after the name of its set, as the prover wants them
 named = $(foreach lock,$1,$(notdir $(patsubst %/,%,$(dir $(lock)))) $(lock))
@@ -17,8 +17,8 @@ released_pairs = $(foreach lock,$1,$(lastword $(subst :, ,$(lock))) $(call relea
 
 prove: ## prove each lock whole, or one [SET=<name> [BIN=<file>]]
 prove: PROOF = locks
-prove: PROVED_LOCKS = $(filter-out $(call tuned_lock,all-in-one),$(TUNED_LOCKS)) $(DELEGATE_LOCK)
-prove: PROVED_COPIES = $(filter-out %:all-in-one,$(RELEASED))
+prove: PROVED_LOCKS = $(TUNED_LOCKS) $(DELEGATE_LOCK)
+prove: PROVED_COPIES = $(RELEASED)
 prove: solver
 
 prove-verifiers: ## the same for the verifiers and kernels alone
@@ -39,27 +39,19 @@ else ifneq ($(value BIN),)
 else
 	@$(MAKE) -s $(PARALLEL) $(PROVED_LOCKS)
 	@$(PROVER) $(PROOF) $(call named,$(PROVED_LOCKS)) $(call released_pairs,$(PROVED_COPIES))
-	@$(if $(filter prove,$@),$(MAKE) -s prove-verifiers SET=all-in-one)
 endif
 
 .PHONY: solver
 solver:
 	@$(SETUP) need-packages z3
 
-SAMPLE := $(foreach set,slh-dsa-sha2-128s $(DEFAULT_SET) sphincs-haraka-128s-robust delegate,\
+SAMPLE := $(foreach set,slh-dsa-sha2-128s $(DEFAULT_SET) sphincs-haraka-128s-robust all-in-one delegate,\
   $(call tuned_lock,$(set)))
 
-prove-sample: solver ## prove a lock of each family, and the delegate lock, whole
+prove-sample: solver ## prove a lock of each family, the all-in-one lock and the delegate lock, whole
 	cargo test --quiet --locked --workspace --bin prove -- --ignored the_solver_never_rules_out
 	@$(MAKE) -s $(PARALLEL) $(SAMPLE)
 	@$(PROVER) locks $(call named,$(SAMPLE))
-
-# $(call parsers,MODE)
-parsers = $(SETUP) need-packages gcc frama-c-base why3 cvc4 && \
-  mk/prove-parsers.sh $1 $(BUILD)/parsers $(CKB_C_STDLIB)
-
-prove-parsers: $(DEPS) ## prove that the parsers' source stays in bounds
-	@$(call parsers,proof)
 
 # --- The prover can fail
 
@@ -91,23 +83,38 @@ $(PLANTED)/%/lock: c/lock.ld $$(call planted_objects,$$*,$$(*D))
 
 # The values of DOOR in proofs/back-doors.c. The first must be proved.
 DOORS := none magic_signature skipped_byte frozen_key stray_store
-DOOR_SET := slh-dsa-sha2-128s
-DOOR_LOCKS := $(DOORS:%=$(BUILD)/doors/%/$(DOOR_SET)/lock)
+DOOR_LOCKS := $(DOORS:%=$(BUILD)/doors/%/$(DEFAULT_SET)/lock)
+WRAP_VERIFIER := --wrap=memcmp --wrap=crypto_sign_verify
 
+# The stem of a lock is <door>/<name>.
 $(BUILD)/doors/%/door.o: proofs/back-doors.c $(VM_INPUTS)
 	$(call compile_vm,ours,$(WARNINGS) -DDOOR=$*)
-$(BUILD)/doors/%/$(DOOR_SET)/lock: c/lock.ld $(BUILD)/doors/%/door.o $(call lock_objects,tuned,$(DOOR_SET))
-	$(link_vm) --strip-all --wrap=memcmp --wrap=crypto_sign_verify
+$(BUILD)/doors/%/lock: c/lock.ld $(BUILD)/doors/$$(*D)/door.o $$(call lock_objects,tuned,$$(*F))
+	$(link_vm) --strip-all $(WRAP_VERIFIER)
 
 # The same for proofs/envelope-doors.c.
 ENVELOPE_DOORS := none witness_length unsigned_witness skipped_key_byte endless_loop
-ENVELOPE_DOOR_LOCKS := $(ENVELOPE_DOORS:%=$(BUILD)/envelope-doors/%/$(DOOR_SET)/lock)
+ENVELOPE_DOOR_LOCKS := $(ENVELOPE_DOORS:%=$(BUILD)/envelope-doors/%/$(DEFAULT_SET)/lock)
+KEY_WALK_DOOR_LOCKS := $(patsubst %,$(BUILD)/envelope-doors/%/all-in-one/lock,none repeated_key)
+WRAP_ENVELOPE := $(addprefix --wrap=,lock_witness_parse lock_witness_take ckb_load_witness lock_args_match)
 
 $(BUILD)/envelope-doors/%/door.o: proofs/envelope-doors.c $(VM_INPUTS)
 	$(call compile_vm,ours,$(WARNINGS) -DDOOR=$*)
-$(BUILD)/envelope-doors/%/$(DOOR_SET)/lock: c/lock.ld $(BUILD)/envelope-doors/%/door.o \
-  $(call lock_objects,tuned,$(DOOR_SET))
-	$(link_vm) --strip-all --wrap=lock_witness_parse --wrap=ckb_load_witness --wrap=lock_args_match
+$(BUILD)/envelope-doors/%/lock: c/lock.ld $(BUILD)/envelope-doors/$$(*D)/door.o \
+  $$(call lock_objects,tuned,$$(*F))
+	$(link_vm) --strip-all $(WRAP_ENVELOPE)
+
+# Locks with every door at once, for the tests. The all-in-one lock's verifiers are sealed against
+# --wrap, so it has only the doors around them.
+ALL_DOORS := $(BUILD)/all-doors
+ALL_DOOR_LOCKS := $(patsubst %,$(ALL_DOORS)/%/sphincsplus_lock,$(DEFAULT_SET) all-in-one)
+
+$(ALL_DOORS)/$(DEFAULT_SET)/sphincsplus_lock.debug: c/lock.ld $(BUILD)/doors/all/door.o \
+  $(BUILD)/envelope-doors/all/door.o $(call lock_objects,tuned,$(DEFAULT_SET))
+	$(link_vm) $(WRAP_VERIFIER) $(WRAP_ENVELOPE)
+$(ALL_DOORS)/all-in-one/sphincsplus_lock.debug: c/lock.ld $(BUILD)/envelope-doors/all/door.o \
+  $(call lock_objects,tuned,all-in-one)
+	$(link_vm) $(WRAP_ENVELOPE)
 
 # A verifier of each family. The limited-use sets would take minutes to sign with.
 MUTATED := $(foreach set,slh-dsa-sha2-128s $(DEFAULT_SET) sphincs-haraka-128s-robust,\
@@ -121,7 +128,7 @@ prove-mutants: ## the prover must refuse each mutant of the kernels [STRIDE=1]
 	@$(MAKE) -s $(PARALLEL) $(TUNED_LOCKS)
 	@$(PROVER) mutants $(STRIDE) $(call named,$(TUNED_LOCKS))
 
-prove-faults: solver ## it must refuse mutated verifiers, back doors, rare faults, tampered locks and weakened parsers
+prove-faults: solver ## it must refuse mutated verifiers, back doors, rare faults and tampered locks
 	@$(MAKE) -s $(PARALLEL) $(TAMPERED) $(MUTATED) $(DOOR_LOCKS) $(ENVELOPE_DOOR_LOCKS) $(DELEGATE_LOCK) \
 	  $(foreach flips,1 2,$(FAULTS:%=$(PLANTED)/%/$(flips)/lock))
 	@$(PROVER) verifier-mutants $(call named,$(MUTATED))
@@ -131,4 +138,23 @@ prove-faults: solver ## it must refuse mutated verifiers, back doors, rare fault
 	@$(PROVER) tampered $(call named,$(TAMPERED))
 	@$(foreach name,$(FAULTS),$(PROVER) planted $(wordlist 1,2,$(FAULT_$(name))) \
 	  $(PLANTED)/$(name)/2/lock $(PLANTED)/$(name)/1/lock &&) true
-	@$(call parsers,refusals)
+
+BRANCHING := $(call tuned_lock,$(DEFAULT_SET)) $(call tuned_lock,all-in-one)
+
+prove-branches: solver ## and each inverted branch and ignored result around the verifiers [STRIDE=1]
+	@$(MAKE) -s $(PARALLEL) $(BRANCHING)
+	@$(PROVER) envelope-mutants $(STRIDE) $(call named,$(BRANCHING))
+
+# A build folder for the tests: links to the usual files, and the locks with doors in place of theirs.
+WITH_DOORS := $(BUILD)/with-doors
+# These tests run neither of those locks.
+BLIND_TESTS := $(addprefix --skip ,delegate kernels:: limited_use:: upstream::)
+
+prove-doors: solver ## and a back door in the walk over keys, while the locks' tests pass with every door
+	@$(MAKE) -s $(PARALLEL) test-programs $(ALL_DOOR_LOCKS) $(KEY_WALK_DOOR_LOCKS)
+	@$(PROVER) envelope-doors $(call named,$(KEY_WALK_DOOR_LOCKS))
+	@rm -rf $(WITH_DOORS) && mkdir $(WITH_DOORS)
+	@cp -r --symbolic-link $(abspath $(addprefix $(BUILD)/,$(BACKENDS) host)) $(WITH_DOORS)
+	@cp -r --remove-destination $(dir $(ALL_DOOR_LOCKS)) $(WITH_DOORS)/tuned
+	SPHINCS_BUILD=$(WITH_DOORS) cargo test --locked --workspace --test locks -- $(BLIND_TESTS) \
+	  $(if $(SPHINCS_VECTORS),--include-ignored)

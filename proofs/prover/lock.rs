@@ -119,18 +119,21 @@ impl Lock {
         }
     }
 
-    /// The kernels and the verifiers, under each version of the VM.
+    /// The kernels and the verifiers.
+    pub fn prove_parts_under(&self, version: u32) -> Result<Parts> {
+        let kernels = self.prove_kernels(version)?;
+        let program = &mut Program::load(&self.file, version)?;
+        let verifiers = verifier::prove(program, &self.sets, &kernels)?;
+        Ok(Parts {
+            version,
+            kernels,
+            verifiers,
+        })
+    }
+
+    /// The same under each version of the VM.
     pub fn prove_parts(&self) -> Result<Vec<Parts>> {
-        let prove = |version| {
-            let kernels = self.prove_kernels(version)?;
-            let program = &mut Program::load(&self.file, version)?;
-            let verifiers = verifier::prove(program, &self.sets, &kernels)?;
-            Ok(Parts {
-                version,
-                kernels,
-                verifiers,
-            })
-        };
+        let prove = |version| self.prove_parts_under(version);
         VERSIONS.into_iter().map(prove).collect()
     }
 

@@ -110,6 +110,8 @@ impl<'a> Machine<'a> {
 }
 
 impl Storage for Machine<'_> {
+    type Value = Word;
+
     fn registers(&self) -> &[Word] {
         &self.state.cells[..REGISTERS]
     }

@@ -63,7 +63,10 @@ fn prove_whole(lock: &Lock) -> Result<String> {
     let parts = lock
         .prove_parts()
         .map_err(|reason| not_proved(lock, &reason))?;
-    match parts.iter().try_for_each(|parts| lock.prove_rest(parts)) {
+    // A new thread has a new solver, so the verdict does not depend on which locks came before.
+    let prove_rest = || parts.iter().try_for_each(|parts| lock.prove_rest(parts));
+    let verdict = std::thread::scope(|scope| scope.spawn(prove_rest).join());
+    match verdict.unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
         Ok(()) => Ok(format!("proved {name} in {path}: the whole lock")),
         Err(reason) if lock.sets.is_empty() => Err(not_proved(lock, &reason)),
         Err(reason) => Err(format!(

@@ -11,7 +11,7 @@ use super::locks::Rule;
 use super::slh_dsa::verify;
 use super::transaction::{List, first_witness};
 use crate::envelope::definitions::Piece;
-use crate::envelope::term::{Atom, Function, Rewriter, Term};
+use crate::envelope::term::{Atom, Cond, Function, Rewriter, Term};
 use crate::lock::{Lock, Parts};
 use crate::program::{Program, VERSIONS};
 use crate::refusals::examples::{Example, counted, table};
@@ -77,6 +77,10 @@ impl<'a> Judge<'a> {
                 .item(name, x)
                 .get(y as usize)
                 .map_or(0, |&it| it.into()),
+            Function::Length => {
+                let byte = |i| self.item(name, x).get(y as usize + i).map_or(0, |&it| it);
+                u32::from_le_bytes(std::array::from_fn(byte)).into()
+            }
             Function::HasHeader => (!self.item(name, x).is_empty()).into(),
             Function::First => {
                 let search = &definitions.searches[name as usize];
@@ -170,6 +174,13 @@ fn check_released(name: &str, file: &str, count: u64, codes: &[u64]) {
             messages.iter().all(|it| *it == judge.digest(1)),
             "seed {seed}"
         );
+        // A false fact would prove anything. A malformed witness has no signatures to ask about.
+        if lock.sets.is_empty() || [0, 8].contains(&code) {
+            let definitions = &judge.rule.definitions;
+            let facts = (0..5).map(|i| definitions.facts_at(i.into()));
+            let facts = definitions.facts() & Cond::all(facts);
+            assert_eq!(judge.value(facts.choose(1, 0)), 1, "seed {seed}");
+        }
         u64::from(code)
     };
     let seen = BTreeSet::from_iter((0..count).map(check));

@@ -147,9 +147,13 @@ impl Item {
         self.list.unknown(Function::Byte, self.index, offset, 255)
     }
 
-    /// The little-endian number of so many bytes at this offset.
+    /// The little-endian number of so many bytes at this offset. The solver is not told what a
+    /// witness's lengths are made of: that would only rule out cases, and it slows the solver down.
     pub fn number(self, offset: impl Into<Term>, size: u64) -> Term {
         let offset = offset.into();
+        if (self.list, size) == (List::GroupWitnesses, 4) {
+            return self.list.unknown(Function::Length, self.index, offset, MAX);
+        }
         Term::from_bytes((0..size).map(|i| self.byte(offset + i)))
     }
 

@@ -64,7 +64,7 @@ fn step(program: &mut Program, goal: &impl Goal, state: &mut State) -> Step {
     if extract_opcode(instruction) == insts::OP_ECALL {
         return whole(state, |state| goal.system_call(state)).map(|()| state.pc = next);
     }
-    machine::run(program, state, instruction)?;
+    machine::run(program, state, pc, instruction)?;
     if state.slots[RA] == next && state.pc != next {
         state.callers.push(next);
     }

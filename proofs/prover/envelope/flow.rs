@@ -31,7 +31,7 @@ pub fn is_branch(instruction: Instruction) -> bool {
     branches.contains(&extract_opcode(instruction))
 }
 
-fn is_jump(instruction: Instruction) -> bool {
+pub fn is_jump(instruction: Instruction) -> bool {
     [op::OP_JAL, op::OP_JALR_VERSION1].contains(&extract_opcode(instruction))
 }
 
@@ -58,7 +58,7 @@ fn successors(pc: u64, instruction: Instruction) -> Vec<u64> {
 }
 
 /// The registers that an instruction reads, and the one that it writes.
-fn operands(instruction: Instruction) -> (Vec<usize>, Option<usize>) {
+pub fn operands(instruction: Instruction) -> (Vec<usize>, Option<usize>) {
     let (mut read, written) = match Form::try_from(instruction) {
         _ if extract_opcode(instruction) == op::OP_ECALL => ((A0..=A7).collect(), None),
         Ok(Form::Rtype(it)) => (vec![it.rs1(), it.rs2()], Some(it.rd())),

@@ -201,20 +201,17 @@ impl Memory {
     /// The little-endian number in a place of up to 8 bytes.
     pub fn number(&self, path: Path, place: Place) -> Term {
         let size = place.size.known().expect("a number has a known size");
-        match self.visible(path, place)[..] {
-            [
-                Write {
-                    content: Content::Number(number),
-                    place: its,
-                },
-            ] if its == place => number,
-            [
-                Write {
-                    content: Content::Junk,
-                    ..
-                },
-            ] => Term::variable(Origin::Junk, u64::MAX >> (64 - 8 * size)),
-            ref visible => Term::from_bytes((0..size).map(|i| byte_in(visible, place.start + i))),
+        let visible = self.visible(path, place);
+        let (covering, is_whole) = (visible[0], visible.len() == 1);
+        let skipped = place.start - covering.place.start;
+        match covering.content {
+            Content::Number(number) if is_whole && covering.place == place => number,
+            Content::Number(number) if is_whole && skipped == Term::ZERO => {
+                number.low(8 * size as u32)
+            }
+            Content::From(item, offset) if is_whole => item.number(offset + skipped, size),
+            Content::Junk if is_whole => Term::variable(Origin::Junk, u64::MAX >> (64 - 8 * size)),
+            _ => Term::from_bytes((0..size).map(|i| byte_in(&visible, place.start + i))),
         }
     }
 

@@ -81,13 +81,13 @@ pub fn prove(
         zeros: entry_of(Kernel::Blake2bZeros),
     };
     let routines = routines(program, kernels);
-    let hashing = routines::prove(program, &routines, blake2b)?;
+    let hashing = &routines::jobs(&routines, blake2b);
 
     forget_variables();
     let rule = &Rule::of(&lock.sets);
     let whole = Whole {
         rule,
-        heads: routines.into_values().flat_map(|it| it.heads).collect(),
+        heads: routines.values().flat_map(|it| it.heads.clone()).collect(),
         hashing,
         verifiers,
     };
@@ -98,5 +98,5 @@ pub fn prove(
         let proved = induction::prove(program, &whole, &rule.definitions, start);
         proved.map_err(|fault| format!("transaction: {fault}"))?;
     }
-    Ok(())
+    routines::prove(program, &routines, blake2b, hashing)
 }

@@ -73,8 +73,11 @@ impl Path {
     fn recall(self, goal: Cond) -> Option<bool> {
         let noted = || KNOWLEDGE.with_borrow(|it| it.verdicts.get(&(self, goal)).copied());
         let stated = || {
-            let mut facts = self.facts().into_iter();
-            Some(facts.find(|fact| fact.number == goal.number)? == goal)
+            let (facts, parts) = (self.facts(), goal.conjuncts());
+            if parts.iter().all(|part| facts.contains(part)) {
+                return Some(true);
+            }
+            (parts.iter().any(|&part| facts.contains(&!part))).then_some(false)
         };
         goal.known().or_else(noted).or_else(stated)
     }

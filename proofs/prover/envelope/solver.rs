@@ -14,7 +14,7 @@ const CHECK: &str = "(set-option :rlimit 10000000)(check-sat)(set-option :rlimit
 const PRELUDE: &str = "(set-option :smt.arith.solver 2)\
     (set-option :smt.relevancy 0)(set-logic ALL)(declare-fun Times (Int Int) Int)\
     (define-fun Product ((x Int) (y Int)) Int (ite (or (= x 0) (= y 0)) 0 (Times x y)))";
-const FUNCTIONS: &str = "Count Size Byte HasHeader First Sum Verifies";
+const FUNCTIONS: &str = "Count Size Byte Length HasHeader First Sum Verifies";
 const STOPPED: &str = "z3 is running";
 
 pub enum Answer {

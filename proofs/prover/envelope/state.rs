@@ -7,8 +7,8 @@ use ckb_vm::registers::{GP, RA, REGISTER_ABI_NAMES, S0, S1, S2, S11, SP, TP, ZER
 use super::memory::{Block, Content, Memory, Place, Write};
 use super::path::Path;
 use super::term::{Cond, Term};
+use crate::cpu::REGISTERS;
 
-pub const REGISTERS: usize = 32;
 /// Two counters that only the proof has, after the registers. They say how far a hash has got.
 pub const INDEX: usize = REGISTERS;
 pub const OFFSET: usize = REGISTERS + 1;

@@ -18,7 +18,7 @@ use crate::verifier::{STACK, Verifier};
 pub struct Whole<'a> {
     pub rule: &'a Rule,
     pub heads: BTreeSet<u64>,
-    pub hashing: BTreeMap<u64, Job>,
+    pub hashing: &'a BTreeMap<u64, Job>,
     pub verifiers: &'a [Verifier],
 }
 

@@ -1,5 +1,6 @@
 //! Shows that the prover can fail. No proof relies on anything here.
 
+mod changes;
 pub mod envelopes;
 pub mod examples;
 pub mod mutants;

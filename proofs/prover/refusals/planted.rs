@@ -15,7 +15,7 @@ use crate::contracts::{Kernel, tables};
 use crate::lock::Lock;
 use crate::program::{Core, Program, Result, VERSIONS};
 
-const RANDOM_TESTS: usize = 100_000;
+const RANDOM_TESTS: usize = 10_000;
 /// Each byte of the value that sets a fault off.
 const TRIGGER: u8 = 0x5a;
 

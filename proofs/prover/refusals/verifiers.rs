@@ -1,13 +1,13 @@
 //! Faults in a verifier's compiled C. `ckb-vm` itself says what a faulty one does with a signature.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ckb_sphincs_signer::{ParamSet, SecretKey};
-use ckb_vm::instructions::{Utype, extract_opcode, instruction_length, insts};
-use ckb_vm::registers::{A0, A3, RA, SP};
+use ckb_vm::registers::{A0, A3, SP};
 use ckb_vm::{CoreMachine, DefaultMachineBuilder, Memory};
 use rayon::prelude::*;
 
+use super::changes::Change;
 use crate::lock::Lock;
 use crate::program::{Program, Result, VERSIONS};
 use crate::verifier;
@@ -17,8 +17,6 @@ const VERSION: u32 = VERSIONS[1];
 const ROOM: u64 = 0x1_0000;
 const ARGUMENTS: u64 = 0x30_0000;
 const MAX_STEPS: usize = 100_000_000;
-/// `c.li a0, 0`, which is success in C, and `c.nop`.
-const NO_CALL: [u8; 4] = [0x01, 0x45, 0x01, 0x00];
 
 /// A key, a message and a signature.
 type Signed = [Vec<u8>; 3];
@@ -64,26 +62,6 @@ fn passes_tests(lock: &Lock, entry: u64, signed: &Signed) -> bool {
     run(lock, entry, signed, drop) == Some(1) && run(lock, entry, &damaged, drop) == Some(0)
 }
 
-/// The bytes that invert the branch at `pc`, or that replace the call there with success.
-pub fn mutation(program: &mut Program, pc: u64) -> Option<Vec<u8>> {
-    let instruction = program.decode_unfused(pc)?;
-    let size = instruction_length(instruction);
-    let mut bytes = program.constants(pc, size.into())?.to_vec();
-    match extract_opcode(instruction) {
-        insts::OP_BEQ
-        | insts::OP_BNE
-        | insts::OP_BLT
-        | insts::OP_BGE
-        | insts::OP_BLTU
-        | insts::OP_BGEU => bytes[1] ^= if size == 2 { 0x20 } else { 0x10 },
-        insts::OP_JAL | insts::OP_JALR_VERSION1 if Utype(instruction).rd() == RA => {
-            bytes = NO_CALL[..size.into()].to_vec();
-        }
-        _ => return None,
-    }
-    Some(bytes)
-}
-
 /// Mutates each branch and call that a verification reaches outside the kernels. Some change
 /// nothing, such as memcpy's choice between words and bytes. Only those may be proved.
 pub fn check_mutants(lock: &Lock) -> Result<()> {
@@ -108,24 +86,21 @@ pub fn check_mutants(lock: &Lock) -> Result<()> {
             }
         });
     }
-    let mutate = |pc| Some((pc, lock.patched(pc, &mutation(program, pc)?)));
-    let mutants = Vec::from_iter(reached.into_iter().filter_map(mutate));
+    let decode = |pc| Some((pc, program.decode_unfused(pc)?));
+    let changes = Change::all(&BTreeMap::from_iter(reached.into_iter().filter_map(decode)));
+    let mutants = Vec::from_iter(changes.into_iter().map(|it| (it, it.apply(lock, program))));
     let proved = mutants.par_iter().filter(|(_, it)| prove(it).is_ok());
     let proved: Vec<_> = proved
-        .map(|(pc, mutant)| (pc, passes_tests(mutant, entry, &signed)))
+        .map(|(change, mutant)| (change, passes_tests(mutant, entry, &signed)))
         .collect();
-    if let Some((pc, _)) = proved.iter().find(|(_, passes)| !passes) {
-        return Err(format!(
-            "{}: the mutant at {pc:#x} is wrong, and proved",
-            lock.name
-        ));
+    if let Some((change, _)) = proved.iter().find(|(_, passes)| !passes) {
+        return Err(format!("{}: a wrong mutant is proved: {change}", lock.name));
     }
     if proved.len() == mutants.len() {
         return Err(format!("{}: no mutant is refused", lock.name));
     }
     println!(
-        "{}: of {} inverted branches and ignored calls in the verifier, {} are refused, and {} \
-         change nothing",
+        "{}: of {} mutants of the verifier, {} are refused, and {} change nothing",
         lock.name,
         mutants.len(),
         mutants.len() - proved.len(),

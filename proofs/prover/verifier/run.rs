@@ -36,6 +36,8 @@ pub struct Machine<'a> {
 }
 
 impl Storage for Machine<'_> {
+    type Value = Word;
+
     fn registers(&self) -> &[Word] {
         &self.state.registers
     }
@@ -62,6 +64,8 @@ impl Storage for Machine<'_> {
 
 /// For code that must not touch memory.
 impl Storage for Registers {
+    type Value = Word;
+
     fn registers(&self) -> &[Word] {
         self
     }

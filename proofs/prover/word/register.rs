@@ -8,6 +8,7 @@ use std::ops::{Shl, Shr};
 use ckb_vm::Register;
 
 use super::Word;
+use crate::cpu::register_basics;
 
 impl Word {
     /// Applies `operation` if the amount is known and below 64.
@@ -51,37 +52,8 @@ macro_rules! known_results {
     )*};
 }
 
-macro_rules! conversions {
-    ($($from:ident $to:ident $number:ty),*) => {$(
-        fn $from(number: $number) -> Self {
-            u64::$from(number).into()
-        }
-
-        fn $to(&self) -> $number {
-            Register::$to(&self.known().expect("only VM 0 converts a register"))
-        }
-    )*};
-}
-
 impl Register for Word {
-    const BITS: u8 = 64;
-    const SHIFT_MASK: u8 = 63;
-
-    fn zero() -> Self {
-        Self::ZERO
-    }
-
-    fn one() -> Self {
-        1.into()
-    }
-
-    fn min_value() -> Self {
-        Self::ZERO
-    }
-
-    fn max_value() -> Self {
-        u64::MAX.into()
-    }
+    register_basics!();
 
     fn eq(&self, other: &Self) -> Self {
         self.equals(*other)
@@ -107,10 +79,6 @@ impl Register for Word {
         self.choice(*if_one, *otherwise)
     }
 
-    fn overflowing_add(&self, other: &Self) -> Self {
-        *self + *other
-    }
-
     /// A kernel turns one bit into a mask by subtracting it, and a case may assume that bit.
     fn overflowing_sub(&self, other: &Self) -> Self {
         match other.is_zero() {
@@ -133,10 +101,6 @@ impl Register for Word {
     fn rev8(&self) -> Self {
         let byte_to = |place: u32| ((120 - 16 * place) % 64, 0xff << (8 * place));
         self.moved(&[0, 1, 2, 3, 4, 5, 6, 7].map(byte_to))
-    }
-
-    fn signed_shl(&self, amount: &Self) -> Self {
-        *self << *amount
     }
 
     fn signed_shr(&self, amount: &Self) -> Self {
@@ -191,10 +155,5 @@ impl Register for Word {
         ctz(),
         cpop(),
         orcb()
-    );
-
-    conversions!(
-        from_i8 to_i8 i8, from_i16 to_i16 i16, from_i32 to_i32 i32, from_i64 to_i64 i64,
-        from_u8 to_u8 u8, from_u16 to_u16 u16, from_u32 to_u32 u32, from_u64 to_u64 u64
     );
 }

@@ -76,9 +76,13 @@ pub fn guess(
             facts: Vec::new(),
         },
     };
-    // Small counters come first, so that pointers are explained by them.
+    // Small counters that always move come first, so that pointers and totals are explained by them.
     let mut live = live.to_vec();
-    live.sort_by_key(|&register| samples[0].slots[register].most());
+    live.sort_by_key(|&register| {
+        let first = samples[0].slots[register];
+        let unmoved = samples.iter().filter(|it| it.slots[register] == first);
+        (first.most(), unmoved.count())
+    });
     for slot in [INDEX, OFFSET].into_iter().chain(live) {
         guess.invariant.slots[slot] = guess.slot(slot);
     }
@@ -129,7 +133,7 @@ impl Guess<'_> {
                 let steps = (sample.slots[slot] - first.slots[slot]).known()?;
                 (value - seen[0]).divided(steps)?.known()
             });
-            for stride in strides.chain([1]) {
+            for stride in strides.chain([1, u64::MAX]) {
                 let start = self.restated(first, seen[0] - first.slots[slot] * stride);
                 terms.push(start + variable * stride);
             }
@@ -237,16 +241,17 @@ impl Guess<'_> {
         let registers = self.invariant.variables.iter().filter(|it| it.1 != OFFSET);
         let (variables, mut facts) = (Vec::from_iter(registers.map(|it| it.0)), Vec::new());
         for &x in &variables {
-            facts.extend(self.definitions.searches.iter().map(|it| x.le(it.first)));
-            facts.extend(
-                self.counts
-                    .iter()
-                    .flat_map(|&it| [x.lt(it), x.le(it), x.ge(it)]),
-            );
+            // A counter of keys has nothing to do with the number of witnesses.
+            let is_alike = |end: &Term| (end.most() <= MAX_STEPS) == (x.most() <= MAX_STEPS);
+            let firsts = self.definitions.searches.iter().map(|it| it.first);
+            facts.extend(firsts.filter(is_alike).map(|first| x.le(first)));
+            let counts = self.counts.iter().copied().filter(is_alike);
+            facts.extend(counts.flat_map(|it| [x.lt(it), x.le(it), x.ge(it)]));
             facts.extend(variables.iter().flat_map(|&y| [x.lt(y), (x + 1).lt(y)]));
             for total in self.totals(x) {
                 facts.extend(variables.iter().map(|&y| total.is(y)));
-                facts.extend(numbers.iter().map(|&number| total.le(number)));
+                let limits = numbers.iter().filter(|_| total.most() > MAX_STEPS);
+                facts.extend(limits.map(|&number| total.le(number)));
             }
         }
         facts

@@ -13,7 +13,8 @@ use super::definitions::Definitions;
 use super::explore::{Goal, explore};
 use super::flow::is_live;
 use super::memory::Write;
-use super::state::{REGISTERS, State};
+use super::state::State;
+use crate::cpu::REGISTERS;
 use crate::program::{Program, Result};
 
 /// Far above what the locks need.

@@ -48,21 +48,30 @@ fn any_call(entry: u64, frame: u64, blocks: &[Block]) -> State {
     state
 }
 
-/// Proves each routine that calls a BLAKE2b kernel to be a step of hashing.
+/// Takes each routine that calls a BLAKE2b kernel for a step of hashing. `prove` checks that.
+pub fn jobs(routines: &BTreeMap<u64, Routine>, kernels: Kernels) -> BTreeMap<u64, hashing::Job> {
+    let job = |(&entry, routine): (&u64, &Routine)| {
+        let calls = |kernel: Option<u64>| kernel.is_some_and(|it| routine.callees.contains(&it));
+        match (calls(kernels.block), calls(kernels.zeros)) {
+            (_, true) => Some((entry, hashing::Job::Zeros)),
+            (true, _) if routine.heads.is_empty() => Some((entry, hashing::Job::Finish)),
+            (true, _) => Some((entry, hashing::Job::Update)),
+            _ => None,
+        }
+    };
+    routines.iter().filter_map(job).collect()
+}
+
+/// Proves that each of these routines keeps the contract of its job.
 pub fn prove(
     program: &mut Program,
     routines: &BTreeMap<u64, Routine>,
     kernels: Kernels,
-) -> Result<BTreeMap<u64, hashing::Job>> {
-    let (mut jobs, mut helpers) = (BTreeMap::new(), BTreeMap::new());
-    for (&entry, routine) in routines {
-        let calls = |kernel: Option<u64>| kernel.is_some_and(|it| routine.callees.contains(&it));
-        let job = match (calls(kernels.block), calls(kernels.zeros)) {
-            (_, true) => hashing::Job::Zeros,
-            (true, _) if routine.heads.is_empty() => hashing::Job::Finish,
-            (true, _) => hashing::Job::Update,
-            _ => continue,
-        };
+    jobs: &BTreeMap<u64, hashing::Job>,
+) -> Result<()> {
+    let mut helpers = BTreeMap::new();
+    for (&entry, &job) in jobs {
+        let routine = &routines[&entry];
         let helper = match job {
             hashing::Job::Update => copying::Job::Copy,
             _ => copying::Job::Clear,
@@ -80,7 +89,6 @@ pub fn prove(
         forget_variables();
         let proved = hashing::prove(program, entry, job, &routine.heads, kernels, &helpers);
         proved.map_err(|fault| format!("hashing: {fault}"))?;
-        jobs.insert(entry, job);
     }
-    Ok(jobs)
+    Ok(())
 }

@@ -71,9 +71,10 @@ impl Term {
     /// Every bit that may be set.
     fn support(self) -> u64 {
         let add = |so_far: u64, &(atom, factor): &(u32, u64)| {
-            let bits = match Atom::numbered(atom).1.1 {
-                1 => factor,
-                max if factor.is_power_of_two() => ones_up_to(max).wrapping_mul(factor),
+            let bits = match Atom::numbered(atom) {
+                (_, (_, 1)) => factor,
+                (Atom::Choice(_, x, y), _) if factor == 1 => x.support() | y.support(),
+                (_, (_, max)) if factor.is_power_of_two() => ones_up_to(max).wrapping_mul(factor),
                 _ => u64::MAX << factor.trailing_zeros(),
             };
             (so_far & bits == 0).then_some(so_far | bits)

@@ -39,6 +39,7 @@ pub enum Function {
     Count,
     Size,
     Byte,
+    Length,
     HasHeader,
     First,
     Sum,

@@ -8,6 +8,7 @@ use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 use ckb_vm::Register;
 
 use super::Term;
+use crate::cpu::register_basics;
 
 const SIGN: u64 = 1 << 63;
 
@@ -69,37 +70,8 @@ macro_rules! not_modelled {
     )*};
 }
 
-macro_rules! conversions {
-    ($($from:ident $to:ident $number:ty),*) => {$(
-        fn $from(number: $number) -> Self {
-            u64::$from(number).into()
-        }
-
-        fn $to(&self) -> $number {
-            Register::$to(&self.known().expect("only VM 0 converts a register"))
-        }
-    )*};
-}
-
 impl Register for Term {
-    const BITS: u8 = 64;
-    const SHIFT_MASK: u8 = 63;
-
-    fn zero() -> Self {
-        Self::ZERO
-    }
-
-    fn one() -> Self {
-        1.into()
-    }
-
-    fn min_value() -> Self {
-        Self::ZERO
-    }
-
-    fn max_value() -> Self {
-        u64::MAX.into()
-    }
+    register_basics!();
 
     fn eq(&self, other: &Self) -> Self {
         self.is(*other).choose(1, 0)
@@ -121,20 +93,12 @@ impl Register for Term {
         self.is(1).choose(*if_one, *otherwise)
     }
 
-    fn overflowing_add(&self, other: &Self) -> Self {
-        *self + *other
-    }
-
     fn overflowing_sub(&self, other: &Self) -> Self {
         *self - *other
     }
 
     fn overflowing_mul(&self, other: &Self) -> Self {
         *self * *other
-    }
-
-    fn signed_shl(&self, amount: &Self) -> Self {
-        *self << *amount
     }
 
     fn signed_shr(&self, amount: &Self) -> Self {
@@ -174,10 +138,5 @@ impl Register for Term {
         cpop(),
         orcb(),
         rev8()
-    );
-
-    conversions!(
-        from_i8 to_i8 i8, from_i16 to_i16 i16, from_i32 to_i32 i32, from_i64 to_i64 i64,
-        from_u8 to_u8 u8, from_u16 to_u16 u16, from_u32 to_u32 u32, from_u64 to_u64 u64
     );
 }
