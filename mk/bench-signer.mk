@@ -74,9 +74,17 @@ bench-signer: toolchain $(SIGNER_PYTHON)/installed ## time the signer beside its
 
 SIGNER_PAGE := docs/reference/benchmarks/signer.md
 
-# The page keeps its title, and the rest is the benchmark's output from its first line on.
-bench-signer-docs: ## time every set, and rewrite docs/reference/benchmarks/signer.md
+ORDINARY_SIZES := 128s 128f 192 256
+
+# $1 is a heading, $2 the extensions to switch off, and $3 the sets. A first run also prints its builds.
+signer_section = $(MAKE) -s bench-signer SIGNER_WITHOUT="$2" SIGNER_SETS="$3" >build/bench/signer.txt && \
+	{ printf '\n\#\# %s\n\n' "$1"; sed -n '/^- CPU: /,$$p' build/bench/signer.txt; } >>build/bench/signer.md
+
+# The page keeps its opening, and the rest is the benchmark's output.
+bench-signer-docs: ## time every set, also without AVX-512 and SHA-NI, and rewrite docs/reference/benchmarks/signer.md
 	@mkdir -p build/bench
-	$(MAKE) -s bench-signer SIGNER_SETS= SIGNER_WITHOUT= >build/bench/signer.txt
-	@{ sed '/^CPU: /,$$d' $(SIGNER_PAGE); sed -n '/^CPU: /,$$p' build/bench/signer.txt; } >build/bench/signer.md
+	@sed '/^## /,$$d' $(SIGNER_PAGE) | sed '$$d' >build/bench/signer.md
+	@$(call signer_section,With every extension,,)
+	@$(call signer_section,Without AVX-512,avx512,$(ORDINARY_SIZES))
+	@$(call signer_section,Without AVX-512 and SHA-NI,sha avx512,$(ORDINARY_SIZES))
 	@cp build/bench/signer.md $(SIGNER_PAGE)

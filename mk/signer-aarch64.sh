@@ -49,7 +49,7 @@ tests() {
 
 # The `s` sets would take many minutes here, and run the same kernels as the `f` sets.
 tests max "ARM SHA-3; ARM SHA-256, ARM SHA-512; ARM AES" --lib --test signer -- \
-  --include-ignored --skip vectors:: --skip every_set --skip wiping:: \
+  --include-ignored --skip vectors:: --skip every_set \
   --skip _128s --skip _192s --skip _256s
 # This one has no SHA-3 or SHA-512, and stops at an instruction that needs them.
 tests cortex-a72 "NEON; ARM SHA-256, NEON; ARM AES" --lib -- \

@@ -14,6 +14,7 @@ pub enum Error {
     UnknownSet,
     /// The name leaves out what tells these sets apart.
     #[error("this name could mean {}, whose keys differ: say which", one_of(.0))]
+    #[cfg(feature = "std")]
     AmbiguousSet(Vec<ParamSet>),
     /// An input is not of the length that the parameter set fixes.
     #[error("the {what} has {actual} bytes, but {set} needs {expected}")]
@@ -34,13 +35,32 @@ pub enum Error {
     Fault,
     /// The operating system gave no random bytes.
     #[error("the system's random number generator failed: {0}")]
+    #[cfg(feature = "std")]
     Randomness(String),
-    /// A [`Watcher`](crate::Watcher) asked for the work to stop.
+    /// The caller's watcher, reader or writer asked for the work to stop.
     #[error("interrupted")]
     Interrupted,
 }
 
+#[cfg(feature = "std")]
 fn one_of(sets: &[ParamSet]) -> String {
     let names: Vec<String> = sets.iter().map(ParamSet::to_string).collect();
     names.join(" or ")
+}
+
+pub(super) fn check_length(
+    what: &'static str,
+    set: ParamSet,
+    expected: usize,
+    bytes: &[u8],
+) -> Result<(), Error> {
+    match bytes.len() {
+        actual if actual == expected => Ok(()),
+        actual => Err(Error::Length {
+            what,
+            set,
+            expected,
+            actual,
+        }),
+    }
 }

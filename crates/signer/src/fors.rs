@@ -1,187 +1,180 @@
 //! FORS, the few-time signature on the message digest (FIPS 205, 8).
-
-use std::ops::Range;
+//!
+//! Leaves and nodes are numbered across all trees. Each tree adds to the signature the secret of
+//! its opened leaf, then that leaf's path.
 
 use super::{
-    Error,
-    address::{Address, Kind},
-    hash::{Along, Group, Hashes},
-    merkle,
+    address::Kind,
+    hash::{Along, Group, Hashes, ROOM, Room},
+    merkle::{self, Level, Place},
     node::Node,
-    params::ParamSet,
-    progress::Meter,
-    wipe,
+    sets::MAX_FORS_TREES,
     wots::Leaf,
 };
 
-/// A task builds a subtree of at most this height, so that tall trees take little memory.
-const TASK_HEIGHT: usize = 16;
+/// The tallest subtree whose two lowest levels fit a [`Room`].
+const LANE_HEIGHT: usize = (ROOM / 3).ilog2() as usize + 1;
 
-/// A lane builds a subtree of at most this height, which keeps its groups in the cache.
-const LANE_HEIGHT: usize = 6;
-
-/// Nodes of a signature, each with its place there.
-type Found = Vec<(usize, Node)>;
+/// A value of a signature: a tree's secret if `part` is 0, and else its sibling at height `part - 1`.
+#[derive(Clone, Copy)]
+pub struct Found {
+    pub tree: usize,
+    pub part: usize,
+    pub node: Node,
+}
 
 /// The FORS key under one leaf of the hypertree, and the leaves that a digest opens in it.
 pub struct Fors<'a> {
     hashes: &'a Hashes,
     leaf: Leaf,
-    height: usize,
-    /// One leaf of each tree, numbered across all trees.
-    opened: Vec<usize>,
+    /// One leaf of each tree.
+    opened: [usize; MAX_FORS_TREES],
 }
 
 impl<'a> Fors<'a> {
-    pub fn new(set: ParamSet, hashes: &'a Hashes, leaf: Leaf, digest: &[u8]) -> Self {
-        let height = set.shape().fors_height;
+    pub fn new(hashes: &'a Hashes, leaf: Leaf, digest: &[u8]) -> Self {
+        let shape = hashes.shape();
+        let height = shape.fors_height;
         // FIPS 205 reads bits from the top of each byte and index, round 3.1 from the bottom.
         let index_bit = |tree: usize, bit: usize| {
             let offset = tree * height + bit;
-            let (from, to) = match set.is_slh_dsa() {
+            let (from, to) = match hashes.set.is_slh_dsa() {
                 true => (7 - offset % 8, height - 1 - bit),
                 false => (offset % 8, bit),
             };
             usize::from((digest[offset / 8] >> from) & 1) << to
         };
-        let opened = (0..set.shape().fors_trees)
-            .map(|tree| (0..height).fold(tree << height, |leaf, bit| leaf | index_bit(tree, bit)))
-            .collect();
+        let mut opened = [0; MAX_FORS_TREES];
+        for (tree, opened) in opened[..shape.fors_trees].iter_mut().enumerate() {
+            *opened = (0..height).fold(tree << height, |leaf, bit| leaf | index_bit(tree, bit));
+        }
         Self {
             hashes,
             leaf,
-            height,
             opened,
         }
     }
 
-    /// The signature and the public key.
-    pub fn sign(&self, sk_seed: &Node, meter: &Meter) -> Result<(Vec<Node>, Node), Error> {
-        let (low, high) = (
-            LANE_HEIGHT.min(self.height - 2),
-            TASK_HEIGHT.min(self.height),
-        );
-        // Where one tree would not fill the lanes, a task takes several.
-        let share = (1 << high).max(self.hashes.family.width() << low);
-        let total = self.opened.len() << self.height;
-        let subtrees = meter.map(total.div_ceil(share), |task| {
-            let (leaves, mut found) = (task * share..total.min((task + 1) * share), Found::new());
-            let nodes = wipe::after(|| self.subtrees(sk_seed, leaves.clone(), low, &mut found));
-            (
-                self.reduce(low..high, leaves.start, nodes, &mut found),
-                found,
-            )
-        })?;
-        let (nodes, found): (Vec<_>, Vec<_>) = subtrees.into_iter().unzip();
-        let mut found = found.concat();
-        let roots = self.reduce(high..self.height, 0, nodes.concat(), &mut found);
-        let mut signature = vec![Node::default(); self.opened.len() * (1 + self.height)];
-        for (place, node) in found {
-            signature[place] = node;
-        }
-        Ok((signature, self.public_key(&roots)))
+    /// The height of the subtree that [`Self::subtrees`] builds in each lane.
+    pub fn lane_height(&self) -> usize {
+        LANE_HEIGHT.min(self.hashes.shape().fors_height - 2)
     }
 
-    /// The public key under which `signature` is valid.
-    pub fn recover(&self, signature: &[Node]) -> Node {
-        let address = self.address(Kind::ForsTree);
-        let parts = signature.chunks(1 + self.height);
-        let (mut nodes, paths): (Vec<_>, Vec<_>) = parts.map(|part| (part[0], &part[1..])).unzip();
-        let leaves = Vec::from_iter(self.opened.iter().map(|&leaf| (address, leaf)));
-        let one_step = vec![0..1; leaves.len()];
-        self.hashes.walk(
-            &|tree| address.at(0, self.opened[tree]),
-            &one_step,
-            &mut nodes,
-        );
-        merkle::climb(self.hashes, &leaves, &paths, &mut nodes);
-        self.public_key(&nodes)
+    pub fn place(&self, leaf: usize) -> Place {
+        let tree = self.leaf.address(Kind::ForsTree);
+        Place { tree, leaf }
     }
 
-    /// The nodes at `height` over `leaves`, each from a lane of its own. The secret and the path
-    /// of an opened leaf go to `found`.
-    fn subtrees(
+    /// Writes one tree's part of the signature, and returns that tree's root.
+    pub fn sign(&self, sk_seed: &Node, tree: usize, room: &mut Room, part: &mut [u8]) -> Node {
+        let (shape, low) = (self.hashes.shape(), self.lane_height());
+        let (lower, upper) = part.split_at_mut((1 + low) * shape.n);
+        let mut keep_lower = |it: Found| it.node.write(lower, it.part, shape.n);
+        let mut keep_upper = |it: Found| it.node.write(upper, it.part - 1 - low, shape.n);
+        merkle::build(
+            self.hashes,
+            self.place(self.opened[tree]),
+            low..shape.fors_height,
+            &mut |first, nodes| self.subtrees(sk_seed, first, room, &mut keep_lower, nodes),
+            &mut |level| self.keep_paths(level, &mut keep_upper),
+        )
+    }
+
+    /// Fills `roots`, no more than the kernels have lanes, with the nodes at [`Self::lane_height`]
+    /// from the one with index `first`. `keep` gets what the signature shows below them.
+    pub fn subtrees(
         &self,
         sk_seed: &Node,
-        leaves: Range<usize>,
-        height: usize,
-        found: &mut Found,
-    ) -> Vec<Node> {
-        let (hashes, width) = (self.hashes, self.hashes.family.width());
-        let sk_seed = hashes.spread(width, sk_seed);
-        let mut roots = vec![Node::default(); leaves.len() >> height];
-        let mut groups = vec![Group::ZERO; 3 << (height - 1)];
-        for (first, roots) in (leaves.start >> height..)
-            .step_by(width)
-            .zip(roots.chunks_mut(width))
-        {
-            let lanes = roots.len();
-            let at = |kind, level: usize| {
-                let address = self.address(kind);
-                hashes.addresses(lanes, &|lane| {
-                    address.at(level, (first + lane) << (height - level))
-                })
-            };
-            let is_here =
-                |(_, leaf): &(usize, usize)| (first..first + lanes).contains(&(leaf >> height));
-            let opened = Vec::from_iter(self.opened.iter().copied().enumerate().filter(is_here));
-            // Part 0 of a tree's signature is a secret, and part 1 + h the sibling at height h.
-            let mut keep = |part: usize, nodes: &[Group]| {
-                for &(tree, leaf) in &opened {
-                    let index = part
-                        .checked_sub(1)
-                        .map_or(leaf, |level| (leaf >> level) ^ 1);
-                    let node = hashes.get(&nodes[index % nodes.len()], (leaf >> height) - first);
-                    found.push((tree * (1 + self.height) + part, node));
-                }
-            };
-
-            let (mut nodes, mut spare) = groups.split_at_mut(1 << height);
-            hashes.secrets(&at(Kind::ForsSecret, 0), Along::LEVEL, &sk_seed, nodes);
-            keep(0, nodes);
-            // Each secret is overwritten by its own hash.
-            hashes.step(&at(Kind::ForsTree, 0), Along::LEVEL, nodes);
-            for level in 1..=height {
-                keep(level, nodes);
-                let parents = &mut spare[..nodes.len() / 2];
-                hashes.compress(&at(Kind::ForsTree, level), nodes, parents);
-                (nodes, spare) = (parents, nodes);
-            }
-            hashes.unpack(&nodes[0], roots);
-        }
-        roots
-    }
-
-    /// Hashes `nodes`, which start above the leaf `first`, up through `heights`. Those on the path
-    /// of an opened leaf go to `found`.
-    fn reduce(
-        &self,
-        heights: Range<usize>,
         first: usize,
-        mut nodes: Vec<Node>,
-        found: &mut Found,
-    ) -> Vec<Node> {
-        let address = self.address(Kind::ForsTree);
-        for height in heights {
-            let start = first >> height;
-            for (tree, leaf) in self.opened.iter().enumerate() {
-                if let Some(&sibling) = nodes.get(((leaf >> height) ^ 1).wrapping_sub(start)) {
-                    found.push((tree * (1 + self.height) + 1 + height, sibling));
-                }
+        room: &mut Room,
+        keep: &mut dyn FnMut(Found),
+        roots: &mut [Node],
+    ) {
+        let (hashes, height, lanes) = (self.hashes, self.lane_height(), roots.len());
+        let at = |kind, level: usize| {
+            let address = self.leaf.address(kind);
+            hashes.addresses(lanes, &|lane| {
+                address.at(level, (first + lane) << (height - level))
+            })
+        };
+        let mut keep = |part: usize, nodes: &[Group]| {
+            for (tree, leaf) in self.opened_below(height, first, lanes) {
+                let index = part
+                    .checked_sub(1)
+                    .map_or(leaf, |level| (leaf >> level) ^ 1);
+                let node = hashes.get(&nodes[index & (nodes.len() - 1)], (leaf >> height) - first);
+                keep(Found { tree, part, node });
             }
-            nodes = merkle::parents(self.hashes, address, height + 1, start / 2, &nodes);
+        };
+
+        let (mut nodes, mut spare) = room.split_at_mut(1 << height);
+        let sk_seed = hashes.spread(lanes, sk_seed);
+        hashes.secrets(&at(Kind::ForsSecret, 0), Along::LEVEL, &sk_seed, nodes);
+        keep(0, nodes);
+        // Each secret is overwritten by its own hash.
+        hashes.step(&at(Kind::ForsTree, 0), Along::LEVEL, nodes);
+        for level in 1..=height {
+            keep(level, nodes);
+            let parents = &mut spare[..nodes.len() / 2];
+            hashes.compress(&at(Kind::ForsTree, level), nodes, parents);
+            (nodes, spare) = (parents, nodes);
         }
-        nodes
+        hashes.unpack(&nodes[0], roots);
     }
 
-    fn public_key(&self, roots: &[Node]) -> Node {
+    /// Gives `keep` the nodes of `level` that are on the path of an opened leaf. The level is of
+    /// whole pairs.
+    pub fn keep_paths(&self, level: Level, keep: &mut dyn FnMut(Found)) {
+        for (tree, leaf) in self.opened_below(level.height, level.first, level.nodes.len()) {
+            if let Some(node) = level.sibling(leaf) {
+                let part = 1 + level.height;
+                keep(Found { tree, part, node });
+            }
+        }
+    }
+
+    /// The opened leaves below `count` nodes at `height` from index `first`, each after its tree.
+    fn opened_below(
+        &self,
+        height: usize,
+        first: usize,
+        count: usize,
+    ) -> impl Iterator<Item = (usize, usize)> {
+        let leaves = first << height..(first + count) << height;
+        let tree_of = |leaf: usize| leaf >> self.hashes.shape().fors_height;
+        (tree_of(leaves.start)..tree_of(leaves.end - 1) + 1)
+            .map(|tree| (tree, self.opened[tree]))
+            .filter(move |(_, leaf)| leaves.contains(leaf))
+    }
+
+    /// Fills `roots`, no more than a group has lanes, with those under which `parts` are valid.
+    /// They are the signature's parts for the trees from `first` on.
+    pub fn recover(&self, first: usize, parts: &[u8], roots: &mut [Node]) {
+        let (hashes, shape) = (self.hashes, self.hashes.shape());
+        let place = |lane: usize| self.place(self.opened[first + lane]);
+        let part = |lane, part| Node::read(parts, lane * (1 + shape.fors_height) + part, shape.n);
+        let mut leaves = [Group::ZERO];
+        for lane in 0..roots.len() {
+            hashes.put(&mut leaves[0], lane, part(lane, 0));
+        }
+        let at = hashes.addresses(roots.len(), &|lane| {
+            place(lane).tree.at(0, place(lane).leaf)
+        });
+        hashes.step(&at, Along::LEVEL, &mut leaves);
+        hashes.unpack(&leaves[0], roots);
+        let sibling = |lane, height| part(lane, 1 + height);
+        merkle::climb(hashes, &place, 0..shape.fors_height, &sibling, roots);
+    }
+
+    /// The public key over the roots of all trees.
+    pub fn public_key(&self, roots: &[Node], room: &mut Room) -> Node {
+        for (group, &root) in room.iter_mut().zip(roots) {
+            self.hashes.put(group, 0, root);
+        }
         let mut key = [Node::default()];
+        let address = |_| self.leaf.address(Kind::ForsRoots);
         self.hashes
-            .compress_nodes(&|_| self.address(Kind::ForsRoots), roots, &mut key);
+            .compress_lanes(&address, &room[..roots.len()], &mut key);
         key[0]
-    }
-
-    fn address(&self, kind: Kind) -> Address {
-        self.leaf.tree.of(kind, self.leaf.index)
     }
 }

@@ -1,9 +1,18 @@
-use std::{array::from_fn, ops::BitXor};
+use core::{array::from_fn, ops::BitXor};
+
+use super::sets::MAX_N;
+
+/// The bytes of a node. Haraka works on blocks of 32, whatever n is.
+pub const NODE_BYTES: usize = if cfg!(feature = "family-haraka") {
+    32
+} else {
+    MAX_N
+};
 
 /// A hash value of n bytes, as little-endian words. The words past n are zero.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-#[repr(align(32))]
-pub struct Node(pub [u64; 4]);
+#[cfg_attr(feature = "std", repr(align(32)))]
+pub struct Node(pub [u64; NODE_BYTES / 8]);
 
 impl zeroize::DefaultIsZeroes for Node {}
 
@@ -20,27 +29,28 @@ impl Node {
 
     /// The value, followed by zeros.
     #[inline]
-    pub fn to_bytes(self) -> [u8; 32] {
-        let mut bytes = [0; 32];
+    pub fn to_bytes(self) -> [u8; NODE_BYTES] {
+        let mut bytes = [0; NODE_BYTES];
         for (chunk, word) in bytes.as_chunks_mut().0.iter_mut().zip(self.0) {
             *chunk = word.to_le_bytes();
         }
         bytes
     }
-}
 
-/// The nodes in `bytes`, which has a multiple of `n`.
-pub fn from_bytes(bytes: &[u8], n: usize) -> Vec<Node> {
-    bytes.chunks(n).map(Node::from_bytes).collect()
-}
-
-/// The `n` bytes of each node, in a row.
-pub fn to_bytes(nodes: &[Node], n: usize) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(nodes.len() * n);
-    for node in nodes {
-        bytes.extend_from_slice(&node.to_bytes()[..n]);
+    /// The value at `place` in a row of values of `n` bytes.
+    #[inline]
+    pub fn read(row: &[u8], place: usize, n: usize) -> Self {
+        Self::from_bytes(&row[place * n..][..n])
     }
-    bytes
+
+    /// Puts the value at `place` in a row of values of `n` bytes.
+    #[inline]
+    pub fn write(self, row: &mut [u8], place: usize, n: usize) {
+        let chunks = row[place * n..][..n].as_chunks_mut().0;
+        for (chunk, word) in chunks.iter_mut().zip(self.0) {
+            *chunk = word.to_le_bytes();
+        }
+    }
 }
 
 impl BitXor for Node {

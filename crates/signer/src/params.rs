@@ -1,6 +1,8 @@
-//! The parameter sets: their names and their numbers.
+//! A parameter set: its name and its numbers.
 
-use std::fmt;
+use core::fmt;
+
+use super::sets::CHOSEN;
 
 /// The hash function that a parameter set is built on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -11,7 +13,7 @@ pub enum HashFamily {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Variant {
+pub enum Variant {
     Simple,
     Robust,
     Fips205,
@@ -20,7 +22,7 @@ enum Variant {
 
 /// The numbers of a set, which all hash families share (FIPS 205, table 2).
 #[derive(PartialEq, Eq, Hash)]
-pub(super) struct Shape {
+pub struct Shape {
     pub label: &'static str,
     /// Bytes in a hash value.
     pub n: usize,
@@ -37,35 +39,6 @@ pub(super) struct Shape {
     /// Height from which a key keeps the nodes of its top tree. Those below are built to sign.
     pub kept_height: usize,
 }
-
-/// SP 800-230 (draft), table 1.
-const LIMITED_USE: &Shape = &Shape {
-    label: "128-24",
-    n: 16,
-    layers: 1,
-    tree_height: 22,
-    fors_trees: 6,
-    fors_height: 24,
-    digit_bits: 2,
-    kept_height: 11,
-};
-
-/// What the sets of FIPS 205 and round 3.1 have in common.
-const STANDARD: Shape = Shape {
-    digit_bits: 4,
-    kept_height: 0,
-    ..*LIMITED_USE
-};
-
-#[rustfmt::skip]
-const SHAPES: &[Shape; 6] = &[
-    Shape { label: "128s", n: 16, layers: 7,  tree_height: 9, fors_trees: 14, fors_height: 12, ..STANDARD },
-    Shape { label: "128f", n: 16, layers: 22, tree_height: 3, fors_trees: 33, fors_height: 6, ..STANDARD },
-    Shape { label: "192s", n: 24, layers: 7,  tree_height: 9, fors_trees: 17, fors_height: 14, ..STANDARD },
-    Shape { label: "192f", n: 24, layers: 22, tree_height: 3, fors_trees: 33, fors_height: 8, ..STANDARD },
-    Shape { label: "256s", n: 32, layers: 8,  tree_height: 8, fors_trees: 22, fors_height: 14, ..STANDARD },
-    Shape { label: "256f", n: 32, layers: 17, tree_height: 4, fors_trees: 35, fors_height: 9, ..STANDARD },
-];
 
 impl Shape {
     /// Hash calls from the secret start of a chain to its public end, w - 1.
@@ -84,94 +57,94 @@ impl Shape {
         self.message_digits() + largest_checksum.ilog2() as usize / self.digit_bits + 1
     }
 
-    /// Hash values in a FORS signature.
-    pub const fn fors_nodes(&self) -> usize {
-        self.fors_trees * (1 + self.fors_height)
+    /// Bytes that one FORS tree adds to a signature: a secret and its path.
+    pub const fn fors_tree_len(&self) -> usize {
+        (1 + self.fors_height) * self.n
     }
 
-    /// Hash values in the signature of one hypertree layer.
-    pub const fn layer_nodes(&self) -> usize {
-        self.chains() + self.tree_height
+    /// Bytes in a FORS signature.
+    pub const fn fors_len(&self) -> usize {
+        self.fors_trees * self.fors_tree_len()
     }
+
+    /// Bytes that one layer of the hypertree adds to a signature: a one-time signature and a path.
+    pub const fn layer_len(&self) -> usize {
+        (self.chains() + self.tree_height) * self.n
+    }
+
+    /// Bits in each part of a message digest: the leaves of FORS, a tree, and a leaf of that tree.
+    pub const fn digest_bits(&self) -> [usize; 3] {
+        [
+            self.fors_trees * self.fors_height,
+            self.tree_height * (self.layers - 1),
+            self.tree_height,
+        ]
+    }
+
+    /// Bytes in a message digest, m.
+    pub const fn digest_len(&self) -> usize {
+        let [fors, tree, leaf] = self.digest_bits();
+        fors.div_ceil(8) + tree.div_ceil(8) + leaf.div_ceil(8)
+    }
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub struct Definition {
+    pub name: &'static str,
+    pub family: HashFamily,
+    pub shape: Shape,
+    pub variant: Variant,
 }
 
 /// One of the 36 sets of SPHINCS+ round 3.1, the 12 of FIPS 205 or the 2 limited-use sets.
+///
+/// Without the feature `std`, only the sets that the build's features name exist.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct ParamSet {
-    family: HashFamily,
-    shape: &'static Shape,
-    variant: Variant,
-}
+pub struct ParamSet(pub(super) &'static Definition);
 
 impl ParamSet {
     /// `sphincs-shake-128f-simple`.
-    pub const DEFAULT: Self = Self {
-        family: HashFamily::Shake,
-        shape: &SHAPES[1],
-        variant: Variant::Simple,
-    };
+    #[cfg(any(feature = "all-sets", feature = "sphincs-shake-128f-simple"))]
+    pub const DEFAULT: Self = Self::named("sphincs-shake-128f-simple").unwrap();
+
+    /// The set of this name, if the build has it. With `std`, `str::parse` takes other spellings.
+    pub const fn named(name: &str) -> Option<Self> {
+        let mut i = 0;
+        while i < CHOSEN.len() {
+            if CHOSEN[i].name.eq_ignore_ascii_case(name) {
+                return Some(Self(&CHOSEN[i]));
+            }
+            i += 1;
+        }
+        None
+    }
 
     /// The 48 sets whose keys sign without a practical limit, those of round 3.1 first.
     pub fn unlimited() -> impl Iterator<Item = Self> {
-        use {HashFamily::*, Variant::*};
-        let groups: [(HashFamily, &[Variant]); 5] = [
-            (Shake, &[Simple, Robust]),
-            (Sha2, &[Simple, Robust]),
-            (Haraka, &[Simple, Robust]),
-            (Sha2, &[Fips205]),
-            (Shake, &[Fips205]),
-        ];
-        groups.into_iter().flat_map(|(family, variants)| {
-            SHAPES.iter().flat_map(move |shape| {
-                variants.iter().map(move |&variant| Self {
-                    family,
-                    shape,
-                    variant,
-                })
-            })
-        })
+        Self::all().filter(|set| !set.is_limited_use())
     }
 
     /// `slh-dsa-sha2-128-24` and `slh-dsa-shake-128-24`, of NIST's draft SP 800-230. Their
     /// signatures are small and quick to verify, but a key may sign only 2^24 times, and making it
     /// or a signature takes seconds to minutes.
     pub fn limited_use() -> impl Iterator<Item = Self> {
-        [HashFamily::Sha2, HashFamily::Shake]
-            .into_iter()
-            .map(|family| Self::limited(family, LIMITED_USE))
+        Self::all().filter(|set| set.is_limited_use())
     }
 
     /// All 50 sets: [`Self::unlimited`], then [`Self::limited_use`].
     pub fn all() -> impl Iterator<Item = Self> {
-        Self::unlimited().chain(Self::limited_use())
-    }
-
-    pub(super) const fn limited(family: HashFamily, shape: &'static Shape) -> Self {
-        Self {
-            family,
-            shape,
-            variant: Variant::LimitedUse,
-        }
+        CHOSEN.iter().map(Self)
     }
 
     /// The name in lower case, such as `sphincs-shake-128f-simple` or `slh-dsa-sha2-256s`.
+    #[cfg(feature = "std")]
     pub fn name(self) -> String {
-        let family = match self.family {
-            HashFamily::Shake => "shake",
-            HashFamily::Sha2 => "sha2",
-            HashFamily::Haraka => "haraka",
-        };
-        let size = self.shape.label;
-        match self.variant {
-            Variant::Simple => format!("sphincs-{family}-{size}-simple"),
-            Variant::Robust => format!("sphincs-{family}-{size}-robust"),
-            Variant::Fips205 | Variant::LimitedUse => format!("slh-dsa-{family}-{size}"),
-        }
+        self.definition().name.into()
     }
 
     /// The security parameter in bytes: 16, 24 or 32.
     pub const fn n(self) -> usize {
-        self.shape.n
+        self.shape().n
     }
 
     /// Bytes in a public key.
@@ -181,18 +154,18 @@ impl ParamSet {
 
     /// Bytes in a signature.
     pub const fn signature_len(self) -> usize {
-        let shape = self.shape;
-        (1 + shape.fors_nodes() + shape.layers * shape.layer_nodes()) * shape.n
+        let shape = self.shape();
+        shape.n + shape.fors_len() + shape.layers * shape.layer_len()
     }
 
     /// Whether this is one of the 12 sets of FIPS 205.
     pub const fn is_fips205(self) -> bool {
-        matches!(self.variant, Variant::Fips205)
+        matches!(self.definition().variant, Variant::Fips205)
     }
 
     /// Whether this is one of [`Self::limited_use`].
     pub const fn is_limited_use(self) -> bool {
-        matches!(self.variant, Variant::LimitedUse)
+        matches!(self.definition().variant, Variant::LimitedUse)
     }
 
     /// Whether the set uses the algorithms of FIPS 205 rather than those of round 3.1, as its 12
@@ -203,21 +176,30 @@ impl ParamSet {
 
     /// The hash function that the set is built on.
     pub const fn hash_family(self) -> HashFamily {
-        self.family
+        self.definition().family
     }
 
     pub(super) const fn is_robust(self) -> bool {
-        matches!(self.variant, Variant::Robust)
+        matches!(self.definition().variant, Variant::Robust)
     }
 
     pub(super) const fn shape(self) -> &'static Shape {
-        self.shape
+        &self.definition().shape
+    }
+
+    /// In a build with one set, its numbers are constants.
+    #[inline(always)]
+    const fn definition(self) -> &'static Definition {
+        match CHOSEN {
+            [only] => only,
+            _ => self.0,
+        }
     }
 }
 
 impl fmt::Display for ParamSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.name())
+        f.pad(self.definition().name)
     }
 }
 

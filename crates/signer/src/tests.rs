@@ -1,5 +1,6 @@
 //! What the public interface cannot reach: the slower kernels, and the check before release.
 
+mod faults;
 mod reduced;
 
 use rand::{Rng, SeedableRng};
@@ -8,22 +9,23 @@ use rand_chacha::ChaCha8Rng;
 use super::{
     Error, ParamSet, Watcher,
     address::{Address, Kind},
-    hash::{Along, Batch, Group, Hashes, Kernels, LANES},
+    hash::{Along, Group, Hashes, Kernels, LANES},
+    host::{signing::Signer, top::TopTree},
     node::Node,
-    scheme::Scheme,
 };
 
 const MESSAGE: [&[u8]; 2] = [b"", b"message"];
 
 fn sign(set: ParamSet, kernels: Kernels) -> Result<Vec<u8>, Error> {
-    let [sk_seed, sk_prf, pk_seed] = [1, 2, 3].map(|byte| vec![byte; set.n()]);
-    let (scheme, sk_seed) = (
-        Scheme::new(set, &pk_seed, kernels),
-        Node::from_bytes(&sk_seed),
-    );
-    let top = scheme.top_tree(&sk_seed, &Watcher::default())?;
-    let randomizer = scheme.randomizer(&sk_prf, &pk_seed, MESSAGE);
-    scheme.sign(&sk_seed, &top, &randomizer, MESSAGE, &Watcher::default())
+    let hashes = &Hashes::new(set, &vec![3; set.n()], kernels);
+    let sk_seed = &Node::from_bytes(&vec![1; set.n()]);
+    let top = &TopTree::build(hashes, sk_seed, &Watcher::default())?;
+    Signer {
+        hashes,
+        sk_seed,
+        top,
+    }
+    .sign(&vec![2; set.n()], MESSAGE, &Watcher::default())
 }
 
 /// The choices of this CPU that differ for `set`, the portable one first.
@@ -63,7 +65,7 @@ fn outputs(set: ParamSet, kernels: Kernels, lanes: &[usize]) -> Vec<Vec<[u64; 4]
     let at = hashes.addresses(lanes.len(), &|lane| addresses[lane]);
     let mut out = [[inputs[0], inputs[1], inputs[2]]; 5];
     hashes.secrets(&at, Along::LEVEL, &inputs[0], &mut out[0]);
-    hashes.step(&at, Along::chains(14), &mut out[1]);
+    hashes.step(&at, Along::chains(14, 0), &mut out[1]);
     let shares = [2, set.shape().fors_trees, set.shape().chains()];
     for (share, out) in shares.into_iter().zip(&mut out[2..]) {
         hashes.compress(&at, &inputs[..3 * share], out);
@@ -103,54 +105,32 @@ fn the_expected_kernels_are_chosen() {
     );
 }
 
-#[test]
-fn a_signature_under_a_damaged_top_tree_is_withheld() {
-    let scheme = Scheme::new(ParamSet::DEFAULT, &[3; 16], Kernels::fastest());
-    let other_top = scheme.top_tree(&Node::from_bytes(&[9; 16]), &Watcher::default());
-    let result = scheme.sign(
-        &Node::from_bytes(&[1; 16]),
-        &other_top.unwrap(),
-        &[3; 16],
-        MESSAGE,
-        &Watcher::default(),
-    );
-    assert_eq!(result, Err(Error::Fault));
-}
-
-#[test]
-fn a_signature_from_a_faulty_lane_is_withheld() {
-    let mut kernels = Kernels::PORTABLE;
-    kernels.shake.many = |key, batch| {
-        let out = &mut *batch.out;
-        (Kernels::PORTABLE.shake.many)(key, Batch { out, ..batch });
-        batch.out[0].at_mut(8, 0, 3, 1)[0] ^= 1;
-    };
-    assert_eq!(sign(ParamSet::DEFAULT, kernels), Err(Error::Fault));
-}
-
 /// Rust cannot read below its stack pointer, but Linux can.
 #[test]
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 fn no_kernel_goes_deeper_into_the_stack_than_is_wiped() {
     use std::os::unix::fs::FileExt;
 
-    use super::wipe;
+    use super::{stream, wipe};
 
     const SEARCHED: usize = 4 * wipe::STACK_BYTES;
     let memory = std::fs::File::open("/proc/self/mem").unwrap();
     for set in ParamSet::all()
-        .filter(|set| set.name().starts_with("sphincs") && set.name().contains("256f"))
+        .filter(|set| set.name().starts_with("sphincs") && set.name().contains("256f-robust"))
     {
         for kernels in choices(set) {
-            let scheme = Scheme::new(set, &[3; 32], kernels);
-            let leaves = [(scheme.top(0), true); LANES];
-            let lanes = scheme.wots().hashes.family.width();
+            let hashes = Hashes::new(set, &[3; 32], kernels);
             let mut stack = vec![0; SEARCHED];
             zeroize::zeroize_stack::<{ 2 * SEARCHED }>();
-            wipe::after(|| scheme.wots().public_keys(&Node([1; 4]), &leaves[..lanes]));
-            let here = std::ptr::from_ref(std::hint::black_box(&lanes)).addr();
+            // The first layer has shown every kind of call.
+            let mut pieces = 0..1 + set.shape().fors_trees;
+            let mut write = |_: &[u8]| pieces.next().map(drop).ok_or(Error::Interrupted);
+            let signer = stream::Signer::new(&hashes, &[3; 128], &[]);
+            let result = wipe::after(|| signer.sign(MESSAGE, &[2; 32], &mut write));
+            assert_eq!(result, Err(Error::Interrupted));
+            let here = std::ptr::from_ref(std::hint::black_box(&result)).addr();
             memory
-                .read_exact_at(&mut stack, (here - SEARCHED - 8192) as u64)
+                .read_exact_at(&mut stack, (here - SEARCHED - 16384) as u64)
                 .unwrap();
             // The call that wipes leaves a few words of its own.
             let left = stack.iter().filter(|&&byte| byte != 0).count();

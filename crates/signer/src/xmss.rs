@@ -1,64 +1,105 @@
 //! One tree of the hypertree: a Merkle tree over one-time keys (FIPS 205, 6).
+//!
+//! Its signature is a one-time signature, then the path of that key's leaf.
 
 use super::{
     address::{Address, Kind},
-    merkle::{self, Tree},
+    hash::{Hashes, Room},
+    merkle::{self, Level, Place},
     node::Node,
-    tasks, wipe,
-    wots::{Chains, Leaf, Wots},
+    params::Shape,
+    wots::{self, Leaf, Signed, Step},
 };
 
-/// Enough tasks to keep every thread busy to the end. More would only repeat their setting up.
-const TASKS_PER_THREAD: usize = 32;
+/// A leaf of the top layer.
+pub fn top(shape: &Shape, index: usize) -> Leaf {
+    let tree = Address::new(shape.layers - 1, 0);
+    Leaf { tree, index }
+}
 
-/// Builds the subtree of `height` around each of `leaves`. If they are `signers`, it keeps their
-/// chains. Lanes run across trees, so small trees fill them too.
+pub fn place(leaf: Leaf) -> Place {
+    Place {
+        tree: leaf.tree.of(Kind::Tree, 0),
+        leaf: leaf.index,
+    }
+}
+
+/// The root of the subtree of `height` around `leaf`.
+///
+/// `visit` sees its nodes. `watch` sees the chains of the keys that are built with that of `leaf`,
+/// and which of them it is.
 pub fn build(
-    wots: Wots,
+    hashes: &Hashes,
     sk_seed: &Node,
-    leaves: &[Leaf],
+    leaf: Leaf,
     height: usize,
-    signers: bool,
-) -> (Vec<Tree>, Vec<Chains>) {
-    let (size, width) = (1 << height, wots.hashes.family.width());
-    let first = |leaf: Leaf| leaf.index >> height << height;
-    let nth = |i: usize| {
-        let leaf = leaves[i / size];
-        let index = first(leaf) + i % size;
-        (Leaf { index, ..leaf }, signers && index == leaf.index)
+    room: &mut Room,
+    watch: &mut dyn FnMut(Step, usize),
+    visit: &mut dyn FnMut(Level),
+) -> Node {
+    let mut fill = |first: usize, keys: &mut [Node]| {
+        let watched = leaf
+            .index
+            .checked_sub(first)
+            .filter(|&key| key < keys.len());
+        let nth = |key| Leaf {
+            index: first + key,
+            ..leaf
+        };
+        let mut watch = |step: Step| {
+            if let Some(key) = watched {
+                watch(step, key);
+            }
+        };
+        wots::public_keys(hashes, sk_seed, &nth, room, &mut watch, keys);
     };
-    let total = leaves.len() * size;
-    let share = match total / tasks::threads() {
-        few if few < width => wots.hashes.family.least_width(),
-        many => width * (many / (width * TASKS_PER_THREAD)).max(1),
-    };
-    let shares = tasks::map(total.div_ceil(share), |task| {
-        let leaves = Vec::from_iter((task * share..total.min((task + 1) * share)).map(nth));
-        wipe::after(|| wots.public_keys(sk_seed, &leaves))
-    });
-    let (keys, chains): (Vec<_>, Vec<_>) = shares.into_iter().unzip();
-    let keys = keys.concat();
-    let trees = tasks::map(leaves.len(), |tree| {
-        let (leaf, keys) = (leaves[tree], keys[tree * size..][..size].to_vec());
-        Tree::build(wots.hashes, nodes_of(leaf), 0, first(leaf), keys)
-    });
-    (trees, chains.into_iter().flatten().collect())
+    merkle::build(hashes, place(leaf), 0..height, &mut fill, visit)
 }
 
-/// For each of `leaves`, the root under which its signature signs its message. The signatures
-/// lie in a row.
-pub fn recover(wots: Wots, leaves: &[Leaf], messages: &[Node], signatures: &[Node]) -> Vec<Node> {
-    let signatures = signatures.chunks(wots.shape.layer_nodes());
-    let (one_time, paths): (Vec<_>, Vec<_>) = signatures
-        .map(|nodes| nodes.split_at(wots.shape.chains()))
-        .unzip();
-    let mut nodes = wots.recover(leaves, messages, &one_time);
-    let starts = Vec::from_iter(leaves.iter().map(|&leaf| (nodes_of(leaf), leaf.index)));
-    merkle::climb(wots.hashes, &starts, &paths, &mut nodes);
-    nodes
+/// Writes the one-time signature of `message` by `leaf`, and its path up to `height`. Returns the
+/// node that the path leads to.
+pub fn sign(
+    hashes: &Hashes,
+    sk_seed: &Node,
+    leaf: Leaf,
+    height: usize,
+    message: Node,
+    room: &mut Room,
+    signature: &mut [u8],
+) -> Node {
+    let shape = hashes.shape();
+    let digits = wots::digits(shape, message);
+    let (one_time, path) = split(shape, signature);
+    let mut watch = |step: Step, key| step.sign(key, &digits, one_time);
+    let mut visit = |level: Level| keep_path(shape, leaf, level, path);
+    build(hashes, sk_seed, leaf, height, room, &mut watch, &mut visit)
 }
 
-/// The address of the inner nodes of the tree that holds `leaf`.
-pub fn nodes_of(leaf: Leaf) -> Address {
-    leaf.tree.of(Kind::Tree, 0)
+/// The one-time signature and the path.
+pub fn split<'a>(shape: &Shape, signature: &'a mut [u8]) -> (&'a mut [u8], &'a mut [u8]) {
+    signature.split_at_mut(shape.chains() * shape.n)
+}
+
+/// Copies into `path` what it needs of `level`.
+pub fn keep_path(shape: &Shape, leaf: Leaf, level: Level, path: &mut [u8]) {
+    if let Some(sibling) = level.sibling(leaf.index) {
+        sibling.write(path, level.height, shape.n);
+    }
+}
+
+/// The roots under which these signatures, no more than a group has lanes, are valid.
+pub fn recover(hashes: &Hashes, signed: &[Signed], room: &mut Room, roots: &mut [Node]) {
+    let shape = hashes.shape();
+    wots::recover(hashes, signed, room, roots);
+    let sibling =
+        |i: usize, height| Node::read(signed[i].signature, shape.chains() + height, shape.n);
+    let place = |i: usize| place(signed[i].leaf);
+    merkle::climb(hashes, &place, 0..shape.tree_height, &sibling, roots);
+}
+
+/// [`recover`] for one signature.
+pub fn recover_one(hashes: &Hashes, signed: Signed, room: &mut Room) -> Node {
+    let mut root = [Node::default()];
+    recover(hashes, &[signed], room, &mut root);
+    root[0]
 }

@@ -1,20 +1,33 @@
 //! Values of independent hash calls, laid out so that a vector loads one word of each.
 
-use std::ops::Range;
+use core::ops::Range;
 
 use super::Node;
+use crate::{
+    node::NODE_BYTES,
+    sets::{ANY_ROBUST, MAX_CHAINS},
+};
 
 /// The most calls that run side by side. Each has a lane.
-pub const LANES: usize = 16;
+pub const LANES: usize = if cfg!(feature = "std") { 16 } else { 1 };
+
+/// Groups to work in: one for each chain of a one-time key. With more, FORS builds taller subtrees.
+pub type Room = [Group; ROOM];
+pub const ROOM: usize = if LANES > 1 { 96 } else { MAX_CHAINS };
+
+/// A node in each lane.
+pub type Group = Lanes<{ NODE_BYTES * LANES }>;
+pub type AddressGroup = Lanes<{ 32 * LANES }>;
 
 /// A node or an address in each lane: the first word of every lane, then the second, and so on.
 /// What a word is depends on the [`Layout`].
 #[derive(Clone, Copy)]
-#[repr(align(64))]
-pub struct Group([u8; 32 * LANES]);
+#[cfg_attr(feature = "std", repr(align(64)))]
+#[cfg_attr(not(feature = "std"), repr(align(4)))]
+pub struct Lanes<const BYTES: usize>([u8; BYTES]);
 
-impl Group {
-    pub const ZERO: Self = Self([0; 32 * LANES]);
+impl<const BYTES: usize> Lanes<BYTES> {
+    pub const ZERO: Self = Self([0; BYTES]);
 
     /// `word` of `count` lanes from `lane` on, for words of `size` bytes. `count` is a power of
     /// two that divides `lane`.
@@ -48,10 +61,16 @@ pub enum Layout {
 }
 
 impl Layout {
-    /// Writes the first `words` words of `node` into a lane.
+    /// Writes the first `words` words of a node or an address into a lane.
     #[inline(always)]
-    pub fn put(self, group: &mut Group, lane: usize, node: Node, words: usize) {
-        for (i, word) in node.0.into_iter().enumerate().take(words) {
+    pub fn put<const BYTES: usize>(
+        self,
+        group: &mut Lanes<BYTES>,
+        lane: usize,
+        value: &[u64],
+        words: usize,
+    ) {
+        for (i, word) in value.iter().enumerate().take(words) {
             let bytes = word.to_le_bytes();
             match self {
                 Self::Sha2 => {
@@ -74,16 +93,22 @@ impl Layout {
     pub fn get(self, group: &Group, lane: usize, words: usize) -> Node {
         let mut node = Node::default();
         for (i, word) in node.0.iter_mut().enumerate().take(words) {
-            *word = match self {
-                Self::Sha2 => {
-                    let half = |i| u64::from(u32::from_le_bytes(first(group.at(4, i, lane, 1))));
-                    (half(2 * i) << 32 | half(2 * i + 1)).swap_bytes()
-                }
-                Self::Keccak => u64::from_le_bytes(first(group.at(8, i, lane, 1))),
-                Self::Aes => u64::from_le_bytes(first(&group.at(16, i / 2, lane, 1)[i % 2 * 8..])),
-            };
+            *word = self.word(group, lane, i);
         }
         node
+    }
+
+    /// Word `i` of the node in a lane.
+    #[inline(always)]
+    pub fn word(self, group: &Group, lane: usize, i: usize) -> u64 {
+        match self {
+            Self::Sha2 => {
+                let half = |i| u64::from(u32::from_le_bytes(first(group.at(4, i, lane, 1))));
+                (half(2 * i) << 32 | half(2 * i + 1)).swap_bytes()
+            }
+            Self::Keccak => u64::from_le_bytes(first(group.at(8, i, lane, 1))),
+            Self::Aes => u64::from_le_bytes(first(&group.at(16, i / 2, lane, 1)[i % 2 * 8..])),
+        }
     }
 }
 
@@ -95,8 +120,8 @@ pub fn first<const N: usize>(bytes: &[u8]) -> [u8; N] {
 
 /// An address in each lane that is in use.
 pub struct Addresses {
-    pub(super) group: Group,
-    pub(super) lanes: usize,
+    pub(super) group: AddressGroup,
+    pub lanes: usize,
 }
 
 /// How the addresses of a run of groups differ: the bits that each adds to the `row ‖ index` of
@@ -114,11 +139,11 @@ impl Along {
         stride: 1,
     };
 
-    /// A group for each chain of a one-time key, all at one step.
-    pub fn chains(step: usize) -> Self {
+    /// A group for every `2^split` chains of a one-time key, all at one step.
+    pub fn chains(step: usize, split: u32) -> Self {
         Self {
             first: step as u64,
-            stride: 1 << 32,
+            stride: (1 << split) << 32,
         }
     }
 
@@ -143,7 +168,7 @@ pub enum Inputs<'a> {
 /// What a kernel is asked for: a call of PRF, F, H or T for each lane of each group of `out`.
 /// Lanes that are not in use may be left in any state.
 pub struct Batch<'a> {
-    pub addresses: &'a Group,
+    pub addresses: &'a AddressGroup,
     pub lanes: usize,
     pub along: Along,
     /// Whether the inputs get the masks of the robust sets.
@@ -153,6 +178,12 @@ pub struct Batch<'a> {
 }
 
 impl Batch<'_> {
+    /// A build with no robust set has no code for masks.
+    #[inline(always)]
+    pub fn is_masked(&self) -> bool {
+        ANY_ROBUST && self.masked
+    }
+
     /// Nodes in the input of one call.
     #[inline(always)]
     pub fn share(&self) -> usize {
@@ -166,8 +197,8 @@ impl Batch<'_> {
     #[inline(always)]
     pub fn input(&self, output: usize) -> &[Group] {
         match self.inputs {
-            Inputs::Same(group) => std::slice::from_ref(group),
-            Inputs::InPlace => std::slice::from_ref(&self.out[output]),
+            Inputs::Same(group) => core::slice::from_ref(group),
+            Inputs::InPlace => core::slice::from_ref(&self.out[output]),
             Inputs::Shares(groups, share) => &groups[output * share..][..share],
         }
     }

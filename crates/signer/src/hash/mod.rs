@@ -4,29 +4,26 @@
 //! passes plain nodes, which are moved into groups and back for each call.
 
 mod group;
+#[cfg(feature = "family-haraka")]
 mod haraka;
+#[cfg(feature = "family-haraka")]
 mod haraka_constants;
 mod kernels;
+#[cfg(feature = "family-sha2")]
 mod sha2;
+#[cfg(feature = "family-shake")]
 mod shake;
 
-use std::ops::Range;
-
-pub use group::{Addresses, Along, Batch, Group, LANES};
-use group::{Inputs, Layout};
+use group::{AddressGroup, Inputs, Lanes, Layout};
+pub use group::{Addresses, Along, Batch, Group, LANES, ROOM, Room};
 pub use kernels::Kernels;
 
-use super::{HashFamily, ParamSet, address::Address, node::Node, scheme::Message};
+use super::{HashFamily, ParamSet, address::Address, node::Node, params::Shape, route::Message};
 
 /// The hash functions of one family under one PK.seed.
-pub trait Family: Send + Sync {
-    /// The lanes that keep its kernels busy.
+pub trait Family {
+    /// The lanes that keep its kernels busy: a power of two.
     fn width(&self) -> usize;
-
-    /// The fewest lanes that are worth a task, if there are not enough for more.
-    fn least_width(&self) -> usize {
-        self.width()
-    }
 
     /// PRF, F, H or T.
     fn run(&self, batch: Batch);
@@ -38,38 +35,79 @@ pub trait Family: Send + Sync {
     fn digest(&self, randomizer: &[u8], pk_root: &[u8], message: Message, out: &mut [u8]);
 }
 
+#[allow(clippy::large_enum_variant, reason = "there may be no heap")]
+enum Keyed {
+    #[cfg(feature = "family-shake")]
+    Shake(shake::Shake),
+    #[cfg(feature = "family-sha2")]
+    Sha2(sha2::Sha2),
+    #[cfg(feature = "family-haraka")]
+    Haraka(haraka::Haraka),
+}
+
 /// The hash functions of one set under one PK.seed.
 pub struct Hashes {
-    pub family: Box<dyn Family>,
-    layout: Layout,
-    /// n in words of 8 bytes.
-    words: usize,
-    robust: bool,
+    pub set: ParamSet,
+    keyed: Keyed,
 }
 
 impl Hashes {
+    // Its temporaries would otherwise stay on the stack of a whole signature.
+    #[inline(never)]
     pub fn new(set: ParamSet, pk_seed: &[u8], kernels: Kernels) -> Self {
-        let (family, layout): (Box<dyn Family>, _) = match set.hash_family() {
-            HashFamily::Shake => (
-                Box::new(shake::Shake::new(pk_seed, kernels)),
-                Layout::Keccak,
-            ),
-            HashFamily::Sha2 => (Box::new(sha2::Sha2::new(pk_seed, kernels)), Layout::Sha2),
-            HashFamily::Haraka => (Box::new(haraka::Haraka::new(pk_seed, kernels)), Layout::Aes),
+        let keyed = match set.hash_family() {
+            #[cfg(feature = "family-shake")]
+            HashFamily::Shake => Keyed::Shake(shake::Shake::new(pk_seed, kernels)),
+            #[cfg(feature = "family-sha2")]
+            HashFamily::Sha2 => Keyed::Sha2(sha2::Sha2::new(pk_seed, kernels)),
+            #[cfg(feature = "family-haraka")]
+            HashFamily::Haraka => Keyed::Haraka(haraka::Haraka::new(pk_seed, kernels)),
+            #[allow(unreachable_patterns, reason = "some builds have every family")]
+            _ => unreachable!("a set turns on its family"),
         };
-        Self {
-            family,
-            layout,
-            words: set.n() / 8,
-            robust: set.is_robust(),
+        Self { set, keyed }
+    }
+
+    #[inline(always)]
+    pub fn family(&self) -> &dyn Family {
+        match &self.keyed {
+            #[cfg(feature = "family-shake")]
+            Keyed::Shake(family) => family,
+            #[cfg(feature = "family-sha2")]
+            Keyed::Sha2(family) => family,
+            #[cfg(feature = "family-haraka")]
+            Keyed::Haraka(family) => family,
         }
+    }
+
+    #[inline(always)]
+    fn layout(&self) -> Layout {
+        match self.keyed {
+            #[cfg(feature = "family-shake")]
+            Keyed::Shake(_) => Layout::Keccak,
+            #[cfg(feature = "family-sha2")]
+            Keyed::Sha2(_) => Layout::Sha2,
+            #[cfg(feature = "family-haraka")]
+            Keyed::Haraka(_) => Layout::Aes,
+        }
+    }
+
+    #[inline(always)]
+    pub fn shape(&self) -> &'static Shape {
+        self.set.shape()
+    }
+
+    /// The lanes that keep the kernels busy: a power of two.
+    #[inline(always)]
+    pub fn width(&self) -> usize {
+        self.family().width().clamp(1, LANES)
     }
 
     /// `address(lane)` in each of the first `lanes`.
     pub fn addresses(&self, lanes: usize, address: &dyn Fn(usize) -> Address) -> Addresses {
-        let mut group = Group::ZERO;
+        let mut group = AddressGroup::ZERO;
         for lane in 0..lanes {
-            self.layout.put(&mut group, lane, Node(address(lane).0), 4);
+            self.layout().put(&mut group, lane, &address(lane).0, 4);
         }
         Addresses { group, lanes }
     }
@@ -83,12 +121,27 @@ impl Hashes {
 
     #[inline(never)]
     pub fn put(&self, group: &mut Group, lane: usize, node: Node) {
-        self.layout.put(group, lane, node, self.words);
+        self.layout().put(group, lane, &node.0, self.set.n() / 8);
     }
 
     #[inline(never)]
     pub fn get(&self, group: &Group, lane: usize) -> Node {
-        self.layout.get(group, lane, self.words)
+        self.layout().get(group, lane, self.set.n() / 8)
+    }
+
+    /// [`Self::get`] within a loop over many groups. `bytes` takes n.
+    #[inline(always)]
+    pub fn get_bytes(&self, group: &Group, lane: usize, bytes: &mut [u8]) {
+        for (i, chunk) in bytes.as_chunks_mut().0.iter_mut().enumerate().take(4) {
+            *chunk = self.layout().word(group, lane, i).to_le_bytes();
+        }
+    }
+
+    /// The first lanes of `group`, as many as `out` takes.
+    pub fn unpack(&self, group: &Group, out: &mut [Node]) {
+        for (lane, node) in out.iter_mut().enumerate() {
+            *node = self.get(group, lane);
+        }
     }
 
     /// PRF: the secret at each address. In every family it is F of SK.seed, never masked.
@@ -107,110 +160,26 @@ impl Hashes {
         self.run(at, Along::LEVEL, inputs, out);
     }
 
+    /// H or T of all of `inputs`, in as many lanes as `out` takes.
+    pub fn compress_lanes(
+        &self,
+        address: &dyn Fn(usize) -> Address,
+        inputs: &[Group],
+        out: &mut [Node],
+    ) {
+        let mut result = [Group::ZERO];
+        self.compress(&self.addresses(out.len(), address), inputs, &mut result);
+        self.unpack(&result[0], out);
+    }
+
     fn run(&self, at: &Addresses, along: Along, inputs: Inputs, out: &mut [Group]) {
-        self.family.run(Batch {
+        self.family().run(Batch {
             addresses: &at.group,
             lanes: at.lanes,
             along,
-            masked: self.robust && !matches!(inputs, Inputs::Same(_)),
+            masked: self.set.is_robust() && !matches!(inputs, Inputs::Same(_)),
             inputs,
             out,
         });
-    }
-
-    /// [`Self::secrets`] as plain nodes. Output `i` has `address(i)`.
-    pub fn secret_nodes(
-        &self,
-        address: &dyn Fn(usize) -> Address,
-        sk_seed: &Node,
-        out: &mut [Node],
-    ) {
-        let mut group = [Group::ZERO];
-        for (start, out) in (0..).step_by(LANES).zip(out.chunks_mut(LANES)) {
-            let at = self.addresses(out.len(), &|lane| address(start + lane));
-            self.secrets(
-                &at,
-                Along::LEVEL,
-                &self.spread(out.len(), sk_seed),
-                &mut group,
-            );
-            self.unpack(&group[0], out);
-        }
-    }
-
-    /// Takes each value through its own steps of a chain. `address(i)` is that of step 0.
-    pub fn walk(
-        &self,
-        address: &dyn Fn(usize) -> Address,
-        steps: &[Range<usize>],
-        values: &mut [Node],
-    ) {
-        // Chains with like steps share a group, and those under way are always its first lanes.
-        // Sorting plain numbers takes far less code than sorting by a key, which a browser must load.
-        assert!(steps.len() <= 1 << 16);
-        let unfinished = (0..steps.len()).filter(|&i| !steps[i].is_empty());
-        let mut order =
-            Vec::from_iter(unfinished.map(|i| steps[i].start << 24 | steps[i].end << 16 | i));
-        order.sort_unstable();
-        order.iter_mut().for_each(|i| *i &= 0xffff);
-        let mut group = [Group::ZERO];
-        for chains in order.chunks(LANES) {
-            let mut at = self.addresses(chains.len(), &|lane| address(chains[lane]));
-            at.lanes = 0;
-            let ends = chains
-                .iter()
-                .fold(0u32, |ends, &i| ends | 1 << steps[i].end);
-            for step in steps[chains[0]].start..ends.ilog2() as usize {
-                while let Some(&i) = chains.get(at.lanes).filter(|&&i| steps[i].start == step) {
-                    self.put(&mut group[0], at.lanes, values[i]);
-                    at.lanes += 1;
-                }
-                self.step(&at, Along::chains(step), &mut group);
-                if ends >> (step + 1) & 1 == 0 {
-                    continue;
-                }
-                for (lane, &i) in chains.iter().enumerate() {
-                    if steps[i].end == step + 1 {
-                        values[i] = self.get(&group[0], lane);
-                    }
-                }
-            }
-        }
-    }
-
-    /// [`Self::compress`] on plain nodes. Output `i` has `address(i)`.
-    pub fn compress_nodes(
-        &self,
-        address: &dyn Fn(usize) -> Address,
-        inputs: &[Node],
-        out: &mut [Node],
-    ) {
-        let share = inputs.len() / out.len();
-        let (mut pair, mut many, mut result) = ([Group::ZERO; 2], Vec::new(), [Group::ZERO]);
-        let groups = match share {
-            2 => &mut pair[..],
-            _ => {
-                many.resize(share, Group::ZERO);
-                &mut many
-            }
-        };
-        let batches = inputs.chunks(LANES * share).zip(out.chunks_mut(LANES));
-        for (start, (inputs, out)) in (0..).step_by(LANES).zip(batches) {
-            for (lane, nodes) in inputs.chunks(share).enumerate() {
-                for (group, &node) in groups.iter_mut().zip(nodes) {
-                    self.put(group, lane, node);
-                }
-            }
-            let at = self.addresses(out.len(), &|lane| address(start + lane));
-            self.compress(&at, groups, &mut result);
-            self.unpack(&result[0], out);
-        }
-    }
-
-    /// The first lanes of `group`, as many as `out` takes.
-    pub fn unpack(&self, group: &Group, out: &mut [Node]) {
-        for (lane, node) in out.iter_mut().enumerate() {
-            *node = self.get(group, lane);
-        }
     }
 }

@@ -3,14 +3,9 @@
 //! PRF, F, H and T are all SHAKE256(PK.seed ‖ ADRS ‖ input). The robust sets first XOR
 //! SHAKE256(PK.seed ‖ ADRS) into the input of all but PRF.
 
-use sha3::{
-    Shake256,
-    digest::{ExtendableOutput, Update},
-};
-
 use super::{
     Batch, Family, Kernels, Message, Node,
-    kernels::{Kernel, ShakeKey},
+    kernels::{Kernel, ShakeKey, bytes::shake256},
 };
 
 pub struct Shake {
@@ -35,29 +30,18 @@ impl Family for Shake {
         self.kernel.width
     }
 
-    fn least_width(&self) -> usize {
-        self.kernel.few_width
-    }
-
     fn run(&self, batch: Batch) {
         self.kernel.run(&self.key, batch);
     }
 
     /// SHAKE256(SK.prf ‖ opt_rand ‖ M)
     fn randomizer(&self, sk_prf: &[u8], opt_rand: &[u8], message: Message, out: &mut [u8]) {
-        shake(&[sk_prf, opt_rand, message[0], message[1]], out);
+        shake256(&[sk_prf, opt_rand, message[0], message[1]], out);
     }
 
     /// SHAKE256(R ‖ PK.seed ‖ PK.root ‖ M)
     fn digest(&self, randomizer: &[u8], pk_root: &[u8], message: Message, out: &mut [u8]) {
         let pk_seed = &self.key.pk_seed.to_bytes()[..8 * self.key.words];
-        shake(&[randomizer, pk_seed, pk_root, message[0], message[1]], out);
+        shake256(&[randomizer, pk_seed, pk_root, message[0], message[1]], out);
     }
-}
-
-fn shake(parts: &[&[u8]], out: &mut [u8]) {
-    parts
-        .iter()
-        .fold(Shake256::default(), Update::chain)
-        .finalize_xof_into(out);
 }

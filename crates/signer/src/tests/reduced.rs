@@ -7,10 +7,14 @@ use std::{
 
 use sha2::{Digest, Sha256};
 
-use crate::{Error, HashFamily, ParamSet, Progress, SecretKey, Watcher, Work, params::Shape};
+use crate::{
+    Error, HashFamily, ParamSet, Progress, SecretKey, Watcher, Work,
+    params::{Definition, Shape, Variant},
+    stream,
+};
 
 /// A FORS tree is still taller than what one task builds.
-const SHAPE: &Shape = &Shape {
+const SHAPE: Shape = Shape {
     label: "reduced",
     n: 16,
     layers: 1,
@@ -20,8 +24,17 @@ const SHAPE: &Shape = &Shape {
     digit_bits: 2,
     kept_height: 5,
 };
-const SHA2: ParamSet = ParamSet::limited(HashFamily::Sha2, SHAPE);
-const SHAKE: ParamSet = ParamSet::limited(HashFamily::Shake, SHAPE);
+const SHA2: ParamSet = ParamSet(&reduced(HashFamily::Sha2));
+const SHAKE: ParamSet = ParamSet(&reduced(HashFamily::Shake));
+
+const fn reduced(family: HashFamily) -> Definition {
+    Definition {
+        name: "reduced",
+        family,
+        shape: SHAPE,
+        variant: Variant::LimitedUse,
+    }
+}
 
 fn key(set: ParamSet, watcher: &Watcher) -> Result<SecretKey, Error> {
     SecretKey::from_seed_watched(set, &Vec::from_iter(0..48), watcher)
@@ -56,6 +69,22 @@ fn keys_and_signatures_equal_those_of_pycryptodome() {
         let digest = Sha256::digest([key.public_key().as_bytes(), &signature].concat());
         assert_eq!(hex::encode(digest), expected, "{set}");
     }
+}
+
+#[test]
+fn a_stream_takes_the_stored_tree_and_gives_the_same_signature() {
+    let key = key(SHA2, &Watcher::default()).unwrap();
+    let (bytes, tree) = (key.to_bytes(), key.stored_tree().unwrap());
+    let (mut public, mut top) = ([0; 32], vec![0; tree.len()]);
+    stream::make_key(SHA2, &bytes[..48], &mut public, &mut top).unwrap();
+    assert_eq!((&public[..], &top), (&bytes[32..], &tree));
+    let mut signature = Vec::new();
+    let mut write = |piece: &[u8]| {
+        signature.extend_from_slice(piece);
+        ControlFlow::Continue(())
+    };
+    stream::sign(SHA2, &bytes, &top, b"", &public[..16], &mut write).unwrap();
+    assert!(signature == key.sign_deterministic(b"").unwrap());
 }
 
 #[test]

@@ -4,8 +4,6 @@ mod fips205_crate;
 mod interface;
 mod limited_use;
 mod vectors;
-#[cfg(target_os = "linux")]
-mod wiping;
 
 use ckb_sphincs_signer::{ParamSet, SecretKey};
 use rand::{Rng, SeedableRng};

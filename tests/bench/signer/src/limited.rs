@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// The peer is stopped once it has taken this many times as long as the signer.
-const PATIENCE: f64 = 12.0;
+const PATIENCE: f64 = 4.0;
 
 #[derive(Clone, Copy, Serialize)]
 struct PeerTime {

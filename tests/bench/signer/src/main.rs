@@ -68,27 +68,40 @@ fn run(options: &Options, json: &Path, words: &[String]) -> Result<()> {
     ensure!(!sets.is_empty(), "no set's name holds any of {words:?}");
     print_machine(options)?;
 
+    let (limited_sets, standard_sets): (Vec<_>, Vec<_>) =
+        sets.into_iter().partition(|set| set.is_limited_use());
     let mut rows = Vec::new();
-    for table in sets.chunk_by(|a, b| a.is_limited_use() == b.is_limited_use()) {
-        match table[0].is_limited_use() {
-            true => limited::print_heading(),
-            false => standard::print_heading(),
-        }
-        for &set in table {
-            let (cells, row) =
-                match set.is_limited_use() {
-                    true => limited::measure(set, options)
-                        .map(|it| (it.cells(), serde_json::to_value(it))),
-                    false => standard::measure(set, options)
-                        .map(|it| (it.cells(), serde_json::to_value(it))),
-                }
-                .with_context(|| set.name())?;
-            println!("| {} |", cells.join(" | "));
-            rows.push(row?);
-        }
+    if !standard_sets.is_empty() {
+        standard::print_heading();
+        let measure = |set| standard::measure(set, options);
+        let measured = print_rows(&standard_sets, measure, standard::Row::cells)?;
+        standard::print_summary(&measured);
+        rows.extend(measured.iter().map(serde_json::to_value));
     }
+    if !limited_sets.is_empty() {
+        limited::print_heading();
+        let measure = |set| limited::measure(set, options);
+        let measured = print_rows(&limited_sets, measure, limited::Row::cells)?;
+        rows.extend(measured.iter().map(serde_json::to_value));
+    }
+    let rows = rows.into_iter().collect::<Result<Vec<_>, _>>()?;
     std::fs::write(json, serde_json::to_string_pretty(&rows)?)
         .with_context(|| json.display().to_string())
+}
+
+/// Prints each set's row as soon as it is measured.
+fn print_rows<Row>(
+    sets: &[ParamSet],
+    measure: impl Fn(ParamSet) -> Result<Row>,
+    cells: fn(&Row) -> Vec<String>,
+) -> Result<Vec<Row>> {
+    let mut rows = Vec::new();
+    for &set in sets {
+        let row = measure(set).with_context(|| set.name())?;
+        println!("| {} |", cells(&row).join(" | "));
+        rows.push(row);
+    }
+    Ok(rows)
 }
 
 fn print_machine(options: &Options) -> Result<()> {
@@ -97,15 +110,15 @@ fn print_machine(options: &Options) -> Result<()> {
         .lines()
         .find_map(|line| line.strip_prefix("model name")?.split_once(": "));
     println!(
-        "CPU: {}",
+        "- CPU: {}",
         model.map_or(std::env::consts::ARCH, |(_, name)| name)
     );
     if !options.without.is_empty() {
-        println!("Switched off for all: {}", options.without.join(", "));
+        println!("- Switched off for all: {}", options.without.join(", "));
     }
     for family in ["shake", "sha2", "haraka"] {
         let set = format!("{family}-256f-simple").parse()?;
-        println!("Kernels for {family}: {}", bench::kernel_names(set));
+        println!("- Kernels for {family}: {}", bench::kernel_names(set));
     }
     Ok(())
 }

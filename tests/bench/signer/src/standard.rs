@@ -10,11 +10,14 @@ use crate::{
     fresh::{self, Fresh},
     peers::{self, Contender},
     pycryptodome,
-    timing::{best, figure, thread_ms, time},
+    timing::{best, figure, pool_thread_ms, thread_ms, time},
 };
 
 /// A peer this many times slower than the fastest is timed only once, to keep the run short.
 const OUT_OF_THE_RACE: f64 = 2.0;
+
+/// The leads that the signer aims for, on one thread and on two or more.
+const AIMS: [f64; 2] = [1.3, 2.5];
 
 /// Key generation and verification are timed once, and not for PyCryptodome.
 #[derive(Serialize)]
@@ -55,6 +58,29 @@ pub fn print_heading() {
     println!("|---|---|{}", "--:|".repeat(11));
 }
 
+/// A line for one thread and one for all: the spread of the leads, and the sets that miss the aim.
+pub fn print_summary(rows: &[Row]) {
+    println!();
+    for (column, threads) in ["one thread", "all threads"].into_iter().enumerate() {
+        let aim = AIMS[column];
+        let mut leads = Vec::from_iter(rows.iter().map(|row| row.leads()[column]));
+        leads.sort_by(f64::total_cmp);
+        let (least, greatest) = (leads[0], leads[leads.len() - 1]);
+        let median = (leads[(leads.len() - 1) / 2] + leads[leads.len() / 2]) / 2.0;
+        let misses = rows.iter().filter(|row| row.leads()[column] < aim);
+        let misses = Vec::from_iter(misses.map(|row| row.set.as_str()));
+        println!(
+            "- On {threads} the least lead is {least:.2}×, the median {median:.2}× and the greatest \
+             {greatest:.2}×. Below {aim}×: {}.",
+            if misses.is_empty() {
+                "none".into()
+            } else {
+                misses.join(", ")
+            }
+        );
+    }
+}
+
 pub fn measure(set: ParamSet, options: &Options) -> Result<Row> {
     let contenders = peers::covering(set, &options.upstream)?;
     let mut peers = contenders
@@ -78,7 +104,7 @@ pub fn measure(set: ParamSet, options: &Options) -> Result<Row> {
     let sign = |key: &SecretKey| key.sign(MESSAGE).unwrap();
     let sign_cold = || sign(&SecretKey::from_bytes(set, &bytes).unwrap());
     let ours: [&dyn Fn() -> f64; 6] = [
-        &|| one_thread.install(|| thread_ms(sign_cold).0),
+        &|| pool_thread_ms(&one_thread, sign_cold),
         &|| time(|| sign(&key)).0.wall_ms,
         &|| time(sign_cold).0.wall_ms,
         &|| time(|| SecretKey::generate(set).unwrap()).0.wall_ms,
@@ -148,16 +174,21 @@ fn python_peer(set: ParamSet, ours: &Fresh, options: &Options) -> Result<PeerTim
 }
 
 impl Row {
+    /// On one thread, and on all.
+    fn leads(&self) -> [f64; 2] {
+        [self.sign_one_thread_ms, self.sign_ms].map(|time| self.best_peer_sign_ms / time)
+    }
+
     pub fn cells(&self) -> Vec<String> {
-        let lead = |time: f64| format!("{:.2}×", self.best_peer_sign_ms / time);
+        let [lead_on_one, lead_on_all] = self.leads().map(|lead| format!("{lead:.2}×"));
         vec![
             self.set.clone(),
             self.best_peer.clone(),
             figure(self.best_peer_sign_ms),
             figure(self.sign_one_thread_ms),
-            lead(self.sign_one_thread_ms),
+            lead_on_one,
             figure(self.sign_ms),
-            lead(self.sign_ms),
+            lead_on_all,
             figure(self.hash_ns),
             figure(self.bare_hash_ns),
             figure(self.sign_cached_ms),

@@ -2,11 +2,12 @@
 
 use std::time::{Duration, Instant};
 
+use rayon::ThreadPool;
 use serde::{Deserialize, Serialize};
 
 /// Rounds go on until there are this many and they have taken this long.
 const MIN_ROUNDS: usize = 5;
-const MIN_TIME: Duration = Duration::from_millis(700);
+const MIN_TIME: Duration = Duration::from_secs(2);
 
 /// The least that each job returns. The jobs take turns, so that a busy spell of the machine
 /// falls on all alike.
@@ -27,6 +28,20 @@ pub fn thread_ms<T>(job: impl FnOnce() -> T) -> (f64, T) {
     let start = clock_ms(libc::CLOCK_THREAD_CPUTIME_ID);
     let result = std::hint::black_box(job());
     (clock_ms(libc::CLOCK_THREAD_CPUTIME_ID) - start, result)
+}
+
+/// [`thread_ms`] on the one thread of `pool`, which takes the caller's core. The peers run there,
+/// and the cores of a virtual machine can differ by half for seconds.
+pub fn pool_thread_ms<T>(pool: &ThreadPool, job: impl FnOnce() -> T + Send) -> f64 {
+    // SAFETY: these calls read or write only `cores`, and any bits are a value of it.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        let mut cores: libc::cpu_set_t = std::mem::zeroed();
+        libc::CPU_SET(libc::sched_getcpu() as usize, &mut cores);
+        let pinned = pool.install(|| libc::sched_setaffinity(0, size_of_val(&cores), &cores));
+        assert_eq!(pinned, 0);
+    }
+    pool.install(|| thread_ms(job).0)
 }
 
 /// How long a job took, by the wall clock and in CPU time of all threads.

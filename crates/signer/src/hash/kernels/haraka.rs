@@ -56,7 +56,7 @@ fn truncated<B: Blocks, const TWO_BLOCKS: bool>(key: &HarakaKey, batch: Batch) {
                 for output in 0..batch.out.len() {
                     let place = place.xor(position(&batch, output));
                     let mut value = load::<B>(&batch.input(output)[0], lane);
-                    if batch.masked {
+                    if batch.is_masked() {
                         let mask = permute_256(key, [tree, place]);
                         value = [
                             value[0].xor(mask[0].xor(tree)),
@@ -110,13 +110,13 @@ fn sponges<B: Blocks>(key: &HarakaKey, batch: Batch) {
                 }
                 permute_each(key, states);
                 // ADRS fills a block, so the mask and the hash share that permutation.
-                if batch.masked {
+                if batch.is_masked() {
                     masks.copy_from_slice(states);
                     pad(masks, 0);
                 }
                 for start in (0..=words).step_by(4) {
                     let left = words - start;
-                    if batch.masked && left > 0 {
+                    if batch.is_masked() && left > 0 {
                         permute_each(key, masks);
                     }
                     unroll!(HALF in [0 1] {

@@ -4,6 +4,8 @@
 //! fills 128 bits of a vector, with a byte for each place and in it a bit for each of 8 lanes. To
 //! rotate a word is then to rename its slices and rotate their bytes: one instruction, not three.
 
+use core::sync::atomic::{Ordering, compiler_fence};
+
 use super::{
     keccak::{IOTA, Keccak, RHO},
     unroll::unroll,
@@ -115,27 +117,43 @@ impl<V: Shuffle> Word for Sliced<V> {
 
 type State<V> = [Sliced<V>; 25];
 
-/// Two states that the rounds go back and forth between, and what θ adds to each column.
+/// Two states that the rounds go back and forth between.
 pub struct KeccakSliced<V> {
     states: [State<V>; 2],
+    columns: Columns<V>,
+}
+
+/// The parity of each column of a state, and what θ adds to that column.
+struct Columns<V> {
+    parities: [Sliced<V>; 5],
     theta: [Sliced<V>; 5],
+}
+
+impl<V: Shuffle> Columns<V> {
+    #[inline(always)]
+    fn set_theta(&mut self) {
+        unroll!(X in [0 1 2 3 4] {
+            let [a, b, c, d] = self.parities[(X + 1) % 5].0;
+            let rotated = Sliced([d.shuffle(const { rotation(1) }), a, b, c]);
+            self.theta[X] = self.parities[(X + 4) % 5].xor(rotated);
+        });
+    }
 }
 
 impl<V: Shuffle> KeccakSliced<V> {
     /// Leaves the state before the last round in `states[0]`.
     #[inline(always)]
     fn all_but_the_last_round(&mut self, state: &State<V>) {
-        let (theta, [even, odd]) = (&mut self.theta, &mut self.states);
-        let mut parities = [state[0]; 5];
+        let (columns, [even, odd]) = (&mut self.columns, &mut self.states);
         unroll!(X in [0 1 2 3 4] {
             let upper = state[X].xor(state[X + 5]).xor(state[X + 10]);
-            parities[X] = upper.xor(state[X + 15]).xor(state[X + 20]);
+            columns.parities[X] = upper.xor(state[X + 15]).xor(state[X + 20]);
         });
-        set_theta(theta, &parities);
-        round::<V, 5>(state, even, theta, 0);
+        columns.set_theta();
+        round::<V, 5>(state, even, columns, 0);
         for number in 1..12 {
-            round::<V, 5>(even, odd, theta, 2 * number - 1);
-            round::<V, 5>(odd, even, theta, 2 * number);
+            round::<V, 5>(even, odd, columns, 2 * number - 1);
+            round::<V, 5>(odd, even, columns, 2 * number);
         }
     }
 }
@@ -148,7 +166,10 @@ impl<V: Shuffle> Keccak for KeccakSliced<V> {
         let zero = Sliced::splat(0);
         Self {
             states: [[zero; 25]; 2],
-            theta: [zero; 5],
+            columns: Columns {
+                parities: [zero; 5],
+                theta: [zero; 5],
+            },
         }
     }
 
@@ -158,7 +179,7 @@ impl<V: Shuffle> Keccak for KeccakSliced<V> {
             #[inline(always)]
             || {
                 self.all_but_the_last_round(state);
-                round::<V, 5>(&self.states[0], state, &mut self.theta, 23);
+                round::<V, 5>(&self.states[0], state, &mut self.columns, 23);
             },
         );
     }
@@ -170,41 +191,28 @@ impl<V: Shuffle> Keccak for KeccakSliced<V> {
             || {
                 self.all_but_the_last_round(state);
                 let [even, odd] = &mut self.states;
-                round::<V, 1>(even, odd, &mut self.theta, 23);
+                round::<V, 1>(even, odd, &mut self.columns, 23);
             },
         );
         &self.states[1][..4]
     }
 }
 
-#[inline(always)]
-fn set_theta<V: Shuffle>(theta: &mut [Sliced<V>; 5], parities: &[Sliced<V>; 5]) {
-    unroll!(X in [0 1 2 3 4] {
-        let [a, b, c, d] = parities[(X + 1) % 5].0;
-        let rotated = Sliced([d.shuffle(const { rotation(1) }), a, b, c]);
-        theta[X] = parities[(X + 4) % 5].xor(rotated);
-    });
-}
-
-/// The first `ROWS` rows after one round. With all five, `theta` becomes that of the next round.
+/// The first `ROWS` rows after one round. With all five, `columns` become those of the result.
 #[inline(always)]
 fn round<V: Shuffle, const ROWS: usize>(
     from: &State<V>,
     to: &mut State<V>,
-    theta: &mut [Sliced<V>; 5],
+    columns: &mut Columns<V>,
     number: usize,
 ) {
     V::apart(
         #[inline(always)]
         move || {
-            let mut parities = [Sliced([V::splat(0); 4]); 5];
             let iota = &SLICED_IOTA[number];
-            slice::<V, ROWS, 0>(from, to, theta, &mut parities, iota);
-            slice::<V, ROWS, 1>(from, to, theta, &mut parities, iota);
-            slice::<V, ROWS, 2>(from, to, theta, &mut parities, iota);
-            slice::<V, ROWS, 3>(from, to, theta, &mut parities, iota);
+            unroll!(S in [0 1 2 3] { slice::<V, ROWS, S>(from, to, columns, iota) });
             if ROWS == 5 {
-                set_theta(theta, &parities);
+                columns.set_theta();
             }
         },
     );
@@ -215,18 +223,20 @@ fn round<V: Shuffle, const ROWS: usize>(
 fn slice<V: Shuffle, const ROWS: usize, const S: usize>(
     from: &State<V>,
     to: &mut State<V>,
-    theta: &[Sliced<V>; 5],
-    parities: &mut [Sliced<V>; 5],
+    columns: &mut Columns<V>,
     iota: &[[u8; 32]; 4],
 ) {
+    let mut parities = [V::splat(0); 5];
     unroll!(Y in [0 1 2 3 4] {
         if const { Y < ROWS } {
+            // Else the compiler holds on to words of θ for later rows, and runs out of registers.
+            compiler_fence(Ordering::SeqCst);
             let mut row = [V::splat(0); 5];
             unroll!(X in [0 1 2 3 4] {
                 const COLUMN: usize = (X + 3 * Y) % 5;
                 const BITS: usize = RHO[COLUMN + 5 * X] as usize;
                 let source = const { (S + 64 - BITS) % 4 };
-                let word = from[COLUMN + 5 * X].0[source].xor(theta[COLUMN].0[source]);
+                let word = from[COLUMN + 5 * X].0[source].xor(columns.theta[COLUMN].0[source]);
                 row[X] = word.shuffle(const { rotation((BITS + 3 - S) / 4) });
             });
             unroll!(X in [0 1 2 3 4] {
@@ -236,8 +246,11 @@ fn slice<V: Shuffle, const ROWS: usize, const S: usize>(
                     word = word.xor(V::load(&iota[S]));
                 }
                 to[X + 5 * Y].0[S] = word;
-                parities[X].0[S] = parities[X].0[S].xor(word);
+                parities[X] = parities[X].xor(word);
             });
         }
     });
+    if ROWS == 5 {
+        unroll!(X in [0 1 2 3 4] { columns.parities[X].0[S] = parities[X] });
+    }
 }

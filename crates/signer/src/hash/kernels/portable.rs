@@ -1,10 +1,12 @@
 //! Kernels for any CPU, over RustCrypto's constant-time primitives. Tests compare all others
 //! with these.
 
-use std::array::from_fn;
+use core::array::from_fn;
 
+#[cfg(feature = "family-haraka")]
+use super::HarakaKernel;
 use super::{
-    HarakaKernel, Kernel, Kernels, first,
+    Kernel, Kernels, LANES, first,
     keccak::Keccak,
     sha2_rounds::Compress,
     vector::{Blocks, Register, Vector, Word},
@@ -12,9 +14,13 @@ use super::{
 
 impl Kernels {
     pub const PORTABLE: Self = Self {
+        #[cfg(feature = "family-shake")]
         shake: Kernel::shake::<KeccakCrate>("portable"),
+        #[cfg(feature = "family-sha2")]
         sha256: Kernel::sha2::<Sha2Crate<32>>("portable"),
+        #[cfg(feature = "family-sha2")]
         sha512: Kernel::sha2::<Sha2Crate<64>>("portable"),
+        #[cfg(feature = "family-haraka")]
         haraka: HarakaKernel::new::<Columns>("portable"),
     };
 }
@@ -102,7 +108,7 @@ impl<const BITS: u32> Compress for Sha2Crate<BITS> {
             let bytes = block.map(|word| (word.0 as u32).to_be_bytes());
             sha2::compress256(
                 &mut words,
-                std::slice::from_ref(bytes.as_flattened().into()),
+                core::slice::from_ref(bytes.as_flattened().into()),
             );
             *state = words.map(|word| Scalar(word.into()));
         } else {
@@ -110,17 +116,19 @@ impl<const BITS: u32> Compress for Sha2Crate<BITS> {
             let bytes = block.map(|word| word.0.to_be_bytes());
             sha2::compress512(
                 &mut words,
-                std::slice::from_ref(bytes.as_flattened().into()),
+                core::slice::from_ref(bytes.as_flattened().into()),
             );
             *state = words.map(Scalar);
         }
     }
 }
 
-/// The four columns of a block, in two lanes. AES in software costs the same for one block as
-/// for several, and two states of Haraka-512 are the eight that the `aes` crate takes.
+/// The four columns of a block, in two lanes if a group has them. AES in software costs the same
+/// for one block as for several, and two states of Haraka-512 are the eight that the `aes` crate takes.
 #[derive(Clone, Copy)]
-struct Columns([u32; 8]);
+struct Columns([u32; 4 * BLOCK_LANES]);
+
+const BLOCK_LANES: usize = if LANES > 1 { 2 } else { 1 };
 
 impl Columns {
     /// For each lane, these of the four columns of `self` and then the four of `other`.
@@ -133,7 +141,7 @@ impl Columns {
 }
 
 impl Register for Columns {
-    const LANES: usize = 2;
+    const LANES: usize = BLOCK_LANES;
 
     #[inline(always)]
     fn apart<T>(work: impl FnOnce() -> T) -> T {
@@ -145,7 +153,7 @@ impl Register for Columns {
     }
 
     fn store(self, bytes: &mut [u8]) {
-        bytes[..32].copy_from_slice(self.0.map(u32::to_le_bytes).as_flattened());
+        bytes[..16 * BLOCK_LANES].copy_from_slice(self.0.map(u32::to_le_bytes).as_flattened());
     }
 }
 

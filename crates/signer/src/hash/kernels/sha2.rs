@@ -4,64 +4,118 @@
 //! and the rest is *carried* into the next.
 
 use super::{
-    Batch, Group,
-    portable::{Scalar, Sha2Crate},
+    AddressGroup, Batch, Group, Inputs, Lanes, Sha256, Sha512,
     sha2_rounds::{Compress, INITIAL},
     unroll::unroll,
     vector::{Register, Vector, Word},
 };
 
 /// Bytes in ADRSc.
-const ADDRESS: usize = 22;
+pub const ADDRESS: usize = 22;
 
 /// PK.seed in the words of SHA-256 or of SHA-512.
 #[derive(Clone, Copy)]
 pub struct Sha2Key {
-    n: usize,
+    pub(super) n: usize,
     pk_seed: [u64; 8],
     /// The state after the block of PK.seed.
-    seeded: [u64; 8],
+    pub(super) seeded: [u64; 8],
 }
 
 impl Sha2Key {
     pub fn sha256(pk_seed: &[u8]) -> Self {
-        Self::new::<32>(pk_seed)
+        Self::new::<Sha256>(pk_seed)
     }
 
     pub fn sha512(pk_seed: &[u8]) -> Self {
-        Self::new::<64>(pk_seed)
+        Self::new::<Sha512>(pk_seed)
     }
 
-    fn new<const BITS: u32>(bytes: &[u8]) -> Self {
-        let mut block = [Scalar::<BITS>(0); 16];
-        for (word, chunk) in block.iter_mut().zip(bytes.chunks(BITS as usize / 8)) {
-            word.0 = chunk
+    fn new<C: Compress>(bytes: &[u8]) -> Self {
+        let (mut pk_seed, mut block) = ([0; 8], [C::V::splat(0); 16]);
+        for (i, chunk) in bytes.chunks(C::V::BITS as usize / 8).enumerate() {
+            pk_seed[i] = chunk
                 .iter()
                 .fold(0, |word, &byte| word << 8 | u64::from(byte));
+            block[i] = C::V::splat(pk_seed[i]);
         }
-        let mut state = INITIAL.map(|word| Scalar(word >> (64 - BITS)));
-        Sha2Crate::<BITS>::compress(&mut state, &block);
+        let mut state = splat_all(INITIAL, 64 - C::V::BITS);
+        C::compress(&mut state, &block);
         Self {
             n: bytes.len(),
-            pk_seed: std::array::from_fn(|i| block[i].0),
-            seeded: state.map(|word| word.0),
+            pk_seed,
+            seeded: state.map(number),
         }
     }
 }
 
+/// The word in a vector of one lane.
+pub fn number<V: Vector>(word: V) -> u64 {
+    let mut bytes = [0; 8];
+    word.store(&mut bytes);
+    u64::from_le_bytes(bytes)
+}
+
 pub fn run<C: Compress>(key: &Sha2Key, batch: Batch) {
-    if const { C::V::BITS == 32 } {
-        match (batch.masked, batch.share() * key.n) {
-            (false, 16) => return one_block::<C, 4>(key, batch),
-            (false, 24) => return one_block::<C, 6>(key, batch),
-            (false, 32) => return one_block::<C, 8>(key, batch),
+    if const { C::V::BITS == 32 } && (!batch.is_masked() || matches!(batch.inputs, Inputs::InPlace))
+    {
+        match batch.share() * key.n {
+            16 => return short::<C, 4>(key, batch),
+            24 => return short::<C, 6>(key, batch),
+            32 => return short::<C, 8>(key, batch),
             _ => {}
         }
     }
     any_length::<C>(key, batch);
 }
 
-/// SHA-256 of an input of `WORDS` words with no mask: nearly all the work of the simple sets.
+/// SHA-256 of an input of `WORDS` words: nearly all the work. Only that of F may be masked.
+fn short<C: Compress, const WORDS: usize>(key: &Sha2Key, mut batch: Batch) {
+    if batch.is_masked() {
+        mask_in_place::<C, WORDS>(key, &mut batch);
+    }
+    one_block::<C, WORDS>(key, batch);
+}
+
+/// Adds [`mgf1`] to values of `WORDS` words. PK.seed and the first four words of ADRSc stay the
+/// same through the loop, and so do their rounds.
+fn mask_in_place<C: Compress, const WORDS: usize>(key: &Sha2Key, batch: &mut Batch) {
+    C::V::apart(
+        #[inline(always)]
+        || {
+            let (zero, pk_seed) = (C::V::splat(0), splat_all::<C::V>(key.pk_seed, 0));
+            let mut last_block = [zero; 16];
+            last_block[15] = C::V::splat(8 * (4 * WORDS + ADDRESS + 4) as u64);
+            let fits = const { WORDS + 7 <= 14 };
+            for lane in batch.vectors(C::V::LANES) {
+                let address = compressed::<C::V>(batch.addresses, lane);
+                for (output, value) in batch.out.iter_mut().enumerate() {
+                    let address = moved(address, batch.along.position(output));
+                    let mut block = if fits { last_block } else { [zero; 16] };
+                    unroll!(I in [0 1 2 3 4 5 6 7] {
+                        if I < WORDS {
+                            block[I] = pk_seed[I];
+                        }
+                    });
+                    unroll!(I in [0 1 2 3 4 5] { block[WORDS + I] = address[I] });
+                    block[WORDS + 6] = C::V::splat(0x8000);
+                    let mut mask = splat_all::<C::V>(INITIAL, 32);
+                    C::compress_inline(&mut mask, &block);
+                    if !fits {
+                        C::compress_inline(&mut mask, &last_block);
+                    }
+                    unroll!(I in [0 1 2 3 4 5 6 7] {
+                        if I < WORDS {
+                            store(load::<C::V, _>(value, I, lane).xor(mask[I]), value, I, lane);
+                        }
+                    });
+                }
+            }
+        },
+    );
+}
+
+/// SHA-256 of an input of `WORDS` words, as it is.
 /// The first four words of the block stay the same through the loop, and so do their rounds.
 fn one_block<C: Compress, const WORDS: usize>(key: &Sha2Key, batch: Batch) {
     C::V::apart(
@@ -105,7 +159,7 @@ fn one_block<C: Compress, const WORDS: usize>(key: &Sha2Key, batch: Batch) {
     );
 }
 
-fn any_length<C: Compress>(key: &Sha2Key, batch: Batch) {
+pub fn any_length<C: Compress>(key: &Sha2Key, batch: Batch) {
     C::V::apart(
         #[inline(always)]
         || {
@@ -120,10 +174,10 @@ fn any_length<C: Compress>(key: &Sha2Key, batch: Batch) {
                     let (mut mask, mut done) = ([C::V::splat(0); 8], 0);
                     for group in batch.input(output) {
                         for i in 0..words {
-                            if batch.masked && done % 8 == 0 {
+                            if batch.is_masked() && done % 8 == 0 {
                                 mask = mgf1::<C>(key, &address, done as u64 / 8);
                             }
-                            let word = load::<C::V>(group, i, lane).xor(mask[done % 8]);
+                            let word = load::<C::V, _>(group, i, lane).xor(mask[done % 8]);
                             hasher.push(carried.xor(word.shift_right(bits - 16)));
                             (carried, done) = (word.shift_left(16), done + 1);
                         }
@@ -155,15 +209,15 @@ fn mgf1<C: Compress>(key: &Sha2Key, address: &[C::V; 6], counter: u64) -> [C::V;
     hasher.state
 }
 
-struct Hasher<C: Compress> {
-    state: [C::V; 8],
+pub struct Hasher<C: Compress> {
+    pub state: [C::V; 8],
     block: [C::V; 16],
     used: usize,
 }
 
 impl<C: Compress> Hasher<C> {
     #[inline(always)]
-    fn new(state: [C::V; 8]) -> Self {
+    pub fn new(state: [C::V; 8]) -> Self {
         let block = [C::V::splat(0); 16];
         Self {
             state,
@@ -173,7 +227,7 @@ impl<C: Compress> Hasher<C> {
     }
 
     #[inline(always)]
-    fn push(&mut self, word: C::V) {
+    pub fn push(&mut self, word: C::V) {
         self.block[self.used % 16] = word;
         self.used = (self.used + 1) % 16;
         if self.used == 0 {
@@ -192,7 +246,7 @@ impl<C: Compress> Hasher<C> {
 
     /// Ends a message of `len` bytes whose one bit of padding has been pushed.
     #[inline(always)]
-    fn finish(&mut self, len: usize) {
+    pub fn finish(&mut self, len: usize) {
         let zero = C::V::splat(0);
         if self.used == 15 {
             self.push(zero);
@@ -206,7 +260,7 @@ impl<C: Compress> Hasher<C> {
 /// ADRSc in six words of 32 bits or three of 64: one byte of the layer, eight of the tree, one of
 /// the kind and the last twelve (FIPS 205, 11.2). A row has at most 16 bits.
 #[inline(always)]
-fn compressed<V: Vector>(addresses: &Group, lane: usize) -> [V; 6] {
+pub fn compressed<V: Vector>(addresses: &AddressGroup, lane: usize) -> [V; 6] {
     let mut words = [V::splat(0); 8];
     unroll!(I in [0 1 2 3 4 5 6 7] {
         if I < 256 / V::BITS as usize {
@@ -233,7 +287,7 @@ fn compressed<V: Vector>(addresses: &Group, lane: usize) -> [V; 6] {
 
 /// ADRSc with `position` added to its `row ‖ index`.
 #[inline(always)]
-fn moved<V: Vector>(mut address: [V; 6], position: u64) -> [V; 6] {
+pub fn moved<V: Vector>(mut address: [V; 6], position: u64) -> [V; 6] {
     if V::BITS == 64 {
         address[2] = address[2].xor(V::splat(position << 16));
     } else {
@@ -252,7 +306,7 @@ fn splat_all<V: Vector>(words: [u64; 8], shift: u32) -> [V; 8] {
 
 /// A group has the words of SHA-256, so one of SHA-512 is two of them.
 #[inline(always)]
-fn load<V: Vector>(group: &Group, word: usize, lane: usize) -> V {
+fn load<V: Vector, const BYTES: usize>(group: &Lanes<BYTES>, word: usize, lane: usize) -> V {
     if V::BITS == 32 {
         return V::load(group.at(4, word, lane, V::LANES));
     }

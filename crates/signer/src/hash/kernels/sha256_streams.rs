@@ -1,7 +1,7 @@
 //! SHA-256 on a CPU's own instructions for it. Those work on one message and each waits for the
 //! last, so two messages take turns.
 
-use std::marker::PhantomData;
+use core::marker::PhantomData;
 
 use super::{
     sha2_rounds::{Compress, K256},

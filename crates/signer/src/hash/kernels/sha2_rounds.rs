@@ -1,7 +1,7 @@
 //! The compression functions of SHA-256 and SHA-512 on vectors of any width (FIPS 180-4, 6.2.2
 //! and 6.4.2). The size of a vector's words decides which of the two it computes.
 
-use std::marker::PhantomData;
+use core::marker::PhantomData;
 
 use super::{unroll::unroll, vector::Vector};
 
@@ -120,7 +120,7 @@ fn pass<V: Vector, const FIRST: bool>(working: &mut [V; 8], w: &mut [V; 16], num
 
 /// The word of the schedule that follows those 16, 15, 7 and 2 places back.
 #[inline(always)]
-fn next_word<V: Vector>(back16: V, back15: V, back7: V, back2: V) -> V {
+pub fn next_word<V: Vector>(back16: V, back15: V, back7: V, back2: V) -> V {
     let ([a, b, c], [d, e, f]) = match V::BITS {
         32 => ([7, 18, 3], [17, 19, 10]),
         _ => ([1, 8, 7], [19, 61, 6]),
@@ -135,7 +135,7 @@ fn next_word<V: Vector>(back16: V, back15: V, back7: V, back2: V) -> V {
 }
 
 #[inline(always)]
-fn round<V: Vector>(working: &mut [V; 8], input: V) {
+pub fn round<V: Vector>(working: &mut [V; 8], input: V) {
     let [a, b, c, d, e, f, g, h] = *working;
     let (sum0, sum1) = match V::BITS {
         32 => (sum(a, [2, 13, 22]), sum(e, [6, 11, 25])),

@@ -1,13 +1,13 @@
 //! PRF, F, H and T of the SHAKE sets, on any [`Keccak`].
 
 use super::{
-    Batch, Group, Node,
+    AddressGroup, Batch, Group, Node,
     keccak::Keccak,
     vector::{Register, Word},
 };
 
 /// Words absorbed or squeezed for each permutation.
-const RATE: usize = 17;
+pub const RATE: usize = 17;
 
 pub struct ShakeKey {
     pub pk_seed: Node,
@@ -16,7 +16,7 @@ pub struct ShakeKey {
 }
 
 pub fn run<K: Keccak>(key: &ShakeKey, batch: Batch) {
-    match (batch.share(), batch.masked) {
+    match (batch.share(), batch.is_masked()) {
         (1, _) | (2, false) => for_each_vector::<K, true>(key, batch),
         _ => for_each_vector::<K, false>(key, batch),
     }
@@ -51,7 +51,7 @@ fn one_block<K: Keccak>(keccak: &mut K, key: &ShakeKey, batch: &mut Batch, lane:
     for output in 0..batch.out.len() {
         block[input - 1] = place.xor(K::V::splat(batch.along.position(output).swap_bytes()));
         let mut mask = None;
-        if batch.masked {
+        if batch.is_masked() {
             // The mask's message is the same, but ends before the input.
             block[input..=end].fill(zero);
             block[input] = padding;
@@ -82,14 +82,14 @@ fn any_length<K: Keccak>(keccak: &mut K, key: &ShakeKey, batch: &mut Batch, lane
         start(&mut state, key, batch.addresses, lane);
         let position = K::V::splat(batch.along.position(output).swap_bytes());
         state[absorbed - 1] = state[absorbed - 1].xor(position);
-        if batch.masked {
+        if batch.is_masked() {
             mask = state;
             pad(&mut mask, absorbed);
         }
         for group in batch.input(output) {
             for i in 0..key.words {
                 let mut word = K::V::load(group.at(8, i, lane, K::V::LANES));
-                if batch.masked {
+                if batch.is_masked() {
                     if squeezed == RATE {
                         keccak.permute(&mut mask);
                         squeezed = 0;
@@ -116,7 +116,7 @@ fn any_length<K: Keccak>(keccak: &mut K, key: &ShakeKey, batch: &mut Batch, lane
 
 /// Puts PK.seed ‖ ADRS into an empty state.
 #[inline(always)]
-fn start<V: Word>(state: &mut [V; 25], key: &ShakeKey, addresses: &Group, lane: usize) {
+fn start<V: Word>(state: &mut [V; 25], key: &ShakeKey, addresses: &AddressGroup, lane: usize) {
     for (slot, word) in state[..key.words].iter_mut().zip(key.pk_seed.0) {
         *slot = V::splat(word);
     }

@@ -5,6 +5,8 @@
 //! instructions only when inlined into [`Register::apart`], so all that a kernel calls on vectors
 //! is `#[inline(always)]`, and none of it is a closure passed to the standard library.
 
+use core::mem::MaybeUninit;
+
 /// A value of each of `LANES` lanes.
 pub trait Register: Copy {
     const LANES: usize;
@@ -97,6 +99,15 @@ pub trait Blocks: Register {
     fn two_rounds<const N: usize>(blocks: &mut [Self; N], keys: &[[u64; 2]]);
 }
 
+/// Aligns the frame of the function that this is inlined into. The compiler does not do that for
+/// spilled registers alone, and one that lies across two pages can slow a kernel by half.
+#[inline(always)]
+pub fn align_frame() {
+    #[repr(align(64))]
+    struct CacheLine(#[allow(dead_code, reason = "only its place matters")] u8);
+    zeroize::optimization_barrier(&MaybeUninit::<CacheLine>::uninit());
+}
+
 /// Implements [`Register`] for a tuple struct around one register, which needs `$features`.
 #[allow(unused_macros, reason = "some CPUs have only the portable kernels")]
 macro_rules! register {
@@ -109,6 +120,7 @@ macro_rules! register {
                 #[inline(never)]
                 $(#[target_feature(enable = $features)])?
                 unsafe fn run<T>(work: impl FnOnce() -> T) -> T {
+                    $crate::hash::kernels::vector::align_frame();
                     work()
                 }
                 // SAFETY: kernels over this type are handed out only if the CPU has the features.

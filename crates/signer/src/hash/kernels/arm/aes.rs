@@ -1,6 +1,6 @@
 //! The instructions for AES.
 
-use std::{arch::aarch64::*, mem::transmute};
+use core::{arch::aarch64::*, mem::transmute};
 
 use super::super::vector::{Blocks, operations, register};
 

@@ -1,6 +1,6 @@
 //! Vectors of 128 bits, with and without the extensions.
 
-use std::{arch::aarch64::*, mem::transmute};
+use core::{arch::aarch64::*, mem::transmute};
 
 use super::super::{
     first,

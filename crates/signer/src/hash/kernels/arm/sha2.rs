@@ -1,6 +1,6 @@
 //! The instructions for SHA-256 and SHA-512.
 
-use std::arch::aarch64::*;
+use core::arch::aarch64::*;
 
 use super::{
     super::{

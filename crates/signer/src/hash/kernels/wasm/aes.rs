@@ -5,7 +5,7 @@
 //! With `j = i + k`, let `p = 1/(1/i + a/k) + j` and `q = 1/(1/j + a/k) + i`. Then the byte's
 //! inverse is `(1 + t/a + t/a²)/p + (t/a²)/q`.
 
-use std::arch::wasm32::{u8x16_swizzle as look_up, v128_xor as xor, *};
+use core::arch::wasm32::{u8x16_swizzle as look_up, v128_xor as xor, *};
 
 /// Stands for 1/0. A swizzle gives zero for it, whatever nibble is added.
 const INFINITY: u8 = 0x80;

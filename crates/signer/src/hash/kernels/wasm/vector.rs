@@ -1,6 +1,6 @@
 //! Vectors of 128 bits, as words and as a block of AES.
 
-use std::arch::wasm32::*;
+use core::arch::wasm32::*;
 
 use super::{
     super::{
@@ -77,7 +77,7 @@ impl Blocks for Block {
 
     #[inline(always)]
     fn two_rounds<const N: usize>(blocks: &mut [Self; N], keys: &[[u64; 2]]) {
-        let tables = std::hint::black_box(&TABLES);
+        let tables = core::hint::black_box(&TABLES);
         for keys in keys.as_chunks::<N>().0 {
             for (block, &key) in blocks.iter_mut().zip(keys) {
                 block.0 = tables.round(block.0, Self::splat(key).0);

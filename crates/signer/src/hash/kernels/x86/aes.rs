@@ -1,6 +1,6 @@
 //! AES on one, two or four blocks in a register.
 
-use std::arch::x86_64::*;
+use core::arch::x86_64::*;
 
 use super::super::vector::{Blocks, operations, register};
 
@@ -42,7 +42,7 @@ macro_rules! blocks {
 }
 
 blocks! {
-    AesNi(__m128i), "aes", std::convert::identity, _mm_aesenc_si128, _mm_xor_si128, _mm_and_si128,
+    AesNi(__m128i), "aes", core::convert::identity, _mm_aesenc_si128, _mm_xor_si128, _mm_and_si128,
     _mm_unpacklo_epi32, _mm_unpackhi_epi32, _mm_unpacklo_epi64, _mm_unpackhi_epi64
 }
 

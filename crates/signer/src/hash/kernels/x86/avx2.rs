@@ -1,6 +1,6 @@
 //! Vectors of 256 bits.
 
-use std::arch::x86_64::*;
+use core::arch::x86_64::*;
 
 use super::super::{
     first,
@@ -49,7 +49,7 @@ impl<const BITS: u32> Vector for Avx2<BITS> {
     #[inline(always)]
     fn load_halves(bytes: &[u8]) -> Self {
         Self(unsafe {
-            _mm256_cvtepu32_epi64(std::mem::transmute::<[u8; 16], __m128i>(first(bytes)))
+            _mm256_cvtepu32_epi64(core::mem::transmute::<[u8; 16], __m128i>(first(bytes)))
         })
     }
 
@@ -58,7 +58,7 @@ impl<const BITS: u32> Vector for Avx2<BITS> {
         bytes[..16].copy_from_slice(&unsafe {
             let halves =
                 _mm256_permutevar8x32_epi32(self.0, _mm256_setr_epi32(0, 2, 4, 6, 0, 0, 0, 0));
-            std::mem::transmute::<__m128i, [u8; 16]>(_mm256_castsi256_si128(halves))
+            core::mem::transmute::<__m128i, [u8; 16]>(_mm256_castsi256_si128(halves))
         });
     }
 }
@@ -67,7 +67,7 @@ impl Shuffle for Avx2<64> {
     #[inline(always)]
     fn shuffle(self, from: [u8; 16]) -> Self {
         Self(unsafe {
-            let from = std::mem::transmute::<[[u8; 16]; 2], __m256i>([from; 2]);
+            let from = core::mem::transmute::<[[u8; 16]; 2], __m256i>([from; 2]);
             _mm256_shuffle_epi8(self.0, from)
         })
     }

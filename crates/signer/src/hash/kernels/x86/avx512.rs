@@ -1,6 +1,6 @@
 //! Vectors of 512 bits, which rotate and compute any function of three bits in one instruction.
 
-use std::arch::x86_64::*;
+use core::arch::x86_64::*;
 
 use super::super::{
     first,
@@ -62,14 +62,14 @@ impl<const BITS: u32> Vector for Avx512<BITS> {
     #[inline(always)]
     fn load_halves(bytes: &[u8]) -> Self {
         Self(unsafe {
-            _mm512_cvtepu32_epi64(std::mem::transmute::<[u8; 32], __m256i>(first(bytes)))
+            _mm512_cvtepu32_epi64(core::mem::transmute::<[u8; 32], __m256i>(first(bytes)))
         })
     }
 
     #[inline(always)]
     fn store_halves(self, bytes: &mut [u8]) {
         let halves =
-            unsafe { std::mem::transmute::<__m256i, [u8; 32]>(_mm512_cvtepi64_epi32(self.0)) };
+            unsafe { core::mem::transmute::<__m256i, [u8; 32]>(_mm512_cvtepi64_epi32(self.0)) };
         bytes[..32].copy_from_slice(&halves);
     }
 }

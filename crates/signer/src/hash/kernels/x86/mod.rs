@@ -36,19 +36,21 @@ pub fn detect(found: &mut Vec<Kernels>) {
     // One message is quickest in the `sha2` crate, which finds SHA-NI by itself.
     let Kernels { sha256, sha512, .. } = Kernels::PORTABLE;
     if has!("aes") {
-        improve(found, |it| it.haraka = HarakaKernel::new::<AesNi>("AES-NI"));
+        improve(found, |it| {
+            it.haraka = HarakaKernel::paired::<AesNi>("AES-NI")
+        });
     }
     if has!("avx2") {
         improve(found, |it| {
             let words = Kernel::shake::<KeccakRounds<Avx2<64>>>("AVX2");
             it.shake = Kernel::shake::<KeccakSliced<Avx2<64>>>("AVX2").or_up_to(8, words);
-            it.sha256 = Kernel::sha2::<Sha2Rounds<Avx2<32>, 0>>("AVX2").or_up_to(1, sha256);
+            it.sha256 = Kernel::sha2::<Sha2Rounds<Avx2<32>, 4>>("AVX2").or_up_to(1, sha256);
             it.sha512 = Kernel::sha2::<Sha2Rounds<Avx2<64>, 0>>("AVX2").or_up_to(1, sha512);
         });
     }
     if has!("avx2", "aes", "vaes") {
         improve(found, |it| {
-            it.haraka = HarakaKernel::new::<Vaes256>("VAES-256")
+            it.haraka = HarakaKernel::paired::<Vaes256>("VAES-256")
         });
     }
     // SHA-NI is faster than the 8 lanes of AVX2, and slower than the 16 of AVX-512.
@@ -65,7 +67,7 @@ pub fn detect(found: &mut Vec<Kernels>) {
     }
     if has!("avx512f", "aes", "vaes") {
         improve(found, |it| {
-            it.haraka = HarakaKernel::new::<Vaes512>("VAES-512")
+            it.haraka = HarakaKernel::paired::<Vaes512>("VAES-512")
         });
     }
 }

@@ -1,6 +1,6 @@
 //! The SHA extensions. They have no AVX encoding, so all around them keeps to SSE.
 
-use std::arch::x86_64::*;
+use core::arch::{asm, x86_64::*};
 
 use super::super::{
     sha256_streams::Sha256Unit,
@@ -54,24 +54,40 @@ impl Sha256Unit for ShaNi {
         }
     }
 
+    // The compiler keeps assembly in its order. It would move intrinsics far apart in some builds,
+    // and then run out of registers.
+
     #[inline(always)]
-    fn next_words([a, b, c, d]: [Self; 4]) -> Self {
-        Self(unsafe {
-            let sum = _mm_add_epi32(
-                _mm_sha256msg1_epu32(a.0, b.0),
-                _mm_alignr_epi8::<4>(d.0, c.0),
+    fn next_words([mut a, b, c, d]: [Self; 4]) -> Self {
+        unsafe {
+            asm!(
+                "sha256msg1 {a}, {b}",
+                "paddd {a}, {back7}",
+                "sha256msg2 {a}, {d}",
+                a = inout(xmm_reg) a.0,
+                b = in(xmm_reg) b.0,
+                back7 = in(xmm_reg) _mm_alignr_epi8::<4>(d.0, c.0),
+                d = in(xmm_reg) d.0,
+                options(nomem, nostack, preserves_flags),
             );
-            _mm_sha256msg2_epu32(sum, d.0)
-        })
+        }
+        a
     }
 
     #[inline(always)]
-    fn four_rounds([abef, cdgh]: [Self; 2], input: Self) -> [Self; 2] {
+    fn four_rounds([mut abef, mut cdgh]: [Self; 2], input: Self) -> [Self; 2] {
+        // After two rounds, the old a, b, e and f are the new c, d, g and h.
         unsafe {
-            // After two rounds, the old a, b, e and f are the new c, d, g and h.
-            let middle = _mm_sha256rnds2_epu32(cdgh.0, abef.0, input.0);
-            let last = _mm_sha256rnds2_epu32(abef.0, middle, _mm_unpackhi_epi64(input.0, input.0));
-            [Self(last), Self(middle)]
+            asm!(
+                "sha256rnds2 {cdgh}, {abef}",
+                "pshufd xmm0, xmm0, 0xee",
+                "sha256rnds2 {abef}, {cdgh}",
+                abef = inout(xmm_reg) abef.0,
+                cdgh = inout(xmm_reg) cdgh.0,
+                inout("xmm0") input.0 => _,
+                options(nomem, nostack, preserves_flags),
+            );
         }
+        [abef, cdgh]
     }
 }

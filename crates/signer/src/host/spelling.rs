@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{Error, HashFamily, ParamSet};
+use crate::{Error, HashFamily, ParamSet};
 
 impl FromStr for ParamSet {
     type Err = Error;

@@ -9,7 +9,8 @@ use std::{
     },
 };
 
-use super::{Error, ParamSet, tasks};
+use super::tasks::{self, Task};
+use crate::{Error, ParamSet};
 
 /// What takes long with a limited-use set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,7 +21,7 @@ pub enum Work {
     Signature,
 }
 
-/// `done` of `total` equal parts of some work are finished.
+/// `done` of `total` parts of some work are finished.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Progress {
@@ -63,17 +64,17 @@ impl<'a> Meter<'a> {
         Self { callback, work }
     }
 
-    /// [`tasks::map`], unless the watcher stops it.
-    pub fn map<T: Send>(
-        &self,
-        count: usize,
-        task: impl Fn(usize) -> T + Send + Sync,
-    ) -> Result<Vec<T>, Error> {
-        let (work, total) = (self.work, count as u64);
+    /// [`tasks::run`], unless the watcher stops it.
+    pub fn run(&self, tasks: Vec<Task>) -> Result<(), Error> {
+        let Some(callback) = self.callback else {
+            tasks::run(tasks);
+            return Ok(());
+        };
+        let (work, total) = (self.work, tasks.len() as u64);
         let (done, stopped, turn) = (AtomicU64::new(0), AtomicBool::new(false), Mutex::new(()));
         let report = || {
             // No thread waits for a slow watcher: the next report covers its task.
-            if let (Some(callback), Ok(_turn)) = (self.callback, turn.try_lock())
+            if let Ok(_turn) = turn.try_lock()
                 && !stopped.load(Relaxed)
             {
                 let done = done.load(Relaxed);
@@ -81,17 +82,21 @@ impl<'a> Meter<'a> {
             }
         };
         report();
-        let results = tasks::map(count, |index| {
-            let result = (!stopped.load(Relaxed)).then(|| task(index))?;
-            if done.fetch_add(1, Relaxed) + 1 < total {
-                report();
-            }
-            Some(result)
+        let watched = tasks.into_iter().map(|task| -> Task {
+            Box::new(|room| {
+                if !stopped.load(Relaxed) {
+                    task(room);
+                    if done.fetch_add(1, Relaxed) + 1 < total {
+                        report();
+                    }
+                }
+            })
         });
+        tasks::run(watched.collect());
         report();
         match stopped.into_inner() {
             true => Err(Error::Interrupted),
-            false => Ok(results.into_iter().flatten().collect()),
+            false => Ok(()),
         }
     }
 }

@@ -7,14 +7,15 @@ use sha3::{
     digest::{ExtendableOutput, Update},
 };
 
-use super::{
-    Error, ParamSet, PublicKey, SecretKey,
-    hash::Kernels,
-    keys::{check_length, random_bytes, with_context, with_sk_seed},
-    merkle::{self, Tree},
-    node::{self, Node},
-    scheme::Scheme,
-    wipe, xmss,
+use super::{PublicKey, SecretKey, keys::random_bytes, top};
+use crate::{
+    Error, ParamSet,
+    error::check_length,
+    hash::{Group, Hashes, Kernels, ROOM},
+    merkle,
+    node::Node,
+    route::{Route, with_context},
+    verify, wipe, xmss,
 };
 
 /// Height of the one real subtree. One more doubles the work of a key and halves that of signing.
@@ -36,12 +37,13 @@ enum Inner {
 /// One real subtree of a limited-use key, under made-up siblings.
 struct Hollow {
     public: PublicKey,
-    scheme: Scheme,
+    hashes: Box<Hashes>,
     /// Derived from the seed, so that a real key of that seed shares no one-time key with this.
     sk_seed: Vec<u8>,
     first_leaf: usize,
-    subtree: Tree,
-    siblings: Vec<Node>,
+    leaves: Vec<Node>,
+    /// The path above the real subtree.
+    siblings: Vec<u8>,
 }
 
 impl ThrowawayKey {
@@ -105,26 +107,32 @@ impl Hollow {
         let (sk_seed, pk_seed) = (expand("secret", seed, n), expand("public", seed, n));
         let place = Node::from_bytes(&expand("place", seed, 8)).0[0] % (1 << height);
         let first_leaf = place as usize >> REAL_HEIGHT << REAL_HEIGHT;
-        let siblings = node::from_bytes(&expand("path", seed, (height - REAL_HEIGHT) * n), n);
+        let siblings = expand("path", seed, (height - REAL_HEIGHT) * n);
 
-        let scheme = Scheme::new(set, &pk_seed, Kernels::fastest());
-        let subtree = with_sk_seed(&sk_seed, |sk_seed| {
-            scheme.top_subtree(sk_seed, first_leaf, REAL_HEIGHT)
-        });
-        let (wots, mut root) = (scheme.wots(), subtree.root());
-        for (height, &sibling) in (REAL_HEIGHT..).zip(&siblings) {
-            let index = first_leaf >> height;
-            let mut pair = [sibling; 2];
-            pair[index % 2] = root;
-            let address = xmss::nodes_of(scheme.top(first_leaf));
-            root = merkle::parents(wots.hashes, address, height + 1, index / 2, &pair)[0];
-        }
+        let hashes = Box::new(Hashes::new(set, &pk_seed, Kernels::fastest()));
+        let leaf = xmss::top(set.shape(), first_leaf);
+        let leaves = top::leaves(&hashes, &Node::from_bytes(&sk_seed), leaf, REAL_HEIGHT);
+        let mut root = [top::root_over(
+            &hashes,
+            leaf,
+            0..REAL_HEIGHT,
+            leaves.clone(),
+            &mut |_| (),
+        )];
+        let sibling = |_, height| Node::read(&siblings, height - REAL_HEIGHT, n);
+        merkle::climb(
+            &hashes,
+            &|_| xmss::place(leaf),
+            REAL_HEIGHT..height,
+            &sibling,
+            &mut root,
+        );
         Ok(Self {
-            public: PublicKey::from_bytes(set, &[&pk_seed, &root.to_bytes()[..n]].concat())?,
-            scheme,
+            public: PublicKey::from_bytes(set, &[&pk_seed, &root[0].to_bytes()[..n]].concat())?,
+            hashes,
             sk_seed,
             first_leaf,
-            subtree,
+            leaves,
             siblings,
         })
     }
@@ -132,31 +140,42 @@ impl Hollow {
     fn sign(&self, message: &[u8], opt_rand: &[u8]) -> Result<Vec<u8>, Error> {
         let set = self.public.set();
         check_length("randomness", set, set.n(), opt_rand)?;
-        let (n, parts) = (set.n(), with_context(set, message));
+        let (hashes, shape, parts) = (&*self.hashes, set.shape(), with_context(set, message));
 
         // One randomizer in 2^14 picks a leaf that exists.
-        let mut randomizer =
-            Node::from_bytes(&self.scheme.randomizer(&self.sk_seed, opt_rand, parts));
-        let (fors, leaf) = loop {
-            let bytes = &randomizer.to_bytes()[..n];
-            let route = self.scheme.route(bytes, self.public.root(), parts);
-            let leaf = route.layers[0];
+        let mut randomizer = vec![0; shape.n];
+        hashes
+            .family()
+            .randomizer(&self.sk_seed, opt_rand, parts, &mut randomizer);
+        let mut attempt = Node::from_bytes(&randomizer);
+        let (route, leaf) = loop {
+            let route = Route::new(hashes, &randomizer, self.public.root(), parts);
+            let leaf = route.leaves().next().expect("a set has a layer");
             if leaf.index >> REAL_HEIGHT == self.first_leaf >> REAL_HEIGHT {
-                break (route.fors, leaf);
+                break (route, leaf);
             }
-            randomizer.0[0] = randomizer.0[0].wrapping_add(1);
+            attempt.0[0] = attempt.0[0].wrapping_add(1);
+            attempt.write(&mut randomizer, 0, shape.n);
         };
 
         // Any bytes are a FORS signature under some key, which the one-time key then signs.
-        let filler = expand("fors", &randomizer.to_bytes(), set.shape().fors_nodes() * n);
-        let mut nodes = vec![randomizer];
-        nodes.extend(node::from_bytes(&filler, n));
-        let (sk_seed, fors_key) = (Node::from_bytes(&self.sk_seed), fors.recover(&nodes[1..]));
-        nodes.extend(self.scheme.wots().sign_afresh(&sk_seed, leaf, fors_key));
-        nodes.extend(self.subtree.path(leaf.index));
-        nodes.extend(&self.siblings);
+        let fors = expand("fors", &attempt.to_bytes(), shape.fors_len());
+        let (room, sk_seed) = (&mut [Group::ZERO; ROOM], Node::from_bytes(&self.sk_seed));
+        let fors_key = verify::fors_key(hashes, &route.fors, room, &mut verify::reader(&fors))?;
+        let mut layer = vec![0; shape.layer_len() - self.siblings.len()];
+        xmss::sign(hashes, &sk_seed, leaf, 0, fors_key, room, &mut layer);
+        let (_, path) = xmss::split(shape, &mut layer);
+        top::root_over(
+            hashes,
+            leaf,
+            0..REAL_HEIGHT,
+            self.leaves.clone(),
+            &mut |level| {
+                xmss::keep_path(shape, leaf, level, path);
+            },
+        );
 
-        let signature = node::to_bytes(&nodes, n);
+        let signature = [&randomizer[..], &fors, &layer, &self.siblings].concat();
         match self.public.verify(message, &signature) {
             Ok(()) => Ok(signature),
             Err(_) => Err(Error::Fault),

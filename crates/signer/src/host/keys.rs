@@ -5,13 +5,18 @@ use std::fmt;
 use zeroize::Zeroizing;
 
 use super::{
-    Error, ParamSet,
-    hash::Kernels,
-    merkle::Tree,
-    node::{self, Node},
     progress::Watcher,
-    scheme::{Message, Scheme},
-    tasks, wipe,
+    signing::Signer,
+    top::{self, TopTree},
+};
+use crate::{
+    Error, ParamSet,
+    error::check_length,
+    hash::{Hashes, Kernels},
+    node::Node,
+    published,
+    route::{Message, with_context},
+    verify, wipe, xmss,
 };
 
 /// A key that verifies signatures: `PK.seed ‖ PK.root`.
@@ -55,19 +60,24 @@ impl PublicKey {
     /// Whether `tree` is this key's [`SecretKey::stored_tree`], whole. Never so for a set that
     /// stores none.
     pub fn is_root_of(&self, tree: &[u8]) -> bool {
-        self.top_tree(&self.scheme(), tree).is_some()
+        self.top_tree(&self.hashes(), tree).is_some()
     }
 
-    fn top_tree(&self, scheme: &Scheme, stored: &[u8]) -> Option<Tree> {
+    fn top_tree(&self, hashes: &Hashes, stored: &[u8]) -> Option<TopTree> {
         let shape = self.set.shape();
         let len = shape.n << (shape.tree_height - shape.kept_height);
         (self.set.is_limited_use() && stored.len() == len)
-            .then(|| scheme.top_tree_over(node::from_bytes(stored, shape.n)))
-            .filter(|top| top.root() == self.root())
+            .then(|| {
+                TopTree::over(
+                    hashes,
+                    stored.chunks(shape.n).map(Node::from_bytes).collect(),
+                )
+            })
+            .filter(|top| published::check_passes(top.root, self.root()))
     }
 
-    fn scheme(&self) -> Scheme {
-        Scheme::new(self.set, self.seed(), Kernels::fastest())
+    fn hashes(&self) -> Hashes {
+        Hashes::new(self.set, self.seed(), Kernels::fastest())
     }
 
     pub(super) fn seed(&self) -> &[u8] {
@@ -80,23 +90,25 @@ impl PublicKey {
 
     fn verify_parts(&self, message: Message, signature: &[u8]) -> Result<(), Error> {
         check_length("signature", self.set, self.set.signature_len(), signature)?;
-        match self.scheme().verify(self.root(), message, signature) {
-            true => Ok(()),
-            false => Err(Error::InvalidSignature),
-        }
+        verify::verify(
+            &self.hashes(),
+            self.root(),
+            message,
+            &mut verify::reader(signature),
+        )
     }
 }
 
 /// A key that signs. Its secrets are wiped when it is dropped, and `Debug` leaves them out.
 ///
-/// It keeps the top tree of the hypertree, which every signature shares: at most 128 KiB of public
+/// It keeps the top tree of the hypertree, which every signature shares: at most 64 KiB of public
 /// values. Every signature is verified before it is returned.
 pub struct SecretKey {
     /// `SK.seed ‖ SK.prf`, on the heap so that moving the key leaves no copy.
-    secrets: Zeroizing<Vec<u8>>,
+    secrets: wipe::Buffer,
     public: PublicKey,
-    scheme: Scheme,
-    top: Tree,
+    hashes: Box<Hashes>,
+    top: TopTree,
     watcher: Watcher,
 }
 
@@ -119,15 +131,19 @@ impl SecretKey {
     /// [`Self::from_seed`], with a watcher for that work and for the key's signatures.
     pub fn from_seed_watched(set: ParamSet, seed: &[u8], watcher: &Watcher) -> Result<Self, Error> {
         check_length("seed", set, 3 * set.n(), seed)?;
+        wipe::after(|| Self::make(set, seed, watcher))
+    }
+
+    fn make(set: ParamSet, seed: &[u8], watcher: &Watcher) -> Result<Self, Error> {
         let n = set.n();
         let (secrets, pk_seed) = seed.split_at(2 * n);
-        let scheme = Scheme::new(set, pk_seed, Kernels::fastest());
-        let top = with_sk_seed(&secrets[..n], |sk_seed| scheme.top_tree(sk_seed, watcher))?;
-        let bytes = [pk_seed, &top.root().to_bytes()[..n]].concat();
+        let hashes = Box::new(Hashes::new(set, pk_seed, Kernels::fastest()));
+        let top = TopTree::build(&hashes, &Node::from_bytes(&secrets[..n]), watcher)?;
+        let bytes = [pk_seed, &top.root.to_bytes()[..n]].concat();
         Ok(Self {
-            secrets: Zeroizing::new(secrets.to_vec()),
+            secrets: wipe::Buffer(secrets.to_vec()),
             public: PublicKey { set, bytes },
-            scheme,
+            hashes,
             top,
             watcher: watcher.clone(),
         })
@@ -150,30 +166,39 @@ impl SecretKey {
         watcher: &Watcher,
     ) -> Result<Self, Error> {
         check_length("secret key", set, 4 * set.n(), bytes)?;
+        wipe::after(|| Self::load(set, bytes, tree, watcher))
+    }
+
+    fn load(
+        set: ParamSet,
+        bytes: &[u8],
+        tree: Option<&[u8]>,
+        watcher: &Watcher,
+    ) -> Result<Self, Error> {
         let n = set.n();
         let (secrets, public) = bytes.split_at(2 * n);
         let public = PublicKey::from_bytes(set, public)?;
         let stored = tree.and_then(|tree| {
-            let scheme = public.scheme();
-            Some((public.top_tree(&scheme, tree)?, scheme))
+            let hashes = Box::new(public.hashes());
+            Some((public.top_tree(&hashes, tree)?, hashes))
         });
-        let Some((top, scheme)) = stored else {
-            let key = Self::from_seed_watched(set, &bytes[..3 * n], watcher)?;
-            return (key.public == public)
+        let Some((top, hashes)) = stored else {
+            let key = Self::make(set, &bytes[..3 * n], watcher)?;
+            return published::check_passes(key.top.root, public.root())
                 .then_some(key)
                 .ok_or(Error::KeyMismatch(set));
         };
         // The root vouches for the tree, and any one node of the tree for SK.seed.
-        let first = with_sk_seed(&secrets[..n], |sk_seed| {
-            scheme.top_subtree(sk_seed, 0, set.shape().kept_height)
-        });
-        if first.root() != top.lowest_level()[0] {
+        let (leaf, height) = (xmss::top(set.shape(), 0), set.shape().kept_height);
+        let leaves = top::leaves(&hashes, &Node::from_bytes(&secrets[..n]), leaf, height);
+        let first = top::root_over(&hashes, leaf, 0..height, leaves, &mut |_| ());
+        if !published::check_passes(first, top.nodes[0]) {
             return Err(Error::KeyMismatch(set));
         }
         Ok(Self {
-            secrets: Zeroizing::new(secrets.to_vec()),
+            secrets: wipe::Buffer(secrets.to_vec()),
             public,
-            scheme,
+            hashes,
             top,
             watcher: watcher.clone(),
         })
@@ -183,8 +208,9 @@ impl SecretKey {
     /// nodes at height 11 of its tree, from left to right. These 32 KiB hold no secret.
     pub fn stored_tree(&self) -> Option<Vec<u8>> {
         let set = self.set();
+        let bytes = |node: &Node| node.to_bytes().into_iter().take(set.n());
         set.is_limited_use()
-            .then(|| node::to_bytes(self.top.lowest_level(), set.n()))
+            .then(|| self.top.nodes.iter().flat_map(bytes).collect())
     }
 
     /// Replaces the watcher of this key's signatures.
@@ -194,7 +220,7 @@ impl SecretKey {
 
     /// The bytes that [`Self::from_bytes`] takes.
     pub fn to_bytes(&self) -> Zeroizing<Vec<u8>> {
-        Zeroizing::new([&self.secrets, self.public.as_bytes()].concat())
+        wipe::after(|| Zeroizing::new([&self.secrets, self.public.as_bytes()].concat()))
     }
 
     /// The key's parameter set.
@@ -224,10 +250,19 @@ impl SecretKey {
         check_length("randomness", set, set.n(), opt_rand)?;
         let (sk_seed, sk_prf) = self.secrets.split_at(set.n());
         let message = with_context(set, message);
-        let randomizer = self.scheme.randomizer(sk_prf, opt_rand, message);
-        with_sk_seed(sk_seed, |sk_seed| {
-            self.scheme
-                .sign(sk_seed, &self.top, &randomizer, message, &self.watcher)
+        let (hashes, top) = (&*self.hashes, &self.top);
+        wipe::after(|| {
+            let sk_seed = &Node::from_bytes(sk_seed);
+            let mut randomizer = vec![0; set.n()];
+            hashes
+                .family()
+                .randomizer(sk_prf, opt_rand, message, &mut randomizer);
+            Signer {
+                hashes,
+                sk_seed,
+                top,
+            }
+            .sign(&randomizer, message, &self.watcher)
         })
     }
 }
@@ -237,33 +272,6 @@ impl fmt::Debug for SecretKey {
         f.debug_struct("SecretKey")
             .field("public", &self.public)
             .finish_non_exhaustive()
-    }
-}
-
-/// Runs `work` on the signer's threads, and leaves no copy of the seed behind.
-pub(super) fn with_sk_seed<T: Send>(sk_seed: &[u8], work: impl FnOnce(&Node) -> T + Send) -> T {
-    tasks::enter(|| wipe::after(|| work(&Zeroizing::new(Node::from_bytes(sk_seed)))))
-}
-
-/// FIPS 205 puts the mode, pure, and the length of the context, none, before the message.
-pub(super) fn with_context(set: ParamSet, message: &[u8]) -> Message<'_> {
-    [if set.is_slh_dsa() { &[0, 0] } else { &[] }, message]
-}
-
-pub(super) fn check_length(
-    what: &'static str,
-    set: ParamSet,
-    expected: usize,
-    bytes: &[u8],
-) -> Result<(), Error> {
-    match bytes.len() {
-        actual if actual == expected => Ok(()),
-        actual => Err(Error::Length {
-            what,
-            set,
-            expected,
-            actual,
-        }),
     }
 }
 
