@@ -9,7 +9,9 @@ export CKB_SPHINCS_ENDPOINTS :=
 include mk/sets.mk mk/deps.mk mk/compile.mk mk/verifier.mk mk/locks.mk mk/choice.mk mk/release.mk
 # Checking and measuring.
 include mk/c-tests.mk mk/tool.mk mk/examples.mk mk/lint.mk mk/bench.mk mk/bench-signer.mk
-include mk/long-runs.mk mk/fuzz.mk mk/coverage.mk mk/mutants.mk mk/proofs.mk
+include mk/long-runs.mk mk/fuzz.mk mk/coverage.mk mk/mutants.mk mk/proofs.mk mk/timing.mk
+# The signer on a microcontroller.
+include mk/mcu.mk
 # The packages for JavaScript and Python.
 include mk/bindings.mk
 # The wallet in the browser, and the download.

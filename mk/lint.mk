@@ -1,12 +1,13 @@
 # Linters and formatters, for all code of ours and none of upstream's.
 
-C_FILES := $(wildcard c/*.[ch] c/*/*.[ch] tests/c/*/*.[ch] tests/fuzz/c/*.[ch] examples/scripts/*.c)
+C_FILES := $(wildcard c/*.[ch] c/*/*.[ch] tests/c/*/*.[ch] tests/fuzz/c/*.[ch] examples/scripts/*.c \
+  tests/mcu/peers/*.c)
 PYTHON_TOOLS := build/python-tools
 TIDY := clang-tidy-19 --quiet
 
-.PHONY: lint lint-c lint-python lint-rust lint-docs format
+.PHONY: lint lint-c lint-python lint-rust lint-mcu lint-docs format
 
-lint: lint-c lint-python lint-rust lint-docs ## clang-format, clang-tidy, ruff, mypy, rustfmt, clippy and the links
+lint: lint-c lint-python lint-rust lint-mcu lint-docs ## clang-format, clang-tidy, ruff, mypy, rustfmt, clippy and the links
 
 $(PYTHON_TOOLS)/installed: mk/lint.mk | toolchain
 	python3 -m venv $(@D) && $(@D)/bin/pip install -q ruff==0.14.0 mypy==1.18.2 rumdl==0.3.5
@@ -35,6 +36,8 @@ lint-c: $(DEPS) $(BUILD)/fuzz/sets.inc
 	  $(TIDY) $(LIMITED_USE_FILES) -- $(INCLUDES) $(WARNINGS) $(call layer_flags,$(set)) &&) true
 	@$(TIDY) c/ckb-sphincsplus.c $(wildcard tests/c/host/layer-*.c) -- \
 	  $(INCLUDES) $(WARNINGS) $(call layer_flags,$(DEFAULT_SET))
+	@$(TIDY) $(MCU_PEERS)/ref.c -- --target=thumbv6m-none-eabi -ffreestanding \
+	  -isystem $(SPHINCSPLUS)/ref $(WARNINGS) -DPARAMS=$(call params_of,$(DEFAULT_SET))
 	@$(TIDY) $(wildcard tests/fuzz/c/*.c) -- $(FUZZ_INCLUDES) $(WARNINGS) \
 	  $(call layer_flags,$(DEFAULT_SET)) -DSET_NAME='""' -DALL_IN_ONE=0
 
@@ -43,13 +46,22 @@ lint-python: $(PYTHON_TOOLS)/installed
 	$(PYTHON_TOOLS)/bin/ruff check --no-cache
 	$(PYTHON_TOOLS)/bin/mypy --strict --cache-dir build/mypy c/tuned/gen docker
 
-lint-rust: toolchain
+lint-rust: toolchain lint-timing
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets --features ckb-sphincs-fuzz/fuzzing \
 	  --features ckb-sphincs-python/extension,ckb-sphincs-bindgen/generate -- -D warnings
 	cargo fmt --check --manifest-path $(SIGNER_BENCH)/Cargo.toml
 	cargo clippy --locked --all-targets --manifest-path $(SIGNER_BENCH)/Cargo.toml \
 	  --target-dir target/signer-bench -- -D warnings
+
+# On a bare core the signer is other code, which differs by family.
+lint-mcu:
+	cargo fmt --check --manifest-path $(FIRMWARE)/Cargo.toml
+	mk/mcu-cargo.sh clippy -- -D warnings
+	for sets in slh-dsa-sha2-128s slh-dsa-shake-128s sphincs-haraka-128s-robust all-sets; do \
+	  mk/mcu-cargo.sh clippy --manifest-path $(CURDIR)/crates/signer/Cargo.toml \
+	    --no-default-features --features $$sets -- -D warnings || exit; \
+	done
 
 # MD057 checks the file that a relative link names, and MD051 its anchor.
 lint-docs: $(PYTHON_TOOLS)/installed ## fail on a relative link or an anchor that leads nowhere
@@ -61,3 +73,4 @@ format: $(PYTHON_TOOLS)/installed ## apply the formatters
 	$(PYTHON_TOOLS)/bin/ruff format --no-cache
 	cargo fmt --all
 	cargo fmt --manifest-path $(SIGNER_BENCH)/Cargo.toml
+	cargo fmt --manifest-path $(FIRMWARE)/Cargo.toml
