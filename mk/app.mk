@@ -16,7 +16,7 @@ test-app: app-browser ## the app's demo in Chromium; saves every page to build/a
 	node --test --test-reporter=spec --test-concurrency=1 tests/app/*.test.js
 
 test-app-node: app-browser node-programs ## the app in Chromium on a ckb dev chain
-	$(WITH_NODE) $(TOOL_TESTS) --ignored --nocapture --test-threads 1 --skip benchmark_ app::chromium::
+	$(WITH_NODE) $(TOOL_TESTS) --ignored --nocapture --test-threads 1 --skip benchmark_ app::chromium:: app::following::
 
 app-picture: app-browser ## rewrite docs/app.png, the README's picture of the app
 	@$(SETUP) need-packages pngquant

@@ -3,15 +3,29 @@
 /* global document, getComputedStyle -- `evaluate` runs its function in the page. */
 
 import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
 
 import { startRelay } from "../bindings/js/on-chain/relay.js";
-import { enter, launch, node, open, press, ready, says, shot, startApp } from "./support.js";
+import { addKeyFile, done } from "./steps.js";
+import {
+  enter,
+  launch,
+  node,
+  open,
+  press,
+  program,
+  ready,
+  says,
+  shot,
+  startApp,
+} from "./support.js";
 
 const NAME = "Sample key 1";
 const PASSPHRASE = "demo";
@@ -27,9 +41,7 @@ async function addKey(page) {
   await open(page, "accounts/file");
   await shot(page, "key-file");
   if (node) {
-    await page.setInputFiles("#file", join(node.folder, "key.json"));
-    const fields = { "Its passphrase": PASSPHRASE, "A name for this wallet": NAME };
-    await press(page, "Add the key", fields);
+    await addKeyFile(page, join(node.folder, "key.json"), PASSPHRASE, NAME);
   } else {
     await open(page, "demo");
     await press(page, "Add a sample key");
@@ -39,10 +51,6 @@ async function addKey(page) {
 async function review(page, to, amount) {
   await open(page, "pay");
   await press(page, "Review", { To: to, Amount: amount });
-}
-
-async function done(page) {
-  await page.getByRole("heading", { name: "Done" }).waitFor();
 }
 
 /** How many payments of this many CKB the history has. */
@@ -200,32 +208,69 @@ test("every day", async (t) => {
     await says(page, "Ready to spend");
   });
 
-  await t.test(
-    "pays once through a kill",
-    { skip: !node && "the demo keeps nothing" },
-    async () => {
-      await review(page, BOB, "222");
-      Object.assign(relay, { fault: "loses requests", sent: [] });
-      await page.fill("#passphrase", PASSPHRASE);
-      await page.click("text=Confirm and pay");
-      await page.waitForURL(/payment/);
-      while (relay.sent.length === 0) await sleep(50);
-      app.child.kill("SIGKILL");
-      await page.getByText("The app has stopped").waitFor();
-      await shot(page, "stopped");
-      relay.fault = undefined;
+  /** Kills the app while the node loses its payment, and finds that payment after the next start. */
+  async function killWhilePaying(amount) {
+    await review(page, BOB, amount);
+    Object.assign(relay, { fault: "loses requests", sent: [] });
+    await page.fill("#passphrase", PASSPHRASE);
+    await page.click("text=Confirm and pay");
+    await page.waitForURL(/payment/);
+    while (relay.sent.length === 0) await sleep(50);
+    await shot(page, "payment-sending");
+    app.child.kill("SIGKILL");
+    await page.getByText("The app has stopped").waitFor();
+    await shot(page, "stopped");
+    relay.fault = undefined;
 
-      await enter(page, (await launch(t, app.home, flags)).url);
-      await shot(page, "overview-after-kill");
-      await page.click("text=Payment to ckt1");
-      await says(page, "Sending it again is safe");
-      await shot(page, "payment-lost");
-      await press(page, "Send it again");
-      await done(page);
-      assert.equal(new Set(relay.sent).size, 1);
-      assert.equal(await timesPaid(page, 222), 1);
-    },
-  );
+    Object.assign(app, await launch(t, app.home, flags));
+    await enter(page, app.url);
+    await shot(page, "overview-after-kill");
+    await page.click("text=Payment to ckt1");
+    await says(page, "Sending it again is safe");
+  }
+  const onNode = { skip: !node && "the demo keeps nothing" };
+
+  await t.test("pays once through a kill", onNode, async () => {
+    await killWhilePaying("222");
+    await shot(page, "payment-lost");
+    await press(page, "Send it again");
+    await done(page);
+    assert.equal(new Set(relay.sent).size, 1);
+    assert.equal(await timesPaid(page, 222), 1);
+  });
+
+  await t.test("cancels a payment that a kill has left open", onNode, async () => {
+    await killWhilePaying("333");
+    await press(page, "Cancel the payment");
+    await shot(page, "review-cancel");
+    await press(page, "Cancel the payment", UNLOCK);
+    await done(page, "Cancelled");
+    assert.equal(await timesPaid(page, 333), 0);
+  });
+
+  await t.test("asks before it repeats a payment of the command line", onNode, async () => {
+    const env = { CKB_SPHINCS_HOME: app.home, CKB_SPHINCS_ENDPOINTS: "" };
+    const command = `transfer --key-file key.json --to ${BOB} --amount 444 --yes --ckb-rpc ${node.url}`;
+    await promisify(execFile)(program, command.split(" "), { cwd: node.folder, env });
+    await review(page, BOB, "444");
+    await press(page, "Confirm and pay", UNLOCK);
+    await says(page, "To pay twice, tick this box");
+    assert.equal(await timesPaid(page, 444), 1);
+  });
+
+  await t.test("has a page for each dead end", async () => {
+    for (const [path, name, words] of [
+      ["sheet", "sheet", "CKB backup sheet"],
+      ["start", "network-fixed", "It was fixed when the app was started"],
+      ["nowhere", "no-such-page", "There is no such page"],
+      ["review/00", "expired", "This page has expired"],
+      ["shared/00", "trouble", "no longer here"],
+    ]) {
+      await open(page, path);
+      await says(page, words);
+      await shot(page, name);
+    }
+  });
 
   await t.test("quits", async () => {
     await press(page, "Quit");

@@ -1,23 +1,42 @@
 // A Neuron user's first visit and later ones, on the demo or on a real node.
 
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
+import { startRelay } from "../bindings/js/on-chain/relay.js";
+import { STRONG, answers, done, skipOnNode } from "./steps.js";
 import { node, open, press, says, shot, startApp } from "./support.js";
 
 const KEYSTORE = fileURLToPath(
   new URL("../../crates/app/assets/sample-keystore.json", import.meta.url),
 );
-const PASSPHRASE = "plum otter gravel lantern";
-const UNLOCK = { "Passphrase of My wallet": PASSPHRASE };
+const UNLOCK = { "Passphrase of My wallet": STRONG };
 const flags = node ? [] : ["--demo"];
 
-async function chooseNode(page) {
+/** Two relays before the dev node stand in for testnet's public servers. */
+async function publicServers(t) {
+  const body = JSON.stringify({ id: 1, jsonrpc: "2.0", method: "get_block_hash", params: ["0x0"] });
+  const headers = { "content-type": "application/json" };
+  const genesis = await (await fetch(node.url, { method: "POST", headers, body })).json();
+  const [one, two] = [await startRelay(t, node.url), await startRelay(t, node.url)];
+  return `testnet=${one.url} testnet=${two.url} testnet-genesis=${genesis.result}`;
+}
+
+async function chooseTestnet(page) {
   await shot(page, "start-network");
+  await page.getByLabel("Testnet").check();
+  await press(page, "Continue");
+  await says(page, "No server has been contacted yet");
+  await shot(page, "start-servers");
+  await press(page, "Connect");
+}
+
+async function chooseOwnNode(page) {
+  await press(page, "Wallets");
+  await press(page, "Change the network");
   await page.getByLabel("My own node").check();
   await press(page, "Continue");
   await shot(page, "start-node");
@@ -25,41 +44,37 @@ async function chooseNode(page) {
 }
 
 async function choosePassphrase(page) {
-  await press(page, "Save the key", { Passphrase: PASSPHRASE, "The same again": PASSPHRASE });
+  await press(page, "Save the key", { Passphrase: STRONG, "The same again": STRONG });
 }
 
 async function confirm(page, button, next) {
   await press(page, button, UNLOCK);
-  await page.getByRole("heading", { name: "Done" }).waitFor();
+  await done(page);
   await press(page, next);
 }
 
-/** On a node, the test that started it watches for this file, and lets a cycle pass. */
 async function comeBack(page) {
   if (!node) return press(page, "Skip to that date");
-  const wish = join(node.folder, "skip");
-  writeFileSync(wish, "");
-  while (existsSync(wish)) await setTimeout(200);
+  await skipOnNode();
   await open(page, "get-safe");
 }
 
 test("a Neuron user gets safe", async (t) => {
-  const app = await startApp(t, flags);
+  const app = await startApp(t, flags, { endpoints: node && (await publicServers(t)) });
   const { page } = app;
 
-  if (node) await chooseNode(page);
+  if (node) await chooseTestnet(page);
   await shot(page, "start-key");
   await press(page, "Make a new key");
   const words = await page.locator(".phrase li").allTextContents();
   assert.equal(words.length, 36);
   await shot(page, "start-phrase", { allowsJargon: true });
   await press(page, "I have written them down");
-  const labels = await page.locator("main label").allTextContents();
-  const answers = labels.map((label) => [label, words[Number(label.split(" ")[1]) - 1]]);
-  await press(page, "Check", { ...Object.fromEntries(answers), [labels[1]]: "qqq" });
+  const asked = await answers(page, words);
+  await press(page, "Check", { ...asked, [Object.keys(asked)[1]]: "qqq" });
   await says(page, "That is not the word");
   await shot(page, "start-prove");
-  await press(page, "Check", Object.fromEntries(answers));
+  await press(page, "Check", asked);
   await shot(page, "start-passphrase");
   await choosePassphrase(page);
   await shot(page, "start-sheet");
@@ -80,9 +95,8 @@ test("a Neuron user gets safe", async (t) => {
   await shot(page, "safe-password");
   await press(page, "Find my funds", { "Password of the old wallet": "demo", ...UNLOCK });
   if (node) {
-    await shot(page, "safe-install");
-    await press(page, "Install it for myself");
-    await shot(page, "safe-install-review");
+    await press(page, "Install it for ever");
+    await shot(page, "safe-install-for-ever");
     await confirm(page, "Install it", "Move your funds");
   }
 
@@ -121,10 +135,18 @@ test("a Neuron user gets safe", async (t) => {
   await says(page, "Nothing is left to move");
   await shot(page, "safe-done");
 
+  if (node) await chooseOwnNode(page);
   await press(page, "Overview");
   const total = await page.textContent("#total");
   await open(page, "start/restore");
   await shot(page, "start-restore");
+  await press(page, "Find my funds", { "Recovery phrase": words.slice(1).join(" ") });
+  await shot(page, "start-restore-error");
+  await page.getByText("For experts").click();
+  await page.getByLabel("Parameter set").selectOption("slh-dsa-sha2-256f");
+  await press(page, "Find my funds", { "Recovery phrase": words.join(" ") });
+  await shot(page, "start-search-failed");
+  await press(page, "Type another phrase");
   await press(page, "Find my funds", {
     "Recovery phrase": words.with(6, `${words[6]}xq`).join(" "),
   });
@@ -137,7 +159,7 @@ test("a Neuron user gets safe", async (t) => {
   assert.equal(await page.textContent("#total"), total);
 
   const seen = decodeURIComponent(app.urls.join()) + app.log;
-  for (const secret of [PASSPHRASE.split(" ")[1], words.slice(0, 2).join(" ")]) {
+  for (const secret of [STRONG.split(" ")[1], words.slice(0, 2).join(" ")]) {
     assert.ok(!seen.replaceAll("+", " ").includes(secret));
   }
   if (node) {

@@ -23,12 +23,12 @@ const NARROW = { width: 360, height: 720 };
 export const node = process.env.APP_NODE && JSON.parse(process.env.APP_NODE);
 const screenshots = join(repository, "build/app-screenshots", node ? "node" : "");
 
-/** Starts the program, and gives its link. With no flags, it has no node that it could reach. */
-export async function launch(t, home, flags) {
-  const env = { ...process.env, CKB_SPHINCS_HOME: home, CKB_SPHINCS_ENDPOINTS: "" };
+/** Starts the program, and gives its link. It can reach no node but those that it is given. */
+export async function launch(t, home, flags, endpoints = "") {
+  const env = { ...process.env, CKB_SPHINCS_HOME: home, CKB_SPHINCS_ENDPOINTS: endpoints };
   delete env.CKB_SPHINCS_RPC;
   const child = spawn(program, ["app", "--no-open", ...flags], { env });
-  t.after(() => child.kill("SIGKILL"));
+  t.after(() => child.kill());
   const app = { child, home, log: "" };
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (it) => (app.log += it));
   const lines = createInterface(child.stdout);
@@ -41,9 +41,9 @@ export async function launch(t, home, flags) {
  * Starts the app on an empty home folder, and opens it. The test fails if any page has an error, is
  * stopped by its content security policy, or asks another host for anything.
  */
-export async function startApp(t, flags, options = {}) {
+export async function startApp(t, flags, { endpoints, ...options } = {}) {
   const home = mkdtempSync(join(tmpdir(), "app-home-"));
-  const app = await launch(t, home, flags);
+  const app = await launch(t, home, flags, endpoints);
   const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
   const browser = await chromium.launch({ executablePath, args: ["--disable-quic"] });
   const context = await browser.newContext({ viewport: WIDE, timezoneId: "UTC", ...options });

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_node::NetworkChoice;
-use ckb_sphincs_wallet::Wallet;
+use ckb_sphincs_wallet::{Rehearsed, Wallet};
 use tokio::sync::Notify;
 
 use crate::work::Loads;
@@ -55,8 +55,19 @@ impl App {
 
     pub fn wallet(&self) -> Result<Wallet<'static>> {
         let wallet = self.world.wallet(&self.folder.settings()?)?;
-        lock(&self.memory::<LastNetwork>()).0 = Some(wallet.network().clone());
+        self.note_network(&wallet);
         Ok(wallet)
+    }
+
+    /// A wallet that only shows funds, and builds on what earlier ones have read and rehearsed.
+    pub fn viewer(&self) -> Result<Wallet<'static>> {
+        let mut wallet = self.world.viewer(&self.folder.settings()?)?;
+        wallet.rehearsed = lock(&self.memory::<Rehearsed>()).clone();
+        Ok(wallet)
+    }
+
+    pub fn note_network(&self, wallet: &Wallet) {
+        lock(&self.memory::<LastNetwork>()).0 = Some(wallet.network().clone());
     }
 
     /// The chain, once a node has answered.

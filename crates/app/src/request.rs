@@ -64,11 +64,21 @@ impl Request {
 
     /// A wallet that reports its steps as this request's progress.
     pub fn wallet(&self) -> Result<Wallet<'static>> {
-        let mut wallet = self.app.wallet()?;
+        Ok(self.reporting(self.app.wallet()?))
+    }
+
+    /// The same for a page that only shows funds. It is quicker, and may be unable to send.
+    pub fn viewer(&self) -> Result<Wallet<'static>> {
+        let wallet = self.app.viewer()?;
+        self.app.note_network(&wallet);
+        Ok(self.reporting(wallet))
+    }
+
+    fn reporting(&self, mut wallet: Wallet<'static>) -> Wallet<'static> {
         if let Some(task) = self.task.clone() {
             wallet.on_progress = Box::new(move |step| task.report(step));
         }
-        Ok(wallet)
+        wallet
     }
 
     pub fn progress(&self, step: &str) {

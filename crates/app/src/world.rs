@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use ckb_sphincs_core::Result;
-use ckb_sphincs_node::{Home, NetworkChoice, Nodes, SystemClock};
+use ckb_sphincs_node::{Home, Mirror, NetworkChoice, Nodes, SystemClock};
 use ckb_sphincs_wallet::Wallet;
 use ckb_sphincs_wallet::chain::Chain;
 use ckb_sphincs_wallet::clock::Clock;
@@ -28,6 +28,11 @@ pub trait World: Any + Send + Sync {
     /// A wallet for one request or one piece of work.
     fn wallet(&self, settings: &Settings) -> Result<Wallet<'static>>;
 
+    /// The same for showing funds. It need not be able to send.
+    fn viewer(&self, settings: &Settings) -> Result<Wallet<'static>> {
+        self.wallet(settings)
+    }
+
     /// The seconds since 1970.
     fn now(&self) -> u64 {
         SystemClock::new().now().as_secs()
@@ -43,6 +48,9 @@ pub trait World: Any + Send + Sync {
         Ok(Vec::new())
     }
 
+    /// It is called once the server has stopped. Work in the background may still hold the world.
+    fn close(&self) {}
+
     /// What this start has asked for beyond the settings. A start that asks for something does not
     /// join a running app that was asked for something else.
     fn options(&self) -> String {
@@ -55,15 +63,31 @@ pub struct Computer {
     home: PathBuf,
     nodes: Nodes,
     allow_stale_node: bool,
-    connection: Mutex<Option<Connection>>,
+    connection: Mutex<Option<Connection<Arc<dyn Chain + Send + Sync>>>>,
+    /// Only a local node has one.
+    mirror: Mutex<Option<Connection<Option<Arc<Mirror>>>>>,
     /// That work goes on without one of the sources.
     warning: Arc<Mutex<Option<String>>>,
 }
 
-struct Connection {
-    chain: Arc<dyn Chain + Send + Sync>,
+struct Connection<T> {
+    chain: T,
     urls: Vec<String>,
     made: Instant,
+}
+
+impl<T> Connection<T> {
+    fn new(chain: T, nodes: Nodes) -> Self {
+        Self {
+            chain,
+            urls: nodes.urls,
+            made: Instant::now(),
+        }
+    }
+
+    fn fits(&self, nodes: &Nodes) -> bool {
+        self.urls == nodes.urls && self.made.elapsed() < CONNECTION_LIFE
+    }
 }
 
 impl Computer {
@@ -77,6 +101,7 @@ impl Computer {
             nodes,
             allow_stale_node,
             connection: Mutex::default(),
+            mirror: Mutex::default(),
             warning,
         }
     }
@@ -86,25 +111,48 @@ impl Computer {
         !self.nodes.urls.is_empty() || self.nodes.network.is_some()
     }
 
-    /// Requests share a connection, as it keeps what never changes.
-    fn chain(&self, settings: &Settings) -> Result<Arc<dyn Chain + Send + Sync>> {
+    fn nodes_for(&self, settings: &Settings) -> Nodes {
         let mut nodes = self.nodes.clone();
         if !self.has_named_nodes() {
             nodes.urls = settings.nodes.clone();
         }
+        nodes
+    }
+
+    /// Requests share a connection, as it keeps what never changes.
+    fn chain(&self, settings: &Settings) -> Result<Arc<dyn Chain + Send + Sync>> {
+        let nodes = self.nodes_for(settings);
         let mut connection = lock(&self.connection);
-        let fits = |it: &&Connection| it.urls == nodes.urls && it.made.elapsed() < CONNECTION_LIFE;
-        if let Some(connection) = connection.as_ref().filter(fits) {
+        if let Some(connection) = connection.as_ref().filter(|it| it.fits(&nodes)) {
             return Ok(connection.chain.clone());
         }
         *lock(&self.warning) = None;
         let chain = nodes.connect(&self.home, &*nodes.on_failover)?;
-        *connection = Some(Connection {
-            chain: chain.clone(),
-            urls: nodes.urls,
-            made: Instant::now(),
-        });
+        *connection = Some(Connection::new(chain.clone(), nodes));
         Ok(chain)
+    }
+
+    /// What a mirror knows outlasts its connection.
+    pub(crate) fn mirror(&self, settings: &Settings) -> Result<Option<Arc<Mirror>>> {
+        let nodes = self.nodes_for(settings);
+        let mut connection = lock(&self.mirror);
+        if let Some(connection) = connection.as_ref().filter(|it| it.fits(&nodes)) {
+            return Ok(connection.chain.clone());
+        }
+        let mut mirror = nodes.mirror(&self.home)?;
+        let earlier = connection.take().and_then(|it| it.chain);
+        if let Some((mirror, earlier)) = mirror.as_mut().zip(earlier) {
+            mirror.take_over(&earlier);
+        }
+        let mirror = mirror.map(Arc::new);
+        *connection = Some(Connection::new(mirror.clone(), nodes));
+        Ok(mirror)
+    }
+
+    fn open(&self, chain: Arc<dyn Chain>) -> Result<Wallet<'static>> {
+        let mut wallet = Wallet::new(chain, Home::new(&self.home), SystemClock::new())?;
+        wallet.allow_stale_node = self.allow_stale_node;
+        Ok(wallet)
     }
 }
 
@@ -114,10 +162,14 @@ impl World for Computer {
     }
 
     fn wallet(&self, settings: &Settings) -> Result<Wallet<'static>> {
-        let chain = self.chain(settings)?;
-        let mut wallet = Wallet::new(chain, Home::new(&self.home), SystemClock::new())?;
-        wallet.allow_stale_node = self.allow_stale_node;
-        Ok(wallet)
+        self.open(self.chain(settings)?)
+    }
+
+    fn viewer(&self, settings: &Settings) -> Result<Wallet<'static>> {
+        match self.mirror(settings)? {
+            Some(mirror) => self.open(mirror),
+            None => self.wallet(settings),
+        }
     }
 
     fn banner(&self) -> Markup {
@@ -139,6 +191,7 @@ impl World for Computer {
         let notices = RefCell::new(Vec::new());
         nodes.remember(&self.home, |it| notices.borrow_mut().push(it.into()))?;
         *lock(&self.connection) = None;
+        *lock(&self.mirror) = None;
         Ok(notices.into_inner())
     }
 

@@ -13,6 +13,7 @@ pub mod files;
 mod genesis;
 pub mod key_files;
 pub mod lists;
+mod mirror;
 mod rpc;
 mod sources;
 mod store;
@@ -26,6 +27,7 @@ use ckb_sphincs_wallet::Wallet;
 
 pub use self::clock::SystemClock;
 pub use self::embedded::{EmbeddedChain, sample};
+pub use self::mirror::Mirror;
 pub use self::rpc::{RpcChain, Unavailable};
 pub use self::sources::{Endpoints, NetworkChoice, Nodes};
 pub use self::store::{Home, MemoryStore, Problem as StoreProblem, StoreError};

@@ -44,5 +44,5 @@ pub use self::funds::{
 pub use self::orders::Planner;
 pub use self::payment::abandon;
 pub use self::ports::{chain, clock, store};
-pub use self::view::Staleness;
+pub use self::view::{Rehearsed, Staleness};
 pub use self::wallet::{Statement, StatementRow, Wallet, Whose};

@@ -8,7 +8,7 @@ use ckb_sphincs_core::signer::Signer;
 use ckb_sphincs_core::{Result, error};
 use ckb_sphincs_node::StoreError;
 use ckb_sphincs_wallet::Wallet;
-use ckb_sphincs_wallet::orders::{Order, Timing};
+use ckb_sphincs_wallet::orders::Order;
 use ckb_sphincs_wallet::payment::{
     Checked, Engine, Payment, PaymentId, Planned, Receipt, Settled, Signed, Status,
 };
@@ -26,7 +26,6 @@ pub struct Sender<'a> {
     id: Option<&'a PaymentId>,
     /// The depth to wait for.
     depth: u64,
-    timing: Timing,
 }
 
 /// A payment that is yet to be reported.
@@ -48,7 +47,6 @@ impl<'a> Sender<'a> {
             args,
             id: None,
             depth: 1,
-            timing: Timing::default(),
         })
     }
 
@@ -58,11 +56,6 @@ impl<'a> Sender<'a> {
         }
         let depth = wait.depth();
         Self { id, depth, ..self }
-    }
-
-    /// When a deposit's withdrawal may be requested.
-    pub fn requesting(self, timing: Timing) -> Self {
-        Self { timing, ..self }
     }
 
     pub fn wallet(self, fees: Fees) -> Result<Wallet<'a>> {
@@ -101,11 +94,6 @@ impl<'a> Sender<'a> {
     pub fn send_checked(self, payment: Payment<'a, Checked>, shown: &str) -> Result<Outcome<'a>> {
         let context = self.context;
         let ui = &context.ui;
-        let check_timing = || match self.timing {
-            Timing::NearCycleEnd => payment.check_request_times(),
-            Timing::Now => Ok(()),
-        };
-        check_timing()?;
         if !self.args.dry_run && payment.reviews().next().is_some() {
             ui.note(shown);
         }
@@ -117,8 +105,6 @@ impl<'a> Sender<'a> {
         }
         let answer = ui.confirm("Send?", self.args.yes || !payment.needs_consent());
         answer.map_err(|error| payment.explain(error))?;
-        // The question can have been open for hours.
-        check_timing()?;
         let stage = Stage::Settled(payment.send()?.follow(self.depth)?);
         Ok(Outcome { context, stage })
     }

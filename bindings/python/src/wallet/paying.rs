@@ -188,14 +188,12 @@ pub fn dao_request(
 ) -> PyResult<String> {
     let payer = Payer::read(key)?;
     let which = which_cells(cell)?;
-    send(settings, terms, move |mut sender| {
-        if now {
-            sender.timing = Timing::Now;
-        }
+    send(settings, terms, move |sender| {
+        let timing = if now { Timing::Now } else { Timing::default() };
         let order = Request {
             from: sender.sources(&payer.holder)?,
             which,
-            timing: sender.timing,
+            timing,
         };
         sender.pay(&order, &payer.keys)
     })

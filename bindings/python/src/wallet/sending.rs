@@ -13,7 +13,7 @@ use ckb_sphincs_core::sphincs::{SecretKey, Watcher};
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_sphincs_node::StoreError;
-use ckb_sphincs_wallet::orders::{Order, Plan, Timing};
+use ckb_sphincs_wallet::orders::{Order, Plan};
 use ckb_sphincs_wallet::payment::{Engine, MAX_DEPTH, Payment, PaymentId, Planned};
 use ckb_sphincs_wallet::report::{LeftReport, PaymentReport};
 use ckb_sphincs_wallet::{Holder, LockChoice, Reason, Sources, Wallet};
@@ -53,8 +53,6 @@ pub struct Sender<'a> {
     pub wallet: &'a Wallet<'static>,
     pub choice: &'a LockChoice,
     pub id: Option<PaymentId>,
-    /// When a deposit's withdrawal may be requested.
-    pub timing: Timing,
     caller: &'a Caller,
     depth: u64,
     is_dry_run: bool,
@@ -80,7 +78,6 @@ pub fn send(
             wallet: &wallet,
             choice: &settings.choice,
             id,
-            timing: Timing::default(),
             caller,
             depth,
             is_dry_run,
@@ -152,9 +149,6 @@ impl<'a> Sender<'a> {
 
     pub fn finish(&self, payment: Payment<Planned>, signers: &[&dyn Signer]) -> Result<Report> {
         let payment = payment.sign_with(signers)?.check()?;
-        if self.timing == Timing::NearCycleEnd {
-            payment.check_request_times()?;
-        }
         let notes = payment.plan().notes.iter().map(ToString::to_string);
         let remarks = payment.remarks().iter().map(ToString::to_string);
         let warnings = payment.reviews().flat_map(Review::warnings);

@@ -2,9 +2,10 @@
 
 pub mod pages;
 
+use std::fs;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use ckb_sphincs_core::amount::SHANNONS_PER_CKB;
@@ -15,10 +16,12 @@ use ckb_sphincs_core::sphincs::SecretKey;
 use ckb_sphincs_core::system::{permanent_lock, secp_lock};
 use ckb_sphincs_core::{Result, error};
 use ckb_sphincs_node::{EmbeddedChain, Home, SystemClock, sample};
+use ckb_sphincs_wallet::chain::Ledger;
 use ckb_sphincs_wallet::clock::Clock;
 use ckb_sphincs_wallet::secp::SecpRoot;
 use ckb_sphincs_wallet::{Holder, LockCode, Wallet, recommended_set};
 use ckb_types::bytes::Bytes;
+use ckb_types::packed::Script;
 use maud::{Markup, html};
 use tempfile::TempDir;
 
@@ -35,6 +38,8 @@ pub const PASSWORD: &str = "demo";
 /// The sample wallet's deposit is this old, so it has about two weeks of its cycle left.
 const AGE_IN_EPOCHS: u16 = 100;
 const OLD_WALLET_TOKENS: u32 = 1000;
+/// Enough to install the three locks that the app offers.
+const INSTALLATION_CKB: u64 = 200_000;
 const SAMPLE_KEY_CKB: u64 = 50_000;
 const SAMPLE_KEY_TOKENS: u32 = 250;
 
@@ -42,6 +47,11 @@ const SAMPLE_KEY_TOKENS: u32 = 250;
 pub struct Demo {
     chain: Arc<EmbeddedChain>,
     token: sample::Token,
+    /// The sample wallet's first address.
+    old_lock: Script,
+    /// The last block before the locks were installed.
+    bare_tip: u64,
+    has_locks: AtomicBool,
     clock: SkippingClock,
     home: TempDir,
 }
@@ -59,25 +69,51 @@ impl Demo {
         let clock = SkippingClock::default();
         let age = u64::from(AGE_IN_EPOCHS) * SECONDS_PER_EPOCH;
         let chain = EmbeddedChain::starting_at(clock.now().as_secs().saturating_sub(age));
-        for code in LockCode::embedded() {
-            let (output, data) = smallest(&permanent_lock(), None, code.binary);
-            chain.issue(output, data, &[]);
-        }
         let root = SecpRoot::from_phrase(PHRASE, "")?;
         sample::fund_wallet(&chain, &root);
         let token = sample::Token::issue(&chain);
         let first = root.branch(0).next().expect("a phrase has addresses");
-        token.give(&chain, &secp_lock(first.lock_arg()), OLD_WALLET_TOKENS);
+        let old_lock = secp_lock(first.lock_arg());
+        token.give(&chain, &old_lock, OLD_WALLET_TOKENS);
         chain.skip_epochs(AGE_IN_EPOCHS);
 
         let home = TempDir::with_prefix("ckb-sphincs-demo-")
             .map_err(|cause| error!(File, "the demo has no temporary folder: {cause}"))?;
-        Ok(Self {
+        let demo = Self {
+            bare_tip: chain.tip()?.number(),
             chain: Arc::new(chain),
             token,
+            old_lock,
+            has_locks: AtomicBool::new(false),
             clock,
             home,
-        })
+        };
+        demo.install_locks();
+        Ok(demo)
+    }
+
+    pub(crate) fn has_locks(&self) -> bool {
+        self.has_locks.load(Ordering::Relaxed)
+    }
+
+    /// Installs them for ever, as a stranger would.
+    pub(crate) fn install_locks(&self) {
+        if self.has_locks.swap(true, Ordering::Relaxed) {
+            return;
+        }
+        for code in LockCode::embedded() {
+            let (output, data) = smallest(&permanent_lock(), None, code.binary);
+            self.chain.issue(output, data, &[]);
+        }
+    }
+
+    /// Takes the chain back to before it had the locks, and lets the sample wallet afford them.
+    pub(crate) fn remove_locks(&self) {
+        self.has_locks.store(false, Ordering::Relaxed);
+        self.chain.truncate(self.bare_tip);
+        self.clock.skipped.store(0, Ordering::Relaxed);
+        let output = plain_output(&self.old_lock, INSTALLATION_CKB * SHANNONS_PER_CKB);
+        self.chain.issue(output, Bytes::new(), &[]);
     }
 
     /// The chain.
@@ -129,6 +165,11 @@ impl World for Demo {
 
     fn now(&self) -> u64 {
         self.clock.now().as_secs()
+    }
+
+    fn close(&self) {
+        // What stays is in the system's temporary folder, and holds nothing real.
+        let _ = fs::remove_dir_all(self.home());
     }
 
     fn banner(&self) -> Markup {

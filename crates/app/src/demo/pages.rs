@@ -1,7 +1,7 @@
 //! The pages that only the demo has.
 
 use ckb_sphincs_core::amount::SHANNONS_PER_CKB;
-use ckb_sphincs_core::{Result, error};
+use ckb_sphincs_core::{Result, ensure, error};
 use maud::{Markup, html};
 
 use super::{Demo, KEYSTORE, PASSWORD, PHRASE, SAMPLE_KEY_CKB, SAMPLE_KEY_TOKENS};
@@ -19,6 +19,8 @@ pub fn routes(routes: Routes) -> Routes {
         .get("demo", show)
         .get("demo/keystore", keystore)
         .post("demo/key", add_key)
+        .post("demo/remove-locks", remove_locks)
+        .post("demo/install-locks", install_locks)
         .post("demo/skip", skip)
         .post("demo/skip-to", skip_to)
 }
@@ -29,13 +31,13 @@ fn demo(request: &Request) -> Result<&Demo> {
 }
 
 fn show(request: &Request) -> Result<Reply> {
-    demo(request)?;
     let mut form = request.form();
     form.set("days", "30");
-    Ok(page(&form))
+    page(request, &form)
 }
 
-fn page(form: &Form) -> Reply {
+fn page(request: &Request, form: &Form) -> Result<Reply> {
+    let demo = demo(request)?;
     let body = html! {
         p {
             "The demo has a network of its own, inside this program. It leaves your real wallets "
@@ -48,13 +50,36 @@ fn page(form: &Form) -> Reply {
                 (submit("Skip"))
             }))
         }
-        (sample_key(form))
+        (shortcuts(request, demo, form))
         (sample_wallet())
     };
-    Page::new("The demo", body).into()
+    Ok(Page::new("The demo", body).into())
 }
 
-pub fn sample_key(form: &Form) -> Markup {
+/// What the demo can do in the place of a user's first steps, or of other people.
+pub fn shortcuts(request: &Request, demo: &Demo, form: &Form) -> Markup {
+    let button = |path, label| form.post(path, html! { button.button.quiet { (label) } });
+    html! {
+        @if !demo.has_locks() {
+            section.card {
+                h2 { "This network began without the locks" }
+                p { "Get safe shows your choices. If you choose to wait, the demo can play the other person." }
+                (button("demo/install-locks", "Let someone else install them"))
+            }
+        } @else {
+            (sample_key(form))
+            @if request.account().is_err() {
+                section.card {
+                    h2 { "Be the first on a network" }
+                    p { "Someone has to install the lock, and pay for that. The sample wallet gets enough to try it." }
+                    (button("demo/remove-locks", "Start without the locks"))
+                }
+            }
+        }
+    }
+}
+
+fn sample_key(form: &Form) -> Markup {
     html! {
         section.card {
             h2 { "Just look around" }
@@ -108,6 +133,23 @@ fn add_key(request: &Request) -> Result<Reply> {
     })
 }
 
+fn remove_locks(request: &Request) -> Result<Reply> {
+    let demo = demo(request)?;
+    let is_unused = request.app.folder.accounts()?.is_empty();
+    ensure!(
+        is_unused,
+        Refused,
+        "this demo has a wallet already: start it again first"
+    );
+    demo.remove_locks();
+    Ok(Reply::to(""))
+}
+
+fn install_locks(request: &Request) -> Result<Reply> {
+    demo(request)?.install_locks();
+    Ok(Reply::to(""))
+}
+
 fn skip(request: &Request) -> Result<Reply> {
     let demo = demo(request)?;
     let mut form = request.form();
@@ -119,7 +161,7 @@ fn skip(request: &Request) -> Result<Reply> {
             "days",
             &format!("Type a whole number from 1 to {MAX_DAYS}."),
         );
-        return Ok(page(&form));
+        return page(request, &form);
     };
     demo.skip(days * SECONDS_PER_DAY)?;
     Ok(Reply::to(""))

@@ -139,8 +139,9 @@ impl Run<'_> {
     ) -> std::result::Result<Payment<'w, Checked>, Halt> {
         let Flow { job, shown, .. } = &self.flow;
         let begun = job.begin(wallet, wallet.payments())?;
-        if fingerprint(wallet, &begun.outline()) != shown.fingerprint {
-            let new = Shown::of(self.request, wallet, &**job, &begun.outline())?;
+        let outline = begun.outline()?;
+        if fingerprint(wallet, &outline) != shown.fingerprint {
+            let new = Shown::of(self.request, wallet, &**job, &outline)?;
             return Err(Halt::Changed(Box::new(new)));
         }
         let signed = match begun {

@@ -7,7 +7,9 @@ use ckb_sphincs_core::sphincs::SecretKey;
 use ckb_sphincs_core::{Result, review::Review};
 use ckb_sphincs_wallet::Wallet;
 use ckb_sphincs_wallet::orders::Plan;
-use ckb_sphincs_wallet::payment::{Checked, Engine, Payment, Planned, Receipt, Remark, Signed};
+use ckb_sphincs_wallet::payment::{
+    Checked, Engine, Payment, Planned, Receipt, Remark, Repeat, Signed,
+};
 use ckb_types::packed::Script;
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
@@ -41,6 +43,9 @@ pub trait Job: Send + Sync {
     ) -> Result<Payment<'w, Signed>> {
         payment.sign_with(&Vec::from_iter(keys.iter().map(|it| it as &dyn Signer)))
     }
+
+    /// Changes what a picture says, where the job knows more than the transaction shows.
+    fn amend(&self, _review: &mut Review) {}
 
     /// What stands above the pictures.
     fn explain(&self, _wallet: &Wallet, _plan: &Plan, _reviews: &[Review]) -> Result<Markup> {
@@ -124,17 +129,19 @@ pub(super) struct Outline<'a> {
     pub remarks: &'a [Remark],
     pub is_idle: bool,
     pub follows_earlier: bool,
+    pub repeats: Option<Repeat>,
 }
 
 impl Begun<'_> {
-    pub(super) fn outline(&self) -> Outline<'_> {
-        fn of<'a, State>(payment: &'a Payment<State>) -> Outline<'a> {
-            Outline {
+    pub(super) fn outline(&self) -> Result<Outline<'_>> {
+        fn of<'a, State>(payment: &'a Payment<State>) -> Result<Outline<'a>> {
+            Ok(Outline {
                 plan: payment.plan(),
                 remarks: payment.remarks(),
                 is_idle: payment.is_idle(),
                 follows_earlier: payment.earlier().is_some() && !payment.is_cancellation(),
-            }
+                repeats: payment.repeats()?,
+            })
         }
         match self {
             Self::Planned(payment) => of(payment),

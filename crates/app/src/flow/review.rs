@@ -8,11 +8,11 @@ use ckb_sphincs_core::review::Review;
 use ckb_sphincs_core::system::data_hash;
 use ckb_sphincs_core::{Result, ensure};
 use ckb_sphincs_wallet::Wallet;
-use ckb_sphincs_wallet::payment::Remark;
+use ckb_sphincs_wallet::payment::{Remark, Repeat};
 use maud::{Markup, html};
 
 use super::job::Outline;
-use super::note::{Note, Notes, Summary};
+use super::note::{Notes, Summary};
 use super::{Flow, Job, Stage, with_flows};
 use crate::form::Form;
 use crate::reply::{Page, Reply};
@@ -34,7 +34,16 @@ pub(super) struct Shown {
     /// The keys to unlock. With nothing to sign there are none.
     pub keys: Vec<Account>,
     only_follows: bool,
+    /// As the engine saw it when this was planned.
+    repeats: Option<Repeat>,
     body: Markup,
+}
+
+/// A payment that the one under review would repeat.
+pub(super) struct Earlier {
+    /// The last part of its page's path.
+    pub id: String,
+    time: Option<u64>,
 }
 
 /// Plans a job, and sends the user to its review. It writes and sends nothing.
@@ -43,7 +52,7 @@ pub fn review(request: &Request, job: impl Job + 'static) -> Result<Reply> {
     wallet.patience = wallet.patience.min(PATIENCE);
     let begun = job.begin(&wallet, wallet.payments().previewing())?;
     let flow = Flow {
-        shown: Arc::new(Shown::of(request, &wallet, &job, &begun.outline())?),
+        shown: Arc::new(Shown::of(request, &wallet, &job, &begun.outline()?)?),
         job: Arc::new(job),
         stage: Stage::reviewing(Form::default()),
     };
@@ -58,6 +67,7 @@ impl Shown {
         let drafts = what.plan.drafts.iter();
         let reviews = drafts.map(|it| wallet.codes().review_of(it));
         let mut reviews = reviews.collect::<Result<Vec<Review>>>()?;
+        reviews.iter_mut().for_each(|it| job.amend(it));
         let mut names = Names::of(&request.app, wallet)?;
         if let Some(payer) = job.payer() {
             payer.describe(&mut reviews, &mut names);
@@ -83,23 +93,37 @@ impl Shown {
             summary: Summary::of(&request.app, wallet, &reviews, &names)?,
             keys,
             only_follows,
+            repeats: what.repeats.clone(),
             body,
         })
     }
 
-    /// A payment of the last day to the same people, of the same amounts.
-    pub fn repeated(&self, request: &Request) -> Result<Option<Note>> {
-        Notes::of(&request.app, &self.network)?.last_like(&self.summary)
+    /// A payment of the last day to the same people, of the same amounts. The notes know at once of
+    /// another tab's, from any of the app's wallets. The engine knows of the command line's.
+    pub fn repeated(&self, request: &Request) -> Result<Option<Earlier>> {
+        if let Some(note) = Notes::of(&request.app, &self.network)?.last_like(&self.summary)? {
+            return Ok(Some(Earlier {
+                id: note.id,
+                time: Some(note.time),
+            }));
+        }
+        let pays_others = !self.summary.payees.is_empty();
+        let repeat = self.repeats.as_ref().filter(|_| pays_others);
+        Ok(repeat.map(|it| Earlier {
+            id: format!("{:#x}", it.tx_hash),
+            time: it.time,
+        }))
     }
 }
 
 /// A transaction's hash covers all of it but its signatures. The remarks name the lost payments
-/// that would be sent again.
+/// that would be sent again. An equal payment that was made meanwhile changes it too.
 pub(super) fn fingerprint(wallet: &Wallet, what: &Outline) -> String {
     let mut text = format!("{:#x}", wallet.network().0);
     let drafts = what.plan.drafts.iter();
     text.extend(drafts.map(|it| format!(" {:#x}", it.unsigned().hash())));
     text.extend(what.remarks.iter().map(|it| format!("\n{it}")));
+    text.extend(what.repeats.iter().map(|it| format!("\n{:#x}", it.tx_hash)));
     format!("{:x}", data_hash(text.as_bytes()))
 }
 
@@ -147,7 +171,8 @@ fn page(request: &Request, flow: &Flow, form: &Form) -> Result<Reply> {
         (form.hidden("plan", &shown.fingerprint))
         @if let Some(earlier) = shown.repeated(request)? {
             (notice(Tone::Warning, html! {
-                "You confirmed the same payment on " (date(earlier.time)) ". "
+                "You confirmed the same payment "
+                @if let Some(time) = earlier.time { "on " (date(time)) ". " } @else { "a moment ago. " }
                 a href={ "payment/" (earlier.id) } { "See where it stands" }
             }))
             (form.hidden("repeats", &earlier.id))

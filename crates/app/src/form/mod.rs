@@ -6,8 +6,9 @@ mod reading;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use ckb_sphincs_core::Result;
+use ckb_sphincs_core::{Result, error};
 use ckb_sphincs_node::files;
+use ckb_sphincs_wallet::payees::Written;
 use maud::{Markup, html};
 use zeroize::Zeroizing;
 
@@ -40,6 +41,14 @@ impl Form {
         self.values.get(name).cloned().unwrap_or_default()
     }
 
+    /// A field that holds an amount of CKB.
+    pub fn shannons(&self, name: &str) -> Result<u64> {
+        let amount = Written::from_form(self.value(name))?.in_ckb();
+        Ok(amount
+            .ok_or_else(|| error!(Input, "type the amount in CKB"))??
+            .0)
+    }
+
     pub fn is_checked(&self, name: &str) -> bool {
         !self.value(name).is_empty()
     }
@@ -47,6 +56,13 @@ impl Form {
     /// The file of a field, unless none was chosen or it was too large.
     pub fn file(&self, name: &str) -> Option<Arc<Upload>> {
         self.files.get(name).cloned()
+    }
+
+    /// The path of a page that shows these fields as they are. None of them may be a secret.
+    pub fn path_back(&self, path: &str, fields: &[&str]) -> String {
+        let mut query = form_urlencoded::Serializer::new(String::new());
+        query.extend_pairs(fields.iter().map(|name| (name, self.value(name))));
+        format!("{path}?{}", query.finish())
     }
 
     pub fn set(&mut self, name: &str, value: &str) {
@@ -82,6 +98,6 @@ impl Form {
 
 impl Upload {
     pub fn text(&self) -> Result<Zeroizing<String>> {
-        files::decode(&self.bytes).map_err(|cause| cause.about("this file"))
+        files::decode(&self.bytes).map_err(|cause| error!(File, "this file {cause}"))
     }
 }

@@ -5,8 +5,8 @@ use ckb_sphincs_core::delegated::OWNER_CELL;
 use ckb_sphincs_core::review::Review;
 use ckb_sphincs_core::text::counted;
 use ckb_sphincs_wallet::Wallet;
-use ckb_sphincs_wallet::orders::{Note, Order, Plan, Timing};
-use ckb_sphincs_wallet::payment::{Checked, Engine, Payment, Receipt};
+use ckb_sphincs_wallet::orders::{Note, Order, Plan};
+use ckb_sphincs_wallet::payment::{Engine, Receipt};
 use maud::{Markup, html};
 
 use super::{cosign, vaults};
@@ -24,8 +24,6 @@ pub struct Action {
     pub back: String,
     pub next: Link,
     pub button: &'static str,
-    /// When the withdrawal of a deposit may be requested.
-    pub timing: Timing,
     /// What stands above the pictures.
     pub explain: fn(&Plan) -> Markup,
     pub order: Box<MakeOrder>,
@@ -49,7 +47,6 @@ impl Action {
             back: back.into(),
             next: Link::new(back, "Continue"),
             button: "Confirm",
-            timing: Timing::default(),
             explain: |_| html! {},
             order: Box::new(order),
         }
@@ -89,10 +86,6 @@ impl Job for SignedHere {
         html! { @for note in &plan.notes { (notice(Tone::Info, html! { (note_in_words(note)) })) } }
     }
 
-    fn before_sending(&self, payment: &Payment<Checked>) -> Result<()> {
-        check_timing(payment, self.action.timing)
-    }
-
     fn after(&self, request: &Request, _: &[Receipt]) -> Result<()> {
         vaults::deadlines::update(request);
         Ok(())
@@ -108,13 +101,6 @@ impl Job for SignedHere {
 
     fn button(&self) -> String {
         self.action.button.into()
-    }
-}
-
-pub fn check_timing(payment: &Payment<Checked>, timing: Timing) -> Result<()> {
-    match timing {
-        Timing::NearCycleEnd => payment.check_request_times(),
-        Timing::Now => Ok(()),
     }
 }
 

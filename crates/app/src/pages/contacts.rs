@@ -1,15 +1,16 @@
 //! Names for the addresses that the user pays.
 
-use ckb_sphincs_core::{Result, ensure};
+use ckb_sphincs_core::{Result, ensure, error};
+use ckb_sphincs_wallet::Wallet;
 use maud::html;
 
-use crate::Contact;
 use crate::folder::check_name;
 use crate::form::Form;
 use crate::reply::{Page, Reply};
 use crate::request::Request;
 use crate::server::Routes;
 use crate::view::parts::{address, submit};
+use crate::{Account, Contact};
 
 const TAB: &str = "contacts";
 
@@ -99,7 +100,45 @@ fn new_name(request: &Request, name: &str) -> Result<String> {
     Ok(name)
 }
 
-pub fn looks_like_address(text: &str) -> bool {
+/// The names that a field for an address offers: the contacts, and the wallets but this one.
+pub fn suggestions(request: &Request, own: &Account) -> Result<Vec<String>> {
+    let folder = &request.app.folder;
+    let contacts = folder.settings()?.contacts.into_iter().map(|it| it.name);
+    let others = folder.accounts()?.into_iter().filter(|it| it.id != own.id);
+    Ok(contacts.chain(others.map(|it| it.name)).collect())
+}
+
+/// The address that the user means: a contact's, one of their wallets', or the text itself.
+pub fn address_for(request: &Request, wallet: &Wallet, text: &str) -> Result<String> {
+    let address = unwrapped(text);
+    if looks_like_address(text) {
+        return Ok(address);
+    }
+    let folder = &request.app.folder;
+    let mut contacts = folder.settings()?.contacts;
+    contacts.retain(|it| it.is_called(text));
+    let name = check_name(text).unwrap_or_default().to_lowercase();
+    let mut accounts = folder.accounts_on(wallet.network())?;
+    accounts.retain(|it| it.name.to_lowercase() == name);
+    match (&contacts[..], &accounts[..]) {
+        ([contact], []) => Ok(contact.address.clone()),
+        ([], [account]) => Ok(account.receiving(wallet)?.place.address),
+        ([], []) if looks_like_address(&address) => Ok(address),
+        ([], []) => Err(error!(
+            Input,
+            "this is no contact, no wallet and no CKB address"
+        )),
+        _ => Err(error!(Input, "several have this name: paste the address")),
+    }
+}
+
+/// An address without the line breaks, quotes and unseen marks that a mail or a chat adds to it.
+/// Its checksum shows whether the rest is right.
+pub fn unwrapped(address: &str) -> String {
+    address.chars().filter(|it| it.is_alphanumeric()).collect()
+}
+
+fn looks_like_address(text: &str) -> bool {
     let lower = text.to_lowercase();
     lower.starts_with("ckb1") || lower.starts_with("ckt1")
 }
@@ -109,7 +148,7 @@ fn checked_address(request: &Request, address: &str) -> Result<String> {
     let wallet = request.wallet()?;
     wallet
         .network()
-        .address(wallet.recipient(address, false)?.lock())
+        .address(wallet.recipient(&unwrapped(address), false)?.lock())
 }
 
 fn remove(request: &Request) -> Result<Reply> {

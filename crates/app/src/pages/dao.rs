@@ -1,6 +1,5 @@
 //! The Nervos DAO: deposits with their dates, and the three steps.
 
-use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::cell::total;
 use ckb_sphincs_core::delay;
 use ckb_sphincs_core::text::{out_point_to_text, parse_out_point};
@@ -67,7 +66,7 @@ impl Savings {
 }
 
 fn page(request: &Request, form: &Form) -> Result<Page> {
-    let savings = Savings::of(&request.wallet()?, &request.account()?)?;
+    let savings = Savings::of(&request.viewer()?, &request.account()?)?;
     let stakes = &savings.stakes;
     let now = request.app.world.now();
     let fields = html! {
@@ -183,7 +182,7 @@ fn action<O: Order + 'static>(
 
 fn deposit(request: &Request) -> Result<Reply> {
     let mut form = request.form();
-    let started = form.value("amount").parse().and_then(|Ckb(amount)| {
+    let started = form.shannons("amount").and_then(|amount| {
         let order = move |from| Deposit { from, amount };
         let mut action = action(request, "Deposit in the Nervos DAO", order)?;
         action.button = "Confirm and deposit";
@@ -214,7 +213,6 @@ fn request_withdrawal(request: &Request) -> Result<Reply> {
     };
     let mut action = action(request, "Withdrawal from the Nervos DAO", order)?;
     action.button = "Confirm and withdraw";
-    action.timing = timing;
     action.explain = come_back;
     match action.start(request) {
         Err(refusal) if matches!(refusal.cause(), Some(Cause::UntimelyRequest(_))) => {

@@ -32,7 +32,7 @@ fn page(request: &Request) -> Result<Page> {
     let number = request.form.value("page").parse::<u16>().unwrap_or(1);
     let number = usize::from(number.max(1));
     let start = (number - 1) * PER_PAGE;
-    let wallet = request.wallet()?;
+    let wallet = request.viewer()?;
     let holder = request.account()?.holder;
     let locks = wallet
         .funds()

@@ -17,20 +17,27 @@ use crate::view::parts::{Tone, ckb, notice};
 #[derive(Clone, Copy)]
 pub struct Need {
     kind: LockKind,
+    tab: &'static str,
     /// The first part of the path of its form.
     path: &'static str,
     name: &'static str,
+    /// Those of that form, which is filled in again afterwards.
+    fields: &'static [&'static str],
 }
 
 pub const SHARED: Need = Need {
     kind: LockKind::AllInOne,
+    tab: "cosign",
     path: "shared",
     name: "shared wallets",
+    fields: &["name", "signers", "threshold", "required"],
 };
 pub const VAULTS: Need = Need {
     kind: LockKind::Delegate,
+    tab: "vaults",
     path: "vaults",
     name: "vaults",
+    fields: &["name", "heir", "delay"],
 };
 
 pub fn routes(routes: Routes) -> Routes {
@@ -63,10 +70,17 @@ impl Need {
         code.ok_or_else(|| error!(Input, "this program lacks the lock"))
     }
 
+    fn back(self, form: &Form) -> String {
+        form.path_back(&format!("{}/new", self.path), self.fields)
+    }
+
     pub fn page(self, request: &Request, form: &Form) -> Result<Reply> {
         let cost = ckb(Deploy::cost(&self.code()?, &Keeper::Nobody, None));
         let payer = request.account()?.name;
-        let button = html! { button.button.quiet { "Install it for ever" } };
+        let button = html! {
+            @for name in self.fields { (form.hidden(name, form.value(name))) }
+            button.button.quiet { "Install it for ever" }
+        };
         let body = html! {
             p {
                 "The lock for " (self.name) " is a small program, which must be stored on the "
@@ -79,16 +93,19 @@ impl Need {
             }
             section.card {
                 h2 { "Wait for someone else: free" }
-                a.button.quiet href={ (self.path) "/new" } { "Try again" }
+                p { "One permanent copy serves everyone." }
+                a.button.quiet href=(self.back(form)) { "Try again" }
             }
         };
-        Ok(Page::new("The lock is not on this network yet", body).into())
+        Ok(Page::new("The lock is not on this network yet", body)
+            .tab(self.tab)
+            .into())
     }
 
     fn install(self, request: &Request) -> Result<Reply> {
         let account = request.account()?;
         let holder = account.holder.clone();
-        let back = format!("{}/new", self.path);
+        let back = self.back(&request.form);
         let title = format!("Installing the lock for {}", self.name);
         let mut action = Action::new(&account, title, &back, move |wallet| {
             Ok(Box::new(Deploy {

@@ -9,6 +9,7 @@ mod get_safe;
 mod history;
 mod install;
 mod overview;
+mod own_lock;
 mod pay;
 mod receive;
 mod shared;
@@ -32,6 +33,7 @@ const JOBS: &[fn(Routes) -> Routes] = &[
     history::routes,
     install::routes,
     overview::routes,
+    own_lock::routes,
     pay::routes,
     receive::routes,
     shared::routes,

@@ -1,10 +1,11 @@
 //! What the account holds, and what is on its way.
 
 use ckb_sphincs_core::Result;
+use ckb_sphincs_core::cell::total;
 use ckb_sphincs_wallet::{LockChoice, Pending, Statement, Whose};
 use maud::{Markup, html};
 
-use super::{get_safe, history, vaults};
+use super::{get_safe, history, own_lock, vaults};
 use crate::flow;
 use crate::reply::{Page, Poll};
 use crate::request::Request;
@@ -21,7 +22,7 @@ pub fn routes(routes: Routes) -> Routes {
 
 fn page(request: &Request) -> Result<Page> {
     let account = request.account()?;
-    let wallet = request.wallet()?;
+    let wallet = request.viewer()?;
     let any = LockChoice::default();
     let statement = wallet.statement(Whose::Holder(&account.holder, &any))?;
     vaults::deadlines::compare(request, &wallet, &statement.vaults)?;
@@ -36,7 +37,7 @@ fn page(request: &Request) -> Result<Page> {
             }))
         }
         (get_safe::reminders::notices(request)?)
-        (balance(&statement))
+        (balance(&statement, total(&own_lock::copies(&wallet, statement.balances()))))
         @if let Some(underway) = &underway { (underway) }
         (tokens(&statement))
         section.card {
@@ -51,7 +52,7 @@ fn page(request: &Request) -> Result<Page> {
     Ok(Page::new(TITLE, body).polling(if is_quiet { Poll::Watch } else { Poll::Live }))
 }
 
-fn balance(statement: &Statement) -> Markup {
+fn balance(statement: &Statement, set_aside: u64) -> Markup {
     let pending = &statement.pending;
     let parts = [
         ("Coming in", pending.incoming),
@@ -67,6 +68,9 @@ fn balance(statement: &Statement) -> Markup {
                 div { dt { "Ready to spend" } dd { (ckb(statement.spendable())) } }
                 @for (label, shannons) in parts.into_iter().filter(|it| it.1 > 0) {
                     div { dt { (label) } dd { (ckb(shannons)) } }
+                }
+                @if set_aside > 0 {
+                    div { dt { a href=(own_lock::PATH) { "Set aside for the lock" } } dd { (ckb(set_aside)) } }
                 }
             }
             div.actions {

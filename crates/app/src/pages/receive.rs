@@ -7,8 +7,8 @@ use maud::html;
 use crate::reply::Page;
 use crate::request::Request;
 use crate::server::Routes;
-use crate::view::layout;
 use crate::view::parts::{ckb, copyable, qr, warning};
+use crate::view::{Names, layout};
 
 const TITLE: &str = "Receive";
 
@@ -18,11 +18,12 @@ pub fn routes(routes: Routes) -> Routes {
 
 fn page(request: &Request) -> Result<Page> {
     let account = request.account()?;
-    let wallet = request.wallet()?;
+    let wallet = request.viewer()?;
     let place = account.receiving(&wallet)?.place;
     let least = min_capacity(&plain_output(&place.lock, 0), &[]);
+    let names = Names::of(&request.app, &wallet)?;
     let body = html! {
-        @for it in place.warnings() { (warning(&it, [&place])) }
+        @for it in place.warnings() { (warning(&it, [&place], &names)) }
         section.card.receive {
             (qr(&place.address))
             div {

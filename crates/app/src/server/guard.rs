@@ -3,9 +3,12 @@
 //! A launch link gives a browser two secrets: a cookie, and a prefix for every path. A request needs
 //! both. Other ports of this computer share its cookies, but never learn the prefix. The browser's
 //! history has the prefix, but not the cookie.
+//!
+//! Each link replaces the cookie. So if someone else was quicker with a link, the user's next one
+//! locks them out, while the tabs of the user's own browser go on.
 
 use std::net::Ipv4Addr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use axum::Router;
 use axum::extract::{Request, State};
@@ -18,8 +21,8 @@ use subtle::ConstantTimeEq;
 
 use super::assets;
 use super::tickets::Tickets;
-use crate::random_name;
 use crate::view::layout;
+use crate::{lock, random_name};
 
 const LAUNCH: &str = "/open/";
 const COOKIE: &str = "wallet=";
@@ -42,7 +45,7 @@ const HEADERS: [(&str, &str); 7] = [
 pub struct Guard {
     host: String,
     prefix: String,
-    cookie: String,
+    cookie: Mutex<String>,
     tickets: Tickets,
 }
 
@@ -55,7 +58,7 @@ impl Guard {
         Ok(Self {
             host: format!("{}:{port}", Ipv4Addr::LOCALHOST),
             prefix: random_name()?,
-            cookie: random_name()?,
+            cookie: Mutex::new(random_name()?),
             tickets,
         })
     }
@@ -84,7 +87,7 @@ impl Guard {
             // A browser's guess at what its user will open must not use the link up.
             let is_meant = is_get && !headers.contains_key("sec-purpose");
             if is_meant && self.tickets.redeem(secret) {
-                return Some(self.welcome());
+                return Some(self.welcome().unwrap_or_else(|_| refusal()));
             }
             return Some(refusal());
         }
@@ -99,7 +102,7 @@ impl Guard {
         let mut cookies = values(headers, "cookie")
             .flat_map(|line| line.split(|byte| *byte == b';'))
             .filter_map(|pair| pair.trim_ascii().strip_prefix(COOKIE.as_bytes()));
-        is(prefix.as_bytes(), &self.prefix) && cookies.any(|it| is(it, &self.cookie))
+        is(prefix.as_bytes(), &self.prefix) && cookies.any(|it| is(it, &lock(&self.cookie)))
     }
 
     /// Whether one of the app's own pages has made the request, or the user has typed it.
@@ -111,12 +114,11 @@ impl Guard {
     }
 
     /// It is a page and no redirect, as a strict cookie is not sent on a way that began elsewhere.
-    fn welcome(&self) -> Response {
+    fn welcome(&self) -> Result<Response> {
         let base = self.base();
-        let cookie = format!(
-            "{COOKIE}{}; Path={base}; HttpOnly; SameSite=Strict",
-            self.cookie
-        );
+        let secret = random_name()?;
+        let cookie = format!("{COOKIE}{secret}; Path={base}; HttpOnly; SameSite=Strict");
+        *lock(&self.cookie) = secret;
         let page = layout::bare(
             "Opening your wallet",
             html! { p { a href=(base) { "Go on" } } },
@@ -125,7 +127,7 @@ impl Guard {
             (header::SET_COOKIE, cookie),
             (header::REFRESH, format!("0; url={base}")),
         ];
-        (headers, Html(page.into_string())).into_response()
+        Ok((headers, Html(page.into_string())).into_response())
     }
 }
 

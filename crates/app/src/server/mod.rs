@@ -10,6 +10,7 @@ use std::io;
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use axum::Router;
 use ckb_sphincs_core::{Result, error};
@@ -20,6 +21,7 @@ use self::instance::{Claim, Instance};
 pub use self::routes::Routes;
 use self::tickets::Tickets;
 use crate::app::App;
+use crate::work::ReadingAhead;
 use crate::{World, pages};
 
 /// A way into the app.
@@ -32,9 +34,10 @@ pub struct Launch {
 
 /// Serves the app until it is dropped, or its user quits.
 pub struct Server {
-    stop: Arc<Notify>,
+    app: App,
     thread: Option<JoinHandle<()>>,
     _instance: Instance,
+    _reading_ahead: ReadingAhead,
 }
 
 /// Starts the app on a free port. If it is running already, this only makes a new link to it.
@@ -54,7 +57,8 @@ pub fn start(world: impl World) -> Result<Launch> {
             let instance = vacancy.fill(port)?;
             let server = Server {
                 thread: Some(serve(listener, router, app.stop.clone()).map_err(failed)?),
-                stop: app.stop,
+                _reading_ahead: ReadingAhead::start(app.clone()),
+                app,
                 _instance: instance,
             };
             (port, Some(server))
@@ -88,22 +92,21 @@ impl Launch {
 }
 
 impl Server {
-    /// Returns once the user has quit.
-    pub fn wait(mut self) {
-        self.join();
-    }
-
-    fn join(&mut self) {
-        if let Some(thread) = self.thread.take() {
-            // A panic there has been printed already.
-            let _ = thread.join();
+    /// Returns once the user has quit, or `is_interrupted` says so.
+    pub fn wait_unless(self, is_interrupted: impl Fn() -> bool) {
+        while !is_interrupted() && !self.thread.iter().all(JoinHandle::is_finished) {
+            thread::sleep(Duration::from_millis(100));
         }
     }
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.stop.notify_one();
-        self.join();
+        self.app.stop.notify_one();
+        if let Some(thread) = self.thread.take() {
+            // A panic there has been printed already.
+            let _ = thread.join();
+        }
+        self.app.world.close();
     }
 }

@@ -13,6 +13,15 @@ use crate::reply::Page;
 /// A message with one of these goes under "Details".
 const JARGON: [&str; 5] = ["cell", "witness", "cycles", "capacity", "script"];
 
+/// The libraries' terms, and what they are called here.
+const TERMS: [(&str, &str); 2] = [
+    ("a secp256k1 wallet's", "an old wallet's"),
+    (
+        "BIP-39's English list",
+        "the list of words that phrases use",
+    ),
+];
+
 /// So many faulty rows of a spreadsheet are named.
 const MAX_ROWS: usize = 20;
 
@@ -38,7 +47,8 @@ pub fn plain_step(step: &str) -> String {
 
 /// What has gone wrong, and what to do about it.
 pub fn words(error: &Error) -> Markup {
-    let facts = sentence(error);
+    let plain = |text: String, (term, words): (&str, &str)| text.replace(term, words);
+    let facts = sentence(TERMS.into_iter().fold(error.to_string(), plain));
     let is_technical = JARGON.iter().any(|it| facts.to_lowercase().contains(it));
     let fallback = || is_technical.then(|| for_kind(error.kind()).into());
     html! {

@@ -10,7 +10,7 @@ use ckb_sphincs_core::text::is_inert;
 use maud::{Markup, html};
 use qrcode::{Color, QrCode};
 
-use super::advice;
+use super::{Names, advice};
 
 /// So many characters at each end of an address stand out, or stand for all of it.
 const ENDS: usize = 8;
@@ -39,9 +39,13 @@ pub fn notice(tone: Tone, words: Markup) -> Markup {
     html! { div.notice.(tone.class()) role=[role] { (words) } }
 }
 
-/// A library's warning about some addresses. Whoever installs a lock for themselves meets one of
-/// them at every payment, so that one is put in plain words.
-pub fn warning<'p>(text: &str, places: impl IntoIterator<Item = &'p Place>) -> Markup {
+/// A library's warning about some addresses. That about a lock's owner is put in plain words, and
+/// left out if the owner is the user.
+pub fn warning<'p>(
+    text: &str,
+    places: impl IntoIterator<Item = &'p Place>,
+    names: &Names,
+) -> Markup {
     let mut codes = places.into_iter().filter_map(|it| it.code.as_ref());
     let keeper = codes.find_map(|code| match &code.keeping {
         Keeping::Spendable {
@@ -54,6 +58,9 @@ pub fn warning<'p>(text: &str, places: impl IntoIterator<Item = &'p Place>) -> M
         }
         _ => None,
     });
+    if keeper.is_some_and(|it| names.is_own(it)) {
+        return html! {};
+    }
     let words = html! {
         @if let Some(keeper) = keeper {
             "The lock is not installed for ever. If its owner, " code { (shorten(keeper)) }

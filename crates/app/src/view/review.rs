@@ -1,5 +1,7 @@
 //! The picture of a transaction: what leaves, who gets it, the change and the fee.
 
+use std::cmp::Ordering;
+
 use ckb_sphincs_core::asset::Asset;
 use ckb_sphincs_core::asset::token::{Token, totals};
 use ckb_sphincs_core::cell::total;
@@ -17,7 +19,7 @@ pub fn picture(review: &Review, names: &Names) -> Markup {
     let whole = flow.spent.saturating_add(flow.earned);
     html! {
         @for it in review.warnings() {
-            (warning(&it, review.outputs.iter().map(|made| &made.place)))
+            (warning(&it, review.outputs.iter().map(|made| &made.place), names))
         }
         section.card.picture {
             div.leaves {
@@ -73,7 +75,13 @@ fn change_of(source: &Place, review: &Review, names: &Names, whole: u64) -> Mark
                 }
                 div.sum {
                     (amounts(gets, &totals(change.iter().map(|it| &it.asset))))
-                    div.muted { "in place of " (ckb(gives)) }
+                    div.muted {
+                        @match gets.cmp(&gives) {
+                            Ordering::Greater => { (ckb(gets - gives)) " more than now" }
+                            Ordering::Less => { (ckb(gives - gets)) " less than now" }
+                            Ordering::Equal => { "as much as now" }
+                        }
+                    }
                 }
                 (share(gets, whole))
             }
@@ -92,6 +100,8 @@ fn sources(review: &Review, names: &Names) -> Markup {
     let named = review.sources.iter().map(|it| names.get(&it.lock));
     let mut named = Vec::from_iter(named.flatten());
     let unnamed = review.sources.len() - named.len();
+    let are_vaults =
+        (review.sources.iter()).all(|it| names.get(&it.lock).is_some() || is_vault(it));
     named.sort_unstable();
     named.dedup();
     html! {
@@ -101,7 +111,12 @@ fn sources(review: &Review, names: &Names) -> Markup {
                 strong { (named.join(", ")) }
                 @if unnamed > 0 {
                     @if !named.is_empty() { " and " }
-                    (unnamed) @if unnamed == 1 { " address" } @else { " addresses" }
+                    @match (are_vaults, unnamed) {
+                        (true, 1) => { "a vault" }
+                        (true, _) => { (unnamed) " vaults" }
+                        (false, 1) => { "1 address" }
+                        (false, _) => { (unnamed) " addresses" }
+                    }
                 }
             }
         }

@@ -1,5 +1,6 @@
 //! Work that can take long. It runs in a thread of its own, while pages show how far it is.
 
+mod ahead;
 mod loads;
 mod task;
 
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use ckb_sphincs_core::{Result, ensure};
 use maud::html;
 
+pub use self::ahead::ReadingAhead;
 pub use self::loads::Loads;
 pub use self::task::Task;
 use crate::reply::{Page, Reply};

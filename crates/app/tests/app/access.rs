@@ -79,6 +79,14 @@ fn a_user_who_closed_the_browser_gets_back_in() {
 }
 
 #[test]
+fn a_new_link_locks_out_whoever_used_the_last() {
+    let stage = Stage::new();
+    let browser = Browser::launch(&new_link(&stage));
+    assert_eq!(stage.browser.get("accounts").status, 403);
+    assert_eq!(browser.get("accounts").status, 200);
+}
+
+#[test]
 fn it_takes_both_the_cookie_and_the_path() {
     let stage = Stage::new();
     let Browser { origin, cookie, .. } = &stage.browser;

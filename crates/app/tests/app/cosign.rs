@@ -188,6 +188,7 @@ fn a_cancellation_makes_a_signed_copy_worthless() {
     payment.submit("Send it", &[]).has("Being cancelled");
     send(&team.complete(&cancellation)).has("Nobody was paid");
     payment.reload().has("Cancelled");
+    cancellation.reload().has("Done");
     theirs.submit("Send it", &[]).has("Out of date");
     assert_eq!(ann.paid(7), 0);
 }

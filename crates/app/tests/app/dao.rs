@@ -78,7 +78,7 @@ fn several_deposits_take_a_step_together() {
 fn a_wrong_amount_is_explained_beside_its_field() {
     let stage = Stage::new();
     for (amount, words) in [
-        ("lots", "An amount is a number"),
+        ("lots", "is not a number"),
         ("10000", "At most 9926 CKB"),
         ("5", "less than 114 CKB"),
     ] {

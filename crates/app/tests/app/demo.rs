@@ -50,7 +50,24 @@ fn the_demo_has_funds_skips_time_and_leaves_nothing_behind() {
 
     assert!(home.exists());
     drop(launch);
-    ckb_sphincs_testkit::dev_node::wait_until("its folder is gone", || !home.exists());
+    assert!(!home.exists());
+}
+
+#[test]
+fn the_demo_starts_without_the_locks_until_it_has_a_wallet() {
+    let launch = ckb_sphincs_app::start(Demo::new().unwrap()).unwrap();
+    let first = Browser::launch(&launch.url).open("");
+    let bare = first.submit("Start without the locks", &[]);
+    bare.lacks("Add a sample key");
+    first
+        .submit("Add a sample key", &[])
+        .has("not safely installed");
+    let again = bare.submit("Let someone else install them", &[]);
+    let overview = again.submit("Add a sample key", &[]);
+    first
+        .submit("Start without the locks", &[])
+        .has("start it again first");
+    overview.reload().has("Ready to spend 50,000 CKB");
 }
 
 #[test]
@@ -60,8 +77,10 @@ fn a_real_wallet_has_none_of_the_demos_powers() {
     for path in ["demo", "demo/keystore"] {
         stage.open(path).has("Only the demo can do that");
     }
-    for path in ["demo/key", "demo/skip", "demo/skip-to"] {
-        let answer = stage.browser.post(path, &[("days", "1"), ("date", "1")]);
+    for path in ["key", "skip", "skip-to", "remove-locks", "install-locks"] {
+        let answer = stage
+            .browser
+            .post(&format!("demo/{path}"), &[("days", "1"), ("date", "1")]);
         answer.settle().has("Only the demo can do that");
     }
     let answer = stage.browser.post("get-safe/sample", &[("", "")]);

@@ -63,10 +63,10 @@ fn an_error_stands_beside_its_field_and_keeps_what_was_typed() {
     let long = "a".repeat(501);
     for (field, typed, says) in [
         ("to", "", "Say whom to pay"),
-        ("to", "Alice", "not the name of a contact"),
+        ("to", "Alice", "no contact"),
         ("to", &payee[..payee.len() - 1], "Not a CKB address"),
         ("amount", "", "Either type an amount"),
-        ("amount", "1,5", "A comma in an amount is ambiguous"),
+        ("amount", "1,500", "is ambiguous, as it can be 1500"),
         ("amount", "60", "no payment of less than 61 CKB"),
         ("amount", "20000", "short"),
         ("amount", "9990", "There is not enough"),
@@ -81,6 +81,29 @@ fn an_error_stands_beside_its_field_and_keeps_what_was_typed() {
             assert_eq!(page.value(name).unwrap(), expected);
         }
     }
+}
+
+#[test]
+fn amounts_and_addresses_are_taken_as_people_paste_them() {
+    let stage = Stage::new();
+    let payee = stage.payee(7);
+    let wrapped = format!("\u{200e}\"{} {}\"", &payee[..40], &payee[40..]);
+    for amount in [
+        "1,234.5 CKB",
+        "1 234,50",
+        "1'234.5",
+        "１２３４．５",
+        "CKB 1234.5",
+    ] {
+        let fields = [("to", &wrapped[..]), ("amount", amount)];
+        let review = stage.open("pay").submit("Review", &fields);
+        review.has(&format!("To 1,234.5 CKB {payee}"));
+        crate::dao::deposit(&stage, amount).has("Stays yours Savings 1,234.5 CKB");
+    }
+    assert_has(
+        &crate::dao::deposit(&stage, "500 USD").error("amount"),
+        "in CKB",
+    );
 }
 
 #[test]

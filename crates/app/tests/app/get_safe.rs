@@ -1,6 +1,7 @@
 //! Moving an old wallet.
 
 use ckb_sphincs_core::cell::{smallest, total};
+use ckb_sphincs_core::deployment::LockKind;
 use ckb_sphincs_core::keyfile::KeyFile;
 use ckb_sphincs_core::system::permanent_lock;
 use ckb_sphincs_node::sample;
@@ -181,6 +182,8 @@ fn what_is_wrong_with_an_old_wallet_stands_beside_its_field() {
     );
     assert_has(&typo.error("phrase").to_lowercase(), "word 4");
     assert!(!typo.html.contains("champion"));
+    let short = form.submit("Find my funds", &[("phrase", "champion")]);
+    assert_has(&short.error("phrase"), "An old wallet's phrase has 12");
 }
 
 #[test]
@@ -211,10 +214,7 @@ fn a_missing_lock_is_installed_in_either_way() {
         let burnt = held(&stage, &permanent_lock());
         let review = choices.has("61,000 CKB free").submit(button, &[]);
         assert_is_plain(&review);
-        assert_eq!(
-            review.text().contains("not installed for ever"),
-            !is_permanent
-        );
+        review.lacks("not installed for ever");
         let plan = confirm(&review, "Install it").click("Move your funds");
         let code = ckb_sphincs_wallet::LockCode::for_set(key.set()).unwrap();
         let cost = u64::from(smallest(&permanent_lock(), None, code.binary).0.capacity());
@@ -224,5 +224,36 @@ fn a_missing_lock_is_installed_in_either_way() {
         );
         choices.submit(button, &[]).has("Your plan");
         plan.has("Try a small amount first");
+        assert_eq!(stage.open("").text().contains("Set aside"), !is_permanent);
+        if !is_permanent {
+            take_back(&stage, LockKind::Single(key.set()));
+        }
     }
+}
+
+fn take_back(stage: &Stage, kind: LockKind) {
+    // The user is not warned of their own power over the lock. Anyone else is.
+    let address = stage.open("receive").lacks("not installed for ever").text();
+    let address = address.split(' ').find(|it| it.starts_with("ckt1"));
+    let other = stage.other_user("Other", key("sphincs-shake-128f-simple", 1));
+    let payment = [("to", address.unwrap()), ("amount", "100")];
+    other
+        .open("pay")
+        .submit("Review", &payment)
+        .has("not installed for ever");
+
+    let page = stage.open("").click("Set aside for the lock");
+    page.has("45,489 CKB is set aside")
+        .has("it has to stay")
+        .lacks("Take it back");
+    stage.install(kind);
+    let page = page.reload();
+    let review = page.submit("Take it back", &[]);
+    assert_is_plain(&review);
+    confirm(&review, "Confirm and take it back");
+    stage
+        .open("")
+        .has("Ready to spend 45,488.9")
+        .lacks("Set aside");
+    page.submit("Take it back", &[]).has("stores no copy now");
 }

@@ -82,6 +82,48 @@ fn two_tabs_that_confirm_at_once_pay_once() {
 }
 
 #[test]
+fn another_programs_payment_is_repeated_only_on_purpose() {
+    let stage = Stage::new();
+    let opened_before = stage.review(7, "100");
+    let wallet = stage.wallet();
+    stage.chain.pause();
+    let signed = wallet.begin(&transfer(&stage, &wallet)).unwrap();
+    let sent = signed.sign(&stage.key).unwrap().check().unwrap().send();
+    sent.unwrap().follow(0).unwrap().close().unwrap();
+    stage.review(7, "100").has("the same payment a moment ago");
+    stage.chain.resume();
+
+    // Once it is final, only the chain leads to its record.
+    stage.chain.mine(30);
+    stage
+        .review(8, "100")
+        .lacks("same payment")
+        .submit("Confirm", &[])
+        .has("Done");
+    stage.review(7, "101").lacks("same payment");
+    let review = opened_before.submit("Confirm", &[]);
+    review
+        .has("the same payment on")
+        .click("See where it stands")
+        .has("Done");
+    assert!(
+        review
+            .submit("Confirm", &[])
+            .error("again")
+            .starts_with("Nothing was sent")
+    );
+    assert_eq!(stage.paid(7), 100 * CKB);
+
+    stage.chain.skip_epochs(7);
+    let next_day = stage.review(7, "100");
+    next_day
+        .lacks("same payment")
+        .submit("Confirm", &[])
+        .has("Done");
+    assert_eq!(stage.paid(7), 200 * CKB);
+}
+
+#[test]
 fn only_the_plan_that_was_shown_is_signed() {
     let stage = Stage::new();
     let stale = stage.review(7, "100");

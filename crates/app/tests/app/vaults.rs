@@ -88,9 +88,10 @@ fn the_time_left_is_on_every_page_and_a_renewal_restarts_it() {
 fn an_heir_claims_with_only_their_own_key() {
     let family = Family::new();
     let heir = &family.heir;
-    heir.open("vaults").has("Left to you");
+    heir.open("");
     heir.open("contacts")
-        .has("You are the heir of a vault: it opens to you in");
+        .wait_for("You are the heir of a vault: it opens to you in");
+    heir.open("vaults").has("Left to you");
     heir.chain.skip_epochs(91 * EPOCHS_PER_DAY);
     let list = heir.open("vaults");
     list.has("4,000 CKB is open to you now");
@@ -113,6 +114,7 @@ fn funds_move_both_ways_and_the_vault_works_as_a_wallet() {
     shift(page, "out", "1000")
         .has("Into the vault <i>Nest</i> 2,999.")
         .has("Into the wallet Savings")
+        .has("1,000 CKB more than now")
         .submit("Confirm and move", &[])
         .has("Done");
     assert_eq!(family.held() / CKB, 2999);
@@ -120,7 +122,7 @@ fn funds_move_both_ways_and_the_vault_works_as_a_wallet() {
     review.has("stays in the owner's own wallet");
     review.submit("Confirm and move", &[]).has("Done");
     assert_eq!(owner.held_by(&owner.lock), 75 * CKB);
-    assert_has(&shift(page, "out", "1,5").error("amount"), "comma");
+    assert_has(&shift(page, "out", "1,500").error("amount"), "ambiguous");
     assert_has(&shift(page, "out", "5").error("amount"), "less than 73 CKB");
 
     page.submit("Use it as a wallet", &[]).has("Balance 9,924");
@@ -219,10 +221,8 @@ fn the_lock_can_be_installed_and_faults_stand_beside_their_fields() {
     let heir = owner.other_user("Kid", key(&owner.key.public_key().set().to_string(), 2));
     let heir = owner.address(&heir.lock);
     let review = make(&owner, &heir, "1y").submit("Install it for ever", &[]);
-    review
-        .has("spent for ever")
-        .submit("Install it", &[])
-        .has("Done");
+    let done = review.has("spent for ever").submit("Install it", &[]);
+    assert_eq!(done.click("Continue").value("heir").unwrap(), heir);
     for (heir, delay, field, words) in [
         (&owner.payee(7)[..], "1y", "heir", "quantum-safe address"),
         ("savings", "1y", "heir", "The heir is the owner"),

@@ -42,6 +42,15 @@ impl Cell {
         (0..).map_while(|index| Self::of(tx, index))
     }
 
+    /// A copy that does not keep its whole transaction in memory.
+    pub fn detached(&self) -> Self {
+        Self {
+            out_point: self.out_point.clone(),
+            output: self.output.as_reader().to_entity(),
+            data: self.data.to_vec().into(),
+        }
+    }
+
     /// Its capacity in shannons.
     pub fn capacity(&self) -> u64 {
         self.output.capacity().into()

@@ -27,7 +27,7 @@ const MAX_ENTRIES: usize = 5_000_000;
 
 impl RpcChain {
     /// The indexer's newest block, if that is known to be on the node's own fork.
-    pub(super) fn indexed_height(&self) -> Result<Option<u64>> {
+    pub(crate) fn indexed_height(&self) -> Result<Option<u64>> {
         let tip: Option<IndexerTip> = self.node.call("get_indexer_tip", json!([]))?;
         let Some((number, hash)) = tip.and_then(|it| Some((it.block_number, it.block_hash?)))
         else {

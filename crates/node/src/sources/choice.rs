@@ -1,7 +1,7 @@
 //! From what the user has chosen to a chain.
 
 use std::collections::HashSet;
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,7 +16,7 @@ use reqwest::Url;
 use super::endpoints::{Endpoints, Public};
 use super::remembered::{self, NetworkChoice};
 use super::{AgreedChain, QUORUM};
-use crate::{Home, RpcChain, SystemClock};
+use crate::{Home, Mirror, RpcChain, SystemClock};
 
 /// Each source takes a thread, and is asked every question.
 const MAX_SOURCES: usize = 16;
@@ -88,13 +88,7 @@ impl Nodes {
         notify: impl Fn(&str),
     ) -> Result<Arc<dyn Chain + Send + Sync>> {
         self.remember(home, &notify)?;
-        let public = self.public(self.network_in(home)?)?;
-        let mut urls = self.urls.clone();
-        match &public {
-            Some(public) => urls.extend_from_slice(&public.urls),
-            None if urls.is_empty() => urls.extend(self.endpoints()?.local),
-            None => {}
-        }
+        let (urls, public) = self.sources(home)?;
         let urls = distinct(&urls);
         ensure!(
             !urls.is_empty(),
@@ -122,6 +116,16 @@ impl Nodes {
         Ok(Arc::new(chain))
     }
 
+    /// A mirror of the only source, if that is on this computer or its private network. Following
+    /// every block would be a burden on anyone else's node.
+    pub fn mirror(&self, home: &Path) -> Result<Option<Mirror>> {
+        let (urls, _) = self.sources(home)?;
+        Ok(match distinct(&urls)[..] {
+            [url] if is_near(url) => Some(Mirror::new(RpcChain::new(url, self.timeout)?)),
+            _ => None,
+        })
+    }
+
     /// Notes a new choice of network in the home folder, and contacts nothing.
     pub fn remember(&self, home: &Path, notify: impl Fn(&str)) -> Result<()> {
         let Some(choice) = self.network else {
@@ -147,6 +151,18 @@ impl Nodes {
              may have one operator, so use a node of your own for large amounts. {memory}"
         ));
         Ok(())
+    }
+
+    /// The URLs to ask, and the network whose public endpoints are among them.
+    fn sources(&self, home: &Path) -> Result<(Vec<String>, Option<Public>)> {
+        let public = self.public(self.network_in(home)?)?;
+        let mut urls = self.urls.clone();
+        match &public {
+            Some(public) => urls.extend_from_slice(&public.urls),
+            None if urls.is_empty() => urls.extend(self.endpoints()?.local),
+            None => {}
+        }
+        Ok((urls, public))
     }
 
     /// A remembered choice never adds to the nodes that the user names.
@@ -198,9 +214,26 @@ fn server(url: &str) -> Option<String> {
     })
 }
 
+fn is_near(url: &str) -> bool {
+    server(url).is_some_and(|server| {
+        let host = server.split(':').next().unwrap_or_default();
+        host == "localhost" || host.parse().is_ok_and(|it: Ipv4Addr| it.is_private())
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_node_is_near_on_this_computer_or_at_a_private_address() {
+        for url in ["http://[::1]:1", "http://LOCALHOST", "http://192.168.1.9:1"] {
+            assert!(is_near(url), "{url}");
+        }
+        for url in ["https://localhost.example", "http://192.0.2.1:1", "no URL"] {
+            assert!(!is_near(url), "{url}");
+        }
+    }
 
     #[test]
     fn one_server_has_many_spellings() {

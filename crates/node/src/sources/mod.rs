@@ -24,6 +24,7 @@ use self::asking::Source;
 pub use self::choice::Nodes;
 pub use self::endpoints::Endpoints;
 use self::proofs::Proven;
+pub(crate) use self::proofs::lead_to;
 pub use self::remembered::NetworkChoice;
 use crate::RpcChain;
 

@@ -141,7 +141,8 @@ pub(super) fn is_whole(block: &BlockView) -> bool {
     block.calc_transactions_root() == block.transactions_root()
 }
 
-fn lead_to(blocks: &[BlockView], last: &HeaderView) -> bool {
+/// Whether these are whole blocks, each the parent of the next, and end with `last`.
+pub(crate) fn lead_to(blocks: &[BlockView], last: &HeaderView) -> bool {
     let are_linked = |pair: &[BlockView]| pair[0].hash() == pair[1].parent_hash();
     blocks.last().map(BlockView::hash) == Some(last.hash())
         && blocks.windows(2).all(are_linked)

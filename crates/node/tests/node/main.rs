@@ -5,6 +5,7 @@ mod embedded_pool;
 mod endpoints;
 mod index;
 mod key_files;
+mod mirror;
 mod round_trips;
 mod rpc;
 mod sources;

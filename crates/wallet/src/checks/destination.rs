@@ -90,12 +90,13 @@ impl<'w> Destinations<'w> {
             Recognised::Deployed(code)
             | Recognised::Unrecorded(code)
             | Recognised::Delegate(Delegated { code, .. }) => {
-                let rehearse = || {
+                let check_code = || {
                     let cell = codes.code_for(&code, std::slice::from_ref(lock))?;
-                    probe(codes, &code, cell)
+                    let rehearse = || probe(codes, &code, cell.clone());
+                    codes.view.rehearsed.once(&code, &cell, rehearse)
                 };
                 let known = self.verdicts.entry((lock.code_hash(), lock.hash_type()));
-                known.or_insert_with(rehearse).clone()
+                known.or_insert_with(check_code).clone()
             }
             _ if self.allow_unknown => Ok(()),
             _ => Err(Cause::UnknownLock.into()),

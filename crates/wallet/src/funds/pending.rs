@@ -12,7 +12,7 @@ use ckb_types::packed::{Byte32, OutPoint, Script};
 
 use super::history::token_changes;
 use crate::chain::TxStatus;
-use crate::view::{View, detached};
+use crate::view::View;
 
 /// How many transactions are read, and how many bytes of them. Anyone can fill a pool.
 const MAX_TRANSACTIONS: usize = 5000;
@@ -252,7 +252,7 @@ impl<'w> PoolReader<'w> {
         Outline {
             hash: tx.hash(),
             inputs: tx.input_pts_iter().collect(),
-            made: made.map(detached).collect(),
+            made: made.map(|it| it.detached()).collect(),
         }
     }
 }

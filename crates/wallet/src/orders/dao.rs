@@ -251,6 +251,7 @@ impl Order for Request {
             ]
             .concat(),
             notes: selection.note.into_iter().chain(deferred).collect(),
+            timing: self.timing,
             ..Plan::default()
         })
     }

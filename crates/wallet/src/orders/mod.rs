@@ -102,6 +102,8 @@ pub struct Plan {
     pub waiting: Vec<Stake>,
     /// Warnings.
     pub notes: Vec<Note>,
+    /// When its requests of withdrawals may be sent.
+    pub(crate) timing: Timing,
     /// The tokens that are paid by their symbols, which then stand for them.
     pub(crate) symbols: Vec<(H256, Label)>,
 }

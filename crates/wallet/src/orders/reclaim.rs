@@ -5,6 +5,7 @@ use ckb_sphincs_core::asset::Facts;
 use ckb_sphincs_core::build::Drafter;
 use ckb_sphincs_core::cell::{Cell, plain_output, total};
 use ckb_sphincs_core::deployment::Deployment;
+use ckb_sphincs_core::system::data_hash;
 use ckb_sphincs_core::text::out_point_to_text;
 use ckb_sphincs_core::{Result, ensure, error};
 use ckb_types::bytes::Bytes;
@@ -14,6 +15,7 @@ use super::{CellOwner, Note, Order, Plan, Planner};
 use crate::cause::Cause;
 use crate::checks::{Destination, Destinations};
 use crate::code::Codes;
+use crate::funds::{Holdings, Reason};
 
 /// Destroys a cell with a lock's code, and makes plain CKB of it.
 #[derive(Clone, Debug)]
@@ -76,6 +78,15 @@ impl Order for Reclaim {
 }
 
 impl Reclaim {
+    /// The cells that hold a lock's code, and so are what this order is for. It asks no node.
+    pub fn cells_in(codes: Codes, holdings: &Holdings) -> Vec<Cell> {
+        let cells = holdings.left_for(Reason::Data);
+        cells
+            .filter(|it| code_in(codes, it).is_ok())
+            .cloned()
+            .collect()
+    }
+
     /// Refuses to freeze the cell's own CKB, and unless that is allowed, anyone else's.
     fn check_last_copy(&self, codes: Codes, code: &Deployment, to: &Script) -> Result<Vec<Note>> {
         if code.as_named_by(to).is_some() {
@@ -108,6 +119,8 @@ fn code_in(codes: Codes, cell: &Cell) -> Result<Deployment> {
     );
     let registry = codes.registry;
     let mut known = registry.deployments().iter().chain(registry.unrecorded());
-    let code = known.find(|it| it.is_held_by(cell)).cloned();
-    code.ok_or_else(|| error!(Refused, "cell {name} holds no released or recorded lock"))
+    let hash = data_hash(&cell.data);
+    let code = known.find(|it| *it.data_hash() == hash && it.is_held_by(cell));
+    code.cloned()
+        .ok_or_else(|| error!(Refused, "cell {name} holds no released or recorded lock"))
 }

@@ -3,10 +3,9 @@
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::amount::{Ckb, SHANNONS_PER_CKB};
 use ckb_sphincs_core::asset::Asset;
-use ckb_sphincs_core::asset::dao::MAX_CLAIM_WITNESS;
+use ckb_sphincs_core::asset::dao::can_read_witness_of;
 use ckb_sphincs_core::cell::{Cell, Output, plain_output};
 use ckb_sphincs_core::delegated::OWNER_CELL;
-use ckb_sphincs_core::owner::Owner;
 use ckb_types::bytes::Bytes;
 use ckb_types::packed::Script;
 
@@ -20,8 +19,6 @@ use crate::view::View;
 const FOR_DAO: u64 = 75 * SHANNONS_PER_CKB;
 /// A payee's token cell under such a lock, and fees.
 const FOR_TOKENS: u64 = 160 * SHANNONS_PER_CKB;
-/// More than a claim's witness has beside the lock field.
-const WITNESS_FRAME: usize = 64;
 
 /// Whether a cell could be one that a sweep has kept.
 pub(crate) fn may_be_kept(cell: &Cell) -> bool {
@@ -47,11 +44,10 @@ pub(super) fn needed(
         let account = accounts.find(|it| *it.lock() == cell.output.lock());
         account.map(|it| it.owner())
     };
-    let signs_long = |owner: &Owner| owner.max_lock_field_len() + WITNESS_FRAME > MAX_CLAIM_WITNESS;
     let stake = cells().find(|cell| match Asset::of(cell, &facts) {
         Asset::Deposit => true,
         // A claim pays its own fee, but a long signature needs a plain cell to carry it.
-        Asset::Withdrawal { .. } => owner_of(cell).is_some_and(signs_long),
+        Asset::Withdrawal { .. } => owner_of(cell).is_some_and(|it| !can_read_witness_of(it)),
         _ => false,
     });
     let token =

@@ -43,6 +43,16 @@ impl FromStr for Written {
 }
 
 impl Written {
+    /// Reads an amount that is typed or pasted where its reader will see it again before paying. It
+    /// takes all that a spreadsheet's cell can hold, and the wide digits of East Asian keyboards.
+    pub fn from_form(text: &str) -> Result<Self> {
+        let narrow = |it: char| match it {
+            '\u{ff01}'..='\u{ff5e}' => char::from((u32::from(it) - 0xfee0) as u8),
+            _ => it,
+        };
+        parse(bare(&String::from_iter(text.chars().map(narrow))), false)
+    }
+
     /// How much CKB it is, unless it names another unit.
     pub fn in_ckb(&self) -> Option<Result<Ckb>> {
         if !self.units.iter().all(|unit| is_ckb(unit)) {

@@ -27,6 +27,7 @@ mod offline;
 mod planning;
 mod problem;
 mod record;
+mod repeat;
 mod replace;
 mod resume;
 mod run;
@@ -47,6 +48,7 @@ pub use self::cancel::{Which, abandon};
 pub use self::id::PaymentId;
 pub use self::offline::{Build, OpenFile};
 pub use self::problem::{Delay, Doubt, Irreplaceable, Other, Problem, Remark};
+pub use self::repeat::Repeat;
 pub use self::status::{Next, State, Status, Unfinished};
 pub use self::steps::{Checked, MAX_DEPTH, Payment, Planned, Receipt, Sent, Settled, Signed};
 

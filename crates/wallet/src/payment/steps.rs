@@ -11,7 +11,7 @@ use super::run::{Part, Purpose, Run};
 use super::{Engine, Remark, Status};
 use crate::checks::{rehearse_own_outputs, scripts};
 use crate::funds::Funds;
-use crate::orders::Plan;
+use crate::orders::{Plan, Timing};
 
 /// The greatest depth that a front end offers to wait for.
 pub const MAX_DEPTH: u64 = 100_000;
@@ -106,9 +106,12 @@ impl<State> Payment<'_, State> {
         !run.plan.drafts.is_empty() || !run.resends.iter().all(is_own) || cancels
     }
 
-    /// Refuses to request the withdrawal of a deposit that is not near its cycle's end. Call it just
-    /// before sending, as a question or a file's signers can take any time.
-    pub fn check_request_times(&self) -> Result<()> {
+    /// Refuses to request the withdrawal of a deposit that is not near its cycle's end, unless the
+    /// plan allows that.
+    fn check_timing(&self) -> Result<()> {
+        if self.run.plan.timing == Timing::Now {
+            return Ok(());
+        }
         let checked = Funds::new(self.run.engine.codes).check_request_times(&self.run.plan.drafts);
         checked.map_err(|error| self.explain(error))
     }
@@ -148,7 +151,14 @@ impl<'w> Payment<'w, Planned> {
 }
 
 impl<'w> Payment<'w, Signed> {
-    /// Runs every script locally.
+    /// Says when an [imported](Engine::import) file may request a deposit's withdrawal. The default
+    /// is near the end of its cycle. An order has its own timing.
+    pub fn requesting(mut self, timing: Timing) -> Self {
+        self.run.plan.timing = timing;
+        self
+    }
+
+    /// Runs every script locally, and refuses an untimely request of a withdrawal.
     pub fn check(self) -> Result<Payment<'w, Checked>> {
         let engine = self.run.engine;
         let drafts = &self.run.plan.drafts;
@@ -158,6 +168,7 @@ impl<'w> Payment<'w, Signed> {
         let checked = drafts.iter().map(|draft| engine.verify(draft));
         let checked = checked.collect::<Result<_>>();
         let checked = checked.map_err(|error| self.explain(error))?;
+        self.check_timing()?;
         Ok(self.run.at(Checked(checked)))
     }
 }
@@ -171,12 +182,14 @@ impl<'w> Payment<'w, Checked> {
     /// Sends again what the node has lost of the payer's. Then it writes each new transaction down
     /// and sends it, once the one before it is committed.
     pub fn send(self) -> Result<Payment<'w, Sent>> {
-        let mut run = self.run;
         ensure!(
-            run.purpose == Purpose::Send,
+            self.run.purpose == Purpose::Send,
             Refused,
             "a preview cannot be sent"
         );
+        // The user's question can have been open for hours.
+        self.check_timing()?;
+        let mut run = self.run;
         let sent = run.remember_symbols().and_then(|()| run.send(self.state.0));
         sent.map_err(|error| run.explain(error))?;
         Ok(run.at(Sent(())))

@@ -242,7 +242,7 @@ pub struct SyncState {
 }
 
 /// Which cells to list.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Search {
     /// Their lock.

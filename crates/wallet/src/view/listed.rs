@@ -1,6 +1,9 @@
 //! One listing for several steps that would each wait for their own.
 
+use std::collections::HashMap;
+
 use ckb_sphincs_core::Result;
+use ckb_types::packed::Script;
 
 use super::View;
 use crate::chain::{ListedCell, Search};
@@ -8,7 +11,8 @@ use crate::chain::{ListedCell, Search};
 /// What some searches have found. It is kept only while those steps run.
 pub(crate) struct Listed {
     searches: Vec<Search>,
-    cells: Vec<ListedCell>,
+    /// By address, so that a search is not compared with each of many cells.
+    cells: Vec<(Script, Vec<ListedCell>)>,
 }
 
 impl Listed {
@@ -22,7 +26,16 @@ impl Listed {
 impl View<'_> {
     /// No cell may match two of the searches.
     pub fn list_ahead(&self, searches: Vec<Search>) -> Result<Listed> {
-        let cells = self.cells(&searches)?;
+        let mut cells = Vec::new();
+        let mut positions = HashMap::new();
+        for listed in self.cells(&searches)? {
+            let position = positions.entry(listed.cell.output.lock());
+            let at = *position.or_insert_with_key(|lock| {
+                cells.push((lock.clone(), Vec::new()));
+                cells.len() - 1
+            });
+            cells[at].1.push(listed);
+        }
         Ok(Listed { searches, cells })
     }
 
@@ -34,8 +47,8 @@ impl View<'_> {
         };
         let mut found = Vec::new();
         for search in searches {
-            let matches = |it: &&ListedCell| search.matches(&it.cell.output.lock());
-            found.extend(listed.cells.iter().filter(matches).cloned());
+            let matching = listed.cells.iter().filter(|(lock, _)| search.matches(lock));
+            found.extend(matching.flat_map(|(_, cells)| cells).cloned());
         }
         Ok(found)
     }

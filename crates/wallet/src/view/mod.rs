@@ -4,6 +4,7 @@ mod blocks;
 mod code_index;
 mod deadline;
 mod listed;
+mod rehearsed;
 mod staleness;
 mod verify_inputs;
 
@@ -23,8 +24,8 @@ use ckb_types::prelude::*;
 pub(crate) use self::code_index::finish;
 pub(crate) use self::deadline::Deadline;
 pub(crate) use self::listed::Listed;
+pub use self::rehearsed::Rehearsed;
 pub use self::staleness::Staleness;
-pub(crate) use self::verify_inputs::detached;
 use crate::chain::{CellState, Chain, ChainInfo, Search, TxStatus};
 use crate::clock::Clock;
 
@@ -47,6 +48,7 @@ pub(crate) struct View<'w> {
     pub listed: Option<&'w Listed>,
     /// What each token is called that is trusted or has been looked up, by its type hash.
     pub labels: &'w RefCell<HashMap<H256, Result<Option<Label>>>>,
+    pub rehearsed: &'w Rehearsed,
 }
 
 impl<'w> View<'w> {

@@ -9,7 +9,6 @@ use ckb_sphincs_core::text::{out_point_to_text, to_hex};
 use ckb_sphincs_core::{Result, ensure, error};
 use ckb_types::core::TransactionView;
 use ckb_types::packed::{Byte32, OutPoint};
-use ckb_types::prelude::*;
 
 use super::View;
 use crate::chain::ALWAYS_WHOLE;
@@ -72,7 +71,8 @@ impl View<'_> {
         let hashes: Vec<Byte32> = by_parent.keys().cloned().collect();
         self.each_transaction(&hashes, |parent| {
             for &at in &by_parent[&parent.hash()] {
-                cells[at] = Cell::of(&parent, out_points[at].index().into()).map(detached);
+                cells[at] =
+                    Cell::of(&parent, out_points[at].index().into()).map(|it| it.detached());
             }
             Ok(())
         })?;
@@ -148,14 +148,5 @@ impl View<'_> {
             "the node returned a malformed transaction, {name}: do not use this node"
         );
         Ok(tx)
-    }
-}
-
-/// A copy that does not keep its whole transaction in memory.
-pub(crate) fn detached(cell: Cell) -> Cell {
-    Cell {
-        output: cell.output.as_reader().to_entity(),
-        data: cell.data.to_vec().into(),
-        out_point: cell.out_point,
     }
 }

@@ -29,7 +29,7 @@ use crate::code::{self, Codes, LockChoice};
 use crate::funds::{AccountEvent, Balance, Event, Funds, Holder, Holdings, Period, Sources};
 use crate::store::Store;
 use crate::tokens::{self, Labels};
-use crate::view::{Staleness, View};
+use crate::view::{Rehearsed, Staleness, View};
 
 /// Plans, checks and sends transactions on one chain. It holds no keys.
 pub struct Wallet<'a> {
@@ -42,6 +42,8 @@ pub struct Wallet<'a> {
     pub allow_stale_node: bool,
     /// Is told, in words for the user, of each step that can take a while.
     pub on_progress: Box<dyn Fn(&str) + 'a>,
+    /// The code that need not be rehearsed again for a destination. Wallets can share it.
+    pub rehearsed: Rehearsed,
     pub(crate) chain: Arc<dyn Chain + 'a>,
     pub(crate) store: Box<dyn Store + 'a>,
     pub(crate) clock: Box<dyn Clock + 'a>,
@@ -70,6 +72,7 @@ impl<'a> Wallet<'a> {
             patience: Duration::from_secs(600),
             allow_stale_node: false,
             on_progress: Box::new(|_| ()),
+            rehearsed: Rehearsed::default(),
             registry,
             labels: tokens::load(&store, &info.network)?,
             store: Box::new(store),
@@ -106,6 +109,7 @@ impl<'a> Wallet<'a> {
             unsent: &[],
             listed: None,
             labels: &self.labels,
+            rehearsed: &self.rehearsed,
         }
     }
 

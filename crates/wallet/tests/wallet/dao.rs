@@ -3,6 +3,7 @@
 use ckb_sphincs_core::asset::dao::{self, cycle_end};
 use ckb_sphincs_core::cell::total;
 use ckb_sphincs_core::since::Since;
+use ckb_sphincs_core::tx_file::TxFile;
 use ckb_sphincs_testkit::assets::plain;
 use ckb_sphincs_wallet::orders::{Claim, Deposit, Note, Request, Sweep, Timing, Which, WithInputs};
 use ckb_sphincs_wallet::{EventKind, Phase, Stake};
@@ -95,6 +96,23 @@ fn signatures_on_both_sides_of_the_witness_limit_claim_the_exact_maximum() {
 }
 
 #[test]
+fn a_file_requests_a_deposit_early_only_if_its_sender_says_so() {
+    let lab = Lab::new();
+    lab.issue(plain(&lab.lock, 100));
+    lab.issue(dao::deposit(&lab.lock, 500 * CKB));
+    let mut file = TxFile::parse(&lab.export(&request(&lab)).unwrap()).unwrap();
+    file.draft.sign(&lab.key).unwrap();
+    let import = || {
+        let payments = lab.wallet.payments();
+        payments.import("tx.json", &file, None, false).unwrap()
+    };
+    assert_fails(import().check(), "best requested between");
+    let checked = import().requesting(Timing::Now).check().unwrap();
+    checked.send().unwrap().wait().unwrap().close().unwrap();
+    assert_eq!(stakes(&lab)[0].phase, Phase::Requested);
+}
+
+#[test]
 fn a_request_is_made_only_in_the_last_two_days_of_a_cycle_but_for_its_last_hour() {
     let lab = Lab::new();
     lab.issue(plain(&lab.lock, 100));
@@ -131,12 +149,12 @@ fn a_request_is_made_only_in_the_last_two_days_of_a_cycle_but_for_its_last_hour(
 
     // A plan that is signed in time, and whose question is answered too late.
     let waiting = lab.wallet.begin(&timely(Which::All)).unwrap();
-    waiting.check_request_times().unwrap();
+    let waiting = waiting.sign(&lab.key).unwrap().check().unwrap();
     while stake().is_near_cycle_end() {
         lab.chain.mine(1);
     }
-    assert_fails(waiting.check_request_times(), "best requested between");
-    drop(waiting);
+    assert_fails(waiting.send(), "best requested between");
+    assert_eq!(stake().phase, Phase::Deposited);
     assert!(!is_requested());
     assert_eq!(stake().terms.claimable_from.number(), 180);
     assert_eq!(

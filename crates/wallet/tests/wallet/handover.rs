@@ -145,7 +145,7 @@ fn a_multisig_changes_a_signer_through_files() {
             file = TxFile::parse(&file.to_text().unwrap()).unwrap();
         }
         let payment = lab.wallet.payments().import("tx.json", &file, None, false);
-        let payment = payment.unwrap().check().unwrap();
+        let payment = payment.unwrap().requesting(Timing::Now).check().unwrap();
         reviews.extend(payment.reviews().cloned());
         payment.send().unwrap().wait().unwrap().close().unwrap();
     }

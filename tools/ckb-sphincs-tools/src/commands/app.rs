@@ -1,9 +1,13 @@
 //! `app`.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use ckb_sphincs_app::{Demo, start};
-use ckb_sphincs_core::Result;
+use ckb_sphincs_core::{Result, error};
 use clap::Args;
 use serde_json::json;
+use signal_hook::{consts, flag};
 
 use crate::context::Context;
 
@@ -19,7 +23,9 @@ pub struct AppArgs {
 
 pub fn run(context: &Context, args: &AppArgs) -> Result<()> {
     let ui = &context.ui;
+    let is_interrupted = Arc::<AtomicBool>::default();
     let launch = if args.demo {
+        catch_signals(&is_interrupted)?;
         start(Demo::new()?)?
     } else {
         start(context.computer()?)?
@@ -36,7 +42,22 @@ pub fn run(context: &Context, args: &AppArgs) -> Result<()> {
         ui.warn("no browser could be opened: copy the link into one");
     }
     if let Some(server) = launch.server {
-        server.wait();
+        server.wait_unless(|| is_interrupted.load(Ordering::Relaxed));
+    }
+    Ok(())
+}
+
+/// The demo has a folder to remove. A real wallet can be killed at any moment.
+fn catch_signals(is_interrupted: &Arc<AtomicBool>) -> Result<()> {
+    let signals = [
+        consts::SIGINT,
+        consts::SIGTERM,
+        #[cfg(unix)]
+        consts::SIGHUP,
+    ];
+    for signal in signals {
+        let caught = flag::register(signal, is_interrupted.clone());
+        caught.map_err(|cause| error!(File, "signal {signal} cannot be caught: {cause}"))?;
     }
     Ok(())
 }

@@ -110,7 +110,7 @@ pub fn run(context: &Context, command: &DaoCommand) -> Result<()> {
         DaoCommand::Request(DaoRequest { step: args, now }) => {
             let which = args.which();
             let timing = now.timing();
-            let sender = Sender::new(context, &args.send)?.requesting(timing);
+            let sender = Sender::new(context, &args.send)?;
             step(context, sender, &args.spender, &args.fee, |from| Request {
                 from,
                 which,

@@ -139,7 +139,6 @@ fn send(
     keys: &[&dyn Signer],
     args: &MigrateArgs,
 ) -> Result<()> {
-    let sender = sender.requesting(args.now.timing());
     let payment = sender.begin(wallet, order)?.sign_with(keys)?.check()?;
     let plan = payment.plan();
     let place = wallet.codes().place(order.to.lock().clone())?;

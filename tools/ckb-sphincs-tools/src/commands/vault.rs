@@ -9,7 +9,7 @@ use ckb_sphincs_core::since::date_to_text;
 use ckb_sphincs_core::vault::Vault;
 use ckb_sphincs_core::{Result, error};
 use ckb_sphincs_node::files;
-use ckb_sphincs_wallet::orders::{Inherit, Order, Plan, Renew, Timing};
+use ckb_sphincs_wallet::orders::{Inherit, Order, Plan, Renew};
 use ckb_sphincs_wallet::report::{VaultReport, VaultTerms};
 use ckb_sphincs_wallet::{Holder, LockChoice, Phase, Wallet};
 use clap::{ArgGroup, Args, Subcommand};
@@ -256,8 +256,7 @@ impl Signing {
             write_file(context, wallet, wallet.begin_file(order, None)?, path)?;
             return Ok(None);
         }
-        // The order itself decides when a deposit is requested.
-        let sender = Sender::new(context, &self.send)?.requesting(Timing::Now);
+        let sender = Sender::new(context, &self.send)?;
         let payment = sender.begin(wallet, order)?;
         let (text, report) = remainder(payment.plan(), command);
         if payment.is_idle() {

@@ -5,14 +5,13 @@ use ckb_sphincs_core::tx_file::TxFile;
 use ckb_sphincs_node::files;
 use ckb_sphincs_wallet::Wallet;
 use ckb_sphincs_wallet::orders::Timing;
-use ckb_sphincs_wallet::payment::{Checked, Engine, Payment, Receipt};
+use ckb_sphincs_wallet::payment::{Engine, Receipt};
 
 use super::page;
 use super::state::{Shared, State};
 use super::store::Store;
 use crate::Account;
 use crate::flow::{self, Begun, Job};
-use crate::pages::action::check_timing;
 use crate::pages::{dao, vaults};
 use crate::reply::Reply;
 use crate::request::Request;
@@ -60,15 +59,12 @@ impl Job for SendFile {
     }
 
     fn begin<'w>(&self, _: &'w Wallet, engine: Engine<'w>) -> Result<Begun<'w>> {
-        Ok(engine.import(&self.name, &self.file, None, false)?.into())
+        let payment = engine.import(&self.name, &self.file, None, false)?;
+        Ok(payment.requesting(self.timing).into())
     }
 
     fn keys(&self) -> Vec<Account> {
         Vec::new()
-    }
-
-    fn before_sending(&self, payment: &Payment<Checked>) -> Result<()> {
-        check_timing(payment, self.timing)
     }
 
     fn after(&self, request: &Request, _: &[Receipt]) -> Result<()> {

@@ -67,13 +67,14 @@ impl Shared {
 
         // In this order, a payment that commits meanwhile is not taken for outdated.
         let is_funded = is_funded(wallet, &file)?;
-        let status = wallet.status(&hash)?.state;
+        let status = wallet.status(&hash)?;
         // A cancellation has the status of the payment that it ends, and pays nobody.
         let is_ended =
             label.cancelled_by.is_some() || review.outputs.iter().any(|it| !it.is_change);
-        let state = match status {
+        let state = match status.state {
             payment::State::Committed => State::Done,
             payment::State::Submitted => State::Sent,
+            payment::State::Cancelled if status.tx_hash == hash => State::Done,
             payment::State::Cancelled => State::Cancelled,
             payment::State::Cancelling if is_ended => State::Cancelling,
             payment::State::Replaced | payment::State::Void => State::Outdated,
@@ -82,7 +83,7 @@ impl Shared {
         };
         Ok(Self {
             title: (label.title.clone()).unwrap_or_else(|| title_of(&review, &names)),
-            is_recorded: status != payment::State::Unknown,
+            is_recorded: status.state != payment::State::Unknown,
             payer: payer_of(&file, &accounts).cloned(),
             file,
             hash,

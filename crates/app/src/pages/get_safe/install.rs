@@ -53,7 +53,7 @@ pub fn choices(form: &Form, wallet: &Wallet, old: &OldWallet) -> Result<Page> {
     let button = |keeper: &str, cost: u64, label: &str| {
         html! {
             @if free > cost {
-                (form.post(INSTALL, html! { (form.hidden("keeper", keeper)) button.button { (label) } }))
+                (form.post(INSTALL, html! { (form.hidden("keeper", keeper)) button.button.quiet[keeper == PERMANENT] { (label) } }))
             } @else {
                 p.muted { "Your old wallet has too little for this." }
             }
@@ -69,7 +69,7 @@ pub fn choices(form: &Form, wallet: &Wallet, old: &OldWallet) -> Result<Page> {
             h2 { "Install it for yourself: " (ckb(own_cost)) ", which stays yours" }
             p {
                 "The CKB is set aside under your new key, and cannot be spent while your funds use "
-                "the lock. Once someone installs a permanent copy, the command line can take it back."
+                "the lock. Once someone installs a permanent copy, you can take it back."
             }
             (button(MINE, own_cost, "Install it for myself"))
         }

@@ -4,7 +4,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use ckb_sphincs_core::Result;
 use ckb_sphincs_core::address::Network;
-use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::review::Review;
 use ckb_sphincs_core::sphincs::SecretKey;
 use ckb_sphincs_wallet::Wallet;
@@ -16,6 +15,7 @@ use super::old_wallet::{Route, payer};
 use super::{OldWallet, PATH, page, plan, remainder, reminders};
 use crate::flow::{self, Begun, Job, Link, Payer};
 use crate::form::Form;
+use crate::pages::dao;
 use crate::reply::Reply;
 use crate::request::Request;
 use crate::server::Routes;
@@ -26,13 +26,17 @@ pub const ALL: &str = "get-safe/all";
 /// Enough to make a payment from, with change.
 const USUAL_TRIAL: &str = "200";
 
-struct MoveTrial {
+struct Move {
     route: Route,
-    order: Trial,
+    part: Part,
 }
 
-struct MoveAll {
-    route: Route,
+enum Part {
+    Trial(Box<Trial>),
+    All(All),
+}
+
+struct All {
     timing: Timing,
     folder: Folder,
     network: Network,
@@ -75,11 +79,11 @@ fn move_trial(request: &Request) -> Result<Reply> {
     };
     request.work("Planning the trial", move |request| {
         let mut form = request.form();
-        let amount = form.value("amount").parse().and_then(|Ckb(amount)| {
+        let amount = form.shannons("amount").and_then(|amount| {
             let wallet = request.wallet()?;
             let route = old.route(&wallet)?;
-            let order = route.trial(&wallet, amount)?;
-            flow::review(request, MoveTrial { route, order })
+            let part = Part::Trial(Box::new(route.trial(&wallet, amount)?));
+            flow::review(request, Move { route, part })
         });
         Ok(form
             .check("amount", amount)
@@ -93,79 +97,37 @@ fn move_all(request: &Request) -> Result<Reply> {
     };
     request.work("Planning the move", move |request| {
         let wallet = request.wallet()?;
-        let is_hurried = request.form().is_checked("now");
-        let job = MoveAll {
-            route: old.route(&wallet)?,
-            timing: if is_hurried {
-                Timing::Now
-            } else {
-                Timing::NearCycleEnd
-            },
-            folder: request.app.folder.clone(),
-            network: wallet.network().clone(),
-            is_last: AtomicBool::new(false),
-        };
+        let route = old.route(&wallet)?;
+        let timing = dao::timing(&request.form);
         // A page from before the last move still has the button.
-        let order = job.route.everything(job.timing);
+        let order = route.everything(timing);
         if wallet.preview(&order)?.plan().drafts.is_empty() {
             return Ok(Reply::to(PATH));
         }
-        flow::review(request, job)
+        let part = Part::All(All {
+            timing,
+            folder: request.app.folder.clone(),
+            network: wallet.network().clone(),
+            is_last: AtomicBool::new(false),
+        });
+        flow::review(request, Move { route, part })
     })
 }
 
-impl Job for MoveTrial {
+impl Job for Move {
     fn title(&self) -> String {
-        "Move a trial amount".into()
+        match self.part {
+            Part::Trial(_) => "Move a trial amount".into(),
+            Part::All(_) => "Move your old wallet".into(),
+        }
     }
 
     fn begin<'w>(&self, _: &'w Wallet, engine: Engine<'w>) -> Result<Begun<'w>> {
-        Ok(engine.begin(&self.order, None)?.into())
-    }
-
-    fn keys(&self) -> Vec<Account> {
-        vec![self.route.old.account.clone()]
-    }
-
-    fn payer(&self) -> Option<Payer> {
-        Some(payer(&self.route.from))
-    }
-
-    fn sign<'w>(
-        &self,
-        wallet: &'w Wallet,
-        payment: Payment<'w, Planned>,
-        keys: &[SecretKey],
-    ) -> Result<Payment<'w, Signed>> {
-        self.route.sign(wallet, payment, keys)
-    }
-
-    fn notes(&self, plan: &Plan) -> Markup {
-        remainder::notes(plan)
-    }
-
-    fn next(&self) -> Link {
-        Link::new(PATH, "Move the rest")
-    }
-
-    fn back(&self) -> String {
-        PATH.into()
-    }
-
-    fn button(&self) -> String {
-        "Move it".into()
-    }
-}
-
-impl Job for MoveAll {
-    fn title(&self) -> String {
-        "Move your old wallet".into()
-    }
-
-    fn begin<'w>(&self, _: &'w Wallet, engine: Engine<'w>) -> Result<Begun<'w>> {
-        Ok(engine
-            .begin(&self.route.everything(self.timing), None)?
-            .into())
+        let payment = match &self.part {
+            Part::Trial(order) => engine.begin(&**order, None),
+            Part::All(all) => engine.begin(&self.route.everything(all.timing), None),
+        };
+        Ok(payment?.into())
     }
 
     fn keys(&self) -> Vec<Account> {
@@ -187,31 +149,35 @@ impl Job for MoveAll {
 
     fn explain(&self, _: &Wallet, plan: &Plan, reviews: &[Review]) -> Result<Markup> {
         Ok(html! {
-            section.card {
-                h2 { "Moves now to " (self.route.old.account.name) }
-                (plan::moving(&Summary::of(reviews, self.route.to.lock())))
+            @if let Part::All(_) = self.part {
+                section.card {
+                    h2 { "Moves now to " (self.route.old.account.name) }
+                    (plan::moving(&Summary::of(reviews, self.route.to.lock())))
+                }
+                (remainder::sections(plan))
             }
-            (remainder::sections(plan))
         })
     }
 
     /// The reminder is stored first, as the app may be closed while the move is on its way.
     fn before_sending(&self, payment: &Payment<Checked>) -> Result<()> {
-        if self.timing == Timing::NearCycleEnd {
-            payment.check_request_times()?;
-        }
+        let Part::All(all) = &self.part else {
+            return Ok(());
+        };
         let plan = payment.plan();
         let is_last = !plan.drafts.is_empty() && plan.come_back().is_none();
-        self.is_last.store(is_last, Ordering::Relaxed);
+        all.is_last.store(is_last, Ordering::Relaxed);
         if plan.come_back().is_some() {
-            reminders::note(&self.folder, &self.network, &self.route, plan)?;
+            reminders::note(&all.folder, &all.network, &self.route, plan)?;
         }
         Ok(())
     }
 
     fn after(&self, _: &Request, _: &[Receipt]) -> Result<()> {
-        if self.is_last.load(Ordering::Relaxed) {
-            reminders::forget(&self.folder, &self.network, &self.route)?;
+        if let Part::All(all) = &self.part
+            && all.is_last.load(Ordering::Relaxed)
+        {
+            reminders::forget(&all.folder, &all.network, &self.route)?;
         }
         Ok(())
     }
@@ -221,7 +187,10 @@ impl Job for MoveAll {
     }
 
     fn next(&self) -> Link {
-        Link::new(PATH, "See what is left")
+        match self.part {
+            Part::Trial(_) => Link::new(PATH, "Move the rest"),
+            Part::All(_) => Link::new(PATH, "See what is left"),
+        }
     }
 
     fn back(&self) -> String {

@@ -48,7 +48,7 @@ pub fn introduction(request: &Request) -> Result<Reply> {
     let account = request.account()?;
     if account.key.is_none() {
         let body = html! {
-            p { "An old wallet moves to a wallet of one key. From there you can pay this shared one." }
+            p { "An old wallet moves to a wallet of one key. From there you can pay this one." }
             div.actions { a.button href="accounts" { "Choose another wallet" } }
         };
         return Ok(page("Get safe", body).into());
@@ -80,7 +80,7 @@ pub fn introduction(request: &Request) -> Result<Reply> {
 
 fn file_question(request: &Request, form: &Form) -> Reply {
     let hint =
-        "Neuron saves it when you back up the wallet from its Wallet menu. Its name ends in .json.";
+        "In Neuron's Wallet menu, choose Backup Current Wallet. The file's name ends in .json.";
     let body = html! {
         div.card {
             (form.post_files(FILE, html! {

@@ -10,7 +10,7 @@ use super::job::What;
 use super::{Assets, Pay, TAB, TITLE, start, ways};
 use crate::Account;
 use crate::form::Form;
-use crate::pages::contacts::looks_like_address;
+use crate::pages::contacts;
 use crate::reply::{Page, Reply};
 use crate::request::Request;
 use crate::view::Names;
@@ -19,19 +19,19 @@ use crate::view::parts::{ckb_in_words, shorten, submit};
 const FIELDS: [&str; 5] = ["to", "asset", "amount", "all", "memo"];
 
 pub fn page(request: &Request, form: &Form) -> Result<Page> {
-    let assets = Assets::of(&request.wallet()?, &request.account()?)?;
-    let contacts = request.app.folder.settings()?.contacts.into_iter();
+    let account = request.account()?;
+    let assets = Assets::of(&request.viewer()?, &account)?;
     let ckb = (String::new(), "CKB".to_owned());
     let fields = html! {
-        (form.text("to", "To").hint("An address, or the name of a contact.")
-            .suggest(contacts.map(|it| it.name)))
+        (form.text("to", "To").hint("An address, or the name of a contact or of another of your wallets.")
+            .suggest(contacts::suggestions(request, &account)?))
         @if !assets.tokens.is_empty() || form.is_checked("asset") {
             (form.select("asset", "Asset", [ckb].into_iter().chain(assets.options())))
         }
         (form.text("amount", "Amount")
             .hint(format!("{} is ready to spend.", ckb_in_words(assets.spendable))))
         (form.checkbox("all", "Send all of it"))
-        (form.text("memo", "Note (optional)").hint("It stays on this computer."))
+        (form.text("memo", "Note (optional)").hint("It is not put on the network, and the recipient does not see it."))
         (submit("Review"))
     };
     let body = html! { (ways("pay")) div.card { (form.post("pay", fields)) } };
@@ -56,7 +56,7 @@ pub fn plan(request: &Request) -> Result<Reply> {
 fn read(request: &Request, form: &mut Form) -> Result<Option<Pay>> {
     let account = request.account()?;
     let wallet = request.wallet()?;
-    let assets = Assets::of(&wallet, &account)?;
+    let assets = Assets::of(&request.viewer()?, &account)?;
     let to = form.check("to", recipient(request, &wallet, form.value("to")));
     let token = form.check("asset", assets.chosen(form.value("asset")));
     let is_all = form.is_checked("all");
@@ -78,27 +78,17 @@ fn read(request: &Request, form: &mut Form) -> Result<Option<Pay>> {
             form.check("amount", payees).map(What::Amounts)
         }
     };
-    // Going back from the review finds the form as it was.
-    let mut back = form_urlencoded::Serializer::for_suffix(String::from("pay?"), "pay?".len());
-    back.extend_pairs(FIELDS.map(|name| (name, form.value(name))));
     Ok(what.map(|what| Pay {
         account,
         title,
-        back: back.finish(),
+        back: form.path_back(TAB, &FIELDS),
         what,
     }))
 }
 
 fn recipient(request: &Request, wallet: &Wallet, text: &str) -> Result<Destination> {
     ensure!(!text.is_empty(), Input, "say whom to pay");
-    let contacts = request.app.folder.settings()?.contacts;
-    let contact = contacts.iter().find(|it| it.is_called(text));
-    ensure!(
-        contact.is_some() || looks_like_address(text),
-        Input,
-        "this is not the name of a contact, and not a CKB address"
-    );
-    wallet.recipient(contact.map_or(text, |it| &it.address), false)
+    wallet.recipient(&contacts::address_for(request, wallet, text)?, false)
 }
 
 /// There is none if all is to be sent.
@@ -108,7 +98,7 @@ fn amount(text: &str, is_all: bool) -> Result<Option<Written>> {
         Input,
         "either type an amount, or tick \"Send all of it\""
     );
-    (!is_all).then(|| text.parse()).transpose()
+    (!is_all).then(|| Written::from_form(text)).transpose()
 }
 
 fn note(text: &str, is_all: bool) -> Result<Option<String>> {

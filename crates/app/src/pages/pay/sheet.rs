@@ -16,7 +16,7 @@ use crate::view::parts::submit;
 const PATH: &str = "pay/sheet";
 
 pub fn page(request: &Request, form: &Form) -> Result<Page> {
-    let assets = Assets::of(&request.wallet()?, &request.account()?)?;
+    let assets = Assets::of(&request.viewer()?, &request.account()?)?;
     let none = (String::new(), "None, or only well-known ones".to_owned());
     let fields = html! {
         p { "Give each recipient a row, and save the sheet as CSV. All are paid at once, for one fee." }

@@ -9,6 +9,7 @@ use maud::html;
 use super::{TAB, path_of};
 use crate::folder::check_name;
 use crate::form::Form;
+use crate::pages::contacts::unwrapped;
 use crate::reply::{Page, Reply};
 use crate::request::Request;
 use crate::view::parts::submit;
@@ -58,6 +59,6 @@ fn from_file(form: &Form, wallet: &Wallet) -> Result<Multisig> {
 fn from_chain(form: &Form, wallet: &Wallet, address: &str) -> Result<Multisig> {
     let has_file = form.file("file").is_some();
     ensure!(!has_file, Input, "give the file or the address, not both");
-    let lock = wallet.network().parse_address(address)?;
+    let lock = wallet.network().parse_address(&unwrapped(address))?;
     wallet.funds().multisig_at(&lock)
 }

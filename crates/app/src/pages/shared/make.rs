@@ -24,6 +24,9 @@ struct Signer {
 
 pub fn show(request: &Request) -> Result<Reply> {
     let mut form = request.form();
+    if form.is_checked("signers") {
+        return Ok(page(&form));
+    }
     let account = request.account()?;
     let key = account.key.as_ref().map(|it| it.public_key());
     if let Some(key) = key.filter(|it| Config::single_key_forms(it).is_ok()) {

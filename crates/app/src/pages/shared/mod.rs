@@ -93,7 +93,7 @@ fn find(request: &Request) -> Result<(Account, Multisig)> {
 fn page(request: &Request) -> Result<Page> {
     let (account, multisig) = find(request)?;
     let config = &multisig.config;
-    let wallet = request.wallet()?;
+    let wallet = request.viewer()?;
     let place = account.receiving(&wallet).map(|it| it.place);
     let signers = Signers::of(&request.app)?;
     let body = html! {

@@ -71,7 +71,7 @@ fn make_or_restore(request: &Request) -> Result<Reply> {
             p { "It comes from this app, its command line, or Quantum Purse." }
             a.button.quiet href="start/restore" { "Restore from a phrase" }
         }
-        @if request.app.world::<Demo>().is_some() { (demo::pages::sample_key(&form)) }
+        @if let Some(demo) = request.app.world::<Demo>() { (demo::pages::shortcuts(request, demo, &form)) }
         p {
             @if request.account().is_ok() {
                 a href="" { "Back to the overview" }

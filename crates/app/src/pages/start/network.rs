@@ -63,7 +63,7 @@ fn question(form: &Form) -> Reply {
         (
             OWN_NODE,
             "My own node",
-            "Such as the full node inside Neuron. This is the most private.",
+            "Such as Neuron's Internal Node. This is the most private.",
         ),
     ];
     let body = html! {
@@ -133,8 +133,8 @@ fn show_node(request: &Request) -> Result<Reply> {
 }
 
 fn node_question(form: &Form) -> Reply {
-    let hint = "Neuron's full node is at http://127.0.0.1:8114 while Neuron is open. Its light \
-                client will not do.";
+    let hint = "Neuron's Internal Node is usually at http://127.0.0.1:8114 while Neuron is open. \
+                Its Light Client will not do.";
     let body = html! {
         div.card {
             (form.post("start/node", html! {

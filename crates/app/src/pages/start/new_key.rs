@@ -102,7 +102,7 @@ fn ask(request: &Request) -> Result<Reply> {
 fn question(form: &Form, unproven: &Unproven) -> Reply {
     let labels = unproven.asked.map(|at| format!("Word {}", at + 1));
     let body = html! {
-        p { "Read three words from your paper. This shows that your copy works." }
+        p { "Read three words from your paper, and not from memory." }
         div.card {
             (form.post("start/prove", html! {
                 @for (name, label) in FIELDS.iter().zip(&labels) { (form.secret_text(name, label)) }

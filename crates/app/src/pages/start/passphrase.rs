@@ -99,7 +99,7 @@ fn question(form: &Form, unstored: &Unstored) -> Reply {
 
 fn outcome(unstored: &Unstored) -> Markup {
     match unstored.origin {
-        Origin::New => notice(Tone::Good, html! { "Your copy has the right words." }),
+        Origin::New => notice(Tone::Good, html! { "Those three words are right." }),
         Origin::Found(held) => {
             let keys = unstored.keys.len();
             let words = html! {

@@ -23,6 +23,8 @@ use crate::view::parts::Tone;
 use crate::{Account, lock};
 
 const FRESH: Duration = Duration::from_secs(60);
+/// Only a look at everyone's vaults tells an heir of theirs, so that is done less often.
+const FRESH_SEARCH: Duration = Duration::from_secs(600);
 /// The nearest of the user's own vaults are shown.
 const MAX_SHOWN: usize = 3;
 /// Anyone can make any number of vaults that name the user.
@@ -54,7 +56,11 @@ enum Kind {
 
 /// When each account's dates were last asked for.
 #[derive(Default)]
-struct Asked(HashMap<String, Instant>);
+struct Asked {
+    dates: HashMap<String, Instant>,
+    /// Only of the last account, so that choosing another searches at once.
+    search: HashMap<String, Instant>,
+}
 
 /// Keeps an older reading from being written over a newer one.
 #[derive(Default)]
@@ -98,16 +104,11 @@ impl Deadline {
 pub fn strip(request: &Request, account: &Account) -> Markup {
     let app = &request.app;
     let mut entries = read(app, account);
-    if !entries.is_empty() && is_due(app, account) {
-        let (app, account) = (app.clone(), account.clone());
-        // If this fails, the last dates stay.
-        let refresh = move || {
-            app.wallet()
-                .and_then(|it| refresh(&app, &it, &account, false))
-        };
-        let _ = thread::Builder::new().spawn(refresh);
-    }
     let network = app.network();
+    // This is never the first contact with a server, as the user may be about to decline it.
+    if network.is_some() {
+        refresh_if_due(app, account, !entries.is_empty());
+    }
     let is_here = |it: &Entry| network.as_ref().is_none_or(|own| own.0 == it.genesis_hash);
     entries.retain(|it| is_here(it) && it.deadline.opens.is_some());
     entries.sort_by_key(|it| it.deadline.opens);
@@ -155,7 +156,7 @@ fn line(app: &App, entry: &Entry) -> Markup {
 
 /// Reads the chosen account's dates anew. Nothing else depends on them, so a failure is no error.
 pub fn update(request: &Request) {
-    if let (Ok(account), Ok(wallet)) = (request.account(), request.wallet()) {
+    if let (Ok(account), Ok(wallet)) = (request.account(), request.viewer()) {
         let _ = refresh(&request.app, &wallet, &account, false);
     }
 }
@@ -188,7 +189,7 @@ fn refresh(
     let turn = app.memory::<Turn>();
     let _turn = lock(&turn);
     lock(&app.memory::<Asked>())
-        .0
+        .dates
         .insert(account.id.clone(), Instant::now());
     let old = read(app, account);
     let entry = |kind, status: &VaultStatus| Entry {
@@ -225,11 +226,24 @@ fn refresh(
     Ok(found)
 }
 
-/// Says so once in a while.
-fn is_due(app: &App, account: &Account) -> bool {
+fn refresh_if_due(app: &App, account: &Account, has_vaults: bool) {
     let asked = app.memory::<Asked>();
-    let asked = &mut lock(&asked).0;
-    let is_due = asked.get(&account.id).is_none_or(|it| it.elapsed() > FRESH);
+    let asked = &mut *lock(&asked);
+    asked.search.retain(|id, _| *id == account.id);
+    let searches = is_due(&mut asked.search, account, FRESH_SEARCH);
+    if searches || (has_vaults && is_due(&mut asked.dates, account, FRESH)) {
+        let (app, account) = (app.clone(), account.clone());
+        // If this fails, the last dates stay.
+        let refresh = move || refresh(&app, &app.wallet()?, &account, searches);
+        let _ = thread::Builder::new().spawn(refresh);
+    }
+}
+
+/// Says so once in `period`.
+fn is_due(asked: &mut HashMap<String, Instant>, account: &Account, period: Duration) -> bool {
+    let is_due = asked
+        .get(&account.id)
+        .is_none_or(|it| it.elapsed() > period);
     if is_due {
         asked.insert(account.id.clone(), Instant::now());
     }

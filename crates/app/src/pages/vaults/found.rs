@@ -1,7 +1,7 @@
 //! Vaults that the chain has for an account: as their heir, or as an owner who has lost the file.
 
 use ckb_sphincs_core::{Result, delay};
-use ckb_sphincs_wallet::orders::{Inherit, Timing};
+use ckb_sphincs_wallet::orders::Inherit;
 use ckb_sphincs_wallet::{Holder, LockChoice, VaultStatus};
 use maud::{Markup, html};
 
@@ -106,8 +106,6 @@ pub fn claim(request: &Request) -> Result<Reply> {
     });
     action.button = "Confirm and claim";
     action.next = Link::overview();
-    // Until its withdrawal is requested, a deposit is not the heir's alone.
-    action.timing = Timing::Now;
     action.explain = moves::explain_rest;
     action.start(request)
 }
@@ -123,7 +121,6 @@ pub fn empty(request: &Request) -> Result<Reply> {
     });
     action.button = "Confirm and move";
     action.next = Link::overview();
-    action.timing = timing;
     action.explain = moves::explain_rest;
     action.start(request)
 }

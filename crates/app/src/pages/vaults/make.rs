@@ -11,8 +11,7 @@ use super::{TAB, path_of};
 use crate::Account;
 use crate::folder::check_name;
 use crate::form::Form;
-use crate::pages::contacts::looks_like_address;
-use crate::pages::install;
+use crate::pages::{contacts, install};
 use crate::reply::{Page, Reply};
 use crate::request::Request;
 use crate::view::parts::submit;
@@ -37,15 +36,11 @@ fn owner(request: &Request) -> Result<Account> {
 
 fn page(request: &Request, form: &Form) -> Result<Reply> {
     let owner = owner(request)?;
-    let folder = &request.app.folder;
-    let contacts = folder.settings()?.contacts.into_iter().map(|it| it.name);
-    let mut others = folder.accounts()?;
-    others.retain(|it| it.id != owner.id && it.vault().is_none());
     let fields = html! {
         (form.text("name", "A name for this vault"))
         (form.text("heir", "Heir")
             .hint("Their own quantum-safe address, or the name of a contact or of another of your wallets.")
-            .suggest(contacts.chain(others.into_iter().map(|it| it.name))))
+            .suggest(contacts::suggestions(request, &owner)?))
         (form.text("delay", "How long the heir waits")
             .hint("Such as 6 months or 2 years. You should renew the vault twice in that time."))
         (submit("Make the vault"))
@@ -83,26 +78,8 @@ pub fn make(request: &Request) -> Result<Reply> {
 
 fn heir(request: &Request, wallet: &Wallet, text: &str) -> Result<Script> {
     ensure!(!text.is_empty(), Input, "say who the heir is");
-    let folder = &request.app.folder;
-    let contacts = folder.settings()?.contacts;
-    if let Some(contact) = contacts.iter().find(|it| it.is_called(text)) {
-        return wallet.network().parse_address(&contact.address);
-    }
-    let name = check_name(text).unwrap_or_default().to_lowercase();
-    let mut accounts = folder.accounts_on(wallet.network())?;
-    accounts.retain(|it| it.name.to_lowercase() == name);
-    match &accounts[..] {
-        [only] => Ok(only.receiving(wallet)?.place.lock),
-        [] if looks_like_address(text) => wallet.network().parse_address(text),
-        [] => Err(error!(
-            Input,
-            "this is no contact, no wallet and no CKB address"
-        )),
-        _ => Err(error!(
-            Input,
-            "several wallets have this name: paste the address"
-        )),
-    }
+    let address = contacts::address_for(request, wallet, text)?;
+    wallet.network().parse_address(&address)
 }
 
 pub fn file_page(form: &Form) -> Reply {

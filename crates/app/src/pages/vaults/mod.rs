@@ -57,7 +57,7 @@ fn find(request: &Request) -> Result<(Account, Vault)> {
 }
 
 fn list(request: &Request) -> Result<Page> {
-    let wallet = request.wallet()?;
+    let wallet = request.viewer()?;
     let now = request.app.world.now();
     let mut stored = Vec::new();
     for account in request.app.folder.accounts_on(wallet.network())? {

@@ -1,6 +1,5 @@
 //! What an owner does with a vault: renew it, and move funds in and out.
 
-use ckb_sphincs_core::amount::Ckb;
 use ckb_sphincs_core::{Result, ensure, error};
 use ckb_sphincs_wallet::orders::{Migrate, Order, Origin, Plan, Renew, Timing, Transfer};
 use ckb_sphincs_wallet::{Holder, LockChoice, Phase, Reason, Wallet};
@@ -24,8 +23,6 @@ pub fn renew(request: &Request) -> Result<Reply> {
     });
     action.button = "Confirm and renew";
     action.next = Link::new(&path, "See the vault");
-    // The order itself decides when a deposit is requested.
-    action.timing = Timing::Now;
     action.explain = explain_renewal;
     let mut form = request.form();
     match form.check("", action.start(request)) {
@@ -97,7 +94,7 @@ fn transfer_action(request: &Request, form: &Form) -> Result<Action> {
                 Input,
                 "either type an amount, or tick \"Move everything\""
             );
-            Some(text.parse::<Ckb>()?.0)
+            Some(form.shannons("amount")?)
         }
     };
     let (from, to) = match form.value("way") {

@@ -17,7 +17,7 @@ use crate::view::{Names, layout};
 
 pub fn page(request: &Request, form: &Form) -> Result<Page> {
     let (account, vault) = find(request)?;
-    let wallet = request.wallet()?;
+    let wallet = request.viewer()?;
     let status = wallet.funds().vault_status(&vault)?;
     let owner = request.app.folder.owner_of(&vault)?;
     deadlines::update(request);
@@ -34,7 +34,7 @@ pub fn page(request: &Request, form: &Form) -> Result<Page> {
                 h2 { "Keep it safe" }
                 p {
                     "Keep its file or its sheet with your phrase, and tell your heir that there is "
-                    "a vault: nothing else will. The heir needs only their own key."
+                    "a vault. The heir needs only their own key."
                 }
                 div.actions {
                     a.button.quiet href={ (path) "/file" } { "Save its file" }

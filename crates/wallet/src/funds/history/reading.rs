@@ -10,7 +10,7 @@ use ckb_types::packed::{Byte32, OutPoint, Script};
 
 use super::Accounts;
 use crate::cause::Cause;
-use crate::view::{View, detached};
+use crate::view::View;
 
 /// Each input costs a look-up. Of a transaction that only pays the holder, so many are read.
 const MAX_SENDERS_INPUTS: usize = 100;
@@ -147,5 +147,5 @@ impl<'a> Reader<'a> {
 /// A token's amount, and a DAO cell's block, are all that a history needs of the data.
 fn without_bulk(mut cell: Cell) -> Cell {
     cell.data.truncate(size_of::<u128>());
-    detached(cell)
+    cell.detached()
 }

@@ -49,6 +49,7 @@ impl<'p> Steps<'p> {
             plan: Plan {
                 left: inventory.left.clone(),
                 notes: inventory.notes.clone(),
+                timing: order.dao.unwrap_or_default(),
                 ..Plan::default()
             },
             order,

@@ -162,6 +162,7 @@ impl Order for Inherit {
         let order = Migrate {
             to: Destination::own(self.heir.keeper(&own_cell.output.lock()).clone()),
             from: Origin::Holder(from.clone()),
+            // Until its withdrawal is requested, a deposit is not the heir's alone.
             dao: Some(Timing::Now),
             code_deps: self.code_deps.clone(),
             leave: Vec::new(),

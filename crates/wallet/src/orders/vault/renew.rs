@@ -146,6 +146,8 @@ impl Order for Renew {
         let holdings = planner.holdings(self.from.locks())?;
         let inventory = Inventory::of(&order, planner, self.from.accounts.clone(), holdings)?;
         let mut steps = Steps::new(&order, &inventory, planner)?;
+        // A deposit that is about to fall to the heir cannot wait for the end of its cycle.
+        steps.plan.timing = Timing::Now;
         self.renew_deposits(&mut steps, planner)?;
         steps.move_tokens_and_whole_cells()?;
         let is_old = |cell: &Cell| inventory.plain.contains(cell);

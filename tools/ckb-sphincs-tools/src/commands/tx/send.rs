@@ -35,12 +35,12 @@ pub struct TxSend {
 pub fn run(context: &Context, args: &TxSend) -> Result<()> {
     let id = args.name.id.as_ref();
     let sender = Sender::new(context, &args.send)?.tracking(id, &args.wait);
-    let sender = sender.requesting(args.now.timing());
     let (file, _) = open(context, &args.file)?;
     file.draft.finish()?;
     let wallet = sender.wallet(args.cap.fees())?;
     let engine = sender.engine(&wallet);
     let payment = engine.import(&files::name(&args.file), &file, id, args.allow_unknown_lock)?;
+    let payment = payment.requesting(args.now.timing());
     if payment.is_cancellation() {
         return report_winner(sender.send(payment)?);
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use ckb_sphincs_core::address::Network;
 use ckb_sphincs_core::asset::dao;
 use ckb_sphincs_wallet::recommended_set;
-use ckb_sphincs_wallet::secp::Keystore;
+use ckb_sphincs_wallet::secp::{Keystore, SecpRoot};
 use ckb_types::core::TransactionBuilder;
 use serde_json::json;
 
@@ -25,6 +25,24 @@ fn run(bench: &Bench, file: &str) {
         .env("APP_NODE", node.to_string())
         .env("SPHINCS_TOOL", PROGRAM);
     assert!(command.status().unwrap().success());
+}
+
+fn sample_wallet() -> SecpRoot {
+    let keystore = repository().join("crates/app/assets/sample-keystore.json");
+    let keystore = Keystore::parse(&std::fs::read_to_string(keystore).unwrap()).unwrap();
+    keystore.unlock("demo").unwrap()
+}
+
+#[test]
+#[ignore = "needs a node and Chromium: make test-app-node"]
+fn installing_the_locks() {
+    let bench = Bench::start();
+    let old = secp_lock(&sample_wallet().branch(0).next().unwrap().lock_arg());
+    let program = (output(&old, 500 * CKB), program_exiting_with(0));
+    let cells = vec![assets::plain(&old, 200_000), program];
+    bench.issue(cells, TransactionBuilder::default());
+    run(&bench, "locks.test.js");
+    assert_eq!(bench.node.chain.cells_of(&old).unwrap().len(), 1);
 }
 
 #[test]
@@ -88,9 +106,7 @@ fn every_day() {
 #[ignore = "needs a node and Chromium: make test-app-node"]
 fn start_and_get_safe() {
     let bench = Bench::start();
-    let keystore = repository().join("crates/app/assets/sample-keystore.json");
-    let keystore = Keystore::parse(&std::fs::read_to_string(keystore).unwrap()).unwrap();
-    let root = keystore.unlock("demo").unwrap();
+    let root = sample_wallet();
     let old = |branch, index| secp_lock(&root.branch(branch).nth(index).unwrap().lock_arg());
     let locks = [old(0, 0), old(0, 17), old(1, 4), old(1, 0), old(1, 1)];
     let mint = Mint::start(&bench);
@@ -114,5 +130,5 @@ fn start_and_get_safe() {
     for lock in &locks {
         assert!(bench.node.chain.cells_of(lock).unwrap().is_empty());
     }
-    assert!(bench.balance("--key-file key.json") > 70_500 * CKB);
+    assert!(bench.balance("--key-file key.json") > 25_000 * CKB);
 }

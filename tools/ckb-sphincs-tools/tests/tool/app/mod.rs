@@ -1,6 +1,7 @@
 //! The `app` command as a process. The pages have their tests in `crates/app`.
 
 mod chromium;
+mod following;
 mod process;
 mod speed;
 mod starting;

@@ -23,6 +23,23 @@ fn the_demo_leaves_the_home_folder_alone_whatever_the_flags_say() {
 }
 
 #[test]
+fn an_interrupted_demo_removes_its_folder() {
+    let user = User::offline();
+    let temporary = user.path("tmp");
+    std::fs::create_dir(&temporary).unwrap();
+    for signal in ["INT", "TERM", "HUP"] {
+        let mut program = user.command("");
+        program.env("TMPDIR", &temporary);
+        let mut app = App::start_with(program, &["--demo"]);
+        assert_eq!(temporary.read_dir().unwrap().count(), 1);
+        let kill = format!("kill -{signal} {}", app.child.id());
+        Run::of(std::process::Command::new("sh").args(["-c", &kill])).ok();
+        assert!(app.child.wait().unwrap().success());
+        assert_eq!(temporary.read_dir().unwrap().count(), 0);
+    }
+}
+
+#[test]
 fn a_double_click_opens_the_app_in_the_browser() {
     let user = User::offline();
     user.write(
