@@ -7,11 +7,11 @@
 //! Each link replaces the cookie. So if someone else was quicker with a link, the user's next one
 //! locks them out, while the tabs of the user's own browser go on.
 
-use std::net::Ipv4Addr;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::{Arc, Mutex};
 
 use axum::Router;
-use axum::extract::{Request, State};
+use axum::extract::{ConnectInfo, Request, State};
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{Html, IntoResponse, Response};
@@ -19,8 +19,8 @@ use ckb_sphincs_core::Result;
 use maud::html;
 use subtle::ConstantTimeEq;
 
-use super::assets;
 use super::tickets::Tickets;
+use super::{assets, peer};
 use crate::view::layout;
 use crate::{lock, random_name};
 
@@ -43,7 +43,7 @@ const HEADERS: [(&str, &str); 7] = [
 ];
 
 pub struct Guard {
-    host: String,
+    address: SocketAddr,
     prefix: String,
     cookie: Mutex<String>,
     tickets: Tickets,
@@ -56,7 +56,7 @@ pub fn launch_url(port: u16, secret: &str) -> String {
 impl Guard {
     pub fn new(port: u16, tickets: Tickets) -> Result<Self> {
         Ok(Self {
-            host: format!("{}:{port}", Ipv4Addr::LOCALHOST),
+            address: (Ipv4Addr::LOCALHOST, port).into(),
             prefix: random_name()?,
             cookie: Mutex::new(random_name()?),
             tickets,
@@ -75,18 +75,19 @@ impl Guard {
     }
 
     /// The answer to a request that does not reach the routes.
-    fn intercept(&self, request: &Request) -> Option<Response> {
+    fn intercept(&self, request: &Request, from: SocketAddr) -> Option<Response> {
         let headers = request.headers();
         let path = request.uri().path();
         let is_get = request.method() == Method::GET;
         // A site can point a name of its own at this computer.
-        if !Vec::from_iter(values(headers, "host")).eq(&[self.host.as_bytes()]) {
+        if !Vec::from_iter(values(headers, "host")).eq(&[self.address.to_string().as_bytes()]) {
             return Some(refusal());
         }
         if let Some(secret) = path.strip_prefix(LAUNCH) {
             // A browser's guess at what its user will open must not use the link up.
             let is_meant = is_get && !headers.contains_key("sec-purpose");
-            if is_meant && self.tickets.redeem(secret) {
+            let is_stranger = || peer::is_stranger(self.address, from);
+            if is_meant && self.tickets.redeem(secret, is_stranger) {
                 return Some(self.welcome().unwrap_or_else(|_| refusal()));
             }
             return Some(refusal());
@@ -107,7 +108,7 @@ impl Guard {
 
     /// Whether one of the app's own pages has made the request, or the user has typed it.
     fn is_from_app(&self, headers: &HeaderMap, is_get: bool) -> bool {
-        let origin = format!("http://{}", self.host);
+        let origin = format!("http://{}", self.address);
         (is_get || headers.contains_key("origin"))
             && values(headers, "origin").all(|it| it == origin.as_bytes())
             && values(headers, "sec-fetch-site").all(|it| it == b"same-origin" || it == b"none")
@@ -131,8 +132,13 @@ impl Guard {
     }
 }
 
-async fn check(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
-    let intercepted = guard.intercept(&request);
+async fn check(
+    State(guard): State<Arc<Guard>>,
+    ConnectInfo(from): ConnectInfo<SocketAddr>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let intercepted = guard.intercept(&request, from);
     let mut response = match intercepted {
         Some(response) => response,
         None => next.run(request).await,

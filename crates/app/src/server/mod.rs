@@ -3,11 +3,12 @@
 mod assets;
 mod guard;
 mod instance;
+mod peer;
 mod routes;
 mod tickets;
 
 use std::io;
-use std::net::{Ipv4Addr, TcpListener};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
@@ -30,6 +31,8 @@ pub struct Launch {
     pub url: String,
     /// The server, unless the app was running on this home folder already.
     pub server: Option<Server>,
+    secret: String,
+    tickets: Tickets,
 }
 
 /// Serves the app until it is dropped, or its user quits.
@@ -64,8 +67,13 @@ pub fn start(world: impl World) -> Result<Launch> {
             (port, Some(server))
         }
     };
-    let url = guard::launch_url(port, &tickets.issue()?);
-    Ok(Launch { url, server })
+    let secret = tickets.issue()?;
+    Ok(Launch {
+        url: guard::launch_url(port, &secret),
+        server,
+        secret,
+        tickets,
+    })
 }
 
 fn serve(listener: TcpListener, router: Router, stop: Arc<Notify>) -> io::Result<JoinHandle<()>> {
@@ -77,8 +85,9 @@ fn serve(listener: TcpListener, router: Router, stop: Arc<Notify>) -> io::Result
         let _context = runtime.enter();
         tokio::net::TcpListener::from_std(listener)?
     };
+    let service = router.into_make_service_with_connect_info::<SocketAddr>();
     thread::Builder::new().spawn(move || {
-        runtime.spawn(axum::serve(listener, router).into_future());
+        runtime.spawn(axum::serve(listener, service).into_future());
         runtime.block_on(stop.notified());
         runtime.shutdown_background();
     })
@@ -87,7 +96,8 @@ fn serve(listener: TcpListener, router: Router, stop: Arc<Notify>) -> io::Result
 impl Launch {
     /// Opens the link in the user's browser, and returns whether there was one.
     pub fn open_browser(&self) -> bool {
-        webbrowser::open(&self.url).is_ok()
+        // On Linux every user can read the browser's arguments.
+        self.tickets.expose(&self.secret).is_ok() && webbrowser::open(&self.url).is_ok()
     }
 }
 

@@ -1,10 +1,11 @@
 //! The secrets in launch links.
 //!
-//! Each is an empty file, named by the secret's hash. So only someone who can write in the home
-//! folder can make one, a second start needs no word with the first, and removing the file lets
-//! exactly one request in.
+//! Each is a file, named by the secret's hash. So only someone who can write in the home folder can
+//! make one, a second start needs no word with the first, and removing the file lets exactly one
+//! request in. The file is empty unless other users may have seen the secret.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -30,11 +31,22 @@ impl Tickets {
         Ok(secret)
     }
 
-    /// Whether the secret is good. From now on it is not.
-    pub fn redeem(&self, secret: &str) -> bool {
+    /// Notes that other users can see this secret, unless it has been used.
+    pub fn expose(&self, secret: &str) -> io::Result<()> {
+        let mut file = File::options().write(true).open(self.path_of(secret))?;
+        file.write_all(b"exposed")
+    }
+
+    /// Whether the secret is good. From now on it is not, unless a stranger has copied it.
+    pub fn redeem(&self, secret: &str, is_stranger: impl FnOnce() -> bool) -> bool {
         let path = self.path_of(secret);
-        let issued = fs::metadata(&path).and_then(|it| it.modified());
-        let is_fresh = issued.is_ok_and(|it| it.elapsed().unwrap_or_default() < LIFE);
+        let Ok(file) = fs::metadata(&path) else {
+            return false;
+        };
+        if file.len() > 0 && is_stranger() {
+            return false;
+        }
+        let is_fresh = (file.modified()).is_ok_and(|it| it.elapsed().unwrap_or_default() < LIFE);
         fs::remove_file(path).is_ok() && is_fresh
     }
 
