@@ -23,15 +23,6 @@ use crate::output::stdout;
 use crate::output::ui::Ui;
 
 #[derive(Args)]
-pub struct ShowPublicKey {
-    #[command(flatten)]
-    pub key: KeyArg,
-    /// Changes nothing: the key always has its checksum
-    #[arg(long = "checksum", alias = "checksummed", hide = true)]
-    _checksum: bool,
-}
-
-#[derive(Args)]
 pub struct NewKeyFile {
     /// The key file to write; it must not exist
     pub file: PathBuf,
@@ -264,8 +255,8 @@ fn key_report(key: &PublicKey) -> Value {
     json!({ "set": key.set().to_string(), "public_key": key_to_text(key), "checksummed_key": public_key::encode(key) })
 }
 
-pub fn public_key(ui: &Ui, args: &ShowPublicKey) -> Result<()> {
-    let file = key_files::read(&args.key.key_file)?;
+pub fn public_key(ui: &Ui, args: &KeyArg) -> Result<()> {
+    let file = key_files::read(&args.key_file)?;
     let key = file.public_key();
     ui.report(&public_key::encode(key), &key_report(key))
 }

@@ -38,7 +38,7 @@ use self::deploy::DeployArgs;
 use self::deployment::DeploymentCommand;
 use self::deposits::DepositsArgs;
 use self::history::History;
-use self::keys::{ChangePassphrase, GenKey, Recover, ShowPublicKey, Signature, Verify};
+use self::keys::{ChangePassphrase, GenKey, Recover, Signature, Verify};
 use self::messages::{SignMessage, VerifyMessage};
 use self::migrate::MigrateArgs;
 use self::multisig::MultisigCommand;
@@ -94,7 +94,7 @@ pub enum Command {
     Backup(Backup),
     /// Print a key's set and public key with a checksum, to give to others
     #[command(alias = "public_key")]
-    PublicKey(ShowPublicKey),
+    PublicKey(KeyArg),
     /// Sign 32 bytes
     ///
     /// It prints only the signature. Never sign bytes that someone hands you: they can be a

@@ -112,8 +112,7 @@ fn a_mistyped_key_makes_no_address_and_one_with_no_checksum_needs_a_past() {
     let world = World::bare(SETS[0]);
     world.code_cell(embedded(LockKind::AllInOne).binary);
     world.fund(&world.secp, 2000 * CKB);
-    let checked = world.text("public-key --key-file key.json --checksum");
-    assert_eq!(world.text("public-key --key-file key.json"), checked);
+    let checked = world.text("public-key --key-file key.json");
     let (bare, other) = (
         key_to_text(world.key.public_key()),
         public_key::encode(key(SETS[1], 2).public_key()),
