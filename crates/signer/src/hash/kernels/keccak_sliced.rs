@@ -3,6 +3,10 @@
 //! A word is cut into four slices: slice `s` has the bits `4p + s`, for the 16 places `p`. A slice
 //! fills 128 bits of a vector, with a byte for each place and in it a bit for each of 8 lanes. To
 //! rotate a word is then to rename its slices and rotate their bytes: one instruction, not three.
+//!
+//! The state does not fit the registers, so loads and stores set the pace. A round stores only its
+//! result and that result's θ. The fences and [`Shuffle::settled`] keep the compiler to an order
+//! that needs about 16 registers.
 
 use core::sync::atomic::{Ordering, compiler_fence};
 
@@ -16,6 +20,9 @@ use super::{
 pub trait Shuffle: Vector {
     /// Byte `i` of the result is byte `from[i]`.
     fn shuffle(self, from: [u8; 16]) -> Self;
+
+    /// The same value, which the compiler can no longer put off computing.
+    fn settled(self) -> Self;
 }
 
 /// The four slices of a word.
@@ -117,43 +124,25 @@ impl<V: Shuffle> Word for Sliced<V> {
 
 type State<V> = [Sliced<V>; 25];
 
-/// Two states that the rounds go back and forth between.
+/// What θ adds to each column of a state.
+type Theta<V> = [Sliced<V>; 5];
+
+/// Two states that the rounds go back and forth between, and the θ of each.
 pub struct KeccakSliced<V> {
     states: [State<V>; 2],
-    columns: Columns<V>,
-}
-
-/// The parity of each column of a state, and what θ adds to that column.
-struct Columns<V> {
-    parities: [Sliced<V>; 5],
-    theta: [Sliced<V>; 5],
-}
-
-impl<V: Shuffle> Columns<V> {
-    #[inline(always)]
-    fn set_theta(&mut self) {
-        unroll!(X in [0 1 2 3 4] {
-            let [a, b, c, d] = self.parities[(X + 1) % 5].0;
-            let rotated = Sliced([d.shuffle(const { rotation(1) }), a, b, c]);
-            self.theta[X] = self.parities[(X + 4) % 5].xor(rotated);
-        });
-    }
+    thetas: [Theta<V>; 2],
 }
 
 impl<V: Shuffle> KeccakSliced<V> {
     /// Leaves the state before the last round in `states[0]`.
     #[inline(always)]
     fn all_but_the_last_round(&mut self, state: &State<V>) {
-        let (columns, [even, odd]) = (&mut self.columns, &mut self.states);
-        unroll!(X in [0 1 2 3 4] {
-            let upper = state[X].xor(state[X + 5]).xor(state[X + 10]);
-            columns.parities[X] = upper.xor(state[X + 15]).xor(state[X + 20]);
-        });
-        columns.set_theta();
-        round::<V, 5>(state, even, columns, 0);
+        let ([even, odd], [even_theta, odd_theta]) = (&mut self.states, &mut self.thetas);
+        set_theta(state, odd_theta);
+        round::<V, 5>(state, odd_theta, even, even_theta, 0);
         for number in 1..12 {
-            round::<V, 5>(even, odd, columns, 2 * number - 1);
-            round::<V, 5>(odd, even, columns, 2 * number);
+            round::<V, 5>(even, even_theta, odd, odd_theta, 2 * number - 1);
+            round::<V, 5>(odd, odd_theta, even, even_theta, 2 * number);
         }
     }
 }
@@ -166,10 +155,7 @@ impl<V: Shuffle> Keccak for KeccakSliced<V> {
         let zero = Sliced::splat(0);
         Self {
             states: [[zero; 25]; 2],
-            columns: Columns {
-                parities: [zero; 5],
-                theta: [zero; 5],
-            },
+            thetas: [[zero; 5]; 2],
         }
     }
 
@@ -179,7 +165,8 @@ impl<V: Shuffle> Keccak for KeccakSliced<V> {
             #[inline(always)]
             || {
                 self.all_but_the_last_round(state);
-                round::<V, 5>(&self.states[0], state, &mut self.columns, 23);
+                let [theta, unused] = &mut self.thetas;
+                round::<V, 5>(&self.states[0], theta, state, unused, 23);
             },
         );
     }
@@ -190,53 +177,101 @@ impl<V: Shuffle> Keccak for KeccakSliced<V> {
             #[inline(always)]
             || {
                 self.all_but_the_last_round(state);
-                let [even, odd] = &mut self.states;
-                round::<V, 1>(even, odd, &mut self.columns, 23);
+                let ([even, odd], [theta, unused]) = (&mut self.states, &mut self.thetas);
+                round::<V, 1>(even, theta, odd, unused, 23);
             },
         );
         &self.states[1][..4]
     }
 }
 
-/// The first `ROWS` rows after one round. With all five, `columns` become those of the result.
+#[inline(always)]
+fn set_theta<V: Shuffle>(state: &State<V>, theta: &mut Theta<V>) {
+    let mut parities = [[V::splat(0); 5]; 4];
+    unroll!(S in [0 1 2 3] {
+        unroll!(X in [0 1 2 3 4] {
+            compiler_fence(Ordering::SeqCst);
+            let upper = state[X].0[S].xor3(state[X + 5].0[S], state[X + 10].0[S]);
+            parities[S][X] = upper.xor3(state[X + 15].0[S], state[X + 20].0[S]).settled();
+        });
+        set_theta_slice::<V, S>(&parities, theta);
+    });
+}
+
+/// Adds to θ what the parities up to slice `S` give. It is the parity of the column to the left,
+/// and that of the column to the right rotated by one bit.
+#[inline(always)]
+fn set_theta_slice<V: Shuffle, const S: usize>(parities: &[[V; 5]; 4], theta: &mut Theta<V>) {
+    unroll!(X in [0 1 2 3 4] {
+        let left = parities[S][(X + 4) % 5];
+        theta[X].0[S] = match S {
+            0 => left,
+            _ => left.xor(parities[S - 1][(X + 1) % 5]),
+        };
+    });
+    if const { S == 3 } {
+        unroll!(X in [0 1 2 3 4] {
+            let right = parities[3][(X + 1) % 5].shuffle(const { rotation(1) });
+            theta[X].0[0] = theta[X].0[0].xor(right);
+        });
+    }
+}
+
+/// The first `ROWS` rows after one round. With all five, it sets the result's θ too.
 #[inline(always)]
 fn round<V: Shuffle, const ROWS: usize>(
     from: &State<V>,
+    theta: &Theta<V>,
     to: &mut State<V>,
-    columns: &mut Columns<V>,
+    next_theta: &mut Theta<V>,
     number: usize,
 ) {
     V::apart(
         #[inline(always)]
         move || {
             let iota = &SLICED_IOTA[number];
-            unroll!(S in [0 1 2 3] { slice::<V, ROWS, S>(from, to, columns, iota) });
-            if ROWS == 5 {
-                columns.set_theta();
-            }
+            let mut parities = [[V::splat(0); 5]; 4];
+            unroll!(S in [0 1 2 3] {
+                parities[S] = slice::<V, ROWS, S>(from, theta, to, iota);
+                if ROWS == 5 {
+                    set_theta_slice::<V, S>(&parities, next_theta);
+                }
+            });
         },
     );
 }
 
-/// Slice `S` of a round's result, and of its parities.
+/// In this order, a row most often needs a slice of θ that the row before has loaded.
+const ROW_ORDER: [usize; 5] = [0, 3, 4, 2, 1];
+
+/// ρ's rotation of the word that π moves from `column` to `row`.
+const fn rho(column: usize, row: usize) -> usize {
+    RHO[column + 5 * ((column + 2 * row) % 5)] as usize
+}
+
+/// Slice `S` of a round's result. Returns the parity of each of its columns.
 #[inline(always)]
 fn slice<V: Shuffle, const ROWS: usize, const S: usize>(
     from: &State<V>,
+    theta: &Theta<V>,
     to: &mut State<V>,
-    columns: &mut Columns<V>,
     iota: &[[u8; 32]; 4],
-) {
+) -> [V; 5] {
     let mut parities = [V::splat(0); 5];
-    unroll!(Y in [0 1 2 3 4] {
+    let mut loaded = [V::splat(0); 5];
+    unroll!(I in [0 1 2 3 4] {
+        const Y: usize = ROW_ORDER[I];
         if const { Y < ROWS } {
-            // Else the compiler holds on to words of θ for later rows, and runs out of registers.
-            compiler_fence(Ordering::SeqCst);
             let mut row = [V::splat(0); 5];
             unroll!(X in [0 1 2 3 4] {
+                compiler_fence(Ordering::SeqCst);
                 const COLUMN: usize = (X + 3 * Y) % 5;
-                const BITS: usize = RHO[COLUMN + 5 * X] as usize;
+                const BITS: usize = rho(COLUMN, Y);
                 let source = const { (S + 64 - BITS) % 4 };
-                let word = from[COLUMN + 5 * X].0[source].xor(columns.theta[COLUMN].0[source]);
+                if const { I == 0 || BITS % 4 != rho(COLUMN, ROW_ORDER[(I + 4) % 5]) % 4 } {
+                    loaded[COLUMN] = theta[COLUMN].0[source];
+                }
+                let word = from[COLUMN + 5 * X].0[source].xor(loaded[COLUMN]);
                 row[X] = word.shuffle(const { rotation((BITS + 3 - S) / 4) });
             });
             unroll!(X in [0 1 2 3 4] {
@@ -246,11 +281,9 @@ fn slice<V: Shuffle, const ROWS: usize, const S: usize>(
                     word = word.xor(V::load(&iota[S]));
                 }
                 to[X + 5 * Y].0[S] = word;
-                parities[X] = parities[X].xor(word);
+                parities[X] = parities[X].xor(word).settled();
             });
         }
     });
-    if ROWS == 5 {
-        unroll!(X in [0 1 2 3 4] { columns.parities[X].0[S] = parities[X] });
-    }
+    parities
 }

@@ -1,6 +1,6 @@
 //! Vectors of 256 bits.
 
-use core::arch::x86_64::*;
+use core::arch::{asm, x86_64::*};
 
 use super::super::{
     first,
@@ -70,5 +70,19 @@ impl Shuffle for Avx2<64> {
             let from = core::mem::transmute::<[[u8; 16]; 2], __m256i>([from; 2]);
             _mm256_shuffle_epi8(self.0, from)
         })
+    }
+
+    #[inline(always)]
+    fn settled(self) -> Self {
+        #[inline]
+        #[target_feature(enable = "avx2")]
+        fn in_register(mut value: __m256i) -> __m256i {
+            // SAFETY: it has no instruction.
+            unsafe {
+                asm!("/* {} */", inout(ymm_reg) value, options(nomem, nostack, preserves_flags))
+            };
+            value
+        }
+        Self(unsafe { in_register(self.0) })
     }
 }
