@@ -106,13 +106,18 @@ fn print_rows<Row>(
 
 fn print_machine(options: &Options) -> Result<()> {
     let info = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-    let model = info
-        .lines()
-        .find_map(|line| line.strip_prefix("model name")?.split_once(": "));
-    println!(
-        "- CPU: {}",
-        model.map_or(std::env::consts::ARCH, |(_, name)| name)
-    );
+    let field = |name: &str| {
+        let mut fields = info.lines().filter_map(|line| line.split_once(':'));
+        Some(fields.find(|it| it.0.trim() == name)?.1.trim())
+    };
+    // A virtual machine's CPU often has a name that says nothing of its generation.
+    let cpu = match ["model name", "cpu family", "model"].map(field) {
+        [Some(name), Some(family), Some(model)] => {
+            format!("{name}, family {family}, model {model}")
+        }
+        [name, ..] => name.unwrap_or(std::env::consts::ARCH).into(),
+    };
+    println!("- CPU: {cpu}");
     if !options.without.is_empty() {
         println!("- Switched off for all: {}", options.without.join(", "));
     }
