@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -64,8 +64,7 @@ impl DevNode {
 
     fn launch(edits: &[(&str, &str)], spec: Option<PathBuf>) -> Self {
         let folder = TempDir::new().unwrap();
-        let listeners = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
-        let [rpc, p2p] = listeners.map(|it| it.local_addr().unwrap().port().to_string());
+        let [rpc, p2p] = [(); 2].map(|()| free_port().to_string());
         let ckb = || {
             let mut command = Command::new("ckb");
             command.current_dir(folder.path());
@@ -278,4 +277,14 @@ pub fn wait_until(what: &str, mut is_done: impl FnMut() -> bool) {
         assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(200));
     }
+}
+
+/// A port that stays free until a node binds it. The system hands out those from 32,768 up by itself.
+fn free_port() -> u16 {
+    static TRIED: AtomicU32 = AtomicU32::new(0);
+    // Each process starts elsewhere in the range.
+    let start = std::process::id() % 200 * 100;
+    let next = |_| (10_000 + (start + TRIED.fetch_add(1, Ordering::Relaxed)) % 20_000) as u16;
+    let is_free = |port: &u16| TcpListener::bind(("127.0.0.1", *port)).is_ok();
+    (0..20_000).map(next).find(is_free).expect("a free port")
 }
